@@ -1,0 +1,18 @@
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(LibArchive REQUIRED)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Graphviz REQUIRED IMPORTED_TARGET libgvc libcgraph)
+
+# conda-forge ships protobuf's own CMake package and namespaced ONNX targets; Debian ships neither.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf MODULE REQUIRED)
+endif()
+find_package(ONNX CONFIG REQUIRED)
+if(NOT TARGET ONNX::onnx)
+  add_library(ONNX::onnx ALIAS onnx)
+endif()

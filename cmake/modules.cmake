@@ -1,0 +1,42 @@
+# What every target of the project is compiled with.
+add_library(mxviz_options INTERFACE)
+target_include_directories(mxviz_options INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(mxviz_options INTERFACE fmt::fmt)
+# Designated initialisers leave out the fields that keep their defaults.
+target_compile_options(mxviz_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers
+                                               $<$<BOOL:${MXVIZ_WERROR}>:-Werror>)
+
+# mxviz_share_headers(NAME HEADER...): a precompiled header for other targets to reuse.
+function(mxviz_share_headers name)
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_link_libraries(${name} PRIVATE mxviz_options)
+  target_precompile_headers(${name} PRIVATE ${ARGN})
+endfunction()
+
+set(MXVIZ_COMMON_HEADERS
+    <algorithm> <array> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional> <set> <span> <string>
+    <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
+mxviz_share_headers(mxviz_headers ${MXVIZ_COMMON_HEADERS})
+
+# mxviz_module(USES module... LINKS library...): the current folder as the static library mxviz_<folder>.
+# A module may include only the modules that it USES, directly or through them; a test checks that.
+function(mxviz_module)
+  cmake_parse_arguments(PARSE_ARGV 0 MODULE "" "" "USES;LINKS")
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(TRANSFORM MODULE_USES PREPEND mxviz_)
+  add_library(mxviz_${name} STATIC ${sources})
+  target_link_libraries(mxviz_${name} PUBLIC ${MODULE_USES} PRIVATE mxviz_options ${MODULE_LINKS})
+  target_precompile_headers(mxviz_${name} REUSE_FROM mxviz_headers)
+endfunction()
+
+# mxviz_add_subfolders(): every folder below the current one that has a CMakeLists.txt.
+function(mxviz_add_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

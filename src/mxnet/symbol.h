@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "diag/finding.h"
+#include "graph/graph.h"
+
+namespace mxviz::mxnet {
+
+struct SymbolOptions {
+  bool pooling_rounds_up = false;  // read Pooling without `pooling_convention` as MXNet 0.7 did
+};
+
+struct Symbol {
+  Graph graph;        // what the heads need, in MXNet's listing order
+  int64_t version;    // of the MXNet that wrote it, as 10901; 800 when the file does not say
+  Findings findings;  // bad attributes and wiring, and unknown operators; such nodes are in the graph, with no rule
+  std::vector<Node> unreachable;  // name, op and pointer only
+};
+
+// Reads symbol JSON of any generation. Throws Failure when there is no graph to be had: of kind `unusable` for text
+// that is no symbol or is past a limit, of kind `model` for a cycle or an index out of range. Places are JSON pointers
+// or, for broken JSON, excerpts from `source`.
+Symbol read_symbol(std::string_view text, const std::string& source, const SymbolOptions& options = {});
+
+}  // namespace mxviz::mxnet
