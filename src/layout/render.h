@@ -1,0 +1,30 @@
+// A scene as the bytes of a file.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "diag/finding.h"
+#include "layout/geometry.h"
+
+namespace mxviz {
+
+enum class PictureFormat : uint8_t { svg, png, pdf, dot };
+
+// From a format's name or a file's extension without the dot, in either case. "gv" is DOT.
+std::optional<PictureFormat> picture_format(std::string_view name);
+
+struct Picture {
+  std::string bytes;
+  Findings findings;  // notes and warnings: a PDF of many pages, a PNG that had to shrink, Graphviz's own
+};
+
+// Throws Failure when a PNG would be too small to read, or Graphviz refuses a node attribute.
+Picture render(const Scene& scene, const Style& style, PictureFormat format);
+
+// From the "KEY=VALUE" of --node-attr. Throws Failure when KEY is not one of Graphviz's node attributes.
+NodeAttribute parse_node_attribute(std::string_view text);
+
+}  // namespace mxviz
