@@ -1,0 +1,19 @@
+#pragma once
+
+#include "diff/result.h"
+#include "infer/analysis.h"
+
+namespace mxviz::diff {
+
+struct Comparison {
+  // The two models at the input shapes at which they were compared: what one leaves open is taken from the other.
+  // Node ids are unchanged.
+  Analysis model, other;
+  Result result;
+};
+
+// Either may be an MXNet or an ONNX graph. Their `findings` hold those of their readers too: a model that is invalid
+// differs from every other, and the rest of it is still compared.
+Comparison compare(const Analysis& model, const Analysis& other);
+
+}  // namespace mxviz::diff
