@@ -3,12 +3,15 @@
 
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "graph/context.h"
 #include "graph/graph.h"
 
 namespace mxviz::onnx_ops {
+
+bool is_known(std::string_view op);
 
 // Gives a node that has its op, attributes, inputs, outputs and subgraphs its family, rule and ports, and the
 // attributes that it leaves at their defaults. An unknown operator is left with no rule. Throws Fault for a bad

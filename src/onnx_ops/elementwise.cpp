@@ -1,0 +1,309 @@
+#include <algorithm>
+#include <cmath>
+
+#include "onnx_ops/arrays.h"
+#include "onnx_ops/definition.h"
+
+namespace mxviz::onnx_ops {
+namespace {
+
+using OnNumbers = double (*)(double, double);
+using OnIntegers = int64_t (*)(int64_t, int64_t);
+using OnSizes = Dim (*)(const Dim&, const Dim&);
+
+void broadcast_inputs(ShapeContext& ctx) {
+  Shape shape = ctx.shape(In(0));
+  for (size_t index = 1; index < ctx.input_count(); ++index) shape = ctx.broadcast(shape, ctx.shape(In(index)));
+  ctx.unify(Out(), shape);
+}
+
+// Shapes are computed with scalars and vectors, which is all that this follows.
+void combine_elements(ShapeContext& ctx, OnSizes combine) {
+  const Shape shape = ctx.shape(Out());
+  if (!combine || ctx.input_count() != 2 || !shape.has_rank() || shape.rank() > 1) return;
+  if (ctx.dtype(In(0)) != DType::int64 && ctx.dtype(In(0)) != DType::int32) return;
+  const std::optional<Dims> left = elements_of(ctx.facts(In(0)));
+  const std::optional<Dims> right = elements_of(ctx.facts(In(1)));
+  if (!left || !right || left->empty() || right->empty()) return;
+  Dims result(std::max(left->size(), right->size()));
+  try {
+    for (size_t index = 0; index < result.size(); ++index) {
+      result[index] = combine((*left)[index % left->size()], (*right)[index % right->size()]);
+    }
+  } catch (const Fault&) {
+    return;  // overflow, which is no fault in integers that are not sizes
+  }
+  if (!std::ranges::all_of(result, &Dim::is_unknown)) ctx.set_elements(Out(), std::move(result));
+}
+
+Dim truth(bool surely, bool surely_not) {
+  if (surely == surely_not) return {};
+  return surely ? 1 : 0;
+}
+Dim sizes_equal(const Dim& a, const Dim& b) { return truth(surely_equal(a, b), surely_different(a, b)); }
+Dim size_less(const Dim& a, const Dim& b) { return truth(surely_less(a, b), surely_at_most(b, a)); }
+// ONNX rounds toward zero and Dim rounds down, so they agree where no sign is in play.
+bool divides_plainly(const Dim& a, const Dim& b) { return surely_at_most(0, a) && surely_less(0, b); }
+
+int64_t wrapping_add(int64_t a, int64_t b) { return static_cast<int64_t>(uint64_t(a) + uint64_t(b)); }
+int64_t wrapping_subtract(int64_t a, int64_t b) { return static_cast<int64_t>(uint64_t(a) - uint64_t(b)); }
+int64_t wrapping_multiply(int64_t a, int64_t b) { return static_cast<int64_t>(uint64_t(a) * uint64_t(b)); }
+int64_t quotient(int64_t a, int64_t b) {
+  if (b == 0) throw Fault("shape", "division by zero");
+  return b == -1 ? wrapping_subtract(0, a) : a / b;
+}
+int64_t truncated_remainder(int64_t a, int64_t b) { return wrapping_subtract(a, wrapping_multiply(quotient(a, b), b)); }
+int64_t floored_remainder(int64_t a, int64_t b) {
+  const int64_t rest = truncated_remainder(a, b);
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+Arrays combine_inputs(const NodeFacts& node, OnNumbers on_numbers, OnIntegers on_integers) {
+  Array result = *node.facts(In(0)).value;
+  if (result.dtype() == DType::uint64) return {};  // fits neither double nor int64
+  const Ints dims = *node.shape(Out()).numbers();
+  for (size_t index = 1; index < node.input_count(); ++index) {
+    const Array& other = *node.facts(In(index)).value;
+    result = on_integers && !is_float(result.dtype())
+                 ? zip_integers(result, other, *node.dtype(Out()), dims, on_integers)
+                 : zip_numbers(result, other, *node.dtype(Out()), dims, on_numbers);
+  }
+  return {result};
+}
+
+// The three lambdas are stateless, so each is made anew from its type.
+template <typename Numbers, typename Integers, typename Sizes>
+constexpr Definition binary(std::string_view name, std::string_view ports, Numbers /*numbers*/, Integers /*integers*/,
+                            Sizes /*sizes*/) {
+  return {name,
+          Family::arithmetic,
+          ports,
+          "",
+          [](ShapeContext& ctx) {
+            broadcast_inputs(ctx);
+            combine_elements(ctx, Sizes{});
+          },
+          [](const NodeFacts& node) { return combine_inputs(node, Numbers{}, Integers{}); }};
+}
+
+template <typename Both, typename Sizes = std::nullptr_t>
+constexpr Definition predicate(std::string_view name, std::string_view ports, Both /*both*/, Sizes sizes = nullptr) {
+  return binary(
+      name, ports, [](double a, double b) -> double { return Both{}(a, b); },
+      [](int64_t a, int64_t b) -> int64_t { return Both{}(a, b); }, sizes);
+}
+
+template <typename Numbers>
+constexpr Definition unary(std::string_view name, Family family, Numbers /*numbers*/,
+                           std::string_view ports = "X:T -> Y:T") {
+  return {name, family, ports, "", like_first_input, [](const NodeFacts& node) -> Arrays {
+            const Array& input = *node.facts(In(0)).value;
+            constexpr double kExactInDouble = 0x1p53;
+            const auto too_large = [](double value) { return std::abs(value) >= kExactInDouble; };
+            if (is_integer(input.dtype()) && std::ranges::any_of(input.numbers(), too_large)) return {};
+            return {map_numbers(input, *node.dtype(Out()), Numbers{})};
+          }};
+}
+
+std::string float_attributes_detail(const Node& node) {
+  std::string text;
+  for (const Attribute& attribute : node.attributes) {
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", attribute.name, to_text(attribute.value));
+  }
+  return text;
+}
+
+constexpr Definition activation(std::string_view name, std::string_view attributes = "") {
+  return {.name = name,
+          .family = Family::activation,
+          .ports = "X:T -> Y:T",
+          .attributes = attributes,
+          .infer = like_first_input,
+          .detail = float_attributes_detail};
+}
+
+void infer_cast(ShapeContext& ctx) {
+  like_first_input(ctx);
+  const MaybeDType to = ctx.node().op == "Cast" ? dtype_of_onnx_code(int_of(ctx.node(), "to")) : ctx.dtype(In(1));
+  if (!ctx.facts(In(0)).elements || (to != DType::int64 && to != DType::int32)) return;
+  Dims elements = *ctx.facts(In(0)).elements;
+  for (Dim& element : elements) {
+    if (to == DType::int32 && element.is_number()) element = static_cast<int32_t>(element.number());
+  }
+  ctx.set_elements(Out(), std::move(elements));
+}
+
+Arrays evaluate_cast(const NodeFacts& node) { return {converted(*node.facts(In(0)).value, *node.dtype(Out()))}; }
+
+std::string cast_detail(const Node& node) {
+  const MaybeDType to = dtype_of_onnx_code(int_of(node, "to"));
+  return to ? fmt::format("to {}", name_of(*to)) : "";
+}
+
+void infer_clip(ShapeContext& ctx) {
+  for (const size_t bound : {1, 2}) {
+    if (ctx.has(In(bound))) ctx.same(ctx.shape(In(bound)).elements(), 1, "the number of values in a bound");
+  }
+  like_first_input(ctx);
+}
+
+Arrays evaluate_clip(const NodeFacts& node) {
+  Array result = *node.facts(In(0)).value;
+  if (result.dtype() == DType::uint64) return {};
+  const auto limit = [&](size_t input, auto apply) {
+    if (!node.has(In(input))) return;
+    const Array bound = node.facts(In(input)).value->reshaped({});
+    result = is_float(result.dtype()) ? zip_numbers(result, bound, result.dtype(), result.dims(), apply)
+                                      : zip_integers(result, bound, result.dtype(), result.dims(), apply);
+  };
+  limit(1, [](auto value, auto low) { return value < low ? low : value; });
+  limit(2, [](auto value, auto high) { return value > high ? high : value; });
+  return {result};
+}
+
+Arrays evaluate_where(const NodeFacts& node) {
+  const Ints dims = *node.shape(Out()).numbers();
+  const auto input = [&](size_t index) { return broadcast_to(*node.facts(In(index)).value, dims); };
+  const Array condition = input(0);
+  const Array yes = input(1);
+  const Array no = input(2);
+  const size_t width = size_of(no.dtype());
+  Array::Bytes bytes(no.bytes().begin(), no.bytes().end());
+  for (size_t index = 0; index < condition.size(); ++index) {
+    if (condition.integer(index) != 0) std::copy_n(&yes.bytes()[index * width], width, &bytes[index * width]);
+  }
+  return {Array(no.dtype(), dims, std::move(bytes))};
+}
+
+void infer_mod(ShapeContext& ctx) {
+  broadcast_inputs(ctx);
+  combine_elements(ctx, [](const Dim& a, const Dim& b) { return divides_plainly(a, b) ? a % b : Dim(); });
+}
+
+Arrays evaluate_mod(const NodeFacts& node) {
+  const bool truncates = int_of(node.node(), "fmod") != 0;
+  if (!truncates && is_float(*node.dtype(Out()))) return {};
+  return combine_inputs(
+      node, [](double a, double b) { return std::fmod(a, b); }, truncates ? truncated_remainder : floored_remainder);
+}
+
+void infer_prelu(ShapeContext& ctx) {
+  require_stretches_to(ctx, ctx.shape(In(1)), ctx.shape(In(0)), "the slope");
+  like_first_input(ctx);
+}
+
+void infer_dropout(ShapeContext& ctx) {
+  like_first_input(ctx);
+  ctx.unify(Out(1), ctx.shape(In(0)));
+}
+
+void infer_dynamic_quantize(ShapeContext& ctx) {
+  like_first_input(ctx);
+  ctx.unify(Out(1), Shape::scalar());
+  ctx.unify(Out(2), Shape::scalar());
+}
+
+constexpr std::string_view kTwo = "A:T B:T -> C:T";
+constexpr std::string_view kMany = "data...:T -> result:T";
+constexpr std::string_view kCompares = "A:T B:T -> C:bool";
+constexpr std::string_view kLogic = "A:bool B:bool -> C:bool";
+constexpr Family kMath = Family::arithmetic;
+
+// clang-format off
+constexpr Definition kElementwise[] = {
+    binary("Add", kTwo, [](double a, double b) { return a + b; }, [](int64_t a, int64_t b) { return wrapping_add(a, b); },
+           [](const Dim& a, const Dim& b) { return a + b; }),
+    binary("Sub", kTwo, [](double a, double b) { return a - b; },
+           [](int64_t a, int64_t b) { return wrapping_subtract(a, b); }, [](const Dim& a, const Dim& b) { return a - b; }),
+    binary("Mul", kTwo, [](double a, double b) { return a * b; },
+           [](int64_t a, int64_t b) { return wrapping_multiply(a, b); }, [](const Dim& a, const Dim& b) { return a * b; }),
+    binary("Div", kTwo, [](double a, double b) { return a / b; }, [](int64_t a, int64_t b) { return quotient(a, b); },
+           [](const Dim& a, const Dim& b) { return divides_plainly(a, b) ? a / b : Dim(); }),
+    binary("Pow", "X:T Y:* -> Z:T", [](double a, double b) { return std::pow(a, b); }, nullptr, nullptr),
+    binary("Sum", kMany, [](double a, double b) { return a + b; }, nullptr, nullptr),
+    binary("Max", kMany, [](double a, double b) { return std::isnan(b) ? b : std::max(a, b); },
+           [](int64_t a, int64_t b) { return std::max(a, b); }, [](const Dim& a, const Dim& b) { return max(a, b); }),
+    binary("Min", kMany, [](double a, double b) { return std::isnan(b) ? b : std::min(a, b); },
+           [](int64_t a, int64_t b) { return std::min(a, b); }, [](const Dim& a, const Dim& b) { return min(a, b); }),
+    {"Mean", kMath, kMany, "", broadcast_inputs},
+    {"Mod", kMath, kTwo, "fmod:int=0", infer_mod, evaluate_mod},
+    {"BitShift", kMath, kTwo, "direction:string!", broadcast_inputs},
+    {"BitwiseAnd", kMath, kTwo, "", broadcast_inputs},
+    {"BitwiseOr", kMath, kTwo, "", broadcast_inputs},
+    {"BitwiseXor", kMath, kTwo, "", broadcast_inputs},
+    {"BitwiseNot", kMath, "X:T -> Y:T", "", like_first_input},
+
+    predicate("Equal", kCompares, std::equal_to<>(), [](const Dim& a, const Dim& b) { return sizes_equal(a, b); }),
+    predicate("Less", kCompares, std::less<>(), [](const Dim& a, const Dim& b) { return size_less(a, b); }),
+    predicate("Greater", kCompares, std::greater<>(), [](const Dim& a, const Dim& b) { return size_less(b, a); }),
+    predicate("LessOrEqual", kCompares, std::less_equal<>()),
+    predicate("GreaterOrEqual", kCompares, std::greater_equal<>()),
+    predicate("And", kLogic, std::logical_and<>()),
+    predicate("Or", kLogic, std::logical_or<>()),
+    predicate("Xor", kLogic, std::not_equal_to<>()),
+    unary("Not", kMath, [](double x) -> double { return x == 0; }, "X:bool -> Y:bool"),
+    unary("IsNaN", kMath, [](double x) -> double { return std::isnan(x); }, "X:T -> Y:bool"),
+    {"IsInf", kMath, "X:T -> Y:bool", "detect_negative:int=1 detect_positive:int=1", like_first_input},
+    {"Where", kMath, "condition:bool X:T Y:T -> output:T", "", broadcast_inputs, evaluate_where, true},
+
+    unary("Abs", kMath, [](double x) { return std::abs(x); }),
+    unary("Acos", kMath, [](double x) { return std::acos(x); }),
+    unary("Acosh", kMath, [](double x) { return std::acosh(x); }),
+    unary("Asin", kMath, [](double x) { return std::asin(x); }),
+    unary("Asinh", kMath, [](double x) { return std::asinh(x); }),
+    unary("Atan", kMath, [](double x) { return std::atan(x); }),
+    unary("Atanh", kMath, [](double x) { return std::atanh(x); }),
+    unary("Ceil", kMath, [](double x) { return std::ceil(x); }),
+    unary("Cos", kMath, [](double x) { return std::cos(x); }),
+    unary("Cosh", kMath, [](double x) { return std::cosh(x); }),
+    unary("Erf", kMath, [](double x) { return std::erf(x); }),
+    unary("Exp", kMath, [](double x) { return std::exp(x); }),
+    unary("Floor", kMath, [](double x) { return std::floor(x); }),
+    unary("Log", kMath, [](double x) { return std::log(x); }),
+    unary("Neg", kMath, [](double x) { return -x; }),
+    unary("Reciprocal", kMath, [](double x) { return 1 / x; }),
+    unary("Round", kMath, [](double x) { return std::nearbyint(x); }),
+    unary("Sign", kMath, [](double x) { return x == 0 || std::isnan(x) ? x : std::copysign(1.0, x); }),
+    unary("Sin", kMath, [](double x) { return std::sin(x); }),
+    unary("Sinh", kMath, [](double x) { return std::sinh(x); }),
+    unary("Sqrt", kMath, [](double x) { return std::sqrt(x); }),
+    unary("Tan", kMath, [](double x) { return std::tan(x); }),
+
+    unary("Relu", Family::activation, [](double x) { return x < 0 ? 0 : x; }),
+    unary("Sigmoid", Family::activation, [](double x) { return 1 / (1 + std::exp(-x)); }),
+    unary("Softsign", Family::activation, [](double x) { return x / (1 + std::abs(x)); }),
+    unary("Tanh", Family::activation, [](double x) { return std::tanh(x); }),
+    activation("Celu", "alpha:float=1"),
+    activation("Elu", "alpha:float=1"),
+    activation("Gelu", "approximate:string=none"),
+    activation("HardSigmoid", "alpha:float=0.2 beta:float=0.5"),
+    activation("HardSwish"),
+    activation("LeakyRelu", "alpha:float=0.01"),
+    activation("Mish"),
+    activation("Selu", "alpha:float=1.67326319217681884765625 gamma:float=1.05070102214813232421875"),
+    activation("Shrink", "bias:float=0 lambd:float=0.5"),
+    activation("Softplus"),
+    activation("Swish", "alpha:float=1"),
+    activation("ThresholdedRelu", "alpha:float=1"),
+    {"PRelu", Family::activation, "X:T slope:T:weight -> Y:T", "", infer_prelu},
+    {"Clip", Family::activation, "input:T min?:T max?:T -> output:T", "", infer_clip, evaluate_clip},
+    {"Dropout", Family::training, "data:T ratio?:* training_mode?:bool -> output:T mask?:bool", "seed:int",
+     infer_dropout},
+
+    {.name = "Cast", .family = kMath, .ports = "input:* -> output:@to", .attributes = "to:int!", .infer = infer_cast,
+     .evaluate = evaluate_cast, .detail = cast_detail},
+    {"CastLike", kMath, "input:* target_type:T -> output:T", "", infer_cast, evaluate_cast},
+    {"QuantizeLinear", Family::quantisation, "x:* y_scale:* y_zero_point?:Q -> y:Q|@output_dtype|uint8",
+     "axis:int=1 block_size:int output_dtype:int", like_first_input},
+    {"DequantizeLinear", Family::quantisation, "x:Q x_scale:T x_zero_point?:Q -> y:T",
+     "axis:int=1 block_size:int", like_first_input},
+    {"DynamicQuantizeLinear", Family::quantisation, "x:float32 -> y:uint8 y_scale:float32 y_zero_point:uint8", "",
+     infer_dynamic_quantize},
+};
+// clang-format on
+
+}  // namespace
+
+Definitions elementwise_operators() { return kElementwise; }
+
+}  // namespace mxviz::onnx_ops

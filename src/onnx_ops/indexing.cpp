@@ -1,0 +1,314 @@
+#include <algorithm>
+#include <numeric>
+
+#include "onnx_ops/arrays.h"
+#include "onnx_ops/definition.h"
+
+namespace mxviz::onnx_ops {
+namespace {
+
+// The `axes` input of Slice and Pad, which by default are the first `count`.
+std::optional<Ints> listed_axes(const NodeFacts& node, size_t input, size_t count) {
+  if (node.has(In(input))) return integers_of(node.facts(In(input)));
+  Ints axes(count);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
+
+// Where a bound of a slice falls in an axis of `length`, kept within [low, high].
+Dim slice_position(const Dim& bound, const Dim& length, const Dim& low, const Dim& high) {
+  // Exporters say "to the end" with the largest int32 or int64.
+  if (bound.is_number() && !length.is_number()) {
+    if (bound.number() >= INT32_MAX) return high;
+    if (bound.number() <= -INT32_MAX) return low;
+  }
+  if (surely_at_most(0, bound)) return min(bound, high);
+  if (surely_less(bound, 0)) return max(bound + length, low);
+  return {};
+}
+
+struct Cut {
+  int64_t axis;
+  Dim first, count;
+  int64_t step;
+};
+
+Cut cut_along(int64_t axis, const Dim& length, const Dim& start, const Dim& end, int64_t step) {
+  if (step == 0) throw Fault("shape", fmt::format("the step of axis {} is 0", axis));
+  step = std::clamp<int64_t>(step, -INT32_MAX, INT32_MAX);
+  if (length == Dim(0)) return {axis, 0, 0, step};
+  const Dim high = step > 0 ? length : length - 1;
+  const Dim first = slice_position(start, length, 0, high);
+  const Dim last = slice_position(end, length, step > 0 ? 0 : -1, high);
+  return {axis, first, ceil_divide(max(step > 0 ? last - first : first - last, 0), std::abs(step)), step};
+}
+
+std::optional<std::vector<Cut>> slice_cuts(const NodeFacts& node) {
+  const Shape data = node.shape(In(0));
+  const std::optional<Dims> starts = elements_of(node.facts(In(1)));
+  const std::optional<Dims> ends = elements_of(node.facts(In(2)));
+  if (!starts || !ends) return std::nullopt;
+  const size_t count = starts->size();
+  const std::optional<Ints> axes = listed_axes(node, 3, count);
+  const std::optional<Ints> steps = node.has(In(4)) ? integers_of(node.facts(In(4))) : Ints(count, 1);
+  if (!axes || !steps) return std::nullopt;
+  if (ends->size() != count || axes->size() != count || steps->size() != count) {
+    throw Fault("shape", fmt::format("there are {} starts, {} ends, {} axes and {} steps", count, ends->size(),
+                                     axes->size(), steps->size()));
+  }
+  axis_mask(*axes, data.rank());
+  std::vector<Cut> cuts;
+  for (size_t index = 0; index < count; ++index) {
+    const int64_t axis = data.axis((*axes)[index]);
+    cuts.push_back(cut_along(axis, data[axis], (*starts)[index], (*ends)[index], (*steps)[index]));
+  }
+  return cuts;
+}
+
+void infer_slice(ShapeContext& ctx) {
+  Shape shape = ctx.shape(In(0));
+  if (!shape.has_rank()) return;
+  ctx.ranked(Out(), shape.rank());
+  const std::optional<std::vector<Cut>> cuts = slice_cuts(ctx);
+  if (!cuts) return;
+  for (const Cut& cut : *cuts) shape[cut.axis] = cut.count;
+  ctx.unify(Out(), shape);
+}
+
+Arrays evaluate_slice(const NodeFacts& node) {
+  const Array& data = *node.facts(In(0)).value;
+  const std::optional<std::vector<Cut>> cuts = slice_cuts(node);
+  Ints strides = strides_of(data.dims());
+  int64_t offset = 0;
+  for (const Cut& cut : *cuts) {
+    offset += cut.first.number() * strides[cut.axis];
+    if (cut.count != Dim(1)) strides[cut.axis] *= cut.step;
+  }
+  return {strided_copy(data, *node.shape(Out()).numbers(), offset, strides)};
+}
+
+void infer_pad(ShapeContext& ctx) {
+  Shape shape = ctx.shape(In(0));
+  if (!shape.has_rank()) return;
+  ctx.ranked(Out(), shape.rank());
+  const std::optional<Dims> pads = elements_of(ctx.facts(In(1)));
+  const std::optional<Ints> axes = listed_axes(ctx, 3, shape.rank());
+  if (!pads || !axes) return;
+  if (pads->size() != 2 * axes->size()) ctx.fail("there are {} pads for {} axes", pads->size(), axes->size());
+  for (size_t index = 0; index < axes->size(); ++index) {
+    Dim& size = shape[(*axes)[index]];
+    size = size + (*pads)[index] + (*pads)[index + axes->size()];
+    if (surely_less(size, 0)) ctx.fail("axis {} would have the size {}", (*axes)[index], size.str());
+  }
+  ctx.unify(Out(), shape);
+}
+
+// The element of an axis of `length` that padding shows at `position`; none for the constant.
+std::optional<int64_t> padded_from(std::string_view mode, int64_t position, int64_t length) {
+  if (position >= 0 && position < length) return position;
+  if (mode == "constant") return std::nullopt;
+  if (mode == "edge" || length == 1) return std::clamp<int64_t>(position, 0, length - 1);
+  const int64_t period = mode == "wrap" ? length : 2 * (length - 1);
+  const int64_t phase = (position % period + period) % period;
+  return phase < length ? phase : period - phase;
+}
+
+Arrays evaluate_pad(const NodeFacts& node) {
+  const Array& data = *node.facts(In(0)).value;
+  const Ints pads = node.facts(In(1)).value->integers();
+  const Array fill = node.facts(In(2)).value.value_or(Array::of_integers(data.dtype(), {}, Ints{0}));
+  if (node.has(In(3)) || data.size() == 0 || fill.size() != 1) return {};
+  if (std::ranges::any_of(pads, [](int64_t pad) { return pad < 0; })) return {};
+  const std::string& mode = text_of(node.node(), "mode");
+  const Ints dims = *node.shape(Out()).numbers();
+  const Ints strides = strides_of(dims);
+  const size_t width = size_of(data.dtype());
+  Array::Bytes bytes(count_of(dims) * width);
+  for (size_t index = 0; index < bytes.size() / width; ++index) {
+    std::optional<int64_t> source = 0;
+    for (size_t axis = 0; source && axis < dims.size(); ++axis) {
+      const int64_t position = static_cast<int64_t>(index) / strides[axis] % dims[axis] - pads[axis];
+      const std::optional<int64_t> from = padded_from(mode, position, data.dims()[axis]);
+      source = from ? std::optional(*source * data.dims()[axis] + *from) : std::nullopt;
+    }
+    std::copy_n(source ? &data.bytes()[*source * width] : fill.bytes().data(), width, &bytes[index * width]);
+  }
+  return {Array(data.dtype(), dims, std::move(bytes))};
+}
+
+int64_t checked_index(int64_t index, int64_t length) {
+  if (index < -length || index >= length) {
+    throw Fault("shape", fmt::format("the index {} is outside an axis of length {}", index, length));
+  }
+  return index < 0 ? index + length : index;
+}
+
+void infer_gather(ShapeContext& ctx) {
+  const Shape data = ctx.shape(In(0));
+  if (!data.has_rank()) return;
+  const int64_t axis = data.axis(int_of(ctx.node(), "axis"));
+  if (const std::optional<Dims> indices = elements_of(ctx.facts(In(1))); indices && data[axis].is_number()) {
+    for (const Dim& index : *indices) {
+      if (index.is_number()) checked_index(index.number(), data[axis].number());
+    }
+  }
+  ctx.unify(Out(), data.until(axis) + ctx.shape(In(1)) + data.from(axis + 1));
+}
+
+Arrays evaluate_gather(const NodeFacts& node) {
+  const Array& data = *node.facts(In(0)).value;
+  const int64_t axis = data.shape().axis(int_of(node.node(), "axis"));
+  const int64_t length = data.dims()[axis];
+  const int64_t run = strides_of(data.dims())[axis];
+  const Ints indices = node.facts(In(1)).value->integers();
+  Ints starts;
+  for (int64_t row = 0, rows = count_of(std::span(data.dims()).first(axis)); row < rows; ++row) {
+    for (const int64_t index : indices) starts.push_back((row * length + checked_index(index, length)) * run);
+  }
+  return {copy_runs(data, *node.shape(Out()).numbers(), starts, run)};
+}
+
+void infer_gather_elements(ShapeContext& ctx) {
+  const Shape data = ctx.shape(In(0));
+  if (data.has_rank()) {
+    data.axis(int_of(ctx.node(), "axis"));
+    ctx.ranked(In(1), data.rank());
+  }
+  ctx.unify(Out(), ctx.shape(In(1)));
+}
+
+// The shape of what the index tuples of GatherND and ScatterND select.
+Shape selected_shape(ShapeContext& ctx, int64_t batch_axes) {
+  const Shape data = ctx.shape(In(0));
+  const Shape indices = ctx.shape(In(1));
+  if (!data.has_rank() || !indices.has_rank() || !indices[-1].is_number()) return {};
+  if (batch_axes < 0 || batch_axes >= indices.rank() || indices[-1].number() > data.rank() - batch_axes) {
+    ctx.fail("tuples of {} indices after {} batch axes do not fit data of rank {}", indices[-1].str(), batch_axes,
+             data.rank());
+  }
+  return indices.until(-1) + data.from(batch_axes + indices[-1].number());
+}
+
+// Where each selected run begins in the data, and how long the runs are.
+std::pair<Ints, int64_t> selected_runs(const NodeFacts& node) {
+  const Ints& dims = node.facts(In(0)).value->dims();
+  const Array& indices = *node.facts(In(1)).value;
+  const auto depth = static_cast<size_t>(indices.dims().back());
+  if (depth == 0) throw Fault("shape", "the index tuples are empty");
+  const Ints strides = strides_of(dims);
+  Ints starts(indices.size() / depth);
+  for (size_t index = 0; index < indices.size(); ++index) {
+    starts[index / depth] += checked_index(indices.integer(index), dims[index % depth]) * strides[index % depth];
+  }
+  return {std::move(starts), strides[depth - 1]};
+}
+
+void infer_gather_nd(ShapeContext& ctx) { ctx.unify(Out(), selected_shape(ctx, int_of(ctx.node(), "batch_dims"))); }
+
+Arrays evaluate_gather_nd(const NodeFacts& node) {
+  if (int_of(node.node(), "batch_dims") != 0) return {};
+  const auto [starts, length] = selected_runs(node);
+  return {copy_runs(*node.facts(In(0)).value, *node.shape(Out()).numbers(), starts, length)};
+}
+
+void infer_scatter_nd(ShapeContext& ctx) {
+  ctx.unify(In(2), selected_shape(ctx, 0));
+  like_first_input(ctx);
+}
+
+Arrays evaluate_scatter_nd(const NodeFacts& node) {
+  if (text_of(node.node(), "reduction") != "none") return {};
+  const Array& data = *node.facts(In(0)).value;
+  const std::span<const std::byte> updates = node.facts(In(2)).value->bytes();
+  const auto [starts, length] = selected_runs(node);
+  const size_t width = size_of(data.dtype());
+  Array::Bytes bytes(data.bytes().begin(), data.bytes().end());
+  for (size_t index = 0; index < starts.size(); ++index) {
+    std::ranges::copy(updates.subspan(index * length * width, length * width), &bytes[starts[index] * width]);
+  }
+  return {Array(data.dtype(), data.dims(), std::move(bytes))};
+}
+
+void infer_one_hot(ShapeContext& ctx) {
+  const TensorFacts& depth = ctx.facts(In(1));
+  const Dim size = depth.value && depth.value->size() == 1 ? Dim(depth.value->integer(0)) : scalar_of(depth);
+  if (surely_less(size, 0)) ctx.fail("the depth is {}", size.str());
+  ctx.unify(Out(), ctx.shape(In(0)).inserted(int_of(ctx.node(), "axis"), size));
+}
+
+void infer_top_k(ShapeContext& ctx) {
+  const Shape data = ctx.shape(In(0));
+  if (!data.has_rank()) return;
+  const int64_t axis = int_of(ctx.node(), "axis");
+  const Dim k = scalar_of(ctx.facts(In(1)));
+  if (surely_less(k, 0) || surely_less(data[axis], k)) ctx.fail("k is {} on an axis of {}", k.str(), data[axis].str());
+  for (const size_t output : {0, 1}) ctx.unify(Out(output), data.with(axis, k));
+}
+
+// Compress and Unique keep some of the slices along an axis, or without one some of the elements.
+Shape shape_of_kept(ShapeContext& ctx) {
+  const auto* axis = find_value<int64_t>(ctx.node().attributes, "axis");
+  return axis ? ctx.shape(In(0)).with(*axis, ctx.data_dependent()) : Shape{ctx.data_dependent()};
+}
+
+void infer_compress(ShapeContext& ctx) { ctx.unify(Out(), shape_of_kept(ctx)); }
+
+void infer_unique(ShapeContext& ctx) {
+  const Shape data = ctx.shape(In(0));
+  const auto* axis = find_value<int64_t>(ctx.node().attributes, "axis");
+  ctx.unify(Out(0), shape_of_kept(ctx));
+  ctx.unify(Out(1), Shape{ctx.data_dependent()});
+  ctx.unify(Out(2), Shape{axis && data.has_rank() ? data[*axis] : data.elements()});
+  ctx.unify(Out(3), Shape{ctx.data_dependent()});
+}
+
+void infer_non_zero(ShapeContext& ctx) {
+  const Shape data = ctx.shape(In(0));
+  // Runtimes disagree about a scalar.
+  ctx.unify(Out(), Shape{data.has_rank() && data.rank() > 0 ? Dim(data.rank()) : Dim(), ctx.data_dependent()});
+}
+
+void infer_suppression(ShapeContext& ctx) {
+  const Shape boxes = ctx.unify(In(0), Shape{Dim(), Dim(), 4});
+  ctx.unify(In(1), Shape{boxes[0], Dim(), boxes[1]});
+  ctx.unify(Out(), Shape{ctx.data_dependent(), 3});
+}
+
+constexpr Family kIndexing = Family::indexing;
+
+// clang-format off
+constexpr Definition kIndexingOperators[] = {
+    {"Slice", Family::reshaping, "data:T starts:index ends:index axes?:index steps?:index -> output:T", "", infer_slice,
+     evaluate_slice, true},
+    {.name = "Pad", .family = Family::reshaping, .ports = "data:T pads:int64 constant_value?:T axes?:index -> output:T",
+     .attributes = "mode:string=constant", .infer = infer_pad, .evaluate = evaluate_pad,
+     .complete = [](Node& node) { require_choice(node, "mode", {"constant", "reflect", "edge", "wrap"}); },
+     .detail = [](const Node& node) { return text_of(node, "mode"); }},
+    {.name = "Gather", .family = kIndexing, .ports = "data:T indices:index -> output:T", .attributes = "axis:int=0",
+     .infer = infer_gather, .evaluate = evaluate_gather, .moves = true, .detail = axis_detail},
+    {"GatherElements", kIndexing, "data:T indices:index -> output:T", "axis:int=0", infer_gather_elements},
+    {"GatherND", kIndexing, "data:T indices:int64 -> output:T", "batch_dims:int=0", infer_gather_nd, evaluate_gather_nd,
+     true},
+    {"ScatterElements", kIndexing, "data:T indices:index updates:T -> output:T", "axis:int=0 reduction:string=none",
+     like_first_input},
+    {"ScatterND", kIndexing, "data:T indices:int64 updates:T -> output:T", "reduction:string=none", infer_scatter_nd,
+     evaluate_scatter_nd, true},
+    {"OneHot", kIndexing, "indices:* depth:* values:T -> output:T", "axis:int=-1", infer_one_hot},
+    {"Trilu", kIndexing, "input:T k?:int64 -> output:T", "upper:int=1", like_first_input},
+    {"TopK", kIndexing, "X:T K:int64 -> Values:T Indices:int64", "axis:int=-1 largest:int=1 sorted:int=1", infer_top_k},
+    {"Compress", kIndexing, "input:T condition:bool -> output:T", "axis:int", infer_compress},
+    {"Unique", kIndexing, "X:T -> Y:T indices?:int64 inverse_indices?:int64 counts?:int64", "axis:int sorted:int=1",
+     infer_unique},
+    {"NonZero", kIndexing, "X:* -> Y:int64", "", infer_non_zero},
+    {"NonMaxSuppression", Family::detection,
+     "boxes:float32 scores:float32 max_output_boxes_per_class?:int64 iou_threshold?:float32 score_threshold?:float32 "
+     "-> selected_indices:int64",
+     "center_point_box:int=0", infer_suppression},
+};
+// clang-format on
+
+}  // namespace
+
+Definitions indexing_operators() { return kIndexingOperators; }
+
+}  // namespace mxviz::onnx_ops

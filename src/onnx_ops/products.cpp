@@ -1,0 +1,206 @@
+// Matrix products, and the recurrent layers that are made of them.
+#include <algorithm>
+#include <map>
+
+#include "onnx_ops/arrays.h"
+#include "onnx_ops/definition.h"
+
+namespace mxviz::onnx_ops {
+namespace {
+
+constexpr std::string_view kInnerSize = "the inner size of the product";
+
+void infer_matmul(ShapeContext& ctx) {
+  const Shape a = ctx.shape(In(0));
+  const Shape b = ctx.shape(In(ctx.node().op == "QLinearMatMul" ? 3 : 1));
+  if (!a.has_rank() || !b.has_rank()) return;
+  if (a.rank() == 0 || b.rank() == 0) ctx.fail("a matrix product cannot take a scalar");
+  ctx.same(a[-1], b[b.rank() == 1 ? 0 : -2], kInnerSize);
+  const Shape columns = b.rank() == 1 ? Shape::scalar() : b.from(-1);
+  ctx.unify(Out(), ctx.broadcast(a.until(-2), b.until(-2)) + a.slice(-2, -1) + columns);
+}
+
+Dim matmul_macs(const NodeFacts& node) { return node.shape(Out()).elements() * node.shape(In(0)).from(-1).elements(); }
+
+Arrays evaluate_matmul(const NodeFacts& node) {
+  constexpr int64_t kMostMacs = int64_t{1} << 24;  // folding stays quick
+  const int64_t macs = matmul_macs(node).number();
+  if (!is_float(*node.dtype(Out())) || macs == 0 || macs > kMostMacs) return {};
+  const Shape left = node.shape(In(0));
+  const Shape right = node.shape(In(1));
+  const int64_t inner = left[-1].number();
+  const int64_t rows = left.rank() == 1 ? 1 : left[-2].number();
+  const int64_t columns = right.rank() == 1 ? 1 : right[-1].number();
+  const Shape batch = node.shape(Out()).until(std::max<int64_t>(std::max(left.rank(), right.rank()) - 2, 0));
+  const auto stretched = [&](size_t input) {
+    return broadcast_to(*node.facts(In(input)).value, *(batch + node.shape(In(input)).from(-2)).numbers()).numbers();
+  };
+  const std::vector<double> a = stretched(0);
+  const std::vector<double> b = stretched(1);
+  std::vector<double> sums(macs / inner);
+  for (int64_t row = 0; row < std::ssize(sums) / columns; ++row) {
+    for (int64_t term = 0; term < inner; ++term) {
+      const double* const factors = &b[(row / rows * inner + term) * columns];
+      for (int64_t column = 0; column < columns; ++column)
+        sums[row * columns + column] += a[row * inner + term] * factors[column];
+    }
+  }
+  return {Array::of_numbers(*node.dtype(Out()), *node.shape(Out()).numbers(), sums)};
+}
+
+void infer_gemm(ShapeContext& ctx) {
+  const auto operand = [&](size_t input, std::string_view transposes) {
+    const Shape shape = ctx.shape(In(input));
+    if (shape.has_rank() && shape.rank() != 2) {
+      ctx.fail("Gemm takes matrices, but its input {} has the shape {}", ctx.node().ports[input].name, shape.str());
+    }
+    const Shape matrix = ctx.ranked(In(input), 2);
+    return int_of(ctx.node(), transposes) != 0 ? matrix.permuted({1, 0}) : matrix;
+  };
+  const Shape a = operand(0, "transA");
+  const Shape b = operand(1, "transB");
+  ctx.same(a[1], b[0], kInnerSize);
+  require_stretches_to(ctx, ctx.shape(In(2)), ctx.unify(Out(), Shape{a[0], b[1]}), "the bias");
+}
+
+Dim gemm_macs(const NodeFacts& node) { return node.shape(In(0)).elements() * node.shape(Out()).from(1).elements(); }
+
+// One operand or the result of an Einsum: "ab...c".
+struct Subscripts {
+  explicit Subscripts(std::string_view text) {
+    const size_t dots = text.find("...");
+    has_dots = dots != std::string_view::npos;
+    front = text.substr(0, dots);
+    if (has_dots) back = text.substr(dots + 3);
+  }
+  std::string front, back;
+  bool has_dots;
+};
+
+void infer_einsum(ShapeContext& ctx) {
+  std::string equation = text_of(ctx.node(), "equation");
+  std::erase(equation, ' ');
+  const size_t arrow = equation.find("->");
+  const std::string operands = equation.substr(0, arrow);
+  if (static_cast<size_t>(std::ranges::count(operands, ',')) + 1 != ctx.input_count()) {
+    ctx.fail("the equation '{}' does not have {} operands", equation, ctx.input_count());
+  }
+
+  std::map<char, Shape> sizes;  // each of rank 1, so that a size of 1 broadcasts
+  Shape batch = Shape::scalar();
+  size_t begin = 0;
+  for (size_t index = 0; index < ctx.input_count(); ++index) {
+    const size_t end = operands.find(',', begin);
+    const Subscripts term(std::string_view(operands).substr(begin, end - begin));
+    begin = end + 1;
+    const Shape shape = ctx.shape(In(index));
+    if (!shape.has_rank()) return;
+    const std::string letters = term.front + term.back;
+    const int64_t dotted = shape.rank() - std::ssize(letters);
+    if (dotted < 0 || (dotted > 0 && !term.has_dots)) ctx.fail("'{}' does not fit the shape {}", letters, shape.str());
+    batch = ctx.broadcast(batch, shape.from(std::ssize(term.front)).until(dotted));
+    for (int64_t letter = 0; letter < std::ssize(letters); ++letter) {
+      Shape& size = sizes.try_emplace(letters[letter], Shape{1}).first->second;
+      size = ctx.broadcast(size, Shape{shape[letter < std::ssize(term.front) ? letter : letter + dotted]});
+    }
+  }
+
+  std::string implied = "...";
+  for (const auto& [letter, size] : sizes) {
+    if (std::ranges::count(operands, letter) == 1) implied += letter;
+  }
+  const Subscripts result(arrow == std::string::npos ? implied : equation.substr(arrow + 2));
+  const auto shape_of = [&](const std::string& letters) {
+    Shape shape = Shape::scalar();
+    for (const char letter : letters) {
+      if (!sizes.contains(letter)) ctx.fail("no operand of '{}' has the axis '{}'", equation, letter);
+      shape = shape + sizes[letter];
+    }
+    return shape;
+  };
+  ctx.unify(Out(), shape_of(result.front) + (result.has_dots ? batch : Shape::scalar()) + shape_of(result.back));
+}
+
+void infer_determinant(ShapeContext& ctx) { ctx.unify(Out(), ctx.shape(In(0)).until(-2)); }
+
+template <int64_t kGates>
+void infer_recurrent(ShapeContext& ctx) {
+  const Node& node = ctx.node();
+  const bool batch_first = int_of(node, "layout") != 0;
+  const Shape data = ctx.ranked(In(0), 3);
+  const Dim& steps = data[batch_first ? 1 : 0];
+  const Dim& batch = data[batch_first ? 0 : 1];
+  const Dim directions = text_of(node, "direction") == "bidirectional" ? 2 : 1;
+  const Dim hidden = find(node.attributes, "hidden_size") ? int_of(node, "hidden_size") : ctx.ranked(In(2), 3)[2];
+  ctx.unify(In(1), Shape{directions, hidden * kGates, data[2]});
+  ctx.unify(In(2), Shape{directions, hidden * kGates, hidden});
+  ctx.unify(In(3), Shape{directions, hidden * (2 * kGates)});
+  ctx.unify(In(4), Shape{batch});
+  const Shape state = batch_first ? Shape{batch, directions, hidden} : Shape{directions, batch, hidden};
+  for (const Port port : {In(5), In(6), Out(1), Out(2)}) ctx.unify(port, state);
+  ctx.unify(Out(), state.inserted(batch_first ? 1 : 0, steps));
+}
+
+Dim recurrent_macs(const NodeFacts& node) {
+  return node.shape(In(0)).until(2).elements() * (node.shape(In(1)).elements() + node.shape(In(2)).elements());
+}
+
+void complete_recurrent(Node& node) {
+  require_choice(node, "direction", {"forward", "reverse", "bidirectional"});
+  require_at_least(node, "hidden_size", 1);
+}
+
+std::string recurrent_detail(const Node& node) {
+  const auto* hidden = find_value<int64_t>(node.attributes, "hidden_size");
+  const std::string& direction = text_of(node, "direction");
+  if (!hidden) return direction;
+  return direction == "forward" ? std::to_string(*hidden) : fmt::format("{}, {}", *hidden, direction);
+}
+
+constexpr Definition multiplies(std::string_view name, std::string_view ports, std::string_view attributes = "",
+                                void (*infer)(ShapeContext&) = infer_matmul,
+                                Dim (*macs)(const NodeFacts&) = matmul_macs) {
+  return {
+      .name = name, .family = Family::layer, .ports = ports, .attributes = attributes, .infer = infer, .macs = macs};
+}
+
+constexpr Definition recurrent(std::string_view name, void (*infer)(ShapeContext&), std::string_view ports,
+                               std::string_view attributes) {
+  return {name,  Family::layer,      ports,          attributes,      infer, nullptr,
+          false, complete_recurrent, recurrent_macs, recurrent_detail};
+}
+
+constexpr std::string_view kOneState =
+    "X:T W:T:weight R:T:weight B?:T:weight sequence_lens?:int32 initial_h?:T -> Y?:T Y_h?:T";
+
+// clang-format off
+constexpr Definition kProducts[] = {
+    {.name = "MatMul", .family = Family::layer, .ports = "A:T B:T -> Y:T", .infer = infer_matmul,
+     .evaluate = evaluate_matmul, .macs = matmul_macs},
+    multiplies("MatMulInteger", "A:T B:U a_zero_point?:T b_zero_point?:U -> Y:int32"),
+    multiplies("QLinearMatMul", "a:T a_scale:* a_zero_point:T b:U b_scale:* b_zero_point:U y_scale:* y_zero_point:V -> y:V"),
+    multiplies("Gemm", "A:T B:T:weight C?:T:weight -> Y:T", "alpha:float=1 beta:float=1 transA:int=0 transB:int=0",
+               infer_gemm, gemm_macs),
+    {.name = "Einsum", .family = Family::layer, .ports = "inputs...:T -> output:T", .attributes = "equation:string!",
+     .infer = infer_einsum, .macs = [](const NodeFacts&) { return Dim(); },
+     .detail = [](const Node& node) { return text_of(node, "equation"); }},
+    {"Det", Family::arithmetic, "X:T -> Y:T", "", infer_determinant},
+    recurrent("RNN", infer_recurrent<1>, kOneState,
+              "activation_alpha:floats activation_beta:floats activations:strings clip:float direction:string=forward "
+              "hidden_size:int layout:int=0"),
+    recurrent("GRU", infer_recurrent<3>, kOneState,
+              "activation_alpha:floats activation_beta:floats activations:strings clip:float direction:string=forward "
+              "hidden_size:int layout:int=0 linear_before_reset:int=0"),
+    recurrent("LSTM", infer_recurrent<4>,
+              "X:T W:T:weight R:T:weight B?:T:weight sequence_lens?:int32 initial_h?:T initial_c?:T P?:T:weight "
+              "-> Y?:T Y_h?:T Y_c?:T",
+              "activation_alpha:floats activation_beta:floats activations:strings clip:float direction:string=forward "
+              "hidden_size:int input_forget:int=0 layout:int=0"),
+};
+// clang-format on
+
+}  // namespace
+
+Definitions product_operators() { return kProducts; }
+
+}  // namespace mxviz::onnx_ops

@@ -1,0 +1,198 @@
+#include "onnx_ops/signature.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <map>
+
+namespace mxviz::onnx_ops {
+namespace {
+
+// In the order of AttributeValue's alternatives.
+constexpr std::array<std::string_view, 7> kAttributeTypes = {"string", "int",     "float", "ints",
+                                                             "floats", "strings", "tensor"};
+
+std::vector<std::string_view> split_words(std::string_view text, char separator) {
+  std::vector<std::string_view> words;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find(separator), text.size());
+    words.push_back(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return words;
+}
+
+bool strip_suffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+template <typename T>
+T parse_literal(std::string_view text) {
+  T value{};
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
+
+// A file holds floats as float32. Rounding here too makes the same number compare equal, whoever wrote the node.
+void convert_to(std::string_view type, AttributeValue& value) {
+  if (const auto* whole = std::get_if<int64_t>(&value); whole && type == "float") value = static_cast<double>(*whole);
+  if (const auto* list = std::get_if<Ints>(&value); list && type == "floats") {
+    value = std::vector<double>(list->begin(), list->end());
+  }
+  if (auto* number = std::get_if<double>(&value)) *number = static_cast<float>(*number);
+}
+
+}  // namespace
+
+Signature::Signature(const Definition& definition) : definition_(&definition) {
+  std::vector<PortSpec>* side = &inputs_;
+  for (const std::string_view word : split_words(definition.ports, ' ')) {
+    if (word == "->") {
+      side = &outputs_;
+    } else {
+      side->push_back(parse_port(word));
+    }
+  }
+  for (const std::string_view word : split_words(definition.attributes, ' ')) {
+    attributes_.push_back(parse_attribute(word));
+  }
+}
+
+Signature::PortSpec Signature::parse_port(std::string_view text) {
+  const std::vector<std::string_view> parts = split_words(text, ':');
+  PortSpec port{.name = parts.at(0), .types = split_words(parts.at(1), '|')};
+  port.repeated = strip_suffix(port.name, "...");
+  port.optional = strip_suffix(port.name, "?");
+  if (parts.size() > 2) port.slot = parts[2] == "state" ? Slot::state : Slot::weight;
+  return port;
+}
+
+Signature::AttributeSpec Signature::parse_attribute(std::string_view text) {
+  const bool required = strip_suffix(text, "!");
+  const std::vector<std::string_view> sides = split_words(text, '=');
+  const std::vector<std::string_view> parts = split_words(sides.at(0), ':');
+  AttributeSpec attribute{.name = parts.at(0), .type = parts.at(1), .required = required};
+  if (sides.size() == 1) return attribute;
+  if (attribute.type == "int") {
+    attribute.fallback = parse_literal<int64_t>(sides[1]);
+  } else if (attribute.type == "float") {
+    attribute.fallback = static_cast<double>(parse_literal<float>(sides[1]));
+  } else {
+    attribute.fallback = std::string(sides[1]);
+  }
+  return attribute;
+}
+
+const Signature::PortSpec& Signature::spec(Port port) const {
+  const std::vector<PortSpec>& side = port.is_output ? outputs_ : inputs_;
+  return side[std::min(port.index, side.size() - 1)];
+}
+
+bool Signature::has_type_of_output(size_t input) const { return spec(In(input)).types == outputs_.front().types; }
+
+void Signature::apply(Node& node) const {
+  apply_ports(node);
+  apply_attributes(node);
+  if (definition_->complete) definition_->complete(node);
+}
+
+void Signature::apply_ports(Node& node) const {
+  const auto require_room = [&](const std::vector<PortSpec>& specs, size_t count, std::string_view side) {
+    if (count <= specs.size() || (!specs.empty() && specs.back().repeated)) return;
+    throw Fault("wiring", fmt::format("{} has {} {}, but at most {} can be", node.op, count, side, specs.size()));
+  };
+  const size_t own = own_input_count(node);
+  require_room(inputs_, own, "inputs");
+  require_room(outputs_, node.outputs.size(), "outputs");
+  if (node.outputs.empty()) throw Fault("wiring", fmt::format("{} has no output", node.op));
+  for (size_t index = 0; index < std::max(own, inputs_.size()); ++index) {
+    if (spec(In(index)).optional || (index < own && node.inputs[index].present())) continue;
+    throw Fault("wiring", fmt::format("{} lacks its input '{}'", node.op, spec(In(index)).name));
+  }
+
+  node.ports.assign(node.inputs.size(), {.name = "captured"});
+  for (size_t index = 0; index < own; ++index) {
+    const PortSpec& port = spec(In(index));
+    node.ports[index] = {.name = std::string(port.name), .slot = port.slot};
+    if (port.repeated) node.ports[index].name += std::to_string(index + 1 - inputs_.size());
+  }
+}
+
+void Signature::apply_attributes(Node& node) const {
+  for (Attribute& attribute : node.attributes) {
+    const auto known = std::ranges::find(attributes_, attribute.name, &AttributeSpec::name);
+    if (known == attributes_.end()) {
+      throw Fault("attribute", fmt::format("{} has no attribute '{}'", node.op, attribute.name));
+    }
+    convert_to(known->type, attribute.value);
+    if (const std::string_view type = kAttributeTypes.at(attribute.value.index()); type != known->type) {
+      throw Fault("attribute",
+                  fmt::format("the attribute '{}' has the type {}, but must be {}", attribute.name, type, known->type));
+    }
+  }
+  for (const AttributeSpec& known : attributes_) {
+    if (find(node.attributes, known.name)) continue;
+    if (known.required) throw Fault("attribute", fmt::format("{} needs the attribute '{}'", node.op, known.name));
+    if (known.fallback) node.attributes.emplace_back(std::string(known.name), *known.fallback, true);
+  }
+}
+
+void Signature::infer_types(ShapeContext& ctx) const {
+  const Node& node = ctx.node();
+  std::map<std::string_view, std::vector<Port>> sharing;
+  // False when the node does not have this alternative.
+  const auto state = [&](Port port, std::string_view type) {
+    if (type.starts_with('@')) {
+      const Attribute* attribute = find(node.attributes, type.substr(1));
+      if (!attribute) return false;
+      const auto* array = std::get_if<Array>(&attribute->value);
+      ctx.unify(port, array ? array->dtype() : dtype_of_onnx_code(std::get<int64_t>(attribute->value)));
+    } else if (type == "index") {
+      const MaybeDType dtype = ctx.dtype(port);
+      if (dtype && dtype != DType::int32 && dtype != DType::int64) {
+        throw Fault("dtype",
+                    fmt::format("the input '{}' is {}, but must be int32 or int64", spec(port).name, name_of(*dtype)));
+      }
+    } else if (type.size() > 1) {
+      ctx.unify(port, dtype_named(type));
+    } else if (type != "*") {
+      if (port.is_output && !sharing.contains(type) && type != spec(port).types.back()) return false;
+      sharing[type].push_back(port);
+    }
+    return true;
+  };
+  const auto visit = [&](Port port) {
+    if (!ctx.has(port)) return;
+    for (const std::string_view type : spec(port).types) {
+      if (state(port, type)) return;
+    }
+  };
+  for (size_t index = 0, own = own_input_count(node); index < own; ++index) visit(In(index));
+  for (size_t index = 0; index < ctx.output_count(); ++index) visit(Out(index));
+
+  for (const auto& [letter, ports] : sharing) {
+    const auto typed = std::ranges::find_if(ports, [&](Port port) { return ctx.dtype(port).has_value(); });
+    if (typed == ports.end()) continue;
+    const MaybeDType dtype = ctx.dtype(*typed);
+    for (const Port port : ports) ctx.unify(port, dtype);
+  }
+}
+
+const Signature* find_signature(std::string_view op) {
+  static const auto signatures = [] {
+    std::map<std::string_view, Signature> all;
+    for (const Definitions family :
+         {control_operators(), elementwise_operators(), indexing_operators(), normalisation_operators(),
+          product_operators(), reduction_operators(), resampling_operators(), reshaping_operators(), source_operators(),
+          window_operators()}) {
+      for (const Definition& definition : family) all.emplace(definition.name, definition);
+    }
+    return all;
+  }();
+  const auto found = signatures.find(op);
+  return found == signatures.end() ? nullptr : &found->second;
+}
+
+}  // namespace mxviz::onnx_ops

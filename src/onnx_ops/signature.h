@@ -1,0 +1,48 @@
+// The text columns of a Definition, parsed.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "onnx_ops/definition.h"
+
+namespace mxviz::onnx_ops {
+
+class Signature {
+ public:
+  explicit Signature(const Definition& definition);
+
+  const Definition& definition() const { return *definition_; }
+
+  // Checks the node's ports and attributes, names the ports, and adds the defaults. Throws Fault.
+  void apply(Node& node) const;
+  void infer_types(ShapeContext& ctx) const;
+  bool has_type_of_output(size_t input) const;
+
+ private:
+  struct PortSpec {
+    std::string_view name;
+    std::vector<std::string_view> types;
+    Slot slot = Slot::data;
+    bool optional = false, repeated = false;
+  };
+  struct AttributeSpec {
+    std::string_view name, type;
+    std::optional<AttributeValue> fallback;
+    bool required = false;
+  };
+  static PortSpec parse_port(std::string_view text);
+  static AttributeSpec parse_attribute(std::string_view text);
+  const PortSpec& spec(Port port) const;
+  void apply_ports(Node& node) const;
+  void apply_attributes(Node& node) const;
+
+  const Definition* definition_;
+  std::vector<PortSpec> inputs_, outputs_;
+  std::vector<AttributeSpec> attributes_;
+};
+
+const Signature* find_signature(std::string_view op);  // null for an unknown operator
+
+}  // namespace mxviz::onnx_ops
