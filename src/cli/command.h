@@ -1,0 +1,65 @@
+// A command is one file with a class of this kind, and a line in commands.cpp.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cli/console.h"
+#include "cli/exit.h"
+#include "model/request.h"
+#include "report/json.h"
+
+namespace mxviz::cli {
+
+struct Flag {
+  // A bool is a switch, and a vector may be repeated. A positional argument is required if it is a plain string.
+  using Target = std::variant<bool*, std::string*, std::optional<std::string>*, std::vector<std::string>*, int64_t*,
+                              std::optional<int64_t>*>;
+
+  std::string names;  // "-o,--output", or for a positional argument "MODEL"
+  std::string value;  // what help calls it: "FILE"
+  Target target;
+  std::string help;
+  std::vector<std::string> choices;  // the values allowed, where there are few
+
+  bool is_positional() const { return !names.starts_with('-'); }
+};
+
+struct Example {
+  std::string command, purpose;
+};
+
+// Parsing, --help, the manual page and shell completions are all made from this.
+struct Usage {
+  std::string name, purpose;
+  std::vector<Flag> flags;
+  std::vector<Example> examples;
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual Usage usage() = 0;  // its flags point into this object
+  // May throw Failure, which is then reported.
+  virtual Exit run(const Console& console) = 0;
+  // What --json prints beside the findings when a Failure leaves no result.
+  virtual report::Json::Members empty_result() const { return {}; }
+
+  bool wants_json() const { return json_; }
+
+ protected:
+  Flag json_flag() { return {"--json", "", &json_, "Print one JSON document"}; }
+
+ private:
+  bool json_ = false;
+};
+
+// MODEL, then `own`, then the flags that go with every MODEL.
+std::vector<Flag> with_model_flags(model::Request& request, std::vector<Flag> own);
+
+}  // namespace mxviz::cli

@@ -1,0 +1,14 @@
+#include "cli/commands.h"
+
+namespace mxviz::cli {
+
+// Each is defined in the file of its name.
+std::unique_ptr<Command> outputs_command();
+
+std::vector<std::unique_ptr<Command>> all_commands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(outputs_command());
+  return commands;
+}
+
+}  // namespace mxviz::cli

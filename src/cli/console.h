@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "diag/finding.h"
+#include "report/json.h"
+#include "report/terminal.h"
+
+namespace mxviz::cli {
+
+// Results go to standard output; findings and progress go to standard error.
+class Console {
+ public:
+  explicit Console(const std::vector<std::string>& arguments);
+
+  const report::Terminal& terminal() const { return out_; }  // of standard output
+
+  // These throw Failure when standard output cannot be written.
+  void print(std::string_view text) const;  // as it is: pass text from a model through report::printable first
+  void print_json(report::Json::Members members, const Findings& findings) const;
+
+  void show(Findings findings, bool all = false) const;  // `all`: also the many of one kind
+  void say(std::string_view line) const;                 // "wrote net.svg"
+
+ private:
+  void widen(Place& place) const;
+
+  report::Terminal out_, error_;
+  std::string command_line_;
+};
+
+}  // namespace mxviz::cli

@@ -1,0 +1,85 @@
+#include "cli/help.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace mxviz::cli {
+namespace {
+
+using Terms = std::vector<std::pair<std::string, std::string>>;
+
+std::string help_heading(std::string_view title, const report::Terminal& terminal) {
+  return fmt::format("\n{}\n", terminal.paint(title, report::Ink::bold));
+}
+
+std::string terms_section(std::string_view title, const Terms& terms, const report::Terminal& terminal) {
+  if (terms.empty()) return {};
+  size_t width = 0;
+  for (const auto& [term, _] : terms) width = std::max(width, term.size());
+  std::string text = help_heading(title, terminal);
+  for (const auto& [term, definition] : terms) text += fmt::format("  {:{}}  {}\n", term, width, definition);
+  return text;
+}
+
+std::string examples_section(const std::vector<Example>& examples, const report::Terminal& terminal) {
+  if (examples.empty()) return {};
+  std::string text = help_heading("Examples:", terminal);
+  for (const Example& example : examples) {
+    text += fmt::format("  {}\n  {}\n", terminal.paint("# " + example.purpose, report::Ink::faint), example.command);
+  }
+  return text;
+}
+
+bool is_repeatable(const Flag& flag) { return std::holds_alternative<std::vector<std::string>*>(flag.target); }
+
+}  // namespace
+
+std::string synopsis(const Usage& usage) {
+  std::string text = "mxviz " + usage.name;
+  for (const Flag& flag : usage.flags) {
+    if (!flag.is_positional()) continue;
+    text += std::holds_alternative<std::string*>(flag.target) ? ' ' + flag.names : fmt::format(" [{}]", flag.names);
+    if (is_repeatable(flag)) text += "...";
+  }
+  return std::ranges::all_of(usage.flags, &Flag::is_positional) ? text : text + " [FLAGS]";
+}
+
+std::string spelling(const Flag& flag) {
+  std::string text = flag.names;
+  if (const size_t comma = text.find(','); comma != std::string::npos) text.insert(comma + 1, " ");
+  return flag.value.empty() ? text : text + ' ' + flag.value;
+}
+
+std::string meaning(const Flag& flag) {
+  if (!flag.choices.empty()) return fmt::format("{} ({})", flag.help, fmt::join(flag.choices, ", "));
+  return is_repeatable(flag) && !flag.is_positional() ? flag.help + " (repeatable)" : flag.help;
+}
+
+std::string program_help(std::span<const Usage> usages, const report::Terminal& terminal) {
+  Terms commands;
+  std::vector<Example> examples;
+  for (const Usage& usage : usages) {
+    commands.emplace_back(usage.name, usage.purpose);
+    if (!usage.examples.empty()) examples.push_back(usage.examples.front());
+  }
+  const Terms flags = {{"-h, --help", "Show this, or after a command, that command's flags"},
+                       {"--version", "Show the version, and the libraries in use"}};
+  return fmt::format("mxviz: {}\n\nUsage: mxviz COMMAND [ARGUMENTS]\n", kPurpose) +
+         terms_section("Commands:", commands, terminal) + terms_section("Flags:", flags, terminal) +
+         examples_section(examples, terminal);
+}
+
+std::string command_help(const Usage& usage, const report::Terminal& terminal) {
+  Terms arguments;
+  Terms flags;
+  for (const Flag& flag : usage.flags)
+    (flag.is_positional() ? arguments : flags).emplace_back(spelling(flag), meaning(flag));
+  return fmt::format("{}\n\nUsage: {}\n", usage.purpose, synopsis(usage)) +
+         terms_section("Arguments:", arguments, terminal) + terms_section("Flags:", flags, terminal) +
+         examples_section(usage.examples, terminal);
+}
+
+}  // namespace mxviz::cli

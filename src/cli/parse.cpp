@@ -1,0 +1,104 @@
+// The only file that includes CLI11.
+#include "cli/parse.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+
+#include "diag/nearest.h"
+#include "model/typed.h"
+
+namespace mxviz::cli {
+namespace {
+
+[[noreturn]] void refuse_usage(std::string message, std::string help, Place place = {}) {
+  throw Failure(
+      Failure::Kind::unusable,
+      Finding{.code = "usage", .message = std::move(message), .help = std::move(help), .place = std::move(place)});
+}
+
+std::string help_hint(const Usage& usage) { return fmt::format("see: mxviz {} --help", usage.name); }
+
+template <typename T>
+bool targets(const Flag& flag) {
+  return std::holds_alternative<T*>(flag.target);
+}
+
+// CLI11 only sorts the words; its own conversions would read 0010 as octal and split [a,b].
+const CLI::Option* declare(CLI::App& app, const Flag& flag) {
+  if (targets<bool>(flag)) return app.add_flag(flag.names)->disable_flag_override();
+  CLI::Option* option = app.add_option(flag.names);
+  option->required(flag.is_positional() && targets<std::string>(flag));
+  if (!targets<std::vector<std::string>>(flag)) return option;
+  return option->expected(1, -1)->allow_extra_args(flag.is_positional())->take_all();
+}
+
+int64_t whole_number(const model::Typed& typed) {
+  int64_t number = 0;
+  const char* last = typed.word.data() + typed.word.size();
+  const auto [end, error] = std::from_chars(typed.word.data(), last, number);
+  if (error == std::errc() && end == last && number >= 0) return number;
+  refuse_usage(fmt::format("{} takes a whole number from 0 up, not '{}'", typed.flag, typed.word), "", typed.place());
+}
+
+void store(const Flag& flag, const model::Typed& typed) {
+  if (!flag.choices.empty() && std::ranges::count(flag.choices, typed.word) == 0) {
+    refuse_usage(fmt::format("{} cannot be '{}'", typed.flag, typed.word),
+                 fmt::format("choose one of {}", fmt::join(flag.choices, ", ")), typed.place());
+  }
+  std::visit(
+      [&]<typename T>(T* target) {
+        if constexpr (std::is_same_v<T, bool>) {
+          *target = true;
+        } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+          target->push_back(typed.word);
+        } else if constexpr (std::is_convertible_v<std::string, T>) {
+          *target = typed.word;
+        } else {
+          *target = whole_number(typed);
+        }
+      },
+      flag.target);
+}
+
+[[noreturn]] void refuse_extra(const Usage& usage, const std::string& word, const CLI::App& app) {
+  const Place place = model::Typed{.word = word}.place();
+  if (!word.starts_with('-')) refuse_usage(fmt::format("unexpected argument '{}'", word), help_hint(usage), place);
+  std::vector<std::string> known;
+  for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
+  const std::string name = word.substr(0, word.find('='));
+  const std::optional<std::string> nearest = nearest_name(name, known);
+  refuse_usage(fmt::format("{} has no flag '{}'", usage.name, name),
+               nearest ? fmt::format("did you mean: {}", *nearest) : help_hint(usage), place);
+}
+
+}  // namespace
+
+bool parse(const Usage& usage, std::span<const std::string> arguments) {
+  CLI::App app;
+  app.allow_extras();
+  std::vector<const CLI::Option*> options;
+  options.reserve(usage.flags.size());
+  for (const Flag& flag : usage.flags) options.push_back(declare(app, flag));
+  try {
+    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::CallForHelp&) {
+    return false;
+  } catch (const CLI::ParseError& error) {
+    refuse_usage(error.what(), help_hint(usage));
+  }
+  for (const std::string& word : app.remaining()) {
+    if (word != "--") refuse_extra(usage, word, app);
+  }
+  for (size_t i = 0; i < options.size(); ++i) {
+    for (const std::string& word : options[i]->results()) {
+      store(usage.flags[i], {.flag = options[i]->get_name(), .word = word});
+    }
+  }
+  return true;
+}
+
+}  // namespace mxviz::cli

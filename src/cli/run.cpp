@@ -1,0 +1,83 @@
+#include "cli/run.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <new>
+
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "cli/parse.h"
+#include "diag/nearest.h"
+#include "io/process.h"
+#include "model/typed.h"
+
+namespace mxviz::cli {
+namespace {
+
+[[noreturn]] void refuse_command(const std::string& word, const std::vector<Usage>& usages) {
+  std::vector<std::string> names;
+  names.reserve(usages.size());
+  for (const Usage& usage : usages) names.push_back(usage.name);
+  const std::optional<std::string> nearest = nearest_name(word, names);
+  throw Failure(Failure::Kind::unusable,
+                Finding{.code = "usage",
+                        .message = fmt::format("'{}' is not a command", word),
+                        .help = nearest ? fmt::format("did you mean: mxviz {}", *nearest) : "see: mxviz --help",
+                        .place = model::Typed{.word = word}.place()});
+}
+
+// With --json, a model that is at fault still gives a document.
+Exit run_command(Command& command, const Console& console) {
+  try {
+    return command.run(console);
+  } catch (const Failure& failure) {
+    if (failure.kind == Failure::Kind::model && command.wants_json()) {
+      console.print_json(command.empty_result(), failure.findings);
+    }
+    throw;
+  }
+}
+
+Exit dispatch(const std::vector<std::string>& arguments, const Console& console) {
+  const auto commands = all_commands();
+  std::vector<Usage> usages;
+  usages.reserve(commands.size());
+  for (const auto& command : commands) usages.push_back(command->usage());
+
+  if (arguments.empty()) {
+    throw Failure(Failure::Kind::unusable,
+                  Finding{.code = "usage", .message = "a command is needed", .help = "see: mxviz --help"});
+  }
+  const std::string& word = arguments.front();
+  if (word == "-h" || word == "--help" || word == "help") {
+    console.print(program_help(usages, console.terminal()));
+    return Exit::done;
+  }
+  const auto usage = std::ranges::find(usages, word, &Usage::name);
+  if (usage == usages.end()) refuse_command(word, usages);
+  if (parse(*usage, std::span(arguments).subspan(1))) return run_command(*commands[usage - usages.begin()], console);
+  console.print(command_help(*usage, console.terminal()));
+  return Exit::done;
+}
+
+}  // namespace
+
+Exit run(const std::vector<std::string>& arguments) {
+  io::guard_process();
+  const Console console(arguments);
+  try {
+    return dispatch(arguments, console);
+  } catch (const Failure& failure) {
+    // A reader that has seen enough, such as `head`, wants no complaint.
+    if (failure.findings.front().code != "closed-pipe") console.show(failure.findings);
+    return failure.kind == Failure::Kind::model ? Exit::faulty : Exit::unusable;
+  } catch (const std::bad_alloc&) {
+    console.show({{.code = "limit", .message = "out of memory"}});
+  } catch (const std::exception& error) {
+    console.show({{.code = "internal", .message = error.what(), .help = "this is a fault in mxviz; please report it"}});
+  }
+  return Exit::unusable;
+}
+
+}  // namespace mxviz::cli

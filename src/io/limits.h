@@ -1,0 +1,12 @@
+// The limits on files, beside those on models in diag/limits.h.
+#pragma once
+
+#include <cstddef>
+
+#include "diag/limits.h"
+
+namespace mxviz::limits {
+
+inline constexpr size_t kStreamBytes = size_t{512} << 20;  // a pipe cannot be mapped, so it is held in memory
+
+}  // namespace mxviz::limits

@@ -1,0 +1,28 @@
+#include "model/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace mxviz::model {
+
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string listed(std::span<const std::string> names, size_t most) {
+  const size_t shown = std::min(names.size(), most);
+  std::string text;
+  for (size_t i = 0; i < shown; ++i) {
+    if (i > 0) text += i + 1 == names.size() ? " and " : ", ";
+    text += fmt::format("'{}'", names[i]);
+  }
+  return shown == names.size() ? text : fmt::format("{} and {} more", text, names.size() - shown);
+}
+
+std::string described(const Node& node) {
+  return node.is_variable() ? fmt::format("variable '{}'", node.name)
+                            : fmt::format("node '{}' ({})", node.name, node.op);
+}
+
+}  // namespace mxviz::model
