@@ -30,7 +30,7 @@ using Attributes = std::vector<Attribute>;
 
 const Attribute* find(const Attributes& attributes, std::string_view name);
 void set(Attributes& attributes, Attribute attribute);
-void erase(Attributes& attributes, std::string_view name);
+void unset(Attributes& attributes, std::string_view name);
 
 // Null when it is absent or of another type.
 template <typename T>

@@ -13,6 +13,8 @@ namespace mxviz {
 using Value = TensorRef;  // a tensor of the ONNX graph being written; Value{} leaves an optional input out
 using Values = std::vector<Value>;
 
+int64_t onnx_code_of(DType dtype);  // TensorProto.DataType, as Cast's `to` has it
+
 // Writes the ONNX operators (opset 17) that stand for one node. As NodeFacts it tells of that node.
 // Every new value has its shape and dtype inferred at once; an operator on constants is folded, so weights can be
 // rearranged with ordinary nodes; what no output needs is dropped afterwards.

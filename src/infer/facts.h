@@ -39,6 +39,7 @@ class Facts {
   std::vector<size_t> first_entry_;
   std::map<std::pair<NodeId, size_t>, std::shared_ptr<const Facts>> subgraphs_;
   std::vector<Constraint> constraints_;
+  std::shared_ptr<uint64_t> fresh_sizes_;  // how many are in use, here and in every graph whose sizes can meet these
 };
 
 // One node's view of the facts, as Operator::macs wants it.

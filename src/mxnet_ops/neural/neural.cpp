@@ -1,0 +1,7 @@
+#include "mxnet_ops/definition.h"
+
+namespace mxviz::mxnet_ops {
+
+void add_neural_operators(Catalogue& /*catalogue*/) {}
+
+}  // namespace mxviz::mxnet_ops
