@@ -1,0 +1,95 @@
+// Sorting, and choosing the largest or smallest elements.
+#include "mxnet_ops/array/families.h"
+#include "mxnet_ops/array/lowering.h"
+
+namespace mxviz::mxnet_ops::arrays {
+namespace {
+
+enum class Ranked : uint8_t { values, indices, both, mask };
+
+// sort and argsort are topk of everything.
+class Ordering : public MxnetOperator {
+ public:
+  Ordering(AttrReader& attrs, std::optional<Ranked> sort_result)
+      : axis_(attrs.optional_or<int64_t>("axis", -1)),
+        count_(sort_result ? 0 : attrs.value_or<int64_t>("k", 1)),
+        result_(sort_result ? *sort_result : read_result(attrs)),
+        ascends_(attrs.value_or<bool>("is_ascend", sort_result.has_value())) {
+    if (sort_result != Ranked::values) {
+      index_dtype_ =
+          dtype_named(attrs.choice("dtype", {"float16", "float32", "float64", "int32", "int64", "uint8"}, "float32"));
+    }
+    if (result_ == Ranked::values) index_dtype_ = is_from_mxnet2(attrs) ? DType::int64 : DType::int32;
+  }
+  Ports ports() const override {
+    const size_t count = result_ == Ranked::values || result_ == Ranked::both ? 2 : 1;
+    return {data_inputs("data"), numbered_outputs(count, result_ == Ranked::values ? 1 : 0)};
+  }
+
+  void infer_shapes(ShapeContext& ctx) const override {
+    const Shape data = flat_unless(axis_, ctx.shape(In(0)));
+    if (!data.has_rank()) return;
+    const int64_t axis = axis_.value_or(0);
+    if (surely_less(data[axis], count_))
+      ctx.fail("'k' is {}, but there are only {} to choose from", count_, data[axis].str());
+    const Shape chosen = count_ > 0 ? data.with(axis, count_) : data;
+    ctx.unify(Out(0), result_ == Ranked::mask ? ctx.shape(In(0)) : chosen);
+    ctx.unify(Out(1), chosen);
+  }
+  void infer_types(ShapeContext& ctx) const override {
+    ctx.unify(Out(result_ == Ranked::indices ? 0 : 1), index_dtype_);
+    if (result_ != Ranked::indices) ctx.same_type({In(0), Out(0)});
+  }
+
+  void lower(Emitter& out) const override {
+    if (surely_equal(out.shape(Out()).elements(), 0)) {
+      for (size_t i = 0; i < out.output_count(); ++i) out.fit_output(i, out.input(0));
+      return;
+    }
+    const Value data = widened(out, input_along(out, axis_));
+    const Shape shape = out.shape(data);
+    const int64_t axis = shape.axis(axis_.value_or(0));
+    const Value count = out.sizes({count_ > 0 ? count_ : shape[axis]});
+    const Values top = out.emit("TopK", {data, count}, {{"axis", axis}, {"largest", !ascends_}}, 2);
+    if (result_ != Ranked::values) {
+      out.caveat(Severity::note, "equal values keep their order in ONNX, while MXNet puts them in any order");
+    }
+    if (result_ == Ranked::mask) {
+      const DType dtype = output_dtype(out);
+      const Values inputs = {out.filled(shape, 0, dtype), top[1], out.filled(out.shape(top[1]), 1, dtype)};
+      return out.fit_output(out.emit("ScatterElements", inputs, {{"axis", axis}}));
+    }
+    out.fit_output(0, top[result_ == Ranked::indices ? 1 : 0]);
+    if (out.has(Out(1)) && out.wanted(1)) out.fit_output(1, top[1]);
+  }
+
+  std::string detail() const override {
+    if (count_ > 0) return fmt::format("{} {}, {}", count_, ascends_ ? "smallest" : "largest", axis_text(axis_));
+    return fmt::format("{}, {}", ascends_ ? "ascending" : "descending", axis_text(axis_));
+  }
+
+ private:
+  static Ranked read_result(AttrReader& attrs) {
+    const std::string word = attrs.choice("ret_typ", {"both", "indices", "mask", "value"}, "indices");
+    if (word == "both") return Ranked::both;
+    if (word == "mask") return Ranked::mask;
+    return word == "value" ? Ranked::values : Ranked::indices;
+  }
+
+  MaybeInt axis_;
+  int64_t count_;  // 0 or less: all
+  Ranked result_;
+  bool ascends_;
+  MaybeDType index_dtype_;
+};
+
+}  // namespace
+
+void add_orderings(Catalogue& catalogue) {
+  using SortResult = std::optional<Ranked>;
+  catalogue.add<Ordering>("topk _npx_topk", Family::indexing, SortResult());
+  catalogue.add<Ordering>("sort _npi_sort", Family::indexing, SortResult(Ranked::values));
+  catalogue.add<Ordering>("argsort _npi_argsort", Family::indexing, SortResult(Ranked::indices));
+}
+
+}  // namespace mxviz::mxnet_ops::arrays

@@ -1,0 +1,119 @@
+#include "mxnet_ops/array/rules.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace mxviz::mxnet_ops::arrays {
+namespace {
+
+// A bound of a span as a position. Going backwards, -1 is the place before the first element.
+Dim clamp_bound(int64_t bound, const Dim& length, int64_t step) {
+  const int64_t lowest = step > 0 ? 0 : -1;
+  return bound < 0 ? max(length + bound, lowest) : min(bound, length + lowest);
+}
+
+}  // namespace
+
+Ints read_pair(AttrReader& attrs, std::string_view key, Range range) {
+  Ints pair = attrs.value_or<Ints>(key, {0, 0}, range);
+  if (pair.size() != 2) {
+    attrs.reject(key,
+                 fmt::format("'{}' must have two numbers, for height and width, but is {}", key, tuple_text(pair)));
+    pair.resize(2);
+  }
+  return pair;
+}
+
+double read_typed_number(AttrReader& attrs, const std::array<std::string_view, 3>& keys) {
+  attrs.ignore({keys[0], keys[1], keys[2]});
+  const auto kind = attrs.value_or<int64_t>("value_type", 0, {.low = 0, .high = 2});
+  return attrs.required<double>(keys.at(kind));
+}
+
+DType read_source_dtype(AttrReader& attrs, DType fallback) {
+  attrs.ignore({"ctx"});
+  return attrs.optional_or<DType>("dtype", fallback).value_or(fallback);
+}
+
+Dim Span::first(const Dim& length) const {
+  if (begin) return clamp_bound(*begin, length, step);
+  return step > 0 ? Dim(0) : length - 1;
+}
+
+Dim Span::count(const Dim& length) const {
+  if (is_whole()) return length;
+  const Dim open_end = step > 0 ? length : Dim(-1);
+  const Dim distance = (end ? clamp_bound(*end, length, step) : open_end) - first(length);
+  return max(step > 0 ? ceil_divide(distance, step) : ceil_divide(-distance, -Dim(step)), 0);
+}
+
+std::string Span::str() const {
+  const auto text = [](const MaybeInt& bound) { return bound ? std::to_string(*bound) : ""; };
+  return text(begin) + ":" + text(end) + (step == 1 ? "" : ":" + std::to_string(step));
+}
+
+Ints all_axes(int64_t rank) {
+  Ints axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
+
+Ints distinct_axes(const Ints& axes, int64_t rank) {
+  Ints normal;
+  for (const int64_t given : axes) {
+    const int64_t axis = normal_axis(given, rank);
+    if (std::ranges::find(normal, axis) != normal.end()) {
+      throw Fault("shape", fmt::format("{} names axis {} twice", tuple_text(axes), axis));
+    }
+    normal.push_back(axis);
+  }
+  return normal;
+}
+
+Shape flat_unless(const MaybeInt& axis, const Shape& shape) { return axis ? shape : Shape{shape.elements()}; }
+
+Shape raised_to_rank(const Shape& shape, int64_t rank) {
+  if (!shape.has_rank() || shape.rank() >= rank) return shape;
+  return Shape::of_rank(rank - shape.rank(), 1) + shape;
+}
+
+Shape at_least_rank(const Shape& shape, int64_t rank) {
+  if (!shape.has_rank() || shape.rank() >= rank) return shape;
+  return rank == 3 ? raised_to_rank(shape, 2).inserted(2, 1) : raised_to_rank(shape, rank);
+}
+
+Shape indexed_shape(const Shape& data, const Shape& indices) {
+  if (!indices.has_rank()) return {};
+  if (indices.rank() < 2) {
+    throw Fault("shape", fmt::format("the indices must have at least 2 axes, but are {}", indices.str()));
+  }
+  if (!data.has_rank() || !indices[0].is_number()) return {};
+  const int64_t depth = indices[0].number();
+  if (depth > data.rank()) {
+    throw Fault("shape", fmt::format("the indices give {} coordinates for an array of {} axes", depth, data.rank()));
+  }
+  return indices.from(1) + data.from(depth);
+}
+
+void deduce_input_size(ShapeContext& ctx) {
+  const Shape data = ctx.shape(In(0));
+  const Dim total = ctx.shape(Out()).elements();
+  if (total.is_unknown() || std::ranges::count_if(data, &Dim::is_unknown) != 1) return;
+  const int64_t axis = std::ranges::find_if(data, &Dim::is_unknown) - data.begin();
+  const Dim others = data.without(axis).elements();
+  if (surely_equal(others, 0)) return;
+  ctx.unify(In(0), data.with(axis, ctx.divide_evenly(total, others, "the output's number of elements")));
+}
+
+std::string tuple_text(const Ints& values) { return fmt::format("({})", fmt::join(values, ", ")); }
+
+std::string axis_text(const MaybeInt& axis) { return axis ? fmt::format("axis {}", *axis) : "flattened"; }
+
+std::string axes_text(const Ints& axes) {
+  if (axes.empty()) return {};
+  return fmt::format("{} {}", axes.size() == 1 ? "axis" : "axes", fmt::join(axes, ", "));
+}
+
+}  // namespace mxviz::mxnet_ops::arrays

@@ -1,0 +1,147 @@
+// Operators that write elements at positions which another array gives.
+#include "mxnet_ops/array/families.h"
+#include "mxnet_ops/array/lowering.h"
+
+namespace mxviz::mxnet_ops::arrays {
+namespace {
+
+// Writes into zeros, or into a first input.
+class ScatterNd : public MxnetOperator {
+ public:
+  ScatterNd(AttrReader& attrs, bool has_base) : shape_(attrs.shape("shape", true)), updates_(has_base ? 1 : 0) {}
+  Ports ports() const override { return {.inputs = data_inputs(updates_ == 1 ? "lhs rhs indices" : "data indices")}; }
+
+  void infer_shapes(ShapeContext& ctx) const override {
+    if (updates_ == 1) ctx.same_shape({In(0), Out()});
+    ctx.unify(In(updates_), indexed_shape(ctx.unify(Out(), shape_), ctx.shape(In(updates_ + 1))));
+  }
+  void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), In(updates_), Out()}); }
+  void lower(Emitter& out) const override {
+    const Value base = updates_ == 1 ? out.input(0) : out.filled(out.shape(Out()), 0, output_dtype(out));
+    out.set_output(out.emit("ScatterND", {base, coordinates_last(out, out.input(updates_ + 1)), out.input(updates_)}));
+  }
+
+ private:
+  Shape shape_;
+  size_t updates_;  // which input they are; the indices follow
+};
+
+class IndexCopy : public MxnetOperator {
+ public:
+  explicit IndexCopy(AttrReader& attrs) { attrs.ignore_rest(); }
+  Ports ports() const override { return {.inputs = data_inputs("old_tensor index_vector new_tensor")}; }
+
+  void infer_shapes(ShapeContext& ctx) const override {
+    const Shape data = ctx.same_shape({In(0), Out()});
+    const Dim count = ctx.ranked(In(1), 1)[0];
+    ctx.unify(In(2), data.with(0, count));
+    if (data.has_rank() && surely_less(data[0], count)) {
+      ctx.fail("cannot copy {} rows into an array of {}", count.str(), data[0].str());
+    }
+  }
+  void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), In(2), Out()}); }
+  void lower(Emitter& out) const override {
+    const Value rows = out.unsqueeze(out.cast(out.input(1), DType::int64), {1});
+    out.set_output(out.emit("ScatterND", {out.input(0), rows, out.input(2)}));
+  }
+};
+
+class IndexUpdate : public MxnetOperator {
+ public:
+  IndexUpdate(AttrReader& attrs, bool adds) : adds_(adds) { attrs.ignore_rest(); }
+  Ports ports() const override { return {.inputs = data_inputs("a ind val")}; }
+
+  void infer_shapes(ShapeContext& ctx) const override { ctx.same_shape({In(0), Out()}); }
+  void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), In(2), Out()}); }
+  void lower(Emitter& out) const override {
+    const Value indices = out.reshape(out.input(1), raised_to_rank(out.shape(In(1)), 2));
+    const Value updates = out.expand(out.input(2), indexed_shape(out.shape(In(0)), out.shape(indices)));
+    Attributes attributes;
+    if (adds_) attributes.emplace_back("reduction", "add");
+    out.set_output(out.emit("ScatterND", {out.input(0), coordinates_last(out, indices), updates}, attributes));
+  }
+
+ private:
+  bool adds_;
+};
+
+// data[mask] = value, where the mask covers a run of axes.
+class MaskedAssign : public MxnetOperator {
+ public:
+  MaskedAssign(AttrReader& attrs, bool takes_scalar)
+      : first_axis_(attrs.value_or<int64_t>("start_axis", 0, at_least(0))) {
+    if (takes_scalar) scalar_ = attrs.required<double>("value");
+  }
+  Ports ports() const override { return {.inputs = data_inputs(scalar_ ? "data mask" : "data mask value")}; }
+
+  void infer_shapes(ShapeContext& ctx) const override {
+    const Shape data = ctx.same_shape({In(0), Out()}), mask = ctx.shape(In(1));
+    if (!data.has_rank() || !mask.has_rank()) return;
+    if (first_axis_ > data.rank() - mask.rank()) {
+      ctx.fail("a mask of {} does not fit into {} from axis {}", mask.str(), data.str(), first_axis_);
+    }
+    ctx.unify(In(1), data.slice(first_axis_, first_axis_ + mask.rank()));
+  }
+  void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), In(2), Out()}); }
+  void lower(Emitter& out) const override {
+    const Value data = out.input(0);
+    const Shape mask = out.shape(In(1));
+    const int64_t trailing = out.rank(data) - first_axis_ - mask.rank();
+    Value value = scalar_ ? out.scalar_like(*scalar_, data) : out.input(2);
+    if (surely_equal(out.shape(value).elements(), 1)) value = out.reshape(value, Shape::scalar());
+    if (out.rank(value) > trailing) Emitter::block("it takes a value of its own for each place that the mask selects");
+    const Value selected = out.reshape(out.cast(out.input(1), DType::boolean), mask + Shape::of_rank(trailing, 1));
+    out.set_output(where(out, selected, value, data));
+  }
+
+ private:
+  int64_t first_axis_;
+  std::optional<double> scalar_;
+};
+
+// Clears the rows that are not listed.
+class Retain : public TypedByFirstInput {
+ public:
+  explicit Retain(AttrReader& attrs) { attrs.ignore_rest(); }
+  Ports ports() const override { return {.inputs = data_inputs("data indices")}; }
+
+  void infer_shapes(ShapeContext& ctx) const override { ctx.same_shape({In(0), Out()}); }
+  void lower(Emitter& out) const override {
+    const Value data = out.input(0);
+    const Shape shape = out.shape(data), column = Shape::of_rank(shape.rank(), 1).with(0, shape[0]);
+    const Value kept = out.reshape(is_among(out, shape[0], out.input(1)), column);
+    out.set_output(where(out, kept, data, out.scalar_like(0, data)));
+  }
+};
+
+// A function that changes an array in place. MXNet lists it as an operator, but cannot infer or run it in a graph.
+class InPlaceFunction : public MxnetOperator {
+ public:
+  InPlaceFunction(AttrReader& attrs, const char* inputs) : inputs_(inputs) { attrs.ignore_rest(); }
+  Ports ports() const override { return {.inputs = data_inputs(inputs_)}; }
+
+  void infer_shapes(ShapeContext& /*ctx*/) const override {}
+  void infer_types(ShapeContext& /*ctx*/) const override {}
+
+ private:
+  std::string_view inputs_;
+};
+
+}  // namespace
+
+void add_scatters(Catalogue& catalogue) {
+  catalogue.add<ScatterNd>("scatter_nd", Family::indexing, false);
+  catalogue.add<ScatterNd>("_scatter_set_nd _npi_scatter_set_nd", Family::indexing, true);
+  catalogue.add<IndexCopy>("_contrib_index_copy", Family::indexing);
+  catalogue.add<IndexUpdate>("_npx_index_add", Family::indexing, true);
+  catalogue.add<IndexUpdate>("_npx_index_update", Family::indexing, false);
+  catalogue.add<MaskedAssign>("_npi_boolean_mask_assign_scalar", Family::indexing, true);
+  catalogue.add<MaskedAssign>("_npi_boolean_mask_assign_tensor", Family::indexing, false);
+  catalogue.add<Retain>("_sparse_retain", Family::indexing);
+  catalogue.add<InPlaceFunction>("fill_element_0index", Family::indexing, "lhs mhs rhs").infers = false;
+  catalogue.add<InPlaceFunction>("_onehot_encode", Family::indexing, "lhs rhs").infers = false;
+  catalogue.add<InPlaceFunction>("_set_value", Family::source, "").infers = false;
+  catalogue.add<InPlaceFunction>("_imdecode", Family::source, "mean").infers = false;
+}
+
+}  // namespace mxviz::mxnet_ops::arrays
