@@ -54,7 +54,7 @@ class BroadcastTo : public Broadcasting {
       }
     }
     if (data.has_rank()) check_broadcast(ctx, data, result);
-    ctx.unify(Out(), ctx.in_mode(result));
+    ctx.unify(Out(), result);
   }
   std::string detail() const override { return tuple_text(target_); }
 
@@ -67,10 +67,10 @@ class BroadcastTo : public Broadcasting {
 class BroadcastAxis : public Broadcasting {
  public:
   explicit BroadcastAxis(AttrReader& attrs)
-      : axes_(attrs.value_or<Ints>("axis", {}, at_least(0))), sizes_(attrs.value_or<Ints>("size", {}, at_least(0))) {
+      : axes_(attrs.value_or<Ints>("axis", {}, at_least(0))), sizes_(attrs.shape("size").dims()) {
     if (axes_.size() != sizes_.size()) {
       attrs.reject("size",
-                   fmt::format("'axis' {} and 'size' {} differ in length", tuple_text(axes_), tuple_text(sizes_)));
+                   fmt::format("'axis' has {} entries, but 'size' has {}", axes_.size(), sizes_.size()));
     }
   }
 
@@ -83,7 +83,8 @@ class BroadcastAxis : public Broadcasting {
   std::string detail() const override { return axes_.empty() ? "" : axes_text(axes_) + " to " + Shape(sizes_).str(); }
 
  private:
-  Ints axes_, sizes_;
+  Ints axes_;
+  Dims sizes_;  // the readers of the output decide one that is left open
 };
 
 class BroadcastLike : public Broadcasting {

@@ -140,7 +140,7 @@ class CodedReshape : public MxnetOperator {
       ctx.fail("cannot reshape {} ({} elements) to {}", Shape(data).str(), product(data).str(), tuple_text(target_));
     }
     adjust(walk);
-    const Dims result = oriented(ctx.unify(Out(), ctx.in_mode(oriented(walk.output))).dims());
+    const Dims result = oriented(ctx.unify(Out(), oriented(walk.output)).dims());
     data = oriented(data);
     for (const auto& [from, to] : walk.copies) data[from] = result[to];
     ctx.unify(In(0), oriented(data));
@@ -174,7 +174,7 @@ class CodedReshape : public MxnetOperator {
       result.push_back(step.code == Code::size || step.code == Code::split ? stated(step.first) : Dim());
       if (step.code == Code::split) result.push_back(stated(step.second));
     }
-    ctx.unify(Out(), ctx.in_mode(oriented(result)));
+    ctx.unify(Out(), oriented(result));
   }
 
   Ints target_;

@@ -60,7 +60,7 @@ class Squeeze : public MxnetOperator {
       }
     }
     // The classic operator makes no scalar in either mode.
-    ctx.unify(Out(), kept.empty() && flavour_ == Flavour::classic ? Shape{1} : ctx.in_mode(kept));
+    ctx.unify(Out(), kept.empty() && flavour_ == Flavour::classic ? Shape{1} : Shape(kept));
     ctx.unify(In(0), data);
   }
   void lower(Emitter& out) const override {
