@@ -1,0 +1,82 @@
+// Groups of mere neighbours: the short chains that people call layers, and sections of whatever is still too long.
+#include <algorithm>
+
+#include "structure/finders.h"
+
+namespace mxviz::structure {
+namespace {
+
+constexpr size_t kMostLayerItems = 8;
+constexpr Position kMostChildren = 20, kShortestSection = 4, kLongestSection = 12;
+
+// An operator, or an activation that is written out in a few.
+bool is_link(const Search& search, Position at) {
+  if (search.flow[at].is_source()) return false;
+  const Block& block = search.block(at);
+  if (block.kind == Block::Kind::unit) return block.layers == 0 && block.operators <= kMostLayerItems;
+  const Family family = search.family(at);
+  return block.kind == Block::Kind::node && family != Family::pooling && family != Family::loss &&
+         family != Family::control && family != Family::detection && family != Family::unknown;
+}
+
+bool chain_continues(const Search& search, Position from) {
+  const Item& item = search.flow[from];
+  return is_link(search, from) && !item.is_fork() && is_link(search, item.users.front()) &&
+         search.flow[item.users.front()].inputs.size() == 1;
+}
+
+void split_into_layers(const Search& search, const Positions& chain, Groupings& layers) {
+  const Family opening = search.family(chain.front());
+  const bool pre_activation = (opening == Family::normalisation || opening == Family::activation) &&
+                              search.family(chain.back()) == Family::layer;
+  Positions layer;
+  const auto finish = [&] {
+    if (layer.size() > 1) layers.push_back({.kind = Block::Kind::layer, .instances = {layer}});
+    layer.clear();
+  };
+  for (const Position at : chain) {
+    const bool weighted = search.family(at) == Family::layer;
+    if (weighted && !pre_activation) finish();
+    layer.push_back(at);
+    if ((weighted && pre_activation) || layer.size() == kMostLayerItems) finish();
+  }
+  finish();
+}
+
+}  // namespace
+
+Groupings find_layers(const Search& search) {
+  Groupings layers;
+  std::vector<bool> seen(search.size());
+  for (Position start = search.first(); start < search.size(); ++start) {
+    if (seen[start]) continue;
+    Positions chain{start};
+    while (chain_continues(search, chain.back())) {
+      chain.push_back(search.flow[chain.back()].users.front());
+      seen[chain.back()] = true;
+    }
+    split_into_layers(search, chain, layers);
+  }
+  return layers;
+}
+
+Groupings find_sections(const Search& search) {
+  Groupings sections;
+  if (search.size() - search.first() <= kMostChildren) return sections;
+  const std::vector<uint32_t> width = widths(search.flow, 0, search.size(), search.size());
+  for (Position begin = search.first(); begin < search.size();) {
+    Position end = search.size();
+    if (end - begin > kLongestSection) {
+      const Position latest = std::min(begin + kLongestSection, end - kShortestSection);
+      end = latest;
+      for (Position cut = latest; cut >= begin + kShortestSection; --cut) {
+        if (width[cut] < width[end]) end = cut;
+      }
+    }
+    sections.push_back({.kind = Block::Kind::section, .instances = {stretch(begin, end)}});
+    begin = end;
+  }
+  return sections;
+}
+
+}  // namespace mxviz::structure

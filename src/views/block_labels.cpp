@@ -1,0 +1,237 @@
+#include "views/block_labels.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "structure/names.h"
+#include "views/idioms.h"
+#include "views/node_labels.h"
+
+namespace mxviz::views {
+namespace {
+
+using structure::Block;
+using structure::BlockId;
+using structure::BlockTree;
+using Nodes = std::span<const NodeId>;
+
+// How much an operator of this family says about a block. Lower says more.
+int prominence(Family family) {
+  switch (family) {
+    case Family::layer:
+      return 0;
+    case Family::detection:
+    case Family::control:
+    case Family::loss:
+    case Family::unknown:
+      return 1;
+    case Family::pooling:
+      return 2;
+    case Family::reshaping:
+    case Family::source:
+      return 4;
+    default:
+      return 3;
+  }
+}
+
+struct Tally {
+  std::string title;
+  Family family;
+  size_t count = 0;
+};
+
+// The kinds of operator in a block, the most telling first.
+std::vector<Tally> main_operators(const Graph& graph, Nodes nodes) {
+  std::vector<Tally> tallies;
+  std::unordered_map<std::string, size_t> index_of;
+  for (const NodeId id : nodes) {
+    const auto [entry, is_new] = index_of.emplace(title_of(graph[id]), tallies.size());
+    if (is_new) tallies.push_back({.title = entry->first, .family = graph[id].family});
+    ++tallies[entry->second].count;
+  }
+  std::ranges::sort(tallies, {}, [](const Tally& tally) {
+    return std::tuple(prominence(tally.family), -static_cast<int64_t>(tally.count), std::string_view(tally.title));
+  });
+  return tallies;
+}
+
+// "3 Convolution, 3 BatchNorm, 4 more"
+std::string contents_line(const std::vector<Tally>& tallies, size_t operators) {
+  constexpr size_t kRoom = 32;
+  std::string line;
+  for (const Tally& tally : tallies) {
+    const std::string text = tally.count == 1 ? tally.title : fmt::format("{} {}", tally.count, tally.title);
+    if (!line.empty() && line.size() + text.size() > kRoom) return fmt::format("{}, {} more", line, operators);
+    line += (line.empty() ? "" : ", ") + text;
+    operators -= tally.count;
+  }
+  return line;
+}
+
+// "Convolution + BatchNorm + ReLU"
+std::string chain_title(const Graph& graph, Nodes nodes) {
+  constexpr size_t kRoom = 36;
+  std::vector<std::string> titles;
+  for (const NodeId id : nodes) titles.push_back(title_of(graph[id]));
+  std::string title = fmt::to_string(fmt::join(titles, " + "));
+  return title.size() <= kRoom ? title : "";
+}
+
+NodeId main_node(const Graph& graph, Nodes nodes) {
+  return *std::ranges::min_element(nodes, {}, [&](NodeId id) { return prominence(graph[id].family); });
+}
+
+// "unit2 … unit6", without what the second name shares with the first.
+std::string name_range(std::string_view first, std::string_view last, std::string_view scope) {
+  if (first == last) return short_name(first, scope);
+  const auto shared = static_cast<size_t>(std::ranges::mismatch(first, last).in1 - first.begin());
+  const size_t separator = first.substr(0, shared).find_last_of(structure::kSeparators);
+  return fmt::format("{} … {}", short_name(first, scope), last.substr(separator + 1));
+}
+
+bool has_own_scope(const BlockTree& tree, BlockId id) {
+  const Block& block = tree[id];
+  return !structure::is_within(tree[block.parent].scope, block.scope);
+}
+
+// By its own scope if it has one, and otherwise by its first and last layers.
+std::string siblings_name(const Graph& graph, const BlockTree& tree, BlockId first, BlockId last,
+                          std::string_view scope) {
+  const bool scoped = tree[first].kind != Block::Kind::node && !structure::is_within(scope, tree[first].scope) &&
+                      !structure::is_within(scope, tree[last].scope);
+  if (scoped && (first == last ? has_own_scope(tree, first) : tree[first].scope != tree[last].scope)) {
+    return name_range(tree[first].scope, tree[last].scope, scope);
+  }
+  const Nodes nodes = tree.nodes(first, last);
+  const bool has_layers = tree[first].layers > 0 && tree[last].layers > 0;
+  const auto names_it = [&](NodeId id) { return !has_layers || graph[id].family == Family::layer; };
+  return name_range(graph[*std::ranges::find_if(nodes, names_it)].name,
+                    graph[*std::find_if(nodes.rbegin(), nodes.rend(), names_it)].name, scope);
+}
+
+// What a block is, in a word or two. Empty when only its name can say.
+std::string nature_of(const Graph& graph, const BlockTree& tree, BlockId id) {
+  const Block& block = tree[id];
+  if (block.kind == Block::Kind::scope || block.kind == Block::Kind::section || block.is_repeat()) return "";
+  const Block::Kind around = tree[block.parent].kind;
+  if (around == Block::Kind::steps) return step_idiom(graph, tree.nodes(id));
+  if (std::string idiom = unit_idiom(graph, tree, id); !idiom.empty()) return idiom;
+  return around == Block::Kind::branches ? "branch" : "block";
+}
+
+std::string weights_and_result(const Subject& subject, Nodes nodes, bool is_one_of_many) {
+  const double parameters = parameter_count(subject, nodes);
+  std::vector<std::string> facts;
+  if (parameters > 0) facts.push_back(rounded_count(parameters) + " parameters");
+  const Shape& result = subject.facts()[{nodes.back(), 0}].shape;
+  if (result.has_rank() && !is_one_of_many) facts.push_back("out " + result.str());
+  return fmt::to_string(fmt::join(facts, ", "));
+}
+
+// A chain reads as its main operator, with the others named in the title or below it.
+void describe_chain(const Subject& subject, Nodes nodes, bool with_settings, Box& box) {
+  const Graph& graph = subject.graph();
+  const NodeId main = main_node(graph, nodes);
+  box.title = chain_title(graph, nodes);
+  if (with_settings) box.detail = operator_box(subject, main).detail;
+  if (!box.title.empty()) return;
+  box.title = title_of(graph[main]);
+  std::vector<NodeId> others(nodes.begin(), nodes.end());
+  std::erase(others, main);
+  if (!others.empty()) box.notes.push_back("with " + contents_line(main_operators(graph, others), others.size()));
+}
+
+void describe_block(const Subject& subject, const BlockTree& tree, BlockId id, Box& box) {
+  const Nodes nodes = tree.nodes(id);
+  box.title = nature_of(subject.graph(), tree, id);
+  const std::string contents = contents_line(main_operators(subject.graph(), nodes), nodes.size());
+  box.notes.push_back(box.count > 1 ? "each " + contents : contents);
+  if (!box.title.empty()) return;
+  const bool is_named = tree[id].kind == Block::Kind::scope && box.count == 1;
+  box.title = is_named ? std::exchange(box.name, "") : fmt::format("{} operators", nodes.size());
+}
+
+}  // namespace
+
+double parameter_count(const Subject& subject, Nodes nodes) {
+  double total = 0;
+  std::unordered_set<NodeId> seen;
+  for (const NodeId id : nodes) {
+    for (const TensorRef input : subject.graph()[id].inputs) {
+      if (!input.present() || subject.role(input.node) != Role::parameter || !seen.insert(input.node).second) continue;
+      const std::optional<Ints> sizes = subject.facts()[input].shape.numbers();
+      double elements = sizes ? 1 : std::nan("");
+      for (const int64_t size : sizes.value_or(Ints{})) elements *= static_cast<double>(size);
+      total += elements;
+    }
+  }
+  return total;
+}
+
+std::string rounded_count(double count) {
+  if (count < 1000) return fmt::format("{:.0f}", count);
+  for (const char unit : std::string_view("KMGT")) {
+    count /= 1000;
+    if (count < 999.5) return fmt::format("{:.{}f}{}", count, count < 99.95 ? 1 : 0, unit);
+  }
+  return fmt::format("{:.0f}T", count);
+}
+
+std::string_view scope_inside(const Block& block, std::string_view scope) {
+  return structure::is_within(scope, block.scope) ? scope : block.scope;
+}
+
+Box part_box(const Subject& subject, const BlockTree& tree, const structure::Part& part, std::string_view scope,
+             bool with_weights) {
+  const Graph& graph = subject.graph();
+  const Nodes nodes = tree.nodes(part.first, part.last);
+  if (nodes.size() == 1) return operator_box(subject, nodes.front(), scope, with_weights);
+
+  // A closed repeat is the run of all its instances.
+  const Block& whole = tree[part.first];
+  const bool is_whole_repeat = part.count == 1 && whole.is_repeat();
+  const BlockId first = is_whole_repeat ? whole.children.front() : part.first;
+  const BlockId last = is_whole_repeat ? whole.children.back() : part.last;
+  const Block& repeat = tree[tree[first].parent];
+  Box box{.kind = Box::Kind::block,
+          .family = graph[main_node(graph, nodes)].family,
+          .name = siblings_name(graph, tree, first, last, scope),
+          .tooltip = fmt::format("{} operators, from {} to {}", nodes.size(), graph[nodes.front()].name,
+                                 graph[nodes.back()].name),
+          .count = is_whole_repeat ? static_cast<uint32_t>(whole.children.size()) : part.count};
+  const bool varies = box.count > 1 && repeat.varies;
+  const bool side_by_side = box.count > 1 && repeat.kind == Block::Kind::branches;
+  // The first step of a loop may lack some of the others' operators.
+  const BlockId typical = box.count > 2 && first == repeat.children.front() ? repeat.children[1] : first;
+  const Block::Kind kind = tree[typical].kind;
+  if (kind == Block::Kind::node || kind == Block::Kind::layer) {
+    describe_chain(subject, tree.nodes(typical), !varies, box);
+    if (box.count == 1 && whole.layers > 0) box.name = short_name(graph[main_node(graph, nodes)].name, scope);
+  } else {
+    describe_block(subject, tree, typical, box);
+  }
+  if (side_by_side) box.detail += box.detail.empty() ? "side by side" : ", side by side";
+  if (varies) box.detail += box.detail.empty() ? "settings vary" : ", settings vary";
+  if (std::string line = weights_and_result(subject, nodes, side_by_side); !line.empty()) box.notes.push_back(line);
+  for (const NodeId id : nodes) box.mark = std::max(box.mark, mark_of(subject.fault(id)));
+  return box;
+}
+
+Group frame_group(const Subject& subject, const BlockTree& tree, const structure::Frame& frame,
+                  std::string_view scope) {
+  const Block& block = tree[frame.block];
+  std::vector<std::string> words;
+  if (scope_inside(block, scope) != scope) words.push_back(short_name(block.scope, scope));
+  if (std::string nature = nature_of(subject.graph(), tree, frame.block); !nature.empty()) words.push_back(nature);
+  if (words.empty()) words.emplace_back("block");
+  if (frame.position > 0) words.back() += fmt::format(", {} of {}", frame.position, tree[block.parent].children.size());
+  return {.title = words.front(), .detail = words.size() > 1 ? words.back() : "", .tooltip = block.scope};
+}
+
+}  // namespace mxviz::views

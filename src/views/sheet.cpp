@@ -1,0 +1,151 @@
+#include "views/sheet.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "views/node_labels.h"
+
+namespace mxviz::views {
+namespace {
+
+constexpr size_t kMostSeparateEnds = 8;     // inputs, or outputs, of a folded picture
+constexpr size_t kMostSeparateTensors = 2;  // between a block and another box: a recurrent cell has two states
+
+}  // namespace
+
+Sheet::Sheet(const Subject& subject, Scene& scene, Options options)
+    : subject_(subject), graph_(subject.graph()), scene_(scene), options_(options), box_of_(graph_.size(), kNoBox) {}
+
+BoxId Sheet::place(Box box, std::span<const NodeId> nodes) {
+  const auto id = static_cast<BoxId>(scene_.boxes.size());
+  scene_.boxes.push_back(std::move(box));
+  for (const NodeId node : nodes) box_of_[node] = id;
+  return id;
+}
+
+BoxId Sheet::add(Box box) {
+  box.group = options_.group;
+  return place(std::move(box), {});
+}
+
+void Sheet::connect() {
+  add_variables();
+  add_outputs();
+  add_surroundings();
+  for (NodeId id = 0; id < graph_.size(); ++id) {
+    const BoxId to = box_of_[id];
+    if (to == kNoBox || scene_.boxes[to].kind == Box::Kind::absent) continue;
+    const bool takes_weights = options_.show_weights && !is_block(to);
+    for (const TensorRef input : graph_[id].inputs) {
+      if (input.present() && (takes_weights || !subject_.is_weight(input.node))) link(input, to);
+    }
+  }
+  add_edges();
+}
+
+void Sheet::stack_onto(BoxId box, const std::string& name) {
+  Box& stack = scene_.boxes[box];
+  ++stack.count;
+  stack.detail = "to " + name;
+}
+
+void Sheet::add_variables() {
+  size_t inputs = 0;
+  for (NodeId id = 0; id < graph_.size(); ++id) inputs += graph_[id].is_variable() && !subject_.is_weight(id) ? 1 : 0;
+  const bool stacks = options_.stacks_ends && inputs > kMostSeparateEnds;
+  std::map<std::vector<BoxId>, BoxId> stack_for;  // by the boxes that read it
+  for (NodeId id = 0; id < graph_.size(); ++id) {
+    const bool is_weight = subject_.is_weight(id);
+    if (!graph_[id].is_variable() || box_of_[id] != kNoBox || (is_weight && !options_.show_weights)) continue;
+    std::vector<BoxId> readers;
+    for (const Use& use : graph_.uses(id)) {
+      const BoxId reader = box_of_[use.node];
+      if (reader != kNoBox && !(is_weight && is_block(reader))) readers.push_back(reader);
+    }
+    if (readers.empty() && (is_weight || options_.is_excerpt)) continue;
+    if (stacks && !is_weight && !subject_.fault(id)) {
+      const auto [stack, is_new] = stack_for.emplace(readers, scene_.boxes.size());
+      if (!is_new) {
+        stack_onto(box_of_[id] = stack->second, graph_[id].name);
+        continue;
+      }
+    }
+    box_of_[id] = add(variable_box(subject_, id));
+    if (is_weight && readers.size() == 1) scene_.boxes.back().group = scene_.boxes[readers.front()].group;
+  }
+}
+
+void Sheet::add_outputs() {
+  const bool stacks = options_.stacks_ends && graph_.heads.size() > kMostSeparateEnds;
+  std::unordered_map<BoxId, BoxId> stack_for;  // by the box that makes it
+  for (size_t head = 0; head < graph_.heads.size(); ++head) {
+    const TensorRef tensor = graph_.heads[head];
+    if (!tensor.present() || (box_of_[tensor.node] == kNoBox && options_.is_excerpt)) continue;
+    if (box_of_[tensor.node] == kNoBox) box_of_[tensor.node] = add(variable_box(subject_, tensor.node));
+    const auto [stack, is_new] = stack_for.emplace(box_of_[tensor.node], scene_.boxes.size());
+    if (stacks && !is_new) {
+      stack_onto(stack->second, graph_.name_of(tensor));
+      link(tensor, stack->second);
+    } else {
+      link(tensor, add(output_box(subject_, head)));
+    }
+  }
+}
+
+void Sheet::add_surroundings() {
+  if (!options_.is_excerpt) return;
+  const auto absent = [&](NodeId id, size_t others) {
+    const Node& node = graph_[id];
+    return add({.kind = Box::Kind::absent,
+                .title = node.name,
+                .detail = others == 0 ? title_of(node) : fmt::format("and {} more", others),
+                .tooltip = node.name});
+  };
+  const std::vector<BoxId> placed = box_of_;
+  for (NodeId id = 0; id < graph_.size(); ++id) {
+    if (placed[id] == kNoBox) continue;
+    for (const TensorRef input : graph_[id].inputs) {
+      const bool is_cut = input.present() && box_of_[input.node] == kNoBox && !graph_[input.node].is_variable();
+      if (is_cut) box_of_[input.node] = absent(input.node, 0);
+    }
+    std::vector<Use> cut = graph_.uses(id);
+    std::erase_if(cut, [&](const Use& use) { return placed[use.node] != kNoBox; });
+    if (cut.empty() || subject_.is_weight(id)) continue;
+    const auto repeated = std::ranges::unique(cut, {}, &Use::node);
+    const BoxId rest = absent(cut.front().node, cut.size() - repeated.size() - 1);
+    link({id, cut.front().output}, rest);
+  }
+}
+
+void Sheet::link(TensorRef tensor, BoxId to) {
+  const BoxId from = box_of_[tensor.node];
+  if (from == to) return;
+  const auto [entry, is_new] = link_of_.emplace(std::pair(from, to), links_.size());
+  if (is_new) links_.push_back({.from = from, .to = to});
+  links_[entry->second].tensors.push_back(tensor);
+}
+
+void Sheet::add_edges() {
+  auto bundles = static_cast<uint32_t>(graph_.tensor_count());
+  for (auto& [from, to, tensors] : links_) {
+    std::ranges::sort(tensors);
+    tensors.erase(std::ranges::unique(tensors).begin(), tensors.end());
+    const bool dashed = scene_.boxes[from].kind == Box::Kind::absent || scene_.boxes[to].kind == Box::Kind::absent;
+    const auto add_edge = [&, from = from, to = to](Edge edge, size_t output) {
+      edge.from = from;
+      edge.to = to;
+      edge.output = static_cast<uint32_t>(output);
+      edge.dashed = dashed;
+      scene_.edges.push_back(std::move(edge));
+    };
+    if (tensors.size() > kMostSeparateTensors && (is_block(from) || is_block(to))) {
+      add_edge(bundle_edge(subject_, tensors), bundles++);
+      continue;
+    }
+    for (const TensorRef tensor : tensors) add_edge(tensor_edge(subject_, tensor), graph_.tensor_index(tensor));
+  }
+}
+
+}  // namespace mxviz::views

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "scene/scene.h"
+#include "views/subject.h"
+
+namespace mxviz::views {
+
+inline constexpr BoxId kNoBox = UINT32_MAX;
+
+// One graph on its way into a scene. The caller places the operators; their inputs, outputs and edges follow.
+class Sheet {
+ public:
+  struct Options {
+    GroupId group = kNoGroup;   // of the inputs and outputs
+    bool show_weights = false;  // as boxes, for the operators that have a box to themselves
+    bool stacks_ends = false;   // many inputs or outputs of one box become one
+    bool is_excerpt = false;    // only some operators are placed
+  };
+  Sheet(const Subject& subject, Scene& scene, Options options);
+
+  BoxId place(Box box, std::span<const NodeId> nodes);
+  BoxId box_of(NodeId id) const { return box_of_[id]; }
+
+  // In an excerpt, dashed edges lead to and from boxes that name the nearest operators left out.
+  void connect();
+
+ private:
+  BoxId add(Box box);
+  bool is_block(BoxId box) const { return scene_.boxes[box].kind == Box::Kind::block || scene_.boxes[box].count > 1; }
+  void add_variables();
+  void add_outputs();
+  void add_surroundings();
+  void stack_onto(BoxId box, const std::string& name);
+  void link(TensorRef tensor, BoxId to);
+  void add_edges();
+
+  struct Link {
+    BoxId from, to;
+    std::vector<TensorRef> tensors;
+  };
+
+  const Subject& subject_;
+  const Graph& graph_;
+  Scene& scene_;
+  Options options_;
+  std::vector<BoxId> box_of_;
+  std::vector<Link> links_;
+  std::map<std::pair<BoxId, BoxId>, size_t> link_of_;
+};
+
+}  // namespace mxviz::views
