@@ -1,0 +1,216 @@
+#include "mxnet_ops/neural/families.h"
+#include "mxnet_ops/neural/support.h"
+
+namespace mxviz::mxnet_ops::neural {
+namespace {
+
+// How many projections one tensor holds for each head: queries, keys and values, or the last two.
+enum class Packing : uint8_t { cross = 2, self = 3 };
+
+// Products on projections that are laid out as (time, batch, heads × parts × width).
+class InterleavedProduct : public MxnetOperator {
+ public:
+  std::string detail() const override { return fmt::format("{} head{}", heads_, heads_ == 1 ? "" : "s"); }
+
+ protected:
+  InterleavedProduct(AttrReader& attrs, Packing packing)
+      : heads_(attrs.required<int64_t>("heads", at_least(1))),
+        parts_(static_cast<int64_t>(packing)),
+        is_self_(packing == Packing::self) {}
+
+  Dim head_width(ShapeContext& ctx, const Shape& packed) const {
+    return ctx.divide_evenly(packed[2], Dim(heads_) * parts_, "the last axis of the projections");
+  }
+
+  // As (time, batch × heads, width).
+  Value part(Emitter& out, size_t input, int64_t index, int64_t parts) const {
+    const Shape shape = ranked_input(out, input);
+    const Shape by_head = {shape[0], shape[1] * heads_, shape[2] / (Dim(heads_) * parts)};
+    if (parts == 1) return out.reshape(out.input(input), by_head);
+    return entry(out, out.reshape(out.input(input), by_head.inserted(2, parts)), 2, index);
+  }
+
+  int64_t heads_, parts_;
+  bool is_self_;
+};
+
+class AttentionScores final : public InterleavedProduct {
+ public:
+  AttentionScores(AttrReader& attrs, Packing packing) : InterleavedProduct(attrs, packing) {}
+
+  Ports ports() const override {
+    return {.inputs = data_inputs(is_self_ ? "queries_keys_values" : "queries keys_values")};
+  }
+
+  void infer_shapes(ShapeContext& ctx) const override {
+    const Shape keys = ctx.ranked(In(keys_input()), 3);
+    const Dim width = head_width(ctx, keys);
+    const Shape queries = is_self_ ? keys : ctx.unify(In(0), Shape{Dim(), keys[1], width * heads_});
+    ctx.unify(Out(), Shape{queries[1] * heads_, queries[0], keys[0]});
+  }
+
+  Dim macs(const NodeFacts& facts) const override {
+    return facts.shape(Out()).elements() * (facts.shape(In(keys_input())).from(2).elements() / heads_ / parts_);
+  }
+
+  void lower(Emitter& out) const override {
+    const Value queries = out.transpose(part(out, 0, 0, is_self_ ? parts_ : 1), {1, 0, 2});
+    const Value keys = out.transpose(part(out, keys_input(), parts_ - 2, parts_), {1, 2, 0});
+    const Value width = out.cast(out.size(out.shape(queries)[2]), out.dtype(queries));
+    out.set_output(out.emit("MatMul", {out.emit("Div", {queries, out.emit("Sqrt", {width})}), keys}));
+  }
+
+  std::string title() const override { return "Attention scores"; }
+
+ private:
+  size_t keys_input() const { return is_self_ ? 0 : 1; }
+};
+
+class AttentionContext final : public InterleavedProduct {
+ public:
+  AttentionContext(AttrReader& attrs, Packing packing) : InterleavedProduct(attrs, packing) {}
+
+  Ports ports() const override {
+    return {.inputs = data_inputs(is_self_ ? "queries_keys_values attention" : "keys_values attention")};
+  }
+
+  void infer_shapes(ShapeContext& ctx) const override {
+    const Shape values = ctx.ranked(In(0), 3);
+    const Shape weights = ctx.unify(In(1), Shape{values[1] * heads_, is_self_ ? values[0] : Dim(), values[0]});
+    ctx.unify(Out(), Shape{is_self_ ? values[0] : weights[1], values[1], head_width(ctx, values) * heads_});
+  }
+
+  Dim macs(const NodeFacts& facts) const override {
+    return facts.shape(Out()).elements() * facts.shape(In(0)).until(1).elements();
+  }
+
+  void lower(Emitter& out) const override {
+    const Value values = out.transpose(part(out, 0, parts_ - 1, parts_), {1, 0, 2});
+    const Value context = out.emit("MatMul", {out.input(1), values});
+    out.set_output(out.reshape(out.transpose(context, {1, 0, 2}), out.shape(Out())));
+  }
+
+  std::string title() const override { return "Attention context"; }
+};
+
+// Attention in which each step sees its neighbours only. Tensors are (batch, time, heads, width or neighbours).
+class SlidingAttention : public MxnetOperator {
+ public:
+  void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), In(1), Out()}); }
+  std::string detail() const override { return fmt::format("window {}", neighbours().str()); }
+
+ protected:
+  explicit SlidingAttention(AttrReader& attrs)
+      : reach_(attrs.required<int64_t>("w", {.low = 0, .high = INT32_MAX})),
+        symmetric_(attrs.required<bool>("symmetric")) {}
+
+  Dim neighbours() const { return reach_ * (symmetric_ ? 2 : 1) + 1; }
+
+  // The step that each neighbour stands for, as (time, heads, neighbours).
+  Value neighbour_steps(Emitter& out, Value dilation) const {
+    const Value offsets = with_size(out, "Sub", positions(out, neighbours()), reach_);
+    const Value spread = out.emit("Mul", {out.unsqueeze(out.cast(dilation, DType::int64), {1}), offsets});
+    return out.emit("Add", {own_steps(out), spread});
+  }
+
+  static Value own_steps(Emitter& out) { return out.unsqueeze(positions(out, ranked_input(out, 0)[1]), {1, 2}); }
+
+  static Value within(Emitter& out, Value steps, Value length) {
+    return out.emit("And", {with_scalar(out, "Greater", steps, -1), out.emit("Less", {steps, length})});
+  }
+
+  // The second input at each neighbour, as (batch, time, heads, neighbours, width); zero outside the sequence.
+  Value gather_neighbours(Emitter& out) const {
+    const Shape shape = ranked_input(out, 1);
+    const Value steps = neighbour_steps(out, out.input(2));
+    const Value inside = within(out, steps, out.size(shape[1]));
+    const Value safe_steps = out.emit("Where", {inside, steps, out.size(0)});
+    const Value rows =
+        out.emit("Add", {with_size(out, "Mul", safe_steps, shape[2]), out.unsqueeze(positions(out, shape[2]), {1})});
+    const Value table = out.reshape(out.input(1), Shape{shape[0], shape[1] * shape[2], shape[3]});
+    const Value gathered = out.emit("Gather", {table, rows}, {{"axis", 1}});
+    return out.emit("Where", {out.unsqueeze(inside, {3}), gathered, out.scalar_like(0, gathered)});
+  }
+
+ private:
+  int64_t reach_;
+  bool symmetric_;
+};
+
+class SlidingScores final : public SlidingAttention {
+ public:
+  explicit SlidingScores(AttrReader& attrs) : SlidingAttention(attrs) {}
+
+  Ports ports() const override { return {.inputs = data_inputs("query key dilation")}; }
+
+  void infer_shapes(ShapeContext& ctx) const override {
+    ctx.ranked(In(0), 4);
+    const Shape query = ctx.same_shape({In(0), In(1)});
+    ctx.unify(In(2), Shape{query[2]});
+    ctx.unify(Out(), query.with(3, neighbours()));
+  }
+
+  Dim macs(const NodeFacts& facts) const override { return facts.shape(In(0)).elements() * neighbours(); }
+
+  void lower(Emitter& out) const override {
+    out.set_output(out.squeeze(out.emit("MatMul", {gather_neighbours(out), out.unsqueeze(out.input(0), {4})}), {4}));
+  }
+};
+
+class SlidingContext final : public SlidingAttention {
+ public:
+  explicit SlidingContext(AttrReader& attrs) : SlidingAttention(attrs) {}
+
+  Ports ports() const override { return {.inputs = data_inputs("score value dilation")}; }
+
+  void infer_shapes(ShapeContext& ctx) const override {
+    ctx.ranked(In(1), 4);
+    const Shape value = ctx.same_shape({In(1), Out()});
+    ctx.unify(In(0), value.with(3, neighbours()));
+    ctx.unify(In(2), Shape{value[2]});
+  }
+
+  Dim macs(const NodeFacts& facts) const override { return facts.shape(Out()).elements() * neighbours(); }
+
+  void lower(Emitter& out) const override {
+    out.set_output(out.squeeze(out.emit("MatMul", {out.unsqueeze(out.input(0), {3}), gather_neighbours(out)}), {3}));
+  }
+};
+
+class SlidingMask final : public SlidingAttention {
+ public:
+  explicit SlidingMask(AttrReader& attrs) : SlidingAttention(attrs) {}
+
+  Ports ports() const override { return {.inputs = data_inputs("score dilation valid_length")}; }
+
+  void infer_shapes(ShapeContext& ctx) const override {
+    ctx.unify(In(0), Shape::of_rank(4).with(3, neighbours()));
+    const Shape score = ctx.same_shape({In(0), Out()});
+    ctx.unify(In(1), Shape{score[2]});
+    ctx.unify(In(2), Shape{score[0]});
+  }
+
+  void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), Out()}); }
+
+  void lower(Emitter& out) const override {
+    const Value lengths = along_axis(out, out.cast(out.input(2), DType::int64), 0, 4);
+    out.fit_output(out.emit("And", {within(out, neighbour_steps(out, out.input(1)), lengths),
+                                    out.emit("Less", {own_steps(out), lengths})}));
+  }
+};
+
+}  // namespace
+
+void add_attention(Catalogue& catalogue) {
+  catalogue.add<AttentionScores>(contrib_names("interleaved_matmul_selfatt_qk"), Family::arithmetic, Packing::self);
+  catalogue.add<AttentionScores>(contrib_names("interleaved_matmul_encdec_qk"), Family::arithmetic, Packing::cross);
+  catalogue.add<AttentionContext>(contrib_names("interleaved_matmul_selfatt_valatt"), Family::arithmetic,
+                                  Packing::self);
+  catalogue.add<AttentionContext>(contrib_names("interleaved_matmul_encdec_valatt"), Family::arithmetic,
+                                  Packing::cross);
+  catalogue.add<SlidingScores>(contrib_names("sldwin_atten_score"), Family::arithmetic);
+  catalogue.add<SlidingContext>(contrib_names("sldwin_atten_context"), Family::arithmetic);
+  catalogue.add<SlidingMask>(contrib_names("sldwin_atten_mask_like"), Family::source);
+}
+
+}  // namespace mxviz::mxnet_ops::neural

@@ -1,0 +1,215 @@
+// Normalisations that take their statistics from the input itself.
+#include "mxnet_ops/neural/families.h"
+#include "mxnet_ops/neural/support.h"
+
+namespace mxviz::mxnet_ops::neural {
+namespace {
+
+constexpr int64_t kMxnet2 = 20000;
+
+Ports ports_with_statistics(const char* spread, bool shown) {
+  return {
+      .inputs = data_and_weights("gamma beta"),
+      .outputs = {{.suffix = "output"}, {.suffix = "mean", .hidden = !shown}, {.suffix = spread, .hidden = !shown}}};
+}
+
+void unify_scale_and_shift(ShapeContext& ctx, const Dim& size) {
+  ctx.unify(In(1), Shape{size});
+  ctx.same_shape({In(1), In(2)});
+}
+
+void unify_statistics(ShapeContext& ctx, const Shape& shape) {
+  ctx.unify(Out(1), shape);
+  ctx.unify(Out(2), shape);
+}
+
+void lower_mean_and_deviation(Emitter& out, Value data, int64_t axis, double epsilon) {
+  if (!out.wanted(1) && !out.wanted(2)) return;
+  const Attributes over_axis = {{"axes", Ints{axis}}};
+  const Value mean = out.emit("ReduceMean", {data}, over_axis);
+  const Value centred = out.emit("Sub", {data, mean});
+  const Value variance = out.emit("ReduceMean", {out.emit("Mul", {centred, centred})}, over_axis);
+  out.fit_output(1, mean);
+  out.fit_output(2, out.emit("Sqrt", {with_scalar(out, "Add", variance, epsilon)}));
+}
+
+class LayerNorm final : public MxnetOperator {
+ public:
+  explicit LayerNorm(AttrReader& attrs)
+      : axis_(attrs.value_or<int64_t>("axis", -1)),
+        epsilon_(attrs.value_or<double>("eps", 1e-5)),
+        shows_statistics_(attrs.value_or<bool>("output_mean_var", false)) {}
+
+  Ports ports() const override { return ports_with_statistics("std", shows_statistics_); }
+
+  void infer_shapes(ShapeContext& ctx) const override {
+    const Shape data = ctx.same_shape({In(0), Out()});
+    unify_scale_and_shift(ctx, data.has_rank() ? data[axis_] : Dim());
+    unify_statistics(ctx, data.with(axis_, 1));
+  }
+
+  // ONNX normalises all axes from the one named, so that one goes last.
+  void lower(Emitter& out) const override {
+    const Value data = out.input(0);
+    const Ints swap = swapped_axes(out.rank(data), axis_, -1);
+    const Value result = out.emit("LayerNormalization", {out.transpose(data, swap), out.input(1), out.input(2)},
+                                  {{"axis", -1}, {"epsilon", epsilon_}});
+    out.set_output(out.transpose(result, swap));
+    lower_mean_and_deviation(out, data, axis_, epsilon_);
+  }
+
+  std::string detail() const override { return axis_ == -1 ? "" : fmt::format("axis {}", axis_); }
+
+ private:
+  int64_t axis_;
+  double epsilon_;
+  bool shows_statistics_;
+};
+
+class GroupNorm final : public MxnetOperator {
+ public:
+  explicit GroupNorm(AttrReader& attrs)
+      : groups_(attrs.value_or<int64_t>("num_groups", 1, at_least(1))),
+        epsilon_(attrs.value_or<double>("eps", 1e-5)),
+        shows_statistics_(attrs.value_or<bool>("output_mean_var", false)),
+        scales_channels_(attrs.version() >= kMxnet2) {}
+
+  Ports ports() const override { return ports_with_statistics("std", shows_statistics_); }
+
+  void infer_shapes(ShapeContext& ctx) const override {
+    ctx.same_shape({In(0), Out()});
+    const Shape data = with_rank_at_least(ctx, In(0), 3);
+    if (!data.has_rank()) return;
+    ctx.divide_evenly(data[1], groups_, "the input's channels");
+    unify_scale_and_shift(ctx, scales_channels_ ? data[1] : Dim(groups_));
+    unify_statistics(ctx, Shape{data[0], groups_});
+  }
+
+  void lower(Emitter& out) const override {
+    const Shape shape = ranked_input(out, 0);
+    const DType dtype = out.dtype(out.input(0));
+    const Value grouped =
+        out.reshape(out.input(0), Shape{shape[0], groups_, shape[1] / groups_ * shape.from(2).elements()});
+    Values inputs = {grouped, out.input(1), out.input(2)};
+    if (scales_channels_)
+      inputs = {grouped, out.filled(Shape{groups_}, 1, dtype), out.filled(Shape{groups_}, 0, dtype)};
+    Value result = out.reshape(out.emit("InstanceNormalization", inputs, {{"epsilon", epsilon_}}), shape);
+    if (scales_channels_) {
+      result = out.emit("Mul", {result, along_axis(out, out.input(1), 1, shape.rank())});
+      result = out.emit("Add", {result, along_axis(out, out.input(2), 1, shape.rank())});
+    }
+    out.set_output(result);
+    lower_mean_and_deviation(out, grouped, 2, epsilon_);
+  }
+
+  std::string detail() const override { return fmt::format("{} group{}", groups_, groups_ == 1 ? "" : "s"); }
+
+ private:
+  int64_t groups_;
+  double epsilon_;
+  bool shows_statistics_;
+  bool scales_channels_;  // MXNet 1 has one gamma and beta for each group
+};
+
+class InstanceNorm final : public MxnetOperator {
+ public:
+  explicit InstanceNorm(AttrReader& attrs) : epsilon_(attrs.value_or<double>("eps", 1e-3)) {}
+
+  Ports ports() const override { return ports_with_statistics("var", /*shown=*/false); }
+
+  void infer_shapes(ShapeContext& ctx) const override {
+    ctx.same_shape({In(0), Out()});
+    const Shape data = with_rank_at_least(ctx, In(0), 3);
+    unify_scale_and_shift(ctx, data.has_rank() ? data[1] : Dim());
+    unify_statistics(ctx, data.until(2));
+  }
+
+  void infer_types(ShapeContext& ctx) const override { unify_all_types(ctx, DType::float32); }
+
+  void lower(Emitter& out) const override {
+    out.set_output(out.emit("InstanceNormalization", out.inputs(), {{"epsilon", epsilon_}}));
+  }
+
+ private:
+  double epsilon_;
+};
+
+class L2Normalization final : public MxnetOperator {
+ public:
+  explicit L2Normalization(AttrReader& attrs)
+      : epsilon_(attrs.value_or<double>("eps", 1e-10)),
+        mode_(attrs.choice("mode", {"instance", "channel", "spatial"}, "instance")) {}
+
+  Ports ports() const override {
+    return {.inputs = data_inputs("data"), .outputs = {{.suffix = "output"}, {.suffix = "norm", .hidden = true}}};
+  }
+
+  void infer_shapes(ShapeContext& ctx) const override {
+    ctx.same_shape({In(0), Out()});
+    const Shape data = with_rank_at_least(ctx, In(0), mode_ == "instance" ? 1 : 3);
+    ctx.unify(Out(1), mode_ == "channel" ? data.with(1, 1) : data.until(mode_ == "instance" ? 1 : 2));
+  }
+
+  void lower(Emitter& out) const override {
+    const Value data = out.input(0);
+    const Ints axes = mode_ == "channel" ? Ints{1} : axes_between(mode_ == "instance" ? 1 : 2, out.rank(data));
+    const Value squares = sum_over(out, out.emit("Mul", {data, data}), axes, /*keep_axes=*/true);
+    const Value norm = out.emit("Sqrt", {with_scalar(out, "Add", squares, epsilon_)});
+    out.set_output(out.emit("Div", {data, norm}));
+    if (out.wanted(1)) out.fit_output(1, norm);
+  }
+
+  std::string detail() const override { return mode_; }
+
+ private:
+  double epsilon_;
+  std::string mode_;
+};
+
+class LocalResponseNorm final : public MxnetOperator {
+ public:
+  explicit LocalResponseNorm(AttrReader& attrs)
+      : alpha_(attrs.value_or<double>("alpha", 1e-4)),
+        beta_(attrs.value_or<double>("beta", 0.75)),
+        bias_(attrs.value_or<double>("knorm", 2)),
+        size_(attrs.required<int64_t>("nsize", at_least(1))) {}
+
+  Ports ports() const override {
+    return {.inputs = data_inputs("data"), .outputs = {{.suffix = "output"}, {.suffix = "tmp_norm", .hidden = true}}};
+  }
+
+  void infer_shapes(ShapeContext& ctx) const override { ctx.all_same_shape(); }
+
+  void lower(Emitter& out) const override {
+    const Value data = out.input(0);
+    if (size_ % 2 == 0) Emitter::block(fmt::format("MXNet runs LRN only with an odd nsize, and this is {}", size_));
+    if (out.rank(data) != 4) Emitter::block("MXNet runs LRN only on inputs with 4 axes");
+    out.set_output(out.emit("LRN", {data}, {{"size", size_}, {"alpha", alpha_}, {"beta", beta_}, {"bias", bias_}}));
+    if (out.wanted(1)) out.set_output(1, divisor_base(out, data));
+  }
+
+  std::string detail() const override { return fmt::format("size {}", size_); }
+
+ private:
+  Value divisor_base(Emitter& out, Value data) const {
+    const Ints pads = {size_ / 2, 0, 0, size_ / 2, 0, 0};
+    const Value mean_square = out.emit("AveragePool", {out.unsqueeze(out.emit("Mul", {data, data}), {1})},
+                                       {{"kernel_shape", Ints{size_, 1, 1}}, {"pads", pads}, {"count_include_pad", 1}});
+    return with_scalar(out, "Add", with_scalar(out, "Mul", out.squeeze(mean_square, {1}), alpha_), bias_);
+  }
+
+  double alpha_, beta_, bias_;
+  int64_t size_;
+};
+
+}  // namespace
+
+void add_normalisations(Catalogue& catalogue) {
+  catalogue.add<LayerNorm>("LayerNorm _npx_layer_norm", Family::normalisation);
+  catalogue.add<GroupNorm>("GroupNorm _npx_group_norm", Family::normalisation);
+  catalogue.add<InstanceNorm>("InstanceNorm _npx_instance_norm", Family::normalisation);
+  catalogue.add<L2Normalization>("L2Normalization", Family::normalisation);
+  catalogue.add<LocalResponseNorm>("LRN", Family::normalisation);
+}
+
+}  // namespace mxviz::mxnet_ops::neural
