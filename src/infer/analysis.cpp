@@ -19,24 +19,11 @@ std::vector<bool> variables_in(const Graph& graph, Slot slot) {
   return found;
 }
 
-// The nodes whose results end in nothing but label slots, as when a label is reshaped before its loss.
-std::vector<bool> only_labels(const Graph& graph) {
-  std::vector<bool> found(graph.size(), graph.dialect() != Dialect::onnx);
-  for (const TensorRef head : graph.heads) found[head.node] = false;
-  for (NodeId id = graph.size(); id-- > 0;) {
-    const Node& node = graph[id];
-    for (size_t i = 0; i < node.inputs.size() && !found[id]; ++i) {
-      if (node.inputs[i].present() && node.slot(i) != Slot::label) found[node.inputs[i].node] = false;
-    }
-  }
-  return found;
-}
-
 std::vector<Role> find_roles(const Graph& graph, const Facts& facts, const Givens& givens) {
   const std::vector<bool> weights = variables_in(graph, Slot::weight);
   const std::vector<bool> states = auxiliary_states(graph);
   const std::vector<bool> labels = variables_in(graph, Slot::label);
-  const std::vector<bool> reshaped_labels = only_labels(graph);
+  const std::vector<bool> reshaped_labels = feeds_only_labels(graph);
   const bool deduces = graph.dialect() != Dialect::onnx &&
                        std::ranges::any_of(givens, [](const auto& given) { return given.second.shape.has_value(); });
   const auto role_of = [&](NodeId id) {
@@ -94,6 +81,18 @@ void name_open_sizes(Inference& inference, NodeId input) {
 }  // namespace
 
 std::vector<bool> auxiliary_states(const Graph& graph) { return variables_in(graph, Slot::state); }
+
+std::vector<bool> feeds_only_labels(const Graph& graph) {
+  std::vector<bool> found(graph.size(), graph.dialect() != Dialect::onnx);
+  for (const TensorRef head : graph.heads) found[head.node] = false;
+  for (NodeId id = graph.size(); id-- > 0;) {
+    const Node& node = graph[id];
+    for (size_t i = 0; i < node.inputs.size() && !found[id]; ++i) {
+      if (node.inputs[i].present() && node.slot(i) != Slot::label) found[node.inputs[i].node] = false;
+    }
+  }
+  return found;
+}
 
 Analysis analyse(Graph graph, const Givens& givens) {
   Inference inference(graph);

@@ -40,5 +40,7 @@ Analysis analyse(Graph graph, const Givens& givens = {});
 
 // The variables that MXNet lists as auxiliary states, by node, whatever their role.
 std::vector<bool> auxiliary_states(const Graph& graph);
+// The nodes whose results end in nothing but label slots, as when a label is reshaped before its loss.
+std::vector<bool> feeds_only_labels(const Graph& graph);
 
 }  // namespace mxviz

@@ -19,6 +19,28 @@ const Facts& Facts::subgraph(NodeId node, size_t index) const {
   return found == subgraphs_.end() ? kNothing : *found->second;
 }
 
+Facts Facts::of_nodes(const std::vector<NodeId>& kept) const {
+  Facts part;
+  part.fresh_sizes_ = fresh_sizes_;
+  std::vector<NodeId> new_id(first_entry_.size(), kNoNode);
+  for (const NodeId old : kept) {
+    new_id[old] = static_cast<NodeId>(part.first_entry_.size());
+    part.first_entry_.push_back(part.entries_.size());
+    const size_t end = old + 1 < first_entry_.size() ? first_entry_[old + 1] : entries_.size();
+    for (size_t i = first_entry_[old]; i < end; ++i) {
+      part.entries_.push_back({.facts = entries_[i].facts, .shape_source = new_id[old]});
+    }
+  }
+  for (const auto& [place, facts] : subgraphs_) {
+    if (new_id[place.first] != kNoNode) part.subgraphs_[{new_id[place.first], place.second}] = facts;
+  }
+  for (Constraint constraint : constraints_) {
+    constraint.node = new_id[constraint.node];
+    if (constraint.node != kNoNode) part.constraints_.push_back(std::move(constraint));
+  }
+  return part;
+}
+
 const TensorFacts& FactsAt::facts(Port port) const {
   if (!has(port)) return facts_[TensorRef{}];
   return facts_[port.is_output ? TensorRef{.node = id_, .index = static_cast<uint32_t>(port.index)}

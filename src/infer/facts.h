@@ -26,11 +26,14 @@ class Facts {
   const Facts& subgraph(NodeId node, size_t index) const;
   const std::vector<Constraint>& constraints() const { return constraints_; }
 
+  // The facts of a graph that has only the nodes `kept`, given in ascending order.
+  Facts of_nodes(const std::vector<NodeId>& kept) const;
+
  private:
   friend class Inference;
   struct Entry {
     TensorFacts facts;
-    NodeId shape_source = kNoNode, dtype_source = kNoNode;
+    NodeId shape_source = kNoNode;
   };
   Entry& entry(TensorRef tensor) { return entries_[first_entry_[tensor.node] + tensor.index]; }
   const Entry& entry(TensorRef tensor) const { return entries_[first_entry_[tensor.node] + tensor.index]; }

@@ -6,12 +6,12 @@
 #include "graph/operator.h"
 #include "infer/explain.h"
 #include "infer/visit.h"
+#include "onnx_ops/access.h"
 #include "onnx_ops/registry.h"
 
 namespace mxviz {
 namespace {
 
-constexpr size_t kMostElements = 2 * limits::kRank;  // Pad's `pads` is the longest list of sizes
 constexpr size_t kMostEvaluatedGrowth = 8 * limits::kFoldedBytes;
 
 // `preferred`, with its gaps filled from `fallback`.
@@ -63,10 +63,7 @@ void Inference::overrule(TensorRef tensor, const TensorFacts& facts) {
     entry.facts.shape = overlay(facts.shape, entry.facts.shape);
     entry.shape_source = tensor.node;
   }
-  if (facts.dtype) {
-    entry.facts.dtype = facts.dtype;
-    entry.dtype_source = tensor.node;
-  }
+  if (facts.dtype) entry.facts.dtype = facts.dtype;
   if (facts.elements) entry.facts.elements = facts.elements;
   if (facts.value) set_value(tensor, *facts.value);
   wake_neighbours(tensor);
@@ -77,7 +74,7 @@ void Inference::set_value(TensorRef tensor, const Array& value) {
   if (graph_.dialect() != Dialect::onnx) return;
   TensorFacts& facts = facts_->entry(tensor).facts;
   facts.value = value;
-  if (!is_float(value.dtype()) && value.size() <= kMostElements) facts.elements = Shape(value.integers()).dims();
+  if (!is_float(value.dtype()) && value.size() <= onnx_ops::kFollowedElements) facts.elements = Shape(value.integers()).dims();
 }
 
 void Inference::wake(NodeId id) {

@@ -101,9 +101,7 @@ MaybeDType Inference::Visit::unify(Port port, MaybeDType dtype) {
   const MaybeDType known = facts(port).dtype;
   if (!dtype) return known;
   if (!known) {
-    Facts::Entry& entry = change(tensor_at(port));
-    entry.facts.dtype = dtype;
-    entry.dtype_source = id_;
+    change(tensor_at(port)).facts.dtype = dtype;
   } else if (known != dtype) {
     conflict(port, "dtype", name_of(*known), name_of(*dtype), "");
   }

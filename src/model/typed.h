@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "diag/finding.h"
+#include "diag/shell.h"
 
 namespace mxviz::model {
 
@@ -19,6 +20,5 @@ struct Typed {
   std::string with(std::string_view other_word) const;  // the flag and its argument, ready to paste
 };
 
-std::string shell_quoted(std::string_view argument);  // only where a shell needs it
 
 }  // namespace mxviz::model

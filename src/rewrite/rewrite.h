@@ -29,6 +29,7 @@ struct RewriteOptions {
   bool fold_constants = true;
   bool fold_sizes = true;          // a Shape of known sizes, and arithmetic on it, becomes a constant
   bool keep_unused_inputs = true;  // labels that nothing reads are always dropped
+  size_t most_growth = size_t{256} << 10;  // a constant that would outgrow its inputs by more bytes is left to run time
 };
 
 // The op of a node that stands for one that could not be rewritten. It has that node's inputs and outputs, no rule, and
@@ -37,7 +38,7 @@ inline constexpr std::string_view kGapOp = "mxviz.Gap";
 
 // In the result:
 // - variables and the tensors that stand for old ones have the old names (heads always do, through an Identity if need
-//   be), and other names are made from the old node's. Names may repeat;
+//   be), and other names are made from the old node's. Names may repeat. Outputs that stand for no old tensor are `hidden`;
 // - a constant is a variable with a value and the role `parameter`;
 // - each node's `origins` are ids in the first graph of a chain of rewrites;
 // - nothing is left that no head needs;
