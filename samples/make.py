@@ -1,0 +1,87 @@
+#!/usr/bin/env python3
+"""Writes the sample models into this folder, with real MXNet (mxnet==1.9.1, numpy<1.24)."""
+
+from pathlib import Path
+
+import mxnet as mx
+import numpy as np
+
+HERE = Path(__file__).resolve().parent
+Symbol = mx.sym.Symbol
+
+
+def conv(x: Symbol, name: str, filters: int, size: int, stride: int = 1, *, bias: bool = False) -> Symbol:
+    window = {"kernel": (size, size), "stride": (stride, stride), "pad": (size // 2, size // 2)}
+    return mx.sym.Convolution(x, num_filter=filters, no_bias=not bias, name=name, **window)
+
+
+def relu(x: Symbol, name: str) -> Symbol:
+    return mx.sym.Activation(x, act_type="relu", name=name)
+
+
+def alexnet() -> Symbol:
+    """For data=1,3,224,224. Each LRN has a hidden second output."""
+    x = mx.sym.Variable("data")
+    for i, (filters, size, stride) in enumerate([(96, 11, 4), (256, 5, 1), (384, 3, 1), (384, 3, 1), (256, 3, 1)]):
+        x = relu(conv(x, f"conv{i}", filters, size, stride, bias=True), f"relu{i}")
+        if i < 2:
+            x = mx.sym.LRN(x, nsize=5, name=f"lrn{i}")
+        if i in (0, 1, 4):
+            x = mx.sym.Pooling(x, pool_type="max", kernel=(3, 3), stride=(2, 2), name=f"pool{i}")
+    x = mx.sym.Flatten(x, name="flatten")
+    for i in (5, 6):
+        x = relu(mx.sym.FullyConnected(x, num_hidden=4096, name=f"fc{i}"), f"relu{i}")
+        x = mx.sym.Dropout(x, p=0.5, name=f"dropout{i}")
+    return mx.sym.SoftmaxOutput(mx.sym.FullyConnected(x, num_hidden=1000, name="fc7"), name="softmax")
+
+
+def resnet() -> Symbol:
+    """For data=1,3,32,32: three stages of four residual units."""
+
+    def normalised(x: Symbol, prefix: str, index: int, filters: int, size: int, stride: int) -> Symbol:
+        x = conv(x, f"{prefix}conv{index}", filters, size, stride)
+        return mx.sym.BatchNorm(x, fix_gamma=False, eps=1e-5, name=f"{prefix}bn{index}")
+
+    x = relu(normalised(mx.sym.Variable("data"), "", 0, 4, 3, 1), "relu0")
+    for stage, filters in enumerate((4, 8, 16), 1):
+        for unit in range(1, 5):
+            prefix, stride = f"stage{stage}_unit{unit}_", 2 if stage > 1 and unit == 1 else 1
+            body = relu(normalised(x, prefix, 1, filters, 3, stride), f"{prefix}relu1")
+            body = normalised(body, prefix, 2, filters, 3, 1)
+            shortcut = x if stride == 1 else normalised(x, f"{prefix}shortcut_", 1, filters, 1, stride)
+            x = relu(mx.sym.elemwise_add(body, shortcut, name=f"{prefix}add"), f"{prefix}relu2")
+    x = mx.sym.Pooling(x, pool_type="avg", global_pool=True, kernel=(8, 8), name="pool")
+    x = mx.sym.FullyConnected(mx.sym.Flatten(x, name="flatten"), num_hidden=10, name="fc1")
+    return mx.sym.SoftmaxOutput(x, name="softmax")
+
+
+def split() -> Symbol:
+    """For data=1,8,4: boxes taken apart on their last axis, each coordinate scaled, and joined again."""
+    parts = mx.sym.split(mx.sym.Variable("data"), num_outputs=4, axis=-1, name="split")
+    factors = {"x": 0.1, "y": 0.1, "width": 0.2, "height": 0.2}
+    scaled = [
+        mx.sym._internal._mul_scalar(part, scalar=factor, name=f"scale_{name}")
+        for part, (name, factor) in zip(parts, factors.items())
+    ]
+    return mx.sym.concat(*scaled, dim=2, name="boxes")
+
+
+def save_weights(symbol: Symbol, path: Path, data: tuple[int, ...]) -> None:
+    """Seeded, not trained."""
+    random = np.random.RandomState(0)
+    arguments, _, states = symbol.infer_shape(data=data)
+    names = [f"arg:{name}" for name in symbol.list_arguments()] + [f"aux:{name}" for name in symbol.list_auxiliary_states()]
+    arrays = {}
+    for name, shape in zip(names, arguments + states):
+        if name.endswith(("_gamma", "_var")):
+            arrays[name] = mx.nd.array(random.uniform(0.7, 1.3, shape))
+        elif name not in ("arg:data", "arg:softmax_label"):
+            fan_in = np.prod(shape[1:]) if len(shape) > 1 else 100
+            arrays[name] = mx.nd.array(random.normal(0, fan_in**-0.5, shape))
+    mx.nd.save(str(path), arrays)
+
+
+if __name__ == "__main__":
+    for build in (alexnet, resnet, split):
+        build().save(str(HERE / f"{build.__name__}-symbol.json"))
+    save_weights(resnet(), HERE / "resnet-0000.params", (1, 3, 32, 32))
