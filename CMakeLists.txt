@@ -14,6 +14,7 @@ option(MXVIZ_WERROR "Treat compiler warnings as errors" OFF)
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 include(cmake/modules.cmake)
 
 add_subdirectory(src)

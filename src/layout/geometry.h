@@ -54,8 +54,7 @@ struct PlacedEdge {
 };
 
 struct PlacedLabel : PlacedText {
-  uint32_t edge = 0;     // the first edge of its tensor
-  bool on_line = false;  // the text interrupts the line; otherwise it stands beside it
+  uint32_t edge = 0;  // the first edge of its tensor
 };
 
 // Stands for the far end of edges that are too long to follow.

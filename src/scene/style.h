@@ -26,12 +26,15 @@ struct Style {
   std::array<Colour, kFamilyCount> families;
 
   const Colour& colour_of(Family family) const { return families.at(static_cast<size_t>(family)); }
-  const Colour& header_of(const Box& box) const;
+  const Colour& header_of(const Box& shown) const;
   // The colour of a mark that draws attention, else `plain`.
   const Colour& colour_of(Mark mark, const Colour& plain) const;
   // `text` or `background`, whichever reads better on `fill`.
   const Colour& text_on(const Colour& fill) const;
 };
+
+// WCAG's contrast ratio, from 1 to 21.
+double contrast(const Colour& one, const Colour& other);
 
 // `share` parts of `colour` in `base`, from 0 to 1.
 Colour blend(const Colour& colour, const Colour& base, double share);

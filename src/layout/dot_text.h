@@ -1,0 +1,26 @@
+// Boxes and text in Graphviz's language, for DOT files and for the boxes that it draws.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "layout/geometry.h"
+
+namespace mxviz::layout {
+
+// A quoted string that Graphviz shows as it is.
+std::string dot_text(std::string_view text);
+
+// A quoted string that keeps the meaning of its backslashes: an attribute's value.
+std::string dot_value(std::string_view value);
+
+// "x,y" from the lower left corner of `window`, as Graphviz counts.
+std::string dot_point(Point point, const Rect& window);
+
+// The statement that sets the font and the user's node attributes.
+std::string dot_node_defaults(const Scene& scene, const Style& style);
+
+// The attributes of one box as a single shape, less those that the user sets.
+std::string dot_node_attributes(const Scene& scene, const Style& style, const Box& box, const TextLines& lines);
+
+}  // namespace mxviz::layout

@@ -1,0 +1,122 @@
+#include "layout/ranks.h"
+
+#include <algorithm>
+
+namespace mxviz::layout {
+namespace {
+
+class Ranking {
+ public:
+  Ranking(size_t nodes, std::span<const Arc> arcs)
+      : arcs_(arcs),
+        leaving_(nodes, arcs.size(), [&](size_t arc) { return arcs[arc].from; }),
+        place_(nodes, kUnplaced) {
+    sort();
+  }
+
+  std::vector<uint32_t> ranks() const {
+    const std::vector<uint32_t> earliest = earliest_ranks();
+    const std::vector<uint32_t> latest = pulled_down(earliest, [](uint32_t) { return true; });
+
+    std::vector<uint32_t> crowd_above(order_.size());
+    std::vector<uint32_t> crowd_below(order_.size());
+    std::vector<bool> hangs_from_main(order_.size());
+    for (const uint32_t node : order_) {
+      ++crowd_above[earliest[node]];
+      ++crowd_below[latest[node]];
+      if (earliest[node] == latest[node] || hangs_from_main[node]) {
+        for_each_next(node, [&](uint32_t next) { hangs_from_main[next] = true; });
+      }
+    }
+    // A branch stays near its fork, unless many like it would crowd there: the inputs of unrolled time steps.
+    return pulled_down(earliest, [&](uint32_t node) {
+      return !hangs_from_main[node] || crowd_above[earliest[node]] > 2 * crowd_below[latest[node]] + 2;
+    });
+  }
+
+ private:
+  static constexpr uint32_t kUnplaced = UINT32_MAX;
+
+  // Kahn's order. At a cycle, the first node left goes next.
+  void sort() {
+    std::vector<uint32_t> waiting(place_.size());
+    for (const Arc& arc : arcs_) ++waiting[arc.to];
+    const auto place = [&](uint32_t node) {
+      if (place_[node] != kUnplaced) return;
+      place_[node] = static_cast<uint32_t>(order_.size());
+      order_.push_back(node);
+    };
+    for (uint32_t node = 0; node < place_.size(); ++node) {
+      if (waiting[node] == 0) place(node);
+    }
+    for (uint32_t done = 0, first_left = 0; done < place_.size(); ++done) {
+      while (done == order_.size()) place(first_left++);
+      for (const uint32_t arc : leaving_[order_[done]]) {
+        if (--waiting[arcs_[arc].to] == 0) place(arcs_[arc].to);
+      }
+    }
+  }
+
+  template <class Visit>
+  void for_each_next(uint32_t node, Visit visit) const {
+    for (const uint32_t arc : leaving_[node]) {
+      if (place_[arcs_[arc].to] > place_[node]) visit(arcs_[arc].to);
+    }
+  }
+
+  std::vector<uint32_t> earliest_ranks() const {
+    std::vector<uint32_t> ranks(order_.size());
+    for (const uint32_t node : order_) {
+      for_each_next(node, [&](uint32_t next) { ranks[next] = std::max(ranks[next], ranks[node] + 1); });
+    }
+    return ranks;
+  }
+
+  template <class Predicate>
+  std::vector<uint32_t> pulled_down(std::vector<uint32_t> ranks, Predicate may_move) const {
+    std::for_each(order_.rbegin(), order_.rend(), [&](uint32_t node) {
+      uint32_t first_use = UINT32_MAX;
+      for_each_next(node, [&](uint32_t next) { first_use = std::min(first_use, ranks[next]); });
+      if (first_use != UINT32_MAX && may_move(node)) ranks[node] = first_use - 1;
+    });
+    return ranks;
+  }
+
+  std::span<const Arc> arcs_;
+  Buckets leaving_;
+  std::vector<uint32_t> order_, place_;
+};
+
+}  // namespace
+
+std::vector<uint32_t> assign_ranks(size_t nodes, std::span<const Arc> arcs) { return Ranking(nodes, arcs).ranks(); }
+
+std::vector<uint32_t> main_path(std::span<const uint32_t> rows, std::span<const uint32_t> weights,
+                                std::span<const Arc> arcs) {
+  if (rows.empty()) return {};
+  const Buckets arriving(rows.size(), arcs.size(), [&](size_t arc) { return arcs[arc].to; });
+  const Buckets by_row(std::ranges::max(rows) + 1, rows.size(), [&](size_t node) { return rows[node]; });
+  std::vector<uint64_t> total(rows.size());
+  std::vector<uint32_t> via(rows.size());
+  std::vector<uint32_t> best;
+  uint32_t last = by_row[by_row.size() - 1].front();
+  for (size_t row = 0; row < by_row.size(); ++row) {
+    for (const uint32_t node : by_row[row]) {
+      best.clear();
+      for (const uint32_t arc : arriving[node]) {
+        if (total[arcs[arc].from] > total[node]) best.clear();
+        total[node] = std::max(total[node], total[arcs[arc].from]);
+        if (total[arcs[arc].from] == total[node]) best.push_back(arc);
+      }
+      if (!best.empty()) via[node] = best[(best.size() - 1) / 2];  // the middle one of equal branches
+      total[node] += weights[node];
+      if (total[node] > total[last]) last = node;
+    }
+  }
+  std::vector<uint32_t> path;
+  for (uint32_t node = last; !arriving[node].empty(); node = arcs[via[node]].from) path.push_back(via[node]);
+  std::ranges::reverse(path);
+  return path;
+}
+
+}  // namespace mxviz::layout

@@ -1,0 +1,18 @@
+// With node attributes, boxes are Graphviz's own nodes: it decides their size, and draws them over the rest.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "layout/graphviz.h"
+#include "layout/page.h"
+
+namespace mxviz::layout {
+
+// Sets the size of each box that the scene gives none.
+void size_shaped_boxes(const Scene& scene, const Style& style, std::vector<PlacedBox>& boxes);
+
+// A graph of these boxes in their places, which renders as `window` of the page on a clear ground.
+GraphvizGraph shaped_boxes_in(const Page& page, std::span<const BoxId> boxes, const Rect& window);
+
+}  // namespace mxviz::layout

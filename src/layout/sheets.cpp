@@ -1,0 +1,125 @@
+#include "layout/sheets.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "layout/shaped_boxes.h"
+
+namespace mxviz::layout {
+namespace {
+
+constexpr double kStrokeOverhang = 3;
+
+std::string xdot_string(char operation, std::string_view text) {
+  return fmt::format("{} {} -{} ", operation, text.size(), text);
+}
+
+void append_xdot_point(std::string& out, Point point, const Rect& window) {
+  append_number(out, point.x - window.x);
+  out += ' ';
+  append_number(out, window.bottom() - point.y);
+  out += ' ';
+}
+
+Rect bounds_of(std::span<const Point> points) {
+  const auto [left, right] = std::ranges::minmax(points, {}, &Point::x);
+  const auto [top, bottom] = std::ranges::minmax(points, {}, &Point::y);
+  return {left.x, top.y, right.x - left.x, bottom.y - top.y};
+}
+
+// The cells between `cuts` that the stretch from `begin` to `end` touches.
+std::pair<size_t, size_t> cells_under(const std::vector<double>& cuts, double begin, double end) {
+  const auto cell_of = [&](double at) {
+    return static_cast<size_t>(std::upper_bound(cuts.begin() + 1, cuts.end() - 1, at) - cuts.begin() - 1);
+  };
+  return {cell_of(begin - kStrokeOverhang), cell_of(end + kStrokeOverhang)};
+}
+
+}  // namespace
+
+template <class Visit>
+void Sheets::for_each_sheet_under(const Rect& rect, Visit visit) {
+  const auto [left, right] = cells_under(xs_, rect.x, rect.right());
+  const auto [top, bottom] = cells_under(ys_, rect.y, rect.bottom());
+  for (size_t row = top; row <= bottom; ++row) {
+    for (size_t column = left; column <= right; ++column) {
+      const size_t sheet = row * (xs_.size() - 1) + column;
+      visit(sheets_[sheet], window(sheet));
+    }
+  }
+}
+
+class Sheets::Recorder : public Canvas {
+ public:
+  explicit Recorder(Sheets& sheets) : sheets_(sheets), font_(printable(sheets.page_.style.font)) {}
+
+  void begin_figure(std::string_view /*kind*/, std::string_view /*tooltip*/) override {}
+  void end_figure() override {}
+
+  void rectangle(const Rect& rect, Corners corners, const Paint& paint) override {
+    curve(outline_of(rect, corners), paint);
+  }
+  void curve(std::span<const Point> points, const Paint& paint) override {
+    shape(paint.fill.empty() ? 'B' : 'b', points, paint);
+  }
+  void polygon(std::span<const Point> points, std::string_view fill) override { shape('P', points, {.fill = fill}); }
+
+  void text(Point baseline, Align align, std::string_view text, const Font& font, std::string_view colour) override {
+    if (text.empty()) return;
+    const double width = font.width_of(text);
+    const Rect bounds{baseline.x - (align == Align::centre ? width / 2 : 0), baseline.y - font.ascent(), width,
+                      font.line_height()};
+    baseline.y += 0.2 * font.size * kBaselineShift;
+    sheets_.for_each_sheet_under(bounds, [&](Sheet& sheet, const Rect& window) {
+      sheet.strokes += fmt::format("{}F {:.2f} {} -{} t {} T ", xdot_string('c', colour), font.size, font_.size(),
+                                   font_, font.bold ? 1 : 0);
+      append_xdot_point(sheet.strokes, baseline, window);
+      sheet.strokes += fmt::format("{} {:.0f} {} -{} ", align == Align::left ? -1 : 0, width, text.size(), text);
+    });
+  }
+
+ private:
+  static constexpr double kBaselineShift = 1;
+
+  void shape(char operation, std::span<const Point> points, const Paint& paint) {
+    std::string setup = xdot_string('c', paint.stroke.empty() ? "#ffffff00" : paint.stroke) +
+                        xdot_string('S', paint.dashed ? "dashed" : "solid") +
+                        xdot_string('S', fmt::format("setlinewidth({:.2f})", paint.width));
+    if (!paint.fill.empty()) setup += xdot_string('C', paint.fill);
+    sheets_.for_each_sheet_under(bounds_of(points), [&](Sheet& sheet, const Rect& window) {
+      sheet.strokes += fmt::format("{}{} {} ", setup, operation, points.size());
+      for (const Point& point : points) append_xdot_point(sheet.strokes, point, window);
+    });
+  }
+
+  Sheets& sheets_;
+  std::string font_;
+};
+
+Sheets::Sheets(const Page& page, std::vector<double> xs, std::vector<double> ys)
+    : page_(page), xs_(std::move(xs)), ys_(std::move(ys)), sheets_((xs_.size() - 1) * (ys_.size() - 1)) {
+  Recorder recorder(*this);
+  page.paint(recorder);
+  if (page.scene.node_attributes.empty()) return;
+  for (BoxId box = 0; box < page.geometry.boxes.size(); ++box) {
+    for_each_sheet_under(page.geometry.boxes[box].rect, [&](Sheet& sheet, const Rect&) { sheet.boxes.push_back(box); });
+  }
+}
+
+Rect Sheets::window(size_t sheet) const {
+  const size_t column = sheet % (xs_.size() - 1);
+  const size_t row = sheet / (xs_.size() - 1);
+  return {xs_[column], ys_[row], xs_[column + 1] - xs_[column], ys_[row + 1] - ys_[row]};
+}
+
+GraphvizGraph Sheets::graph(size_t sheet) const {
+  GraphvizGraph graph = shaped_boxes_in(page_, sheets_[sheet].boxes, window(sheet));
+  set_graph_attribute(graph.get(), "bgcolor", page_.style.background);
+  // Nodes are drawn with the pen that the background leaves.
+  set_graph_attribute(graph.get(), "_background",
+                      sheets_[sheet].strokes + xdot_string('S', "solid") + xdot_string('S', "setlinewidth(1)"));
+  return graph;
+}
+
+}  // namespace mxviz::layout

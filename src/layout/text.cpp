@@ -1,0 +1,178 @@
+#include "layout/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace mxviz::layout {
+namespace {
+
+// Hundredths of an em, from the space to the tilde.
+constexpr std::array<uint8_t, 95> kRegularWidths = {
+    28, 28, 35, 56, 56, 89, 67, 19, 33,  33, 39, 58, 28, 33, 28, 28, 56, 56, 56, 56, 56, 56, 56, 56,
+    56, 56, 28, 28, 58, 58, 58, 56, 102, 67, 67, 72, 72, 67, 61, 78, 72, 28, 50, 67, 56, 83, 72, 78,
+    67, 78, 72, 67, 61, 72, 67, 94, 67,  67, 61, 28, 28, 28, 47, 56, 33, 56, 56, 50, 56, 56, 28, 56,
+    56, 22, 22, 50, 22, 83, 56, 56, 56,  56, 33, 50, 28, 56, 50, 72, 50, 50, 50, 33, 26, 33, 58};
+constexpr std::array<uint8_t, 95> kBoldWidths = {
+    28, 33, 47, 56, 56, 89, 72, 24, 33, 33, 39, 58, 28, 33, 28, 28, 56, 56, 56, 56, 56, 56, 56, 56,
+    56, 56, 33, 33, 58, 58, 58, 61, 98, 72, 72, 72, 72, 67, 61, 78, 72, 28, 56, 72, 61, 83, 72, 78,
+    67, 78, 72, 67, 61, 72, 67, 94, 67, 67, 61, 33, 28, 33, 58, 56, 33, 56, 61, 56, 61, 56, 33, 61,
+    61, 28, 28, 56, 28, 89, 61, 61, 61, 61, 39, 56, 33, 61, 56, 78, 56, 56, 50, 39, 28, 39, 58};
+
+constexpr std::string_view kEllipsis = "…";
+constexpr char32_t kStrayByte = 0x110000;
+
+struct Character {
+  char32_t code;
+  size_t bytes;
+};
+
+Character first_character(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return {lead, 1};
+  const size_t bytes = 2 + static_cast<size_t>(lead >= 0xe0) + static_cast<size_t>(lead >= 0xf0);
+  if (lead < 0xc2 || lead > 0xf4 || text.size() < bytes) return {kStrayByte, 1};
+  char32_t code = lead & (0x7fU >> bytes);
+  for (const unsigned char next : text.substr(1, bytes - 1)) {
+    if ((next & 0xc0) != 0x80) return {kStrayByte, 1};
+    code = code << 6 | (next & 0x3fU);
+  }
+  const bool overlong = (bytes == 3 && code < 0x800) || (bytes == 4 && code < 0x10000);
+  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+  return overlong || surrogate || code >= kStrayByte ? Character{kStrayByte, 1} : Character{code, bytes};
+}
+
+bool is_unprintable(char32_t code) {
+  return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069) || (code >= 0xfdd0 && code <= 0xfdef) || (code & 0xfffe) == 0xfffe;
+}
+
+int hundredths_of(char32_t code, bool bold) {
+  if (code >= ' ' && code <= '~') return (bold ? kBoldWidths : kRegularWidths).at(code - ' ');
+  if (code == U'×' || code == U'−' || code == U'÷') return 58;
+  if (code == U'·') return 28;
+  if (code >= 0x300 && code < 0x370) return 0;                           // combining accents
+  if (code < 0x530) return bold ? 85 : 78;                               // Latin, Greek, Cyrillic
+  if (code >= 0x1f000 || (code >= 0x2600 && code < 0x27c0)) return 130;  // emoji
+  return 102;
+}
+
+}  // namespace
+
+double Font::width_of(std::string_view text) const {
+  int64_t hundredths = 0;
+  while (!text.empty()) {
+    const Character character = first_character(text);
+    hundredths += hundredths_of(character.code, bold);
+    text.remove_prefix(character.bytes);
+  }
+  return static_cast<double>(hundredths) / 100 * size * stretch;
+}
+
+Font font_of(TextLine::Role role, const Style& style) {
+  using enum TextLine::Role;
+  double elevenths = 9;
+  if (role == title) elevenths = 11;
+  if (role == detail) elevenths = 10;
+  if (role == name || role == message) elevenths = 9.5;
+  return {style.font_size * elevenths / 11, style.font_width, role == title};
+}
+
+std::string printable(std::string_view text, bool keep_newlines) {
+  if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; })) return std::string(text);
+  std::string out;
+  out.reserve(text.size());
+  while (!text.empty()) {
+    const auto [code, bytes] = first_character(text);
+    if (code == '\n') {
+      out += keep_newlines ? "\n" : "\\n";
+    } else if (code != kStrayByte && !is_unprintable(code)) {
+      out += text.substr(0, bytes);
+    } else if (bytes == 1) {
+      out += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+    } else {
+      out += fmt::format("\\u{:04x}", static_cast<uint32_t>(code));
+    }
+    text.remove_prefix(bytes);
+  }
+  return out;
+}
+
+std::string fitted(std::string_view text, const Font& font, double width) {
+  std::string shown = printable(text);
+  // Combining accents take no room, so the bytes need a bound of their own.
+  const auto most_bytes = static_cast<size_t>(std::max(0.0, 16 * width / font.size));
+  if (shown.size() <= most_bytes && font.width_of(shown) <= width) return shown;
+
+  const auto continues = [&](size_t at) { return (static_cast<unsigned char>(shown[at]) & 0xc0) == 0x80; };
+  size_t head = 0;
+  size_t tail = shown.size();
+  double room = width - font.width_of(kEllipsis);
+  // Names differ most at their ends, so the tail gets two characters for each one of the head.
+  for (size_t turn = 0; head < tail && head + shown.size() - tail < most_bytes; ++turn) {
+    const bool from_head = turn % 3 == 0;
+    size_t at = from_head ? head : tail - 1;
+    while (continues(at)) --at;
+    const size_t bytes = first_character(std::string_view(shown).substr(at)).bytes;
+    room -= font.width_of(std::string_view(shown).substr(at, bytes));
+    if (room < 0) break;
+    if (from_head) {
+      head += bytes;
+    } else {
+      tail = at;
+    }
+  }
+  return shown.replace(head, tail - head, kEllipsis);
+}
+
+std::vector<std::string> wrapped(std::string_view text, const Font& font, double width, size_t most_lines) {
+  const std::string shown = printable(text);
+  std::string_view rest = shown;
+  std::vector<std::string> lines;
+  while (!rest.empty()) {
+    size_t end = lines.size() + 1 < most_lines ? std::min(rest.find(' ', 1), rest.size()) : rest.size();
+    for (double used = font.width_of(rest.substr(0, end)); end < rest.size();) {
+      const size_t next = std::min(rest.find(' ', end + 1), rest.size());
+      used += font.width_of(rest.substr(end, next - end));
+      if (used > width) break;
+      end = next;
+    }
+    lines.push_back(fitted(rest.substr(0, end), font, width + 0.01));
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+  }
+  return lines;
+}
+
+Size size_of(const TextLines& lines, const Style& style) {
+  Size size;
+  for (const TextLine& line : lines) {
+    const Font font = font_of(line.role, style);
+    size.width = std::max(size.width, font.width_of(line.text));
+    size.height += font.line_height();
+  }
+  return size;
+}
+
+void append_xml(std::string& out, std::string_view text) {
+  for (const char byte : text) {
+    switch (byte) {
+      case '&':
+        out += "&amp;";
+        break;
+      case '<':
+        out += "&lt;";
+        break;
+      case '>':
+        out += "&gt;";
+        break;
+      case '"':
+        out += "&quot;";
+        break;
+      default:
+        out += byte;
+    }
+  }
+}
+
+}  // namespace mxviz::layout
