@@ -215,10 +215,11 @@ class Ravel : public Ravelling {
 
 class Unravel : public Ravelling {
  public:
-  explicit Unravel(AttrReader& attrs) : Ravelling(attrs) {}
+  explicit Unravel(AttrReader& attrs) : Ravelling(attrs), takes_any_rank_(is_from_mxnet2(attrs)) {}
 
   void infer_shapes(ShapeContext& ctx) const override {
-    ctx.unify(In(0), ctx.unify(Out(), ctx.shape(In(0)).inserted(0, rank())).without(0));
+    if (!takes_any_rank_) ctx.ranked(In(0), 1);
+ctx.unify(In(0), ctx.unify(Out(), ctx.shape(In(0)).inserted(0, rank())).without(0));
   }
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
@@ -231,7 +232,10 @@ class Unravel : public Ravelling {
     }
     rows[0] = rest;
     out.fit_output(out.concat(rows, 0));
-  }
+}
+
+ private:
+ bool takes_any_rank_;
 };
 
 }  // namespace

@@ -50,8 +50,8 @@ class ToTensor : public MxnetOperator {
 // Comes after ToTensor, so its channels are first.
 class Normalize : public MxnetOperator {
  public:
-  explicit Normalize(AttrReader& attrs)
-      : means_(attrs.value_or<Floats>("mean", {0})), deviations_(attrs.value_or<Floats>("std", {1})) {}
+  // MXNet has defaults, but refuses them for any image.
+explicit Normalize(AttrReader& attrs) : means_(attrs.required<Floats>("mean")), deviations_(attrs.required<Floats>("std")) {}
 
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape image = ctx.unify(Out(), image_shape(ctx));

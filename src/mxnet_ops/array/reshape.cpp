@@ -139,7 +139,7 @@ class CodedReshape : public MxnetOperator {
     if (!walk.finish()) {
       ctx.fail("cannot reshape {} ({} elements) to {}", Shape(data).str(), product(data).str(), tuple_text(target_));
     }
-    adjust(walk);
+    adjust(ctx, walk);
     const Dims result = oriented(ctx.unify(Out(), oriented(walk.output)).dims());
     data = oriented(data);
     for (const auto& [from, to] : walk.copies) data[from] = result[to];
@@ -155,7 +155,7 @@ class CodedReshape : public MxnetOperator {
     reverse_ = reverse;
     steps_ = parse_steps(attrs, key, oriented(target_), codes);
   }
-  virtual void adjust(ReshapeWalk& /*walk*/) const {}
+  virtual void adjust(const ShapeContext& /*ctx*/, ReshapeWalk& /*walk*/) const {}
   const std::vector<ReshapeStep>& steps() const { return steps_; }
 
  private:
@@ -207,10 +207,16 @@ class Reshape : public CodedReshape {
  private:
   // MXNet stores the inferred size at the place that -1 has in the attribute, which after -2 or -4 is another axis.
   // The model still runs if that axis has size 1, and then the two have changed places.
-  void adjust(ReshapeWalk& walk) const override {
+  void adjust(const ShapeContext& ctx, ReshapeWalk& walk) const override {
     if (!walk.inferred) return;
     const size_t place = std::ranges::find(steps(), Code::infer, &ReshapeStep::code)->place;
-    if (place == *walk.inferred || place >= walk.output.size() || !surely_equal(walk.output[place], 1)) return;
+    if (place == *walk.inferred) return;
+    const bool is_beyond = place >= walk.output.size();
+    if (surely_different(walk.output[is_beyond ? *walk.inferred : place], 1)) {
+      throw Fault("shape", fmt::format("MXNet cannot run the target shape {} on {}: it misplaces a -1 that follows -2 or -4", detail(), ctx.shape(In(0)).str()),
+                  "write the size in place of -1, or reshape in two steps");
+    }
+    if (is_beyond || !surely_equal(walk.output[place], 1)) return;
     std::swap(walk.output[place], walk.output[*walk.inferred]);
     walk.copies.clear();
   }

@@ -155,9 +155,10 @@ class Crop : public MxnetOperator {
     }
     ctx.unify(Out(), result);
   }
-  void lower(Emitter& out) const override {
-    const Shape result = out.shape(Out());
-    out.set_output(crop(out, out.input(0), corner(out.shape(In(0)), result), result));
+  void infer_types(ShapeContext& ctx) const override {
+for (const Port port : {In(0), In(1), Out()}) ctx.unify(port, DType::float32);  // MXNet has it for no other
+}
+void lower(Emitter& out) const override { const Shape result = out.shape(Out()); out.set_output(crop(out, out.input(0), corner(out.shape(In(0)), result), result));
   }
   std::string detail() const override { return (count_ == 1 ? Shape(size_).str() + " at " : "at ") + place_text(); }
 

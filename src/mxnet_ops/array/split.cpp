@@ -31,7 +31,7 @@ class Splitting : public MxnetOperator {
     const int64_t axis = out.shape(In(0)).axis(axis_for(out.rank(out.input(0))));
     const Values parts = split(out, axis);
     for (size_t i = 0; i < parts.size(); ++i) {
-      if (out.wanted(i)) out.fit_output(i, squeezes_ ? out.squeeze(parts[i], {axis}) : parts[i]);
+      if (out.wanted(i)) out.set_output(i, squeezes_ ? out.squeeze(parts[i], {axis}) : parts[i]);
     }
   }
 
@@ -52,8 +52,7 @@ class Splitting : public MxnetOperator {
       ctx.fail("'squeeze_axis' needs parts of size 1, but along axis {} part {} has size {}", axis, index,
                part[axis].str());
     }
-    const Shape squeezed = ctx.unify(Out(index), ctx.in_mode(part.without(axis)));
-    return part.rank() == 1 ? Shape{1} : squeezed.inserted(axis, 1);
+    return ctx.unify(Out(index), part.without(axis)).inserted(axis, 1);
   }
 
   int64_t axis_;
@@ -100,8 +99,8 @@ class SplitAt : public Splitting {
         kind_(kind),
         starts_(attrs.required<Ints>("indices")),
         sections_(static_cast<int64_t>(attrs.count("sections", 0, 0))) {
-    if (sections_ == 0 && starts_.empty() && attrs.has("indices")) {
-      attrs.reject("indices", "'indices' is empty and 'sections' is 0, so there is no output");
+    if (sections_ == 0 && (starts_.empty() || starts_[0] != 0)) {
+      attrs.reject("indices", fmt::format("'indices' lists where each part starts, from 0, but is {}", tuple_text(starts_)));
     }
   }
 
@@ -131,27 +130,25 @@ class SplitAt : public Splitting {
   }
   Dims part_sizes(ShapeContext& ctx, const Dim& length) const override {
     Dims sizes = sizes_within(length);
-    if (surely_less(skipped(), 0) || std::ranges::any_of(sizes, [](const Dim& size) { return surely_less(size, 0); })) {
+    if ( std::ranges::any_of(sizes, [](const Dim& size) { return surely_less(size, 0); })) {
       ctx.fail("'indices' must rise from 0 to at most the axis's size {}, but is {}", length.str(),
                tuple_text(starts_));
     }
     return sizes;
   }
   Dim whole_size(const Dims& parts) const override {
-    Dim whole = skipped();
+    Dim whole = 0;
     for (const Dim& part : parts) whole = whole + part;
     return whole;
   }
   Values split(Emitter& out, int64_t axis) const override {
     const Dim length = out.shape(In(0))[axis];
     const Dims sizes = sizes_within(length);
-    if (surely_equal(length, 0)) return Values(sizes.size(), out.input(0));
-    const Value data = out.slice(out.input(0), axis, skipped(), length);
-    if (sizes.size() == 1) return {data};
-    return out.emit("Split", {data, out.sizes(sizes)}, {{"axis", axis}}, sizes.size());
+    if (sizes.size() == 1 || surely_equal(length, 0)) return Values(sizes.size(), out.input(0));
+    return out.emit("Split", {out.input(0), out.sizes(sizes)}, {{"axis", axis}}, sizes.size());
   }
 
-  Dim skipped() const { return sections_ > 0 ? 0 : starts_[0]; }
+  
 
   SplitAxis kind_;
   Ints starts_;

@@ -77,7 +77,10 @@ class Squeeze : public MxnetOperator {
   // None while that cannot be told.
   std::optional<Ints> dropped_axes(const Shape& data) const {
     if (!data.has_rank()) return std::nullopt;
-    if (data.rank() == 0) return Ints{};
+    if (data.rank() == 0) {  // NumPy lets a scalar pass as if it had one axis
+      distinct_axes(axes_.value_or(Ints{}), 1);
+      return Ints{};
+    }
     if (axes_) return distinct_axes(*axes_, data.rank());
     Ints ones;
     for (int64_t axis = 0; axis < data.rank(); ++axis) {
