@@ -1,5 +1,14 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <unordered_map>
+#include <unordered_set>
+
 #include "cli/command.h"
 #include "model/model.h"
+#include "model/names.h"
+#include "model/selection.h"
+#include "model/wording.h"
 #include "report/table.h"
 
 namespace mxviz::cli {
@@ -39,12 +48,34 @@ Json::Members outputs_json(const Analysis& analysis, const std::vector<TensorRef
           {"outputs", heads}};
 }
 
-report::Table outputs_table(const Analysis& analysis, const std::vector<TensorRef>& tensors) {
-  report::Table table{.columns = {{"Name"}, {"Operator"}, {"Shape"}, {"Dtype"}}};
+// How to pick each tensor whose name is shared: "relu_output@2".
+std::unordered_map<TensorRef, std::string> picks_of_namesakes(const Graph& graph) {
+  std::unordered_map<std::string_view, std::vector<TensorRef>> bearers;
+  for (const TensorRef tensor : model::all_tensors(graph)) bearers[graph.name_of(tensor)].push_back(tensor);
+  std::unordered_map<TensorRef, std::string> picks;
+  for (const auto& [name, tensors] : bearers) {
+    for (size_t i = 0; tensors.size() > 1 && i < tensors.size(); ++i)
+      picks[tensors[i]] = fmt::format("{}@{}", name, i + 1);
+  }
+  return picks;
+}
+
+report::Table outputs_table(const Analysis& analysis, const std::vector<TensorRef>& tensors, bool with_hidden) {
+  const Graph& graph = analysis.graph;
+  const std::unordered_set<TensorRef> heads(graph.heads.begin(), graph.heads.end());
+  const auto picks = picks_of_namesakes(graph);
+  report::Table table{.columns = {{"Name"}, {"Operator"}, {"Shape"}, {"Dtype"}, {"Remarks"}}};
   for (const TensorRef tensor : tensors) {
+    const Output& output = graph[tensor.node].outputs[tensor.index];
+    if (output.hidden && !with_hidden) continue;
+    std::vector<std::string> remarks;
+    if (heads.contains(tensor)) remarks.emplace_back("head");
+    if (output.hidden) remarks.emplace_back("hidden");
+    if (picks.contains(tensor)) remarks.push_back("pick as " + picks.at(tensor));
     const TensorFacts& facts = analysis.facts[tensor];
-    table.rows.push_back({analysis.graph.name_of(tensor), analysis.graph[tensor.node].op, facts.shape.str(),
-                          std::string(facts.dtype ? name_of(*facts.dtype) : "?")});
+    table.rows.push_back({output.name, model::kind_of(analysis, tensor.node), facts.shape.str(),
+                          std::string(facts.dtype ? name_of(*facts.dtype) : "?"),
+                          fmt::to_string(fmt::join(remarks, ", "))});
   }
   return table;
 }
@@ -54,27 +85,35 @@ class OutputsCommand final : public Command {
   Usage usage() override {
     return {.name = "outputs",
             .purpose = "List tensors with their names, shapes and dtypes",
-            .flags = with_model_flags(request_, {json_flag()}),
-            .examples = {{"mxviz outputs net-symbol.json --shape data=1,3,224,224", "Every tensor"}}};
+            .flags = with_model_flags(
+                request_,
+                {{"NAME", "", &selection_.patterns, "Only this tensor, or those that a glob such as 'conv*' matches"},
+                 {"--op", "TYPE", &selection_.ops, "Only the outputs of this operator"},
+                 {"--hidden", "", &selection_.hidden, "Also the outputs that get_internals() leaves out"},
+                 json_flag()}),
+            .examples = {
+                {"mxviz outputs net-symbol.json --shape data=1,3,224,224", "List every tensor with its shape"},
+                {"mxviz outputs net-symbol.json '*stage4*' --op Activation", "Find a layer to take features from"}}};
   }
 
   Exit run(const Console& console) override {
-    const Analysis analysis = model::load(request_).analysis;
-    std::vector<TensorRef> tensors;
-    for (NodeId id = 0; id < analysis.graph.size(); ++id) {
-      for (uint32_t index = 0; index < analysis.graph[id].outputs.size(); ++index) tensors.push_back({id, index});
-    }
+    const model::Model model = model::load(request_);
+    const Analysis& analysis = model.analysis;
+    const std::vector<TensorRef> tensors = model.located([&] { return model::select(analysis.graph, selection_); });
     if (wants_json()) {
       console.print_json(outputs_json(analysis, tensors), analysis.findings);
     } else {
-      console.print(outputs_table(analysis, tensors).text(console.terminal()));
+      console.print(outputs_table(analysis, tensors, selection_.hidden).text(console.terminal()));
     }
     console.show(analysis.findings);
     return exit_for(analysis.findings);
   }
 
+  Json::Members empty_result() const override { return outputs_json({.graph = Graph()}, {}); }
+
  private:
   model::Request request_;
+  model::Selection selection_;
 };
 
 }  // namespace

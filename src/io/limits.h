@@ -8,5 +8,7 @@
 namespace mxviz::limits {
 
 inline constexpr size_t kStreamBytes = size_t{512} << 20;  // a pipe cannot be mapped, so it is held in memory
+inline constexpr size_t kUnpackedBytes = size_t{2} << 30;  // of a compressed archive, and of a sparse array made dense
+inline constexpr size_t kArchiveMembers = 100'000;
 
 }  // namespace mxviz::limits

@@ -1,1 +1,1 @@
-mxviz_module(USES infer io mxnet)
+mxviz_module(USES infer mxnet weights LINKS nlohmann_json::nlohmann_json)

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "model/flag_values.h"
@@ -24,8 +25,7 @@ std::vector<NodeId> distinct_inputs(const Analysis& analysis) {
 }
 
 std::string sole_input(const Graph& graph, const Assignment& assignment) {
-  std::vector<std::string> names;
-  for (const NodeId id : distinct_inputs(analyse(graph))) names.push_back(graph[id].name);
+  const std::vector<std::string> names = input_names(graph);
   if (names.size() == 1) return names.front();
   Finding finding{.code = "usage",
                   .message = fmt::format("{} needs a name, because the model has {}", assignment.name.flag,
@@ -38,7 +38,7 @@ std::string sole_input(const Graph& graph, const Assignment& assignment) {
   throw Failure(Failure::Kind::unusable, std::move(finding));
 }
 
-// Sizes to try: those that are known, else the usual ones for what reads the input.
+// Sizes to try: those that are known, else the usual ones for an image.
 std::string example_sizes(const Analysis& analysis, NodeId id) {
   const Shape& shape = analysis.facts[{id, 0}].shape;
   if (!shape.has_rank()) return "SIZE,SIZE,...";
@@ -80,6 +80,28 @@ Givens read_givens(const Request& request, const Graph& whole, const Graph& grap
     if (const auto given = stated.find(kept[id]); given != stated.end()) givens[id] = given->second;
   }
   return givens;
+}
+
+Findings apply_signature(const Signature& signature, const Graph& graph, Givens& givens) {
+  std::unordered_map<std::string_view, Shape> shapes;
+  for (const Signature::Input& input : signature.inputs) shapes.emplace(input.name, input.shape);
+  std::vector<std::string> taken;
+  for (NodeId id = 0; id < graph.size() && !shapes.empty(); ++id) {
+    const auto found = shapes.find(graph[id].name);
+    if (found == shapes.end() || !graph[id].is_variable() || givens[id].shape) continue;
+    givens[id].shape = found->second;
+    taken.push_back(fmt::format("{} is {}", graph[id].name, found->second.str()));
+  }
+  if (taken.empty()) return {};
+  return {{.severity = Severity::note,
+           .code = "found-shapes",
+           .message = fmt::format("using the shapes in '{}': {}", signature.source, fmt::join(taken, ", "))}};
+}
+
+std::vector<std::string> input_names(const Graph& graph) {
+  std::vector<std::string> names;
+  for (const NodeId id : distinct_inputs(analyse(graph))) names.push_back(graph[id].name);
+  return names;
 }
 
 Findings missing_shapes(const Analysis& analysis, const Givens& givens) {

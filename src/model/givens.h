@@ -4,12 +4,18 @@
 
 #include "infer/analysis.h"
 #include "model/request.h"
+#include "model/signature.h"
 
 namespace mxviz::model {
 
 // What --shape and --dtype say of the variables of `graph`. Names are looked up in `whole`, of which it is the part
 // with the nodes `kept`. Throws Failure.
 Givens read_givens(const Request& request, const Graph& whole, const Graph& graph, const std::vector<NodeId>& kept);
+
+// Adds the signature's shapes for the inputs that have none yet, and says so.
+Findings apply_signature(const Signature& signature, const Graph& graph, Givens& givens);
+
+std::vector<std::string> input_names(const Graph& graph);  // as it is with no --shape
 
 // A warning with the flags to add, when inputs have no shape.
 Findings missing_shapes(const Analysis& analysis, const Givens& givens);

@@ -1,44 +1,146 @@
 #include "model/model.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
 #include "diag/locate.h"
+#include "model/binding.h"
+#include "model/cures.h"
 #include "model/givens.h"
+#include "model/identify.h"
+#include "model/misshapen.h"
 #include "model/names.h"
 #include "model/onnx_file.h"
+#include "model/sources.h"
 #include "mxnet/symbol.h"
 
 namespace mxviz::model {
 namespace {
 
-std::vector<NodeId> all_nodes(const Graph& graph) {
-  std::vector<NodeId> ids(graph.size());
-  std::iota(ids.begin(), ids.end(), NodeId{0});
-  return ids;
+constexpr int64_t kUnversioned = 800;  // MXNet 0.8 and all before it
+
+// A model as first inferred, before anything is tried on its conflicts.
+struct Reading {
+  Model model;  // its findings are those of inference alone
+  Givens givens;
+  Findings earlier;  // of the files
+  int64_t version = 0;
+
+  bool has_conflict() const { return std::ranges::any_of(model.analysis.findings, is_shape_conflict); }
+};
+
+mxnet::Symbol read_graph(const io::Input& source, const mxnet::SymbolOptions& options) {
+  if (!is_onnx_file(source)) return mxnet::read_symbol(source.text, source.name, options);
+  Findings findings;
+  Graph graph = read_onnx_file(source, findings);
+  return {.graph = std::move(graph), .version = 0, .findings = std::move(findings)};
 }
 
-Model load_from(const Request& request, const io::Input& source) {
-  Findings findings;
-  Graph whole;
-  if (source.text.starts_with('\x08')) {
-    whole = read_onnx_file(source, findings);
-  } else {
-    mxnet::Symbol symbol = mxnet::read_symbol(source.text, source.name);
-    whole = std::move(symbol.graph);
-    findings = std::move(symbol.findings);
+// Drops the findings about nodes that were cut away, and renumbers the rest.
+void keep_findings_of(const std::vector<NodeId>& kept, NodeId old_size, Findings& findings) {
+  std::vector<NodeId> new_id(old_size, kNoNode);
+  for (NodeId id = 0; id < kept.size(); ++id) new_id[kept[id]] = id;
+  std::erase_if(findings, [&](const Finding& finding) {
+    return !finding.node_ids.empty() &&
+           std::ranges::all_of(finding.node_ids, [&](NodeId id) { return new_id[id] == kNoNode; });
+  });
+  for (Finding& finding : findings) {
+    for (NodeId& id : finding.node_ids) id = new_id[id];
+    std::erase(finding.node_ids, kNoNode);
+  }
+}
+
+// Applies --head to `symbol`, and returns what --shape and --dtype say of the variables that are left.
+Givens apply_flags(const Request& request, mxnet::Symbol& symbol) {
+  std::vector<NodeId> kept;
+  if (request.heads.empty()) {
+    kept.resize(symbol.graph.size());
+    std::iota(kept.begin(), kept.end(), NodeId{0});
+    return read_givens(request, symbol.graph, symbol.graph, kept);
   }
   std::vector<TensorRef> heads;
-  for (const std::string& name : request.heads) heads.push_back(find_tensor(whole, {.flag = "--head", .word = name}));
-  std::vector<NodeId> kept = heads.empty() ? all_nodes(whole) : std::vector<NodeId>();
-  Graph graph = heads.empty() ? whole : whole.cut(heads, &kept);
-  const Givens givens = read_givens(request, whole, graph, kept);
-  Model model{.analysis = analyse(std::move(graph), givens), .source = source, .stem = source.path.stem()};
+  heads.reserve(request.heads.size());
+  for (const std::string& name : request.heads)
+    heads.push_back(find_tensor(symbol.graph, {.flag = "--head", .word = name}));
+  Graph part = symbol.graph.cut(heads, &kept);
+  Givens givens = read_givens(request, symbol.graph, part, kept);
+  keep_findings_of(kept, symbol.graph.size(), symbol.findings);
+  symbol.graph = std::move(part);
+  return givens;
+}
+
+Reading read_model(const Request& request, const Sources& sources, const weights::Entries& entries,
+                   const mxnet::SymbolOptions& options) {
+  mxnet::Symbol symbol = read_graph(*sources.model, options);
+  std::vector<size_t> unused = bind(entries, symbol.graph);
+  Givens givens = apply_flags(request, symbol);
+  Findings earlier = sources.findings;
+  append(earlier, apply_signature(sources.signature, symbol.graph, givens));
+  append(earlier, std::move(symbol.findings));
+  for (const auto& [id, given] : givens) {
+    if (given.shape) symbol.graph.edit(id).value.reset();  // it is an input now
+  }
+  Analysis analysis = analyse(std::move(symbol.graph), givens);
+  return {.model = {.analysis = std::move(analysis),
+                    .source = *sources.model,
+                    .stem = sources.stem,
+                    .weights_name = sources.weights ? sources.weights->name : "",
+                    .weights = entries,
+                    .unused_weights = std::move(unused),
+                    .unreachable = std::move(symbol.unreachable)},
+          .givens = std::move(givens),
+          .earlier = std::move(earlier),
+          .version = symbol.version};
+}
+
+// MXNet 0.7 rounded pooled sizes up, and its files look just like those of 0.8, which rounds down.
+Reading best_reading(const Request& request, const Sources& sources, const weights::Entries& entries) {
+  Reading reading = read_model(request, sources, entries, {});
+  if (reading.version != kUnversioned || !reading.has_conflict()) return reading;
+  Reading older = read_model(request, sources, entries, {.pooling_rounds_up = true});
+  if (older.has_conflict()) return reading;
+  older.earlier.push_back(
+      {.severity = Severity::note,
+       .code = "old-pooling",
+       .message = "the shapes fit only if Pooling rounds up, as before MXNet 0.8, so it is read that way",
+       .help = "for a later MXNet to run this file, give each Pooling pooling_convention=full"});
+  return older;
+}
+
+Model finish(const Request& request, Reading reading) {
+  Model& model = reading.model;
+  suggest_cures(model.analysis, reading.givens, reading.version);
+  if (!model.weights.empty()) blame_misshapen_weights(model.analysis, reading.givens);
+
+  Findings findings = std::move(reading.earlier);
+  if (!model.weights.empty() && model.unused_weights.size() == model.weights.size()) {
+    if (std::optional<Finding> unmatched = explain_unmatched(model.weights, model.weights_name, model.analysis)) {
+      if (!request.params && !request.epoch) unmatched->severity = Severity::warning;
+      findings.push_back(std::move(*unmatched));
+    }
+  }
   append(findings, std::move(model.analysis.findings));
-  append(findings, missing_shapes(model.analysis, givens));
+  append(findings, missing_shapes(model.analysis, reading.givens));
   model.locate(findings);
   model.analysis.findings = std::move(findings);
-  return model;
+  return std::move(model);
+}
+
+[[noreturn]] void refuse_weights_as_model(const Request& request) {
+  const size_t dash = request.path.rfind('-');
+  const std::string symbol = request.path.substr(0, dash) + "-symbol.json";
+  std::error_code ignored;
+  const bool is_beside = dash != std::string::npos && std::filesystem::exists(symbol, ignored);
+  throw Failure(
+      Failure::Kind::unusable,
+      Finding{.code = "wrong-file",
+              .message = fmt::format("'{}' holds weights, not a model", request.path),
+              .help = fmt::format("name the symbol file: {} --params {}",
+                                  is_beside ? shell_quoted(symbol) : "NAME-symbol.json", shell_quoted(request.path)),
+              .notes = {{.message = "'mxviz summary' lists the arrays of a weights file"}}});
 }
 
 }  // namespace
@@ -47,12 +149,16 @@ void Model::locate(Findings& findings) const {
   if (!is_onnx()) mxviz::locate(findings, source.text, source.name);
 }
 
-Model load(const Request& request) {
-  const io::Input source = io::open_input(request.path);
+Model load(const Request& request) { return load(request, find_sources(request)); }
+
+Model load(const Request& request, const Sources& sources) {
+  if (!sources.model) refuse_weights_as_model(request);
+  const weights::Entries entries =
+      sources.weights ? read_weights_file(*sources.weights, request.params || request.epoch) : weights::Entries();
   try {
-    return load_from(request, source);
+    return finish(request, best_reading(request, sources, entries));
   } catch (Failure& failure) {
-    if (failure.kind == Failure::Kind::model) locate(failure.findings, source.text, source.name);
+    if (!is_onnx_file(*sources.model)) locate(failure.findings, sources.model->text, sources.model->name);
     throw;
   }
 }

@@ -2,26 +2,44 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "diag/finding.h"
 #include "infer/analysis.h"
 #include "io/input.h"
 #include "model/request.h"
+#include "weights/weights.h"
 
 namespace mxviz::model {
+
+struct Sources;
 
 struct Model {
   Analysis analysis;         // its findings are all of loading and inference, with their excerpts
   io::Input source;          // the symbol or ONNX file
   std::string stem;          // for naming results: "resnet" for model/resnet-symbol.json
   std::string weights_name;  // of the weights file; empty when none was read
+  weights::Entries weights;
+  std::vector<size_t> unused_weights;  // positions in `weights`
+  std::vector<Node> unreachable;       // in the file, but needed by none of its heads
 
   bool is_onnx() const { return analysis.graph.dialect() == Dialect::onnx; }
   // Gives findings that were made later their excerpts from the symbol file.
   void locate(Findings& findings) const;
+  // What `work` returns. If it throws Failure, those findings get their excerpts.
+  template <typename Work>
+  auto located(Work work) const {
+    try {
+      return work();
+    } catch (Failure& failure) {
+      locate(failure.findings);
+      throw;
+    }
+  }
 };
 
 // Throws Failure when there is no graph to be had, or a name in the request is not in it.
 Model load(const Request& request);
+Model load(const Request& request, const Sources& sources);
 
 }  // namespace mxviz::model

@@ -25,4 +25,22 @@ std::string described(const Node& node) {
                             : fmt::format("node '{}' ({})", node.name, node.op);
 }
 
+std::string kind_of(const Analysis& analysis, NodeId id) {
+  switch (analysis.roles[id]) {
+    case Role::input:
+      return "input";
+    case Role::label:
+      return "label";
+    case Role::parameter:
+      return "parameter";
+    case Role::auxiliary:
+      return "auxiliary";
+    case Role::operation:
+      break;
+  }
+  return analysis.graph[id].op;
+}
+
+std::string gluon_prefix(std::string_view name) { return std::string(name.substr(0, name.find('_') + 1)); }
+
 }  // namespace mxviz::model

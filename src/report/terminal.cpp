@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <clocale>
 #include <cwchar>
 #include <vector>
+
+#include "io/utf8.h"
 
 namespace mxviz::report {
 namespace {
@@ -22,8 +23,7 @@ bool is_plain_ascii(std::string_view text) {
 }
 
 std::vector<Glyph> glyphs_of(std::string_view text) {
-  static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);  // output is UTF-8 in any locale
-  const locale_t previous = ::uselocale(utf8);
+  const io::Utf8Scope utf8;
   std::vector<Glyph> glyphs;
   while (!text.empty()) {
     std::mbstate_t state{};
@@ -33,7 +33,6 @@ std::vector<Glyph> glyphs_of(std::string_view text) {
     glyphs.push_back(valid ? Glyph{text.substr(0, length), code, ::wcwidth(code)} : Glyph{text.substr(0, 1), 0, -1});
     text.remove_prefix(glyphs.back().bytes.size());
   }
-  ::uselocale(previous);
   return glyphs;
 }
 

@@ -1,0 +1,154 @@
+#include "io/archive.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "diag/finding.h"
+#include "io/limits.h"
+#include "io/utf8.h"
+
+namespace mxviz::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+// Goes through the regular files of an archive.
+class ArchiveReader {
+ public:
+  explicit ArchiveReader(const Input& source) : source_(source), handle_(archive_read_new(), archive_read_free) {
+    // Named one by one, because some of the other filters start programs.
+    for (const auto support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
+                               archive_read_support_filter_xz, archive_read_support_filter_zstd,
+                               archive_read_support_format_tar, archive_read_support_format_zip_seekable}) {
+      support(handle_.get());
+    }
+    if (!is_zip(source.text)) archive_read_support_format_raw(handle_.get());
+    if (archive_read_open_memory(handle_.get(), source.text.data(), source.text.size()) != ARCHIVE_OK) damaged();
+  }
+
+  bool next() {
+    do {
+      const int status = archive_read_next_header(handle_.get(), &entry_);
+      if (status == ARCHIVE_EOF) return false;
+      if (status != ARCHIVE_OK && status != ARCHIVE_WARN) damaged();
+      limits::enforce(++count_, limits::kArchiveMembers, "files in an archive");
+      unpacked_ += size();
+      limits::enforce(unpacked_, std::max(limits::kUnpackedBytes, source_.text.size()), "unpacked bytes");
+    } while (archive_entry_filetype(entry_) != AE_IFREG);
+    return true;
+  }
+
+  std::string name() const {
+    if (is_bare()) return std::filesystem::path(source_.name).stem();
+    const char* stored = archive_entry_pathname(entry_);
+    return std::filesystem::path(stored != nullptr ? stored : "").lexically_normal();
+  }
+
+  size_t size() const { return is_bare() ? 0 : archive_entry_size(entry_); }
+
+  Input read() {
+    const std::string whole_name = is_bare() ? source_.name : fmt::format("{}/{}", source_.name, name());
+    std::string content;
+    while (const std::optional<std::string_view> block = next_block(content.size())) {
+      if (block->size() == size() && lies_in_source(*block)) {
+        return {.name = whole_name, .text = *block, .owner = source_.owner};
+      }
+      if (is_bare()) {
+        limits::enforce(content.size() + block->size(), limits::kSymbolBytes, "unpacked bytes");
+      } else if (content.size() + block->size() > size()) {
+        damaged("a file is larger than it claims");
+      }
+      if (content.empty()) content.reserve(size());
+      content += *block;
+    }
+    return Input::of(whole_name, std::move(content));
+  }
+
+ private:
+  std::optional<std::string_view> next_block(size_t expected_offset) {
+    const void* start = nullptr;
+    size_t length = 0;
+    la_int64_t offset = 0;
+    const int status = archive_read_data_block(handle_.get(), &start, &length, &offset);
+    if (status == ARCHIVE_EOF) return std::nullopt;
+    if (status != ARCHIVE_OK) damaged();
+    if (length > 0 && std::cmp_not_equal(offset, expected_offset)) damaged("a file has holes");
+    return std::string_view(static_cast<const char*>(start), length);
+  }
+
+  bool lies_in_source(std::string_view block) const {
+    return !std::less()(block.data(), source_.text.data()) &&
+           !std::less()(source_.text.data() + source_.text.size(), block.data() + block.size());
+  }
+
+  // One compressed file, with neither a name nor a size.
+  bool is_bare() const { return archive_format(handle_.get()) == ARCHIVE_FORMAT_RAW; }
+
+  [[noreturn]] void damaged(const char* cause = nullptr) const {
+    if (cause == nullptr) cause = archive_error_string(handle_.get());
+    throw Failure(Failure::Kind::unusable, Finding{.code = "bad-archive",
+                                                   .message = fmt::format("cannot unpack '{}': {}", source_.name,
+                                                                          cause != nullptr ? cause : "it is damaged"),
+                                                   .help = "it may be cut short; copy or download it again"});
+  }
+
+  Utf8Scope utf8_;  // libarchive converts names to the locale's encoding
+  const Input& source_;
+  std::unique_ptr<archive, decltype(&archive_read_free)> handle_;
+  archive_entry* entry_ = nullptr;
+  size_t count_ = 0, unpacked_ = 0;
+};
+
+Input read_again(const Input& archive, size_t position) {
+  ArchiveReader reader(archive);
+  for (size_t i = 0; i <= position; ++i) reader.next();
+  return reader.read();
+}
+
+}  // namespace
+
+bool is_zip(std::string_view content) { return content.starts_with("PK\3\4") || content.starts_with("PK\5\6"); }
+
+bool is_archive(std::string_view content) {
+  constexpr size_t kTarMagicAt = 257;
+  for (const std::string_view magic : {"\x1f\x8b"sv, "BZh"sv, "\xfd\x37zXZ"sv, "\x28\xb5\x2f\xfd"sv}) {
+    if (content.starts_with(magic)) return true;
+  }
+  const std::string_view tar_magic = content.substr(std::min(kTarMagicAt, content.size()));
+  return is_zip(content) || tar_magic.starts_with("ustar\0"sv) || tar_magic.starts_with("ustar  \0"sv);
+}
+
+std::vector<Member> list_archive(const Input& archive, const std::function<bool(const Member&)>& expected) {
+  std::vector<Member> members;
+  for (ArchiveReader reader(archive); reader.next();) {
+    Member member{.name = reader.name(), .size = reader.size()};
+    if (expected(member)) {
+      member.open = [content = reader.read()] { return content; };
+    } else {
+      member.open = [archive, position = members.size()] { return read_again(archive, position); };
+    }
+    members.push_back(std::move(member));
+  }
+  return members;
+}
+
+std::vector<Member> list_folder(const std::filesystem::path& folder) {
+  std::vector<Member> members;
+  std::error_code ignored;  // what cannot be listed is not offered
+  for (const auto& entry : std::filesystem::directory_iterator(folder.empty() ? "." : folder, ignored)) {
+    if (!entry.is_regular_file(ignored)) continue;
+    members.push_back({.name = entry.path().filename(),
+                       .size = entry.file_size(ignored),
+                       .open = [path = folder / entry.path().filename()] { return open_input(path); }});
+  }
+  std::ranges::sort(members, {}, &Member::name);
+  return members;
+}
+
+}  // namespace mxviz::io

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <clocale>
+
+namespace mxviz::io {
+
+// While one lives, the C library takes this thread's text as UTF-8, whatever the user's locale is.
+class Utf8Scope {
+ public:
+  Utf8Scope() {
+    static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    previous_ = ::uselocale(utf8);
+  }
+  Utf8Scope(const Utf8Scope&) = delete;
+  Utf8Scope& operator=(const Utf8Scope&) = delete;
+  ~Utf8Scope() { ::uselocale(previous_); }
+
+ private:
+  locale_t previous_;
+};
+
+}  // namespace mxviz::io

@@ -1,0 +1,149 @@
+#include "model/check.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "model/binding.h"
+#include "model/names.h"
+#include "model/wording.h"
+
+namespace mxviz::model {
+namespace {
+
+void check_repeated_names(const Graph& graph, Findings& findings) {
+  std::unordered_map<std::string_view, std::vector<NodeId>> bearers;
+  for (NodeId id = 0; id < graph.size(); ++id) bearers[graph[id].name].push_back(id);
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const std::vector<NodeId>& ids = bearers[graph[id].name];
+    if (ids.size() == 1 || ids.front() != id) continue;
+    const bool all_variables = std::ranges::all_of(ids, [&](NodeId other) { return graph[other].is_variable(); });
+    Finding finding{
+        .severity = Severity::warning,
+        .code = "repeated-name",
+        .message = fmt::format("{} have the name '{}'", counted(ids.size(), all_variables ? "variable" : "node"),
+                               graph[id].name),
+        .help = all_variables ? "they all get one shape and one array; if they should differ, rename them"
+                              : "a look-up by this name is ambiguous; in mxviz, NAME@2 picks the second",
+        .notes = {{.message = "the next is " + described(graph[ids[1]]), .place = {.pointer = graph[ids[1]].pointer}}}};
+    for (const NodeId bearer : ids) graph.blame(finding, bearer);
+    findings.push_back(std::move(finding));
+  }
+}
+
+void check_unreachable(const std::vector<Node>& unreachable, Findings& findings) {
+  if (unreachable.empty()) return;
+  Finding finding{.severity = Severity::warning,
+                  .code = "unreachable",
+                  .help = "MXNet drops such nodes on loading; to keep one, list it in \"heads\"",
+                  .place = {.pointer = unreachable.front().pointer}};
+  for (const Node& node : unreachable) finding.nodes.push_back(node.name);
+  finding.message =
+      fmt::format("no output depends on {}: {}", counted(unreachable.size(), "node"), listed(finding.nodes));
+  findings.push_back(std::move(finding));
+}
+
+void check_heads(const Graph& graph, Findings& findings) {
+  std::unordered_set<NodeId> seen;
+  for (const TensorRef head : graph.heads) {
+    const Node& node = graph[head.node];
+    if ((node.family != Family::loss && node.family != Family::training) || !seen.insert(head.node).second) continue;
+    const bool also_predicts = node.op.ends_with("Output");
+    Finding finding{.severity = also_predicts ? Severity::note : Severity::warning,
+                    .code = "training-head",
+                    .message = fmt::format(
+                        "the model ends in {}, {}", described(node),
+                        also_predicts ? "whose label and loss matter only in training" : "which serves only training")};
+    if (!node.inputs.empty() && seen.size() <= 16) {  // each name takes a pass over the graph
+      finding.help = "to stop before it: " + Typed{.flag = "--head"}.with(pickable_name(graph, node.inputs.front()));
+    }
+    graph.blame(finding, head.node);
+    findings.push_back(std::move(finding));
+  }
+}
+
+// Otherwise it may be a state that the caller feeds, or a constant such as a mask.
+bool is_surely_learnt(const Graph& graph, NodeId id) {
+  return std::ranges::any_of(graph.uses(id), [&](const Use& use) {
+    const Slot slot = graph[use.node].slot(use.input);
+    return slot == Slot::weight || slot == Slot::state;
+  });
+}
+
+void check_missing_weights(const Model& model, Findings& findings) {
+  const Graph& graph = model.analysis.graph;
+  std::unordered_set<std::string> stored;
+  for (const weights::Entry& entry : model.weights) {
+    if (entry.array) stored.insert(entry.variable_name());
+  }
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (!needs_weights(model.analysis.roles[id]) || graph[id].value || stored.contains(graph[id].name)) continue;
+    const bool is_learnt = is_surely_learnt(graph, id);
+    Finding finding{
+        .severity = is_learnt ? Severity::error : Severity::warning,
+        .code = "missing-weight",
+        .message = fmt::format("'{}' is not in '{}'", graph[id].name, model.weights_name),
+        .help = is_learnt ? "check that the weights belong to this model" : "if it is an input, give it a --shape"};
+    graph.blame(finding, id);
+    findings.push_back(std::move(finding));
+  }
+}
+
+void check_unused_weights(const Model& model, Findings& findings) {
+  if (model.unused_weights.empty()) return;
+  Finding finding{.severity = Severity::warning, .code = "unused-weight"};
+  for (const size_t position : model.unused_weights) finding.nodes.push_back(model.weights[position].variable_name());
+  finding.message = fmt::format("the model has no variable for {} in '{}': {}", counted(finding.nodes.size(), "array"),
+                                model.weights_name, listed(finding.nodes));
+  findings.push_back(std::move(finding));
+}
+
+void check_finite(const Model& model, Findings& findings) {
+  const Graph& graph = model.analysis.graph;
+  std::unordered_map<std::string, const weights::Entry*> sparse;  // these are judged without being made dense
+  for (const weights::Entry& entry : model.weights) {
+    if (entry.stored) sparse[entry.variable_name()] = &entry;
+  }
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const std::optional<Array>& value = graph[id].value;
+    if (!value || !is_float(value->dtype())) continue;
+    const auto stored = sparse.find(graph[id].name);
+    const weights::Statistics statistics =
+        weights::statistics_of(stored != sparse.end() ? *stored->second : weights::Entry{.array = value});
+    if (statistics.nans + statistics.infinities == 0) continue;
+    const bool is_error = statistics.nans > 0 || is_surely_learnt(graph, id);
+    if (!is_error && model.is_onnx()) continue;  // there, constants such as Clip's bounds are variables too
+    Finding finding{.severity = is_error ? Severity::error : Severity::warning,
+                    .code = "non-finite-weight",
+                    .message = fmt::format("'{}' is not finite: of {}, {} NaN and {} infinite", graph[id].name,
+                                           counted(value->size(), "value"), statistics.nans, statistics.infinities),
+                    .help = "training may have diverged; try an earlier epoch"};
+    graph.blame(finding, id);
+    findings.push_back(std::move(finding));
+  }
+}
+
+}  // namespace
+
+Findings check(const Model& model) {
+  Findings findings = model.analysis.findings;
+  Findings more;
+  const auto unmatched = std::ranges::find(findings, "unmatched-weights", &Finding::code);
+  if (unmatched != findings.end()) {
+    unmatched->severity = Severity::error;
+  } else if (!model.weights_name.empty()) {
+    check_missing_weights(model, more);
+    check_unused_weights(model, more);
+  }
+  check_finite(model, more);
+  if (!model.is_onnx()) check_repeated_names(model.analysis.graph, more);
+  check_unreachable(model.unreachable, more);
+  check_heads(model.analysis.graph, more);
+  model.locate(more);
+  append(findings, std::move(more));
+  return findings;
+}
+
+}  // namespace mxviz::model

@@ -1,0 +1,25 @@
+// Finds a model's files, however it is named: by a file, a checkpoint prefix, a folder or an archive.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "diag/finding.h"
+#include "io/input.h"
+#include "model/request.h"
+#include "model/signature.h"
+
+namespace mxviz::model {
+
+struct Sources {
+  std::optional<io::Input> model;  // none when the path names weights
+  std::optional<io::Input> weights;
+  Signature signature;
+  std::string stem;   // "resnet" for model/resnet-symbol.json
+  Findings findings;  // say what was taken unasked
+};
+
+// Throws Failure.
+Sources find_sources(const Request& request);
+
+}  // namespace mxviz::model
