@@ -3,6 +3,7 @@
 namespace mxviz::cli {
 
 // Each is defined in the file of its name.
+std::unique_ptr<Command> export_command();
 std::unique_ptr<Command> outputs_command();
 std::unique_ptr<Command> summary_command();
 std::unique_ptr<Command> check_command();
@@ -12,6 +13,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(outputs_command());
   commands.push_back(summary_command());
   commands.push_back(check_command());
+  commands.push_back(export_command());
   return commands;
 }
 

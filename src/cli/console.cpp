@@ -48,6 +48,10 @@ void Console::show(Findings findings, bool all) const {
 
 void Console::say(std::string_view line) const { write_error(report::printable(line) + '\n'); }
 
+void Console::status(std::string_view line) const {
+  if (error_.width > 0) write_error("\r\x1b[K" + report::printable(line));
+}
+
 // Shows a flag amid the whole command line, unless that would wrap.
 void Console::widen(Place& place) const {
   constexpr size_t kLongestLine = 110;

@@ -22,6 +22,7 @@ class Console {
   void print_json(report::Json::Members members, const Findings& findings) const;
 
   void show(Findings findings, bool all = false) const;  // `all`: also the many of one kind
+  void status(std::string_view line) const;              // on a terminal only, over the last status; empty to remove it
   void say(std::string_view line) const;                 // "wrote net.svg"
 
  private:

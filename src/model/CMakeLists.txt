@@ -1,1 +1,1 @@
-mxviz_module(USES infer mxnet weights LINKS nlohmann_json::nlohmann_json)
+mxviz_module(USES infer mxnet onnx_io weights LINKS nlohmann_json::nlohmann_json)

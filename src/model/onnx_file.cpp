@@ -1,13 +1,13 @@
 #include "model/onnx_file.h"
 
-#include <fmt/format.h>
+#include "onnx_io/read.h"
 
 namespace mxviz::model {
 
-Graph read_onnx_file(const io::Input& input, Findings& /*findings*/) {
-  throw Failure(
-      Failure::Kind::unusable,
-      Finding{.code = "not-a-model", .message = fmt::format("'{}' is ONNX, which is not read yet", input.name)});
+Graph read_onnx_file(const io::Input& input, Findings& findings) {
+  onnx_io::OnnxModel model = onnx_io::read_onnx(input);
+  append(findings, std::move(model.findings));
+  return std::move(model.graph);
 }
 
 }  // namespace mxviz::model

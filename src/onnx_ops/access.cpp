@@ -1,5 +1,7 @@
 #include "onnx_ops/access.h"
 
+#include <array>
+
 #include "graph/emitter.h"
 
 namespace mxviz::onnx_ops {
@@ -14,6 +16,12 @@ const T& attribute_value(const Node& node, std::string_view name) {
 }
 
 }  // namespace
+
+std::string_view type_name(const AttributeValue& value) {
+  constexpr std::array<std::string_view, std::variant_size_v<AttributeValue>> kNames = {
+      "string", "int", "float", "ints", "floats", "strings", "tensor"};
+  return kNames.at(value.index());
+}
 
 int64_t int_of(const Node& node, std::string_view name) { return attribute_value<int64_t>(node, name); }
 double float_of(const Node& node, std::string_view name) { return attribute_value<double>(node, name); }

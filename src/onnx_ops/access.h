@@ -12,6 +12,8 @@ namespace mxviz::onnx_ops {
 // Longer integer tensors are data rather than shapes, and their elements are not followed.
 inline constexpr size_t kFollowedElements = 256;
 
+std::string_view type_name(const AttributeValue& value);  // as ONNX calls it: "int", "floats", "tensor"
+
 // Each throws Fault when the node lacks the attribute.
 int64_t int_of(const Node& node, std::string_view name);
 double float_of(const Node& node, std::string_view name);

@@ -75,7 +75,7 @@ constexpr Definition kNormalisations[] = {
      "axis:int=-1 epsilon:float=1e-5 stash_type:int=1", infer_layer_norm},
     {"RMSNormalization", kNormalisation, "X:* scale:T:weight -> Y:T", "axis:int=-1 epsilon:float=1e-5 stash_type:int=1",
      infer_layer_norm},
-    {"MeanVarianceNormalization", kNormalisation, "X:T -> Y:T", "axes:ints", like_first_input},
+    {"MeanVarianceNormalization", kNormalisation, "X:T -> Y:T", "axes:ints epsilon:float", like_first_input},
     {.name = "LRN", .family = kNormalisation, .ports = "X:T -> Y:T",
      .attributes = "alpha:float=0.0001 beta:float=0.75 bias:float=1 size:int!", .infer = like_first_input,
      .detail = [](const Node& node) { return fmt::format("size {}", int_of(node, "size")); }},

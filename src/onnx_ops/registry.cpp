@@ -98,6 +98,11 @@ std::optional<Arrays> outputs_if_empty(const NodeFacts& node) {
 
 bool is_known(std::string_view op) { return find_signature(op) != nullptr; }
 
+bool has_default_value(std::string_view op, const Attribute& attribute) {
+  const Signature* signature = find_signature(op);
+  return attribute.is_default || (signature && signature->is_default(attribute));
+}
+
 void resolve(Node& node) {
   node.rule = nullptr;
   const Signature* signature = find_signature(node.op);

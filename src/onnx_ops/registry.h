@@ -12,6 +12,8 @@
 namespace mxviz::onnx_ops {
 
 bool is_known(std::string_view op);
+// Whether leaving the attribute out would mean the same.
+bool has_default_value(std::string_view op, const Attribute& attribute);
 
 // Gives a node that has its op, attributes, inputs, outputs and subgraphs its family, rule and ports, and the
 // attributes that it leaves at their defaults. An unknown operator is left with no rule. Throws Fault for a bad

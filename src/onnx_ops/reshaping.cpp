@@ -274,7 +274,7 @@ constexpr Definition kReshaping[] = {
     rearranges("Expand", "input:T shape:int64 -> output:T", "", infer_expand, evaluate_expand),
     rearranges("Tile", "input:T repeats:int64 -> output:T", "", infer_tile, evaluate_tile),
     blocks("DepthToSpace", "blocksize:int! mode:string=DCR"),
-    blocks("SpaceToDepth", "blocksize:int!"),
+    blocks("SpaceToDepth", "blocksize:int! mode:string=DCR"),
     {"ReverseSequence", Family::reshaping, "input:T sequence_lens:int64 -> Y:T", "batch_axis:int=1 time_axis:int=0",
      like_first_input},
 };

@@ -1,16 +1,11 @@
 #include "onnx_ops/signature.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <map>
 
 namespace mxviz::onnx_ops {
 namespace {
-
-// In the order of AttributeValue's alternatives.
-constexpr std::array<std::string_view, 7> kAttributeTypes = {"string", "int",     "float", "ints",
-                                                             "floats", "strings", "tensor"};
 
 std::vector<std::string_view> split_words(std::string_view text, char separator) {
   std::vector<std::string_view> words;
@@ -92,6 +87,11 @@ const Signature::PortSpec& Signature::spec(Port port) const {
 
 bool Signature::has_type_of_output(size_t input) const { return spec(In(input)).types == outputs_.front().types; }
 
+bool Signature::is_default(const Attribute& attribute) const {
+  const auto known = std::ranges::find(attributes_, attribute.name, &AttributeSpec::name);
+  return known != attributes_.end() && known->fallback == attribute.value;
+}
+
 void Signature::apply(Node& node) const {
   apply_ports(node);
   apply_attributes(node);
@@ -127,7 +127,7 @@ void Signature::apply_attributes(Node& node) const {
       throw Fault("attribute", fmt::format("{} has no attribute '{}'", node.op, attribute.name));
     }
     convert_to(known->type, attribute.value);
-    if (const std::string_view type = kAttributeTypes.at(attribute.value.index()); type != known->type) {
+    if (const std::string_view type = type_name(attribute.value); type != known->type) {
       throw Fault("attribute",
                   fmt::format("the attribute '{}' has the type {}, but must be {}", attribute.name, type, known->type));
     }

@@ -19,6 +19,7 @@ class Signature {
   void apply(Node& node) const;
   void infer_types(ShapeContext& ctx) const;
   bool has_type_of_output(size_t input) const;
+  bool is_default(const Attribute& attribute) const;
 
  private:
   struct PortSpec {

@@ -105,7 +105,7 @@ constexpr Definition kSources[] = {
     {.name = "ConstantOfShape", .family = kSource, .ports = "input:int64 -> output:@value|float32",
      .attributes = "value:tensor", .infer = infer_filled, .evaluate = evaluate_filled,
      .detail = [](const Node& node) { return shortest_text(fill_value(node).number(0)); }},
-    {"Range", kSource, "start:T limit:T delta:T -> output:T", "", infer_range, evaluate_range},
+    {"Range", kSource, "start:T limit:T delta:T -> output:T", "stash_type:int", infer_range, evaluate_range},
     {"EyeLike", kSource, kLike, "dtype:int k:int=0", like_first_input},
     {"RandomNormal", kSource, "-> output:@dtype", "dtype:int=1 mean:float=0 scale:float=1 seed:float shape:ints!",
      infer_from_shape_attribute},

@@ -1,0 +1,118 @@
+#include "onnx_io/export.h"
+
+#include <chrono>
+
+#include "cli/command.h"
+#include "model/model.h"
+
+namespace mxviz::cli {
+namespace {
+
+// A line on the terminal for an export that takes over a second.
+class ExportProgress {
+ public:
+  explicit ExportProgress(const Console& console) : console_(console) {}
+  ExportProgress(const ExportProgress&) = delete;
+  ExportProgress& operator=(const ExportProgress&) = delete;
+  ~ExportProgress() {
+    if (percent_) console_.status("");
+  }
+
+  void update(size_t written, size_t total) {
+    const size_t percent = 100 * written / total;
+    if (percent == percent_ || Clock::now() - start_ < std::chrono::seconds(1)) return;
+    percent_ = percent;
+    console_.status(fmt::format("writing the weights: {}%", percent));
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  const Console& console_;
+  Clock::time_point start_ = Clock::now();
+  std::optional<size_t> percent_;
+};
+
+[[noreturn]] void refuse_export(std::string message, std::string help) {
+  throw Failure(Failure::Kind::unusable,
+                Finding{.code = "usage", .message = std::move(message), .help = std::move(help)});
+}
+
+class ExportCommand final : public Command {
+ public:
+  Usage usage() override {
+    std::vector<Flag> flags = {
+        {"-o,--output", "FILE", &output_, "Where to write, or - for standard output; by default <stem>.onnx"},
+        {"--opset", "N", &opset_,
+         fmt::format("The ONNX opset, from {} to {}, which is the default", onnx_io::kOldestWrittenOpset,
+                     onnx_io::kDialectOpset)},
+        {"--external-data", "", &external_data_, "Keep the weights in FILE.data, as is done anyway beyond 2 GiB"},
+    };
+    return {.name = "export",
+            .purpose = "Write an ONNX file that gives MXNet's numbers",
+            .flags = with_model_flags(request_, std::move(flags)),
+            .examples = {{"mxviz export net-symbol.json --shape data=1,3,224,224",
+                          "Writes net.onnx, with the weights beside the symbol"},
+                         {"mxviz export net-symbol.json --shape data=N,3,H,W --opset 13",
+                          "For any batch and image size, and an older runtime"},
+                         {"mxviz export net-symbol.json --shape 1,3,224,224 --head pool1_output -o features.onnx",
+                          "Only the part up to a tensor"}}};
+  }
+
+  Exit run(const Console& console) override {
+    if (opset_ < onnx_io::kOldestWrittenOpset || opset_ > onnx_io::kDialectOpset) {
+      refuse_export(
+          fmt::format("--opset takes {} to {}, not {}", onnx_io::kOldestWrittenOpset, onnx_io::kDialectOpset, opset_),
+          "runtimes read every opset older than their own");
+    }
+    if (output_ == "-" && console.terminal().width > 0) {
+      refuse_export("an ONNX file is binary, and standard output is a terminal", "redirect it, or name a file with -o");
+    }
+    auto progress = std::make_optional<ExportProgress>(console);
+    const model::Model model = model::load(request_);
+    if (model.is_onnx()) {
+      refuse_export(fmt::format("'{}' is an ONNX file already", model.source.name),
+                    "export takes an MXNet symbol file");
+    }
+    Findings findings = model.analysis.findings;
+    if (has_errors(findings)) return give_up(console, std::move(findings));
+
+    const std::string path = output_.value_or(model.stem + ".onnx");
+    onnx_io::ExportResult result =
+        onnx_io::export_model(model.analysis, path,
+                              {.opset = opset_,
+                               .graph_name = model.stem,
+                               .external_data = external_data_,
+                               .progress = [&](size_t written, size_t total) { progress->update(written, total); }});
+    progress.reset();
+    model.locate(result.findings);
+    append(findings, std::move(result.findings));
+    if (has_errors(findings)) return give_up(console, std::move(findings));
+
+    console.show(std::move(findings));
+    if (path != "-") {
+      console.say(fmt::format("wrote {}{} (opset {}, {} bytes)", path,
+                              result.data_path.empty() ? "" : " and " + result.data_path, opset_,
+                              report::with_commas(static_cast<int64_t>(result.bytes))));
+    }
+    return Exit::done;
+  }
+
+ private:
+  static Exit give_up(const Console& console, Findings findings) {
+    console.show(std::move(findings), true);
+    console.say("nothing was written");
+    return Exit::faulty;
+  }
+
+  model::Request request_;
+  std::optional<std::string> output_;
+  int64_t opset_ = onnx_io::kDialectOpset;
+  bool external_data_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> export_command() { return std::make_unique<ExportCommand>(); }
+
+}  // namespace mxviz::cli

@@ -1,0 +1,99 @@
+#include "onnx_io/export.h"
+
+#include <filesystem>
+
+#include "io/output.h"
+#include "lower/lower.h"
+#include "onnx_io/compose.h"
+#include "onnx_io/downgrade.h"
+#include "onnx_io/encode.h"
+#include "onnx_io/export_findings.h"
+
+namespace mxviz::onnx_io {
+namespace {
+
+Analysis lower_for(const Analysis& model, int64_t opset, Findings& findings) {
+  Analysis lowered = lower(model);
+  append(findings, std::move(lowered.findings));
+  // A replacement may itself hold operators that the opset lacks, as for narrow integers.
+  for (int pass = 0; pass < 2; ++pass) {
+    std::optional<Analysis> older = downgrade(lowered, opset);
+    if (!older) break;
+    lowered = std::move(*older);
+    if (!has_errors(findings)) append(findings, std::move(lowered.findings));
+  }
+  return lowered;
+}
+
+size_t write_files(const Encoded& encoded, const std::string& path, const std::string& data_path,
+                   const ExportOptions& options) {
+  constexpr size_t kStep = size_t{32} << 20;
+  size_t total = 0;
+  for (const Pieces* pieces : {&encoded.model, &encoded.data}) {
+    for (const Piece& piece : *pieces) total += piece.size();
+  }
+  size_t written = 0;
+  const auto write = [&](io::OutputFile& file, const Pieces& pieces) {
+    for (const Piece& piece : pieces) {
+      file.write(piece.head);
+      written += piece.head.size();
+      for (auto rest = piece.weights ? piece.weights->bytes() : std::span<const std::byte>(); !rest.empty();) {
+        const size_t step = std::min(rest.size(), kStep);
+        file.write(rest.first(step));
+        rest = rest.subspan(step);
+        written += step;
+        if (options.progress) options.progress(written, total);
+      }
+    }
+  };
+
+  io::OutputFile model(path);
+  write(model, encoded.model);
+  if (!encoded.data.empty()) {
+    io::OutputFile data(data_path);
+    write(data, encoded.data);
+    data.commit();
+  }
+  model.commit();
+  return total;
+}
+
+}  // namespace
+
+ExportResult export_model(const Analysis& model, const std::string& path, const ExportOptions& options) {
+  ExportResult result;
+  Findings& findings = result.findings;
+  const Analysis lowered = lower_for(model, options.opset, findings);
+  Composition composition = compose(lowered, options.opset);
+  Findings ends = has_errors(findings) ? Findings() : undeclarable_ends(model, lowered);
+  append(findings, blockers_of(model, lowered, composition.obstacles));
+  suggest_heads(findings, model.graph);
+  append(findings, std::move(ends));
+  if (has_errors(findings)) return result;
+
+  append(findings, weights_left_as_inputs(lowered));
+  append(findings, restricted_sizes(model));
+  append(findings, renamed_tensors(model, composition.renames));
+  composition.document.graph.name = options.graph_name.empty() ? ExportOptions().graph_name : options.graph_name;
+  const std::filesystem::path data_path = path + ".data";
+  Encoded encoded;
+  try {
+    encoded = encode(composition.document, data_path.filename(), options.external_data);
+  } catch (Fault& fault) {
+    findings.push_back(std::move(fault.finding));
+    return result;
+  }
+  if (!encoded.data.empty()) {
+    if (path == "-" || std::filesystem::is_other(path)) {
+      throw Failure(Failure::Kind::unusable,
+                    Finding{.code = "usage",
+                            .message = "the weights need a file of their own beside the export",
+                            .help = "name a regular file with -o"});
+    }
+    result.data_path = data_path;
+  }
+  result.bytes = write_files(encoded, path, result.data_path, options);
+  return result;
+}
+
+}  // namespace mxviz::onnx_io

@@ -1,0 +1,114 @@
+#include "onnx_io/functions.h"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+#include <utility>
+
+#include "diag/limits.h"
+#include "onnx_io/unique_names.h"
+
+namespace mxviz::onnx_io {
+namespace {
+
+// Makes a function's nodes those of one call.
+class Call {
+ public:
+  Call(const FileNode& caller, const FileFunction& function, std::string prefix)
+      : caller_(caller), function_(function), prefix_(std::move(prefix)) {
+    for (size_t index = 0; index < function.inputs.size(); ++index) {
+      names_[function.inputs[index]] = index < caller.inputs.size() ? caller.inputs[index] : "";
+    }
+    for (size_t index = 0; index < std::min(function.outputs.size(), caller.outputs.size()); ++index) {
+      if (!caller.outputs[index].empty()) names_.emplace(function.outputs[index], caller.outputs[index]);
+    }
+  }
+
+  void bind(FileNode& node) const {
+    if (!node.name.empty()) node.name = prefix_ + node.name;
+    for (std::string& name : node.inputs) rename(name);
+    for (std::string& name : node.outputs) rename(name);
+    for (const auto& [name, reference] : std::exchange(node.references, {})) {
+      const Attribute* given = find(caller_.attributes, reference);
+      if (!given) given = find(function_.defaults, reference);
+      if (given) set(node.attributes, {name, given->value});
+    }
+    for (FileGraph& graph : node.graphs) {
+      for (std::vector<FileValue>* values : {&graph.inputs, &graph.outputs, &graph.declared}) {
+        for (FileValue& value : *values) rename(value.name);
+      }
+      for (FileTensor& tensor : graph.initializers) rename(tensor.name);
+      for (FileNode& inner : graph.nodes) bind(inner);
+    }
+  }
+
+ private:
+  void rename(std::string& name) const {
+    if (name.empty()) return;
+    const auto outer = names_.find(name);
+    name = outer != names_.end() ? outer->second : prefix_ + name;
+  }
+
+  const FileNode& caller_;
+  const FileFunction& function_;
+  std::string prefix_;
+  std::unordered_map<std::string, std::string> names_;
+};
+
+class Inliner {
+ public:
+  explicit Inliner(const std::map<std::string, FileFunction>& functions) : functions_(functions) {}
+
+  // Counted before anything is copied, because a few small functions can multiply into billions of nodes.
+  size_t count(const std::vector<FileNode>& nodes, size_t depth) {
+    limits::enforce(depth, limits::kSubgraphDepth, "nested functions and subgraphs");
+    size_t total = nodes.size();
+    for (const FileNode& node : nodes) {
+      for (const FileGraph& graph : node.graphs) total += count(graph.nodes, depth + 1);
+      if (const FileFunction* function = called_by(node)) {
+        if (!counts_.contains(function)) counts_.emplace(function, count(function->nodes, depth + 1));
+        total += counts_[function];
+      }
+      limits::enforce(total, limits::kNodes, "nodes, once its functions are written out");
+    }
+    return total;
+  }
+
+  std::vector<FileNode> expand(std::vector<FileNode> nodes, size_t depth) {
+    limits::enforce(depth, limits::kSubgraphDepth, "nested functions and subgraphs");
+    std::vector<FileNode> result;
+    for (FileNode& node : nodes) {
+      if (const FileFunction* function = called_by(node)) {
+        const Call call(node, *function, calls_.take(node.label()) + "/");
+        std::vector<FileNode> body = function->nodes;
+        for (FileNode& inner : body) call.bind(inner);
+        std::ranges::move(expand(std::move(body), depth + 1), std::back_inserter(result));
+        continue;
+      }
+      for (FileGraph& graph : node.graphs) graph.nodes = expand(std::move(graph.nodes), depth + 1);
+      result.push_back(std::move(node));
+    }
+    return result;
+  }
+
+ private:
+  const FileFunction* called_by(const FileNode& node) const {
+    const auto found = functions_.find(node.op);
+    return found == functions_.end() || !node.graphs.empty() || node.has_foreign_attribute ? nullptr : &found->second;
+  }
+
+  const std::map<std::string, FileFunction>& functions_;
+  std::unordered_map<const FileFunction*, size_t> counts_;
+  UniqueNames calls_;
+};
+
+}  // namespace
+
+void inline_functions(Document& document) {
+  if (document.functions.empty()) return;
+  Inliner inliner(document.functions);
+  inliner.count(document.graph.nodes, 0);
+  document.graph.nodes = inliner.expand(std::move(document.graph.nodes), 0);
+}
+
+}  // namespace mxviz::onnx_io

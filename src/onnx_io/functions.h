@@ -1,0 +1,11 @@
+#pragma once
+
+#include "onnx_io/document.h"
+
+namespace mxviz::onnx_io {
+
+// Replaces each call of one of the document's own functions by its nodes, whose names get the call's in front. Throws
+// Failure past the limits on nodes and nesting.
+void inline_functions(Document& document);
+
+}  // namespace mxviz::onnx_io

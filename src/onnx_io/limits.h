@@ -1,0 +1,15 @@
+// The limits on ONNX files, beside those on models in diag/limits.h.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "diag/limits.h"
+
+namespace mxviz::limits {
+
+inline constexpr size_t kOnnxBytes = INT32_MAX;                   // protobuf's own; larger weights are external
+inline constexpr size_t kOnnxStructureBytes = size_t{256} << 20;  // in memory, of all but the weights
+inline constexpr size_t kOnnxAttributesPerNode = 1000;
+
+}  // namespace mxviz::limits

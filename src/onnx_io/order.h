@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "onnx_io/document.h"
+
+namespace mxviz::onnx_io {
+
+// The positions of the graph's nodes, each after those that it or its subgraphs read, and otherwise as in the file.
+// Throws Failure for a cycle.
+std::vector<size_t> data_flow_order(const FileGraph& graph);
+
+}  // namespace mxviz::onnx_io

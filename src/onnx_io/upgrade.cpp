@@ -1,0 +1,198 @@
+#include "onnx_io/upgrade.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "graph/emitter.h"
+#include "onnx_io/versions.h"
+#include "onnx_ops/access.h"
+
+namespace mxviz::onnx_io {
+namespace {
+
+using onnx_ops::ints_of;
+
+// These have no effect on inference, or only for dtypes that mxviz has no form for.
+constexpr std::string_view kIdleAttributes[] = {"consumed_inputs", "is_test", "output_sequence", "saturate",
+                                                "round_mode"};
+
+int64_t take_int(Node& node, std::string_view name, int64_t fallback) {
+  const int64_t value = find(node.attributes, name) ? onnx_ops::int_of(node, name) : fallback;
+  unset(node.attributes, name);
+  return value;
+}
+
+void set_input(Node& node, size_t index, TensorRef tensor) {
+  node.inputs.resize(std::max(node.inputs.size(), index + 1));
+  node.inputs[index] = tensor;
+}
+
+Array moved_value(const MovedAttribute& moved, const AttributeValue& value, DType data) {
+  using Form = MovedAttribute::Form;
+  if (const auto* number = std::get_if<double>(&value); number && moved.form != Form::int64_list) {
+    return Array::of_numbers(moved.form == Form::scalar_like_data ? data : DType::float32, {}, {number, 1});
+  }
+  if (const auto* numbers = std::get_if<std::vector<double>>(&value); numbers && moved.form == Form::float32_list) {
+    return Array::of_numbers(DType::float32, {std::ssize(*numbers)}, *numbers);
+  }
+  if (const auto* single = std::get_if<int64_t>(&value); single && moved.op == "TopK") {
+    return Array::of_integers(DType::int64, {1}, {single, 1});
+  }
+  if (const auto* list = std::get_if<Ints>(&value); list && moved.form == Form::int64_list) {
+    return Array::of_integers(DType::int64, {std::ssize(*list)}, *list);
+  }
+  throw Fault("attribute", fmt::format("'{}' cannot be {}", moved.attribute, to_text(value)));
+}
+
+void move_attributes_to_inputs(PartialGraph& draft, Node& node, int64_t opset) {
+  for (const MovedAttribute& moved : kMovedAttributes) {
+    if (moved.op != node.op || moved.since <= opset) continue;
+    const Attribute* attribute = find(node.attributes, moved.attribute);
+    if (!attribute) continue;
+    const DType data = draft.facts(node.inputs.front()).dtype.value_or(DType::float32);
+    set_input(node, moved.input, draft.constant(node, moved.attribute, moved_value(moved, attribute->value, data)));
+    unset(node.attributes, moved.attribute);
+  }
+}
+
+// Before opset 7, the second operand could line up with any axis of the first.
+Upgrade align_second_input(PartialGraph& draft, Node& node, int64_t axis) {
+  const Shape first = draft.facts(node.inputs.front()).shape;
+  const Shape second = draft.facts(node.inputs.back()).shape;
+  if (second.elements() == Dim(1)) return Upgrade::done;
+  if (!first.has_rank() || !second.has_rank()) return Upgrade::impossible;
+  Ints added(std::max<int64_t>(first.rank() - first.axis(axis) - second.rank(), 0));
+  std::iota(added.begin(), added.end(), second.rank());
+  if (!added.empty()) {
+    node.inputs.back() = draft.helper(node, "Unsqueeze", {node.inputs.back(), draft.ints(node, "axes", added)});
+  }
+  return Upgrade::done;
+}
+
+Upgrade from_merging_softmax(PartialGraph& draft, Node& node) {
+  const bool is_default = !find(node.attributes, "axis");
+  const int64_t axis = take_int(node, "axis", 1);
+  const Shape data = draft.facts(node.inputs.front()).shape;
+  const bool is_last = axis == -1 || (data.has_rank() && data.axis(axis) == data.rank() - 1);
+  node.attributes.emplace_back("axis", is_last ? axis : 1, is_default);
+  if (is_last) return Upgrade::done;
+  node.inputs.front() = draft.helper(node, "Flatten", {node.inputs.front()}, {{"axis", axis}});
+  return Upgrade::flattened;
+}
+
+// Upsample, and the first Resize, which had only scales.
+Upgrade from_scaling(PartialGraph& draft, Node& node) {
+  if (node.inputs.size() != 2) throw Fault("wiring", "it needs scales");
+  const std::optional<Array>& scales = draft.facts(node.inputs[1]).value;
+  const auto* mode = find_value<std::string>(node.attributes, "mode");
+  if (mode && *mode != "nearest") {
+    if (*mode == "bilinear") set(node.attributes, {"mode", "linear"});
+  } else {
+    // The nearest element is the one below when enlarging, and the one above when shrinking.
+    const auto any_scale = [&](auto test) { return scales && std::ranges::any_of(scales->numbers(), test); };
+    const bool shrinks = any_scale([](double scale) { return scale < 1; });
+    if (shrinks && any_scale([](double scale) { return scale > 1; })) return Upgrade::impossible;
+    set(node.attributes, {"nearest_mode", shrinks ? "ceil" : "floor"});
+  }
+  set(node.attributes, {"coordinate_transformation_mode", "asymmetric"});
+  node.op = "Resize";
+  node.inputs.insert(node.inputs.begin() + 1, TensorRef{});
+  return Upgrade::done;
+}
+
+void drop_empty_inputs(const PartialGraph& draft, Node& node) {
+  for (TensorRef& input : std::span(node.inputs).subspan(1)) {
+    if (draft.facts(input).shape.elements() == Dim(0)) input = {};
+  }
+}
+
+// The experimental Crop, which MXNet's exporter writes.
+Upgrade from_crop(PartialGraph& draft, Node& node) {
+  const Ints border = ints_of(node, "border");  // left, top, right, bottom
+  const Ints size = ints_of(node, "scale");
+  if (border.size() != 4 || (!size.empty() && size.size() != 2)) return Upgrade::impossible;
+  const auto end = [&](size_t axis) {
+    if (!size.empty()) return (Dim(border[1 - axis]) + size[axis]).number();
+    return border[3 - axis] == 0 ? INT64_MAX : (-Dim(border[3 - axis])).number();
+  };
+  node.inputs = {node.inputs.front(), draft.ints(node, "starts", {border[1], border[0]}),
+                 draft.ints(node, "ends", {end(0), end(1)}), draft.ints(node, "axes", {2, 3})};
+  node.op = "Slice";
+  node.attributes.clear();
+  return Upgrade::done;
+}
+
+void from_named_type(Node& node) {
+  const auto* given = find_value<std::string>(node.attributes, "to");
+  if (!given) return;
+  std::string name = *given;
+  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (name == "float" || name == "double") name = name == "float" ? "float32" : "float64";
+  if (const MaybeDType dtype = dtype_named(name)) set(node.attributes, {"to", onnx_code_of(*dtype)});
+}
+
+Upgrade from_axes_input(const PartialGraph& draft, Node& node) {
+  const std::optional<Ints> axes =
+      node.inputs.size() > 1 && node.inputs[1].present() ? onnx_ops::integers_of(draft.facts(node.inputs[1])) : Ints{};
+  if (!axes) return Upgrade::impossible;
+  if (take_int(node, "noop_with_empty_axes", 0) != 0 && axes->empty()) return Upgrade::impossible;
+  node.inputs.resize(1);
+  if (!axes->empty()) set(node.attributes, {"axes", *axes});
+  return Upgrade::done;
+}
+
+// The attribute stays only where it may mean a shorter last part.
+void from_counted_split(const PartialGraph& draft, Node& node) {
+  const auto* count = find_value<int64_t>(node.attributes, "num_outputs");
+  if (!count) return;
+  if (*count != std::ssize(node.outputs)) {
+    throw Fault("attribute", fmt::format("num_outputs is {}, but there are {} outputs", *count, node.outputs.size()));
+  }
+  const Shape& data = draft.facts(node.inputs.front()).shape;
+  const auto* axis = find_value<int64_t>(node.attributes, "axis");
+  if (data.has_rank() && data[axis ? *axis : 0] % *count == Dim(0)) unset(node.attributes, "num_outputs");
+}
+
+void from_newer_sampling_modes(Node& node) {
+  const auto* mode = find_value<std::string>(node.attributes, "mode");
+  if (mode && (*mode == "linear" || *mode == "cubic")) set(node.attributes, {"mode", "bi" + *mode});
+}
+
+}  // namespace
+
+Upgrade upgrade(PartialGraph& draft, Node& node, int64_t opset) {
+  if (node.inputs.empty() || !node.inputs.front().present()) return Upgrade::done;
+  for (const std::string_view name : kIdleAttributes) unset(node.attributes, name);
+  if (const auto* code = find_value<int64_t>(node.attributes, "output_dtype"); code && *code == 0)
+    unset(node.attributes, "output_dtype");
+  move_attributes_to_inputs(draft, node, opset);
+
+  const std::string op = node.op;
+  if (opset < 7 && find(node.attributes, "broadcast")) {
+    const bool names_axis = find(node.attributes, "axis") != nullptr;
+    const int64_t axis = take_int(node, "axis", 0);
+    if (take_int(node, "broadcast", 0) != 0 && names_axis) return align_second_input(draft, node, axis);
+  }
+  if (op == "PRelu" && opset < 7) return align_second_input(draft, node, 1);
+  if (op == "Upsample" || (op == "Resize" && opset < 11)) return from_scaling(draft, node);
+  if (is_softmax(op) && opset < kOneAxisSoftmaxOpset) return from_merging_softmax(draft, node);
+  if (is_late_reduction(op) && opset >= kAxesInputOpset) return from_axes_input(draft, node);
+  if (op == "Crop") return from_crop(draft, node);
+  if (op == "Scan" && opset < 9) return Upgrade::impossible;                 // it had a batch axis
+  if (op == "GroupNormalization" && opset < 21) return Upgrade::impossible;  // it scaled by group
+  if (op == "BatchNormalization" && (take_int(node, "spatial", 1) == 0 || (opset < 14 && node.outputs.size() > 1))) {
+    return Upgrade::impossible;
+  }
+
+  if (op == "Cast") from_named_type(node);
+  if (op == "GridSample") from_newer_sampling_modes(node);
+  if (op == "Resize") drop_empty_inputs(draft, node);
+  if (op == "Scatter") node.op = "ScatterElements";
+  if (op == "Split") from_counted_split(draft, node);
+  if (op == "RoiAlign" && opset < kAlignedRoiOpset) {
+    set(node.attributes, {"coordinate_transformation_mode", "output_half_pixel"});
+  }
+  return Upgrade::done;
+}
+
+}  // namespace mxviz::onnx_io
