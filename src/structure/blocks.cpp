@@ -28,6 +28,11 @@ constexpr std::array<Pass, 8> kPasses{{{find_branches, 1},
 constexpr size_t kLayersPass = 3, kScopesPass = 5, kSectionsPass = 7;
 constexpr int kDeepestSearch = 12;  // below this, only sections are made
 
+size_t first_pass_inside(Block::Kind kind) {
+  if (kind == Block::Kind::unit) return kLayersPass;
+  return kind == Block::Kind::scope ? kScopesPass : kPasses.size();
+}
+
 uint64_t hash_text(std::string_view text) { return std::hash<std::string_view>{}(text); }
 
 uint64_t outline_of(const Node& node) {
@@ -108,7 +113,7 @@ class TreeBuilder {
   }
 
   bool apply(const Pass& pass, Job& job) {
-    const Search search{.graph = graph_, .blocks = blocks_, .flow = job.flow, .layers = layers_};
+    const Search search{.graph = graph_, .blocks = blocks_, .flow = job.flow, .whole = job.block, .layers = layers_};
     const size_t items = search.size() - search.first();
     if (items < 2) return false;
     Groupings groups = pass.find(search);
@@ -117,7 +122,7 @@ class TreeBuilder {
     std::vector<BlockId> merged(job.flow.size(), kNoBlock);
     for (const Grouping& group : groups) {
       const BlockId id =
-          group.instances.size() == 1 ? add_group(group.kind, group.instances.front(), job) : add_repeat(group, job);
+          group.instances.size() == 1 ? add_group(group.kind, group.instances.front(), job, first_pass_inside(group.kind)) : add_repeat(group, job);
       for (const Positions& instance : group.instances) {
         for (const Position at : instance) merged[at] = id;
       }
@@ -139,24 +144,27 @@ class TreeBuilder {
     return static_cast<BlockId>(blocks_.size() - 1);
   }
 
-  BlockId add_group(Block::Kind kind, const Positions& members, const Job& job) {
+  BlockId add_group(Block::Kind kind, const Positions& members, const Job& job, size_t inner_pass) {
     if (members.size() == 1) return job.flow[members.front()].block;
     std::vector<BlockId> children;
     for (const Position at : members) children.push_back(job.flow[at].block);
     const BlockId id = add(kind, std::move(children));
     blocks_[id].outline = fingerprint(job.flow, members, blocks_, &Block::outline);
     blocks_[id].signature = fingerprint(job.flow, members, blocks_, &Block::signature);
-    if (members.size() > 2 && kind != Block::Kind::layer && kind != Block::Kind::section) {
-      const size_t pass = kind == Block::Kind::unit ? kLayersPass : kind == Block::Kind::scope ? kScopesPass : 0;
-      jobs_.push_back({.block = id, .flow = excerpt(job.flow, members), .first_pass = pass, .depth = job.depth + 1});
+    if (members.size() > 2 && inner_pass < kPasses.size()) {
+      jobs_.push_back({.block = id, .flow = excerpt(job.flow, members), .first_pass = inner_pass, .depth = job.depth + 1});
     }
     return id;
   }
 
-  BlockId add_repeat(const Grouping& group, const Job& job) {
+  BlockId add_repeat(Grouping group, const Job& job) {
+    if (group.kind == Block::Kind::branches) {  // in the order of the file
+      std::ranges::sort(group.instances, {}, [&](const Positions& members) { return job.flow[members.back()].block; });
+    }
     std::vector<BlockId> instances;
     for (const Positions& members : group.instances) {
-      instances.push_back(add_group(Block::Kind::instance, members, job));
+      const bool is_cell = group.kind == Block::Kind::steps && members.size() <= kMostChildren;
+      instances.push_back(add_group(Block::Kind::instance, members, job, is_cell ? kLayersPass : 0));
     }
     const BlockId id = add(group.kind, std::move(instances));
     Block& repeat = blocks_[id];

@@ -7,7 +7,7 @@ namespace mxviz::structure {
 namespace {
 
 constexpr size_t kMostLayerItems = 8;
-constexpr Position kMostChildren = 20, kShortestSection = 4, kLongestSection = 12;
+constexpr Position  kShortestSection = 4, kLongestSection = 12;
 
 // An operator, or an activation that is written out in a few.
 bool is_link(const Search& search, Position at) {
@@ -27,18 +27,19 @@ bool chain_continues(const Search& search, Position from) {
 
 void split_into_layers(const Search& search, const Positions& chain, Groupings& layers) {
   const Family opening = search.family(chain.front());
-  const bool pre_activation = (opening == Family::normalisation || opening == Family::activation) &&
-                              search.family(chain.back()) == Family::layer;
+  const Family closing = search.family(chain.back());
+  // In some networks a layer starts with its normalisation or activation.
+  const bool opens_early = (opening == Family::normalisation && closing == Family::layer) ||
+                           (opening == Family::activation && (closing == Family::layer || closing == Family::normalisation));
+  const Family starter = opens_early ? opening : Family::layer;
   Positions layer;
   const auto finish = [&] {
     if (layer.size() > 1) layers.push_back({.kind = Block::Kind::layer, .instances = {layer}});
     layer.clear();
   };
   for (const Position at : chain) {
-    const bool weighted = search.family(at) == Family::layer;
-    if (weighted && !pre_activation) finish();
+    if (search.family(at) == starter || layer.size() == kMostLayerItems) finish();
     layer.push_back(at);
-    if ((weighted && pre_activation) || layer.size() == kMostLayerItems) finish();
   }
   finish();
 }

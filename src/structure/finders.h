@@ -7,6 +7,8 @@
 
 namespace mxviz::structure {
 
+inline constexpr Position kMostChildren = 20;  // a block with more is divided further
+
 struct Grouping {
   Block::Kind kind;
   std::vector<Positions> instances;  // only one, unless it is a repeat. Positions ascend
@@ -17,6 +19,7 @@ struct Search {
   const Graph& graph;
   const std::vector<Block>& blocks;
   const Flow& flow;
+  BlockId whole;  // the block that the flow is the inside of
   uint32_t layers;  // in the whole graph
 
   Position size() const { return static_cast<Position>(flow.size()); }

@@ -71,7 +71,11 @@ Positions deepest_first_order(const Flow& flow, const std::vector<Block>& blocks
   }
   sort_deepest_first(ends);
   roots.insert(roots.end(), ends.begin(), ends.end());
-  return post_order(flow.size(), roots, [&](Position of) -> auto& { return sorted[of]; });
+  const auto inputs_of = [&](Position of) -> auto& { return sorted[of]; };
+  // A second walk, from the forks alone, moves what has one user down to that user.
+  Positions forks = post_order(flow.size(), roots, inputs_of);
+  std::erase_if(forks, [&](Position at) { return !flow[at].is_source() && !flow[at].is_fork(); });
+  return post_order(flow.size(), forks, inputs_of);
 }
 
 Flow ordered(Flow flow, const std::vector<Block>& blocks) {
@@ -163,6 +167,13 @@ Flow contracted(const Flow& flow, const std::vector<BlockId>& merged, const std:
     }
   }
   return ordered(std::move(result), blocks);
+}
+
+bool feeds(const Flow& flow, const Positions& earlier, const Positions& later) {
+  return std::ranges::any_of(later, [&](Position at) {
+    return std::ranges::any_of(flow[at].inputs,
+                               [&](Position input) { return std::ranges::binary_search(earlier, input); });
+  });
 }
 
 std::vector<uint32_t> widths(const Flow& flow, Position begin, Position end, Position reach) {

@@ -37,6 +37,9 @@ Flow excerpt(const Flow& flow, std::span<const Position> members);
 // Makes one item of all that have the same entry in `merged`, which is their new block or kNoBlock.
 Flow contracted(const Flow& flow, const std::vector<BlockId>& merged, const std::vector<Block>& blocks);
 
+// Whether one of `later` reads one of `earlier`, which ascend.
+bool feeds(const Flow& flow, const Positions& earlier, const Positions& later);
+
 // For each position from `begin` to `end`, how many earlier items are read at or after it. Items that are read more
 // than `reach` positions later count only up to their last use within reach.
 std::vector<uint32_t> widths(const Flow& flow, Position begin, Position end, Position reach);

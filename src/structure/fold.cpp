@@ -17,12 +17,13 @@ class Chooser {
     open(tree.root());
   }
 
-  // First the outline of the model, then one example of what it repeats, then whole kinds of blocks.
+  // First the outline of the model, then examples of what it repeats. More of the same adds length but little
+  // insight, so it gets only a part of the budget.
   void choose() {
     open_outline(budget_ * 2 / 3);
     open_examples();
     open_outline(budget_);
-    while (open_kinds()) open_outline(budget_);
+    while (open_kinds(budget_ * 3 / 5)) open_outline(budget_);
   }
 
   void force(BlockId id) {
@@ -77,16 +78,21 @@ class Chooser {
 
   uint64_t weight(BlockId id) const { return tree_[id].operators + uint64_t{4} * tree_[id].layers; }
 
-  // The blocks that have a box of their own and could be opened.
+  // The blocks that could be opened, or opened further.
   std::vector<BlockId> closed_blocks() const {
     std::vector<BlockId> closed;
     for (const Part& part : result().parts) {
+      if (part.count > 1) closed.push_back(tree_[part.first].parent);
       if (part.count == 1 && tree_[part.first].kind != Kind::node) closed.push_back(part.first);
     }
     return closed;
   }
 
-  size_t cost_of_opening(BlockId id) const { return std::max<size_t>(tree_[id].children.size(), 1) - 1; }
+  size_t cost_of_opening(BlockId id) const {
+    const std::vector<BlockId>& children = tree_[id].children;
+    if (children.empty() || apart_[children.back()]) return 0;
+    return children.size() - (open_[id] ? 2 : 1);  // an open one shows an example and the rest
+  }
 
   void open(BlockId id) {
     boxes_ += cost_of_opening(id);
@@ -103,13 +109,19 @@ class Chooser {
   }
 
   void open_outline(size_t limit) {
+    open_heaviest(closed_blocks(), limit, [&](BlockId id) { return hides_outline(id); });
+  }
+
+  // Opens those of `blocks`, and of the blocks in them, that are `wanted` and fit.
+  template <typename Wanted>
+  void open_heaviest(const std::vector<BlockId>& blocks, size_t limit, Wanted wanted) {
     std::priority_queue<std::pair<uint64_t, BlockId>> heaviest;
     const auto offer = [&](const std::vector<BlockId>& ids) {
       for (const BlockId id : ids) {
-        if (hides_outline(id)) heaviest.emplace(weight(id), id);
+        if (wanted(id)) heaviest.emplace(weight(id), id);
       }
     };
-    offer(closed_blocks());
+    offer(blocks);
     while (!heaviest.empty()) {
       const BlockId id = heaviest.top().second;
       heaviest.pop();
@@ -139,6 +151,8 @@ class Chooser {
   }
 
   void open_examples() {
+ constexpr size_t kMostExamples = 2;
+ size_t examples = 0;
     for (const auto& kind :
          closed_kinds([&](BlockId id) { return tree_[tree_[id].is_repeat() ? tree_[id].children[1] : id].outline; })) {
       const auto repeat = std::ranges::find_if(kind, [&](BlockId id) { return tree_[id].is_repeat(); });
@@ -149,15 +163,20 @@ class Chooser {
       if (is_plain || tree_[example].layers == 0 || tree_[example].is_repeat() || boxes_ + cost > budget_) continue;
       if (example != id) {
         open_[id] = apart_[example] = true;
+        apart_[tree_[id].children.back()] = tree_[id].children.size() == 2;
         ++boxes_;
       }
-      open(example);
+      open_heaviest({example}, budget_, [&](BlockId inner) {
+        const Block& block = tree_[inner];
+        return block.kind != Kind::node && block.kind != Kind::layer && !block.is_repeat();
+      });
+      if (++examples == kMostExamples) break;
     }
   }
 
   // Blocks that look alike open together or not at all. A repeat opens with all its instances, as they would otherwise
   // say less than its count does.
-  bool open_kinds() {
+  bool open_kinds(size_t limit) {
     bool changed = false;
     const auto key = [&](BlockId id) {
       const Block& block = tree_[instance_of(id)];
@@ -173,8 +192,8 @@ class Chooser {
       }
       size_t cost = 0;
       for (const BlockId id : blocks) cost += cost_of_opening(id);
-      if (boxes_ + cost > budget_) continue;
-      for (const BlockId id : blocks) open(id);
+      if (boxes_ + cost > limit) continue;
+ for (const BlockId id : blocks) open(id);
       changed = true;
     }
     return changed;

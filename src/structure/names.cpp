@@ -54,6 +54,13 @@ bool is_within(std::string_view name, std::string_view scope) {
                                                        kSeparators.find(name[scope.size()]) != std::string_view::npos));
 }
 
+std::string_view common_scope(std::string_view name, std::string_view other) {
+  const std::string_view same = name.substr(0, std::ranges::mismatch(name, other).in1 - name.begin());
+  if (is_within(name, same) && is_within(other, same)) return same;
+  const size_t separator = same.find_last_of(kSeparators);
+  return separator == std::string_view::npos ? "" : without_trailing(same.substr(0, separator), kSeparators);
+}
+
 std::string_view one_part_more(std::string_view scope, size_t length) {
   const size_t start = scope.find_first_not_of(kSeparators, length);
   return start == std::string_view::npos ? "" : scope.substr(0, scope.find_first_of(kSeparators, start));

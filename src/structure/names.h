@@ -17,6 +17,9 @@ std::string_view scope_of(const Node& node);
 // Whether `name` is `scope` or lies in it.
 bool is_within(std::string_view name, std::string_view scope);
 
+// The longest scope that both lie in.
+std::string_view common_scope(std::string_view name, std::string_view other);
+
 // `scope` up to the end of the first part after `length`. Empty when there is none.
 std::string_view one_part_more(std::string_view scope, size_t length);
 

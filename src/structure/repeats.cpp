@@ -78,13 +78,6 @@ std::vector<Positions> instances_of(const Search& search, const Run& run, bool c
   return instances;
 }
 
-bool feeds(const Flow& flow, const Positions& earlier, const Positions& later) {
-  return std::ranges::any_of(later, [&](Position at) {
-    return std::ranges::any_of(flow[at].inputs,
-                               [&](Position input) { return std::ranges::binary_search(earlier, input); });
-  });
-}
-
 void claim(const Grouping& group, std::vector<bool>& taken) {
   for (const Positions& instance : group.instances) {
     for (const Position at : instance) taken[at] = true;
@@ -122,9 +115,12 @@ Groupings find_repeats(const Search& search, uint64_t Block::* key, size_t fewes
   Groupings repeats;
   std::vector<bool> taken(search.size());
   share_out(periodic_runs(tokens_of(search, key), search.first()), taken, [&](const Run& run) {
-    const bool lone_operators = run.period == 1 && search.block(run.begin).operators == 1;
+    // Two of anything plain turn up by chance.
+    const bool is_plain = std::ranges::all_of(stretch(run.begin, run.begin + run.period), [&](Position at) {
+      return search.block(at).kind == Block::Kind::node || search.block(at).kind == Block::Kind::layer;
+    });
     for (Grouping& group : split_by_wiring(search, instances_of(search, run, true), key)) {
-      if (group.instances.size() < (lone_operators ? 3 : fewest)) continue;
+      if (group.instances.size() < (is_plain ? 3 : fewest)) continue;
       claim(group, taken);
       repeats.push_back(std::move(group));
     }

@@ -10,16 +10,14 @@ namespace {
 
 // A number for each item, equal for those in the same scope one level below the one that they all share.
 Positions scope_numbers(const Search& search) {
-  std::vector<Vote> votes;
-  for (Position at = search.first(); at < search.size(); ++at) votes.push_back({.scope = search.block(at).scope});
-  const std::string_view shared = prevailing_scope(votes);
+  const std::string_view shared = search.blocks[search.whole].scope;
 
   Positions numbers = stretch(0, search.size());
   std::unordered_map<std::string_view, Position> number_of;
   for (Position at = search.first(); at < search.size(); ++at) {
     const std::string_view scope = search.block(at).scope;
-    const std::string_view next = one_part_more(scope, is_within(scope, shared) ? shared.size() : 0);
-    if (!next.empty() && !is_within(shared, next)) numbers[at] = number_of.emplace(next, at).first->second;
+    const std::string_view next = one_part_more(scope, common_scope(scope, shared).size());
+    if (!next.empty()) numbers[at] = number_of.emplace(next, at).first->second;
   }
   // A node with an automatic name belongs to the scope that it lies in the middle of.
   for (Position at = search.first(); at < search.size(); ++at) {
@@ -92,9 +90,12 @@ class ScopeWalk {
 
 Groupings find_scopes(const Search& search) {
   Groupings scopes;
+  const Block::Kind kind = search.blocks[search.whole].kind;
+  const bool is_small_whole = kind != Block::Kind::root && kind != Block::Kind::scope && search.size() - search.first() <= kMostChildren;
+  if (is_small_whole) return scopes;
   ScopeWalk walk(search);
   for (Positions members = walk.next(); !members.empty(); members = walk.next()) {
-    if (members.size() > 1) scopes.push_back({.kind = Block::Kind::scope, .instances = {std::move(members)}});
+    if (feeds(search.flow, members, members)) scopes.push_back({.kind = Block::Kind::scope, .instances = {std::move(members)}});
   }
   return scopes;
 }

@@ -90,9 +90,8 @@ NodeId main_node(const Graph& graph, Nodes nodes) {
 // "unit2 … unit6", without what the second name shares with the first.
 std::string name_range(std::string_view first, std::string_view last, std::string_view scope) {
   if (first == last) return short_name(first, scope);
-  const auto shared = static_cast<size_t>(std::ranges::mismatch(first, last).in1 - first.begin());
-  const size_t separator = first.substr(0, shared).find_last_of(structure::kSeparators);
-  return fmt::format("{} … {}", short_name(first, scope), last.substr(separator + 1));
+  const auto plain = [](std::string_view name) { return name.substr(0, name.size() - (name.ends_with("_fwd") ? 4 : 0)); };
+  return fmt::format("{} … {}", short_name(plain(first), scope), short_name(plain(last), first));
 }
 
 bool has_own_scope(const BlockTree& tree, BlockId id) {
@@ -153,7 +152,7 @@ void describe_block(const Subject& subject, const BlockTree& tree, BlockId id, B
   const std::string contents = contents_line(main_operators(subject.graph(), nodes), nodes.size());
   box.notes.push_back(box.count > 1 ? "each " + contents : contents);
   if (!box.title.empty()) return;
-  const bool is_named = tree[id].kind == Block::Kind::scope && box.count == 1;
+  const bool is_named = tree[id].kind == Block::Kind::scope && box.count == 1 && has_own_scope(tree, id);
   box.title = is_named ? std::exchange(box.name, "") : fmt::format("{} operators", nodes.size());
 }
 

@@ -13,10 +13,16 @@ namespace {
 
 constexpr size_t kWeightLineBytes = 36, kMostWeightLines = 3, kMostUnusedOutputs = 2;
 
-// "output2" for split_output2. Empty when the node has no other output to tell it from.
+// "output2" for split_output2. ONNX tensors need not be named after their nodes.
+std::string output_suffix(const Node& node, uint32_t index) {
+  const std::string& name = node.outputs[index].name;
+  return structure::is_within(name, node.name) ? short_name(name, node.name) : name;
+}
+
+// Empty when the node has no other output to tell it from.
 std::string port_name(const Node& node, uint32_t index) {
   const bool alone = node.outputs.size() == 1 || (index == 0 && node.outputs[1].hidden);
-  return alone ? "" : short_name(node.outputs[index].name, node.name);
+  return alone ? "" : output_suffix(node, index);
 }
 
 // A few numbers, such as the target of a Reshape, say more than their shape.
@@ -43,7 +49,7 @@ void note_unused_outputs(const Subject& subject, NodeId id, Box& box) {
   size_t unused = 0;
   for (uint32_t index = 0; index < node.outputs.size(); ++index) {
     if (node.outputs[index].hidden || subject.readers({id, index}) > 0 || ++unused > kMostUnusedOutputs) continue;
-    box.notes.push_back(fmt::format("unused {} {}", short_name(node.outputs[index].name, node.name),
+    box.notes.push_back(fmt::format("unused {} {}", output_suffix(node, index),
                                     tensor_label(subject.facts()[{id, index}])));
   }
   if (unused > kMostUnusedOutputs) box.notes.push_back(fmt::format("and {} more", unused - kMostUnusedOutputs));
@@ -57,8 +63,8 @@ std::string title_of(const Node& node) {
 }
 
 std::string short_name(std::string_view name, std::string_view scope) {
-  const bool shortens = !scope.empty() && name.size() > scope.size() + 1 && structure::is_within(name, scope);
-  return std::string(shortens ? name.substr(scope.size() + 1) : name);
+  const size_t shared = structure::common_scope(name, scope).size();
+  return std::string(shared > 0 && name.size() > shared + 1 ? name.substr(shared + 1) : name);
 }
 
 std::string tensor_label(const TensorFacts& facts) {

@@ -24,7 +24,7 @@ Edge bundle_edge(const Subject& subject, std::span<const TensorRef> tensors);  /
 void dim_unchanged_labels(Scene& scene);
 
 std::string title_of(const Node& node);                                 // "PReLU"
-std::string short_name(std::string_view name, std::string_view scope);  // without `scope`, if it lies in that
+std::string short_name(std::string_view name, std::string_view scope);  // without what it shares with `scope`
 std::string tensor_label(const TensorFacts& facts);                     // "1×64×56×56 float16"
 std::vector<std::string> weight_lines(const Subject& subject, NodeId id);
 Mark mark_of(const Finding* fault);
