@@ -4,12 +4,14 @@ namespace mxviz::cli {
 
 // Each is defined in the file of its name.
 std::unique_ptr<Command> export_command();
+std::unique_ptr<Command> plot_command();
 std::unique_ptr<Command> outputs_command();
 std::unique_ptr<Command> summary_command();
 std::unique_ptr<Command> check_command();
 
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(plot_command());
   commands.push_back(outputs_command());
   commands.push_back(summary_command());
   commands.push_back(check_command());

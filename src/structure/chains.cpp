@@ -7,16 +7,21 @@ namespace mxviz::structure {
 namespace {
 
 constexpr size_t kMostLayerItems = 8;
-constexpr Position  kShortestSection = 4, kLongestSection = 12;
+constexpr Position kShortestSection = 4, kLongestSection = 12;
+
+bool stands_alone(const Node& node) {
+  const bool splits = node.outputs.size() > 1 && !node.outputs[1].hidden;
+  return splits || node.family == Family::pooling || node.family == Family::loss || node.family == Family::control ||
+         node.family == Family::detection || node.family == Family::unknown;
+}
 
 // An operator, or an activation that is written out in a few.
 bool is_link(const Search& search, Position at) {
   if (search.flow[at].is_source()) return false;
+  const auto is_plain = [&](BlockId id) { return id < search.graph.size() && !stands_alone(search.graph[id]); };
   const Block& block = search.block(at);
-  if (block.kind == Block::Kind::unit) return block.layers == 0 && block.operators <= kMostLayerItems;
-  const Family family = search.family(at);
-  return block.kind == Block::Kind::node && family != Family::pooling && family != Family::loss &&
-         family != Family::control && family != Family::detection && family != Family::unknown;
+  if (block.kind != Block::Kind::unit) return is_plain(search.flow[at].block);
+  return block.layers == 0 && block.operators <= kMostLayerItems && std::ranges::all_of(block.children, is_plain);
 }
 
 bool chain_continues(const Search& search, Position from) {
@@ -29,8 +34,9 @@ void split_into_layers(const Search& search, const Positions& chain, Groupings& 
   const Family opening = search.family(chain.front());
   const Family closing = search.family(chain.back());
   // In some networks a layer starts with its normalisation or activation.
-  const bool opens_early = (opening == Family::normalisation && closing == Family::layer) ||
-                           (opening == Family::activation && (closing == Family::layer || closing == Family::normalisation));
+  const bool opens_early =
+      (opening == Family::normalisation && closing == Family::layer) ||
+      (opening == Family::activation && (closing == Family::layer || closing == Family::normalisation));
   const Family starter = opens_early ? opening : Family::layer;
   Positions layer;
   const auto finish = [&] {

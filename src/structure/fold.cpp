@@ -60,7 +60,7 @@ class Chooser {
         uint32_t begin = end - 1;
         while (begin > 0 && stays_in_run(block.children[begin]) && stays_in_run(block.children[begin - 1])) --begin;
         stack.push_back({.part = {block.children[begin], block.children[end - 1], end - begin, frame},
-                         .position = block.is_repeat() ? end : 0});
+                         .position = block.is_repeat() && (!block.varies || !apart_[block.children.back()]) ? end : 0});
         end = begin;
       }
     }
@@ -72,8 +72,12 @@ class Chooser {
 
   bool deserves_frame(const Block& block) const {
     if (block.parent == kNoBlock || block.is_repeat() || block.kind == Kind::layer) return false;
-    if (tree_[block.parent].is_repeat()) return true;
-    return block.kind == Kind::scope || (block.kind == Kind::unit && block.layers > 0);
+    if (tree_[block.parent].is_repeat() || block.kind == Kind::scope) return true;
+    if (block.kind != Kind::unit || block.layers == 0) return false;
+    // The parts of a unit read better without.
+    BlockId around = block.parent;
+    while (tree_[around].kind == Kind::section || tree_[around].kind == Kind::scope) around = tree_[around].parent;
+    return tree_[around].kind != Kind::unit;
   }
 
   uint64_t weight(BlockId id) const { return tree_[id].operators + uint64_t{4} * tree_[id].layers; }
@@ -151,15 +155,16 @@ class Chooser {
   }
 
   void open_examples() {
- constexpr size_t kMostExamples = 2;
- size_t examples = 0;
+    constexpr size_t kMostExamples = 2;
+    size_t examples = 0;
     for (const auto& kind :
          closed_kinds([&](BlockId id) { return tree_[tree_[id].is_repeat() ? tree_[id].children[1] : id].outline; })) {
       const auto repeat = std::ranges::find_if(kind, [&](BlockId id) { return tree_[id].is_repeat(); });
       const BlockId id = repeat == kind.end() ? kind.front() : *repeat;
       const BlockId example = instance_of(id);
       const size_t cost = cost_of_opening(example) + (example == id ? 0 : 1);
-      const bool is_plain = tree_[example].kind == Kind::node || tree_[example].kind == Kind::layer;
+      const bool is_plain =
+          tree_[example].kind == Kind::node || tree_[example].kind == Kind::layer || tree_[example].kind == Kind::scope;
       if (is_plain || tree_[example].layers == 0 || tree_[example].is_repeat() || boxes_ + cost > budget_) continue;
       if (example != id) {
         open_[id] = apart_[example] = true;
@@ -193,7 +198,7 @@ class Chooser {
       size_t cost = 0;
       for (const BlockId id : blocks) cost += cost_of_opening(id);
       if (boxes_ + cost > limit) continue;
- for (const BlockId id : blocks) open(id);
+      for (const BlockId id : blocks) open(id);
       changed = true;
     }
     return changed;

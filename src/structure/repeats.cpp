@@ -115,10 +115,9 @@ Groupings find_repeats(const Search& search, uint64_t Block::* key, size_t fewes
   Groupings repeats;
   std::vector<bool> taken(search.size());
   share_out(periodic_runs(tokens_of(search, key), search.first()), taken, [&](const Run& run) {
-    // Two of anything plain turn up by chance.
-    const bool is_plain = std::ranges::all_of(stretch(run.begin, run.begin + run.period), [&](Position at) {
-      return search.block(at).kind == Block::Kind::node || search.block(at).kind == Block::Kind::layer;
-    });
+    // Two in a row turn up by chance, unless they are whole units.
+    const bool is_plain = std::ranges::none_of(stretch(run.begin, run.begin + run.period),
+                                               [&](Position at) { return search.block(at).kind == Block::Kind::unit; });
     for (Grouping& group : split_by_wiring(search, instances_of(search, run, true), key)) {
       if (group.instances.size() < (is_plain ? 3 : fewest)) continue;
       claim(group, taken);

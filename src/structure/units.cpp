@@ -98,6 +98,8 @@ void add_trailers(const Search& search, const std::vector<bool>& taken, Grouping
     Positions& members = unit.instances.front();
     kinds[fingerprint(search.flow, members, search.blocks, &Block::outline)].push_back(&members);
   }
+  // An earlier round may have found more of a kind, and left them without.
+  for (Position at = search.first(); at < search.size(); ++at) kinds.erase(search.block(at).outline);
   for (const auto& entry : kinds) {
     const std::vector<Positions*>& alike = entry.second;
     const auto trails_alike = [&](const Positions* unit) {

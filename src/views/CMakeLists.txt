@@ -1,1 +1,1 @@
-mxviz_module(USES infer structure)
+mxviz_module(USES infer scene structure)

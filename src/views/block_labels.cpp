@@ -78,7 +78,11 @@ std::string contents_line(const std::vector<Tally>& tallies, size_t operators) {
 std::string chain_title(const Graph& graph, Nodes nodes) {
   constexpr size_t kRoom = 36;
   std::vector<std::string> titles;
-  for (const NodeId id : nodes) titles.push_back(title_of(graph[id]));
+  for (size_t begin = 0, end = 0; begin < nodes.size(); begin = end) {
+    const std::string title = title_of(graph[nodes[begin]]);
+    while (end < nodes.size() && title_of(graph[nodes[end]]) == title) ++end;
+    titles.push_back(end - begin == 1 ? title : fmt::format("{} {}", end - begin, title));
+  }
   std::string title = fmt::to_string(fmt::join(titles, " + "));
   return title.size() <= kRoom ? title : "";
 }
@@ -90,7 +94,9 @@ NodeId main_node(const Graph& graph, Nodes nodes) {
 // "unit2 … unit6", without what the second name shares with the first.
 std::string name_range(std::string_view first, std::string_view last, std::string_view scope) {
   if (first == last) return short_name(first, scope);
-  const auto plain = [](std::string_view name) { return name.substr(0, name.size() - (name.ends_with("_fwd") ? 4 : 0)); };
+  const auto plain = [](std::string_view name) {
+    return name.substr(0, name.size() - (name.ends_with("_fwd") ? 4 : 0));
+  };
   return fmt::format("{} … {}", short_name(plain(first), scope), short_name(plain(last), first));
 }
 

@@ -32,6 +32,20 @@ bool is_attention(const Graph& graph, std::span<const NodeId> nodes) {
   return count_called(graph, nodes, {"softmax"}) > 0 && std::ranges::count_if(nodes, multiplies_tensors) >= 2;
 }
 
+// Whether one side of the sum comes from outside the unit through one layer at most.
+bool has_shortcut(const Graph& graph, std::span<const NodeId> nodes, const Node& sum) {
+  return std::ranges::any_of(sum.inputs, [&](TensorRef side) {
+    int layers = 0;
+    for (int step = 0; step < 4 && layers < 2; ++step) {
+      if (std::ranges::find(nodes, side.node) == nodes.end()) return true;
+      if (graph[side.node].inputs.empty()) break;
+      layers += graph[side.node].family == Family::layer ? 1 : 0;
+      side = graph[side.node].inputs.front();
+    }
+    return false;
+  });
+}
+
 // Along its main path, a 1×1 convolution, a wider one, and 1×1 again.
 bool is_bottleneck(const Graph& graph, std::span<const NodeId> nodes) {
   std::vector<bool> pointwise;
@@ -58,9 +72,9 @@ std::string unit_idiom(const Graph& graph, const structure::BlockTree& tree, str
     return graph[inner].family != Family::activation && graph[inner].family != Family::normalisation;
   });
   const Node& meeting = graph[*last];  // there is one, as a layer is neither
-  if (is_called(meeting, {"concat"})) return "concat unit";
+  if (is_called(meeting, {"concat"})) return "module";
   if (is_called(meeting, {"mul"})) return "gate";
-  if (!is_called(meeting, {"add", "plus"})) return "";
+  if (!is_called(meeting, {"add", "plus"}) || !has_shortcut(graph, nodes, meeting)) return "";
   return is_bottleneck(graph, nodes) ? "bottleneck" : "residual unit";
 }
 

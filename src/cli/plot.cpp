@@ -1,0 +1,88 @@
+#include <fmt/format.h>
+
+#include "cli/command.h"
+#include "cli/picture.h"
+#include "model/model.h"
+#include "model/names.h"
+#include "views/model_view.h"
+
+namespace mxviz::cli {
+namespace {
+
+constexpr int64_t kUsualDepth = 3;
+
+[[noreturn]] void refuse_plot_flags(std::string message, std::string help) {
+  throw Failure(Failure::Kind::unusable,
+                Finding{.code = "usage", .message = std::move(message), .help = std::move(help)});
+}
+
+class PlotCommand final : public Command {
+ public:
+  Usage usage() override {
+    std::vector<Flag> flags = picture_.flags();
+    flags.insert(
+        flags.end(),
+        {{"--show-weights", "", &show_weights_, "Draw weights as boxes of their own"},
+         {"--detail", "BOXES", &detail_,
+          fmt::format("Fold the model to about this many boxes (default {})", views::kUsualBoxes)},
+         {"--unfold", "NAME", &unfolded_, "Open this block, or the blocks around this operator"},
+         {"--no-fold", "", &no_fold_, "Give every operator its own box"},
+         {"--around", "NAME", &around_, "Draw only the neighbourhood of this node or tensor"},
+         {"--depth", "N", &depth_, fmt::format("How many steps --around goes each way (default {})", kUsualDepth)}});
+    return {.name = "plot",
+            .purpose = "Draw a model, with the shape of every tensor",
+            .flags = with_model_flags(request_, std::move(flags)),
+            .examples = {{"mxviz plot net-symbol.json --shape data=1,3,224,224", "An overview, as net.svg"},
+                         {"mxviz plot net-symbol.json --unfold stage2 -o net.pdf", "With one block open"},
+                         {"mxviz plot net-symbol.json --around fc1 -o fc1.png", "One layer and its neighbours"}}};
+  }
+
+  Exit run(const Console& console) override {
+    check_flags();
+    const PictureWriter writer(picture_);
+    const model::Model model = model::load(request_);
+    console.show(model.analysis.findings);
+    writer.write(scene_of(model), model.stem, console);
+    return exit_for(model.analysis.findings);
+  }
+
+ private:
+  void check_flags() const {
+    if (depth_ && !around_)
+      refuse_plot_flags("--depth needs --around", "add --around NAME, or use --detail to fold less");
+    if (depth_.value_or(0) < 0) refuse_plot_flags("--depth cannot be negative", "--depth 0 draws the node alone");
+    if (detail_.value_or(1) < 1)
+      refuse_plot_flags("--detail must be at least 1", "it is a number of boxes, such as 100");
+    if ((no_fold_ || around_) && (detail_ || !unfolded_.empty())) {
+      refuse_plot_flags(fmt::format("{} has no effect with {}, which folds nothing", detail_ ? "--detail" : "--unfold",
+                                    around_ ? "--around" : "--no-fold"),
+                        "leave out one of the two");
+    }
+  }
+
+  Scene scene_of(const model::Model& model) const {
+    const Analysis& analysis = model.analysis;
+    if (around_) {
+      const NodeId centre =
+          model.located([&] { return model::find_node(analysis.graph, {.flag = "--around", .word = *around_}); });
+      return views::neighbourhood_scene(analysis, centre, depth_.value_or(kUsualDepth), show_weights_);
+    }
+    views::ModelView view{.opened = unfolded_, .show_weights = show_weights_};
+    if (detail_) view.boxes = *detail_;
+    if (no_fold_) view.boxes.reset();
+    return views::model_scene(analysis, view);
+  }
+
+  model::Request request_;
+  PictureRequest picture_;
+  bool show_weights_ = false, no_fold_ = false;
+  std::optional<int64_t> detail_, depth_;
+  std::vector<std::string> unfolded_;
+  std::optional<std::string> around_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> plot_command() { return std::make_unique<PlotCommand>(); }
+
+}  // namespace mxviz::cli
