@@ -1,0 +1,109 @@
+#include "mxnet_ops/vision/boxes.h"
+
+#include <limits>
+
+namespace mxviz::mxnet_ops::vision {
+namespace {
+
+Corners corners_around(const Centred& boxes) {
+  const Term half = boxes.extent * 0.5;
+  return {.low = boxes.centre - half, .high = boxes.centre + half};
+}
+
+Term area_between(const Term& low, const Term& high) { return greater(high - low, 0).reduce("ReduceProd", -1); }
+
+}  // namespace
+
+Corners corners_of(const Term& boxes, bool is_centred) {
+  if (is_centred) return corners_around({.centre = boxes.columns(0, 2), .extent = boxes.columns(2, 2)});
+  return {.low = boxes.columns(0, 2), .high = boxes.columns(2, 2)};
+}
+
+Centred centred_of(const Term& boxes, bool is_centred) {
+  const auto [first, second] = corners_of(boxes);
+  if (is_centred) return {.centre = first, .extent = second};
+  return {.centre = (first + second) * 0.5, .extent = second - first};
+}
+
+Term joined(const Corners& corners) { return join({corners.low, corners.high}); }
+
+Corners decode(const Centred& anchors, const Term& offsets, std::optional<double> most_scale) {
+  const Term centre = offsets.columns(0, 2) * anchors.extent + anchors.centre;
+  const Term scale = most_scale ? lesser(offsets.columns(2, 2), *most_scale) : offsets.columns(2, 2);
+  return corners_around({.centre = centre, .extent = scale.apply("Exp") * anchors.extent});
+}
+
+Term encode(const Centred& anchors, const Centred& boxes) {
+  return join({(boxes.centre - anchors.centre) / anchors.extent, (boxes.extent / anchors.extent).apply("Log")});
+}
+
+Term overlap(const Corners& a, const Corners& b) {
+  const Term low = greater(a.low, b.low);
+  const Term shared = area_between(low, lesser(a.high, b.high));
+  const Term first = area_between(a.low, a.high);
+  const Term ratio = shared / (first + area_between(b.low, b.high) - shared);
+  return choose(shared > 0, ratio, 0);
+}
+
+Term survivors(const Corners& boxes, const Term& entrants, double threshold, const Dim& most) {
+  if (threshold < 0) Emitter::block("ONNX has no negative overlap threshold");
+  Emitter& out = entrants.out();
+  const Shape lists = boxes.low.shape().until(2);
+  // ONNX would turn a box that is inside out the right way round; in MXNet it meets nothing.
+  const Term upright = joined({.low = boxes.low, .high = greater(boxes.high, boxes.low)}).cast(DType::float32);
+  // Scores that fall with the place keep the order among equal real scores too.
+  const Term count = upright.size(lists[1]);
+  const Term scores = choose(entrants, count - upright.positions(lists[1]), 0);
+  const Term selected =
+      upright.apply("NonMaxSuppression",
+                    {scores, out.sizes({most}), upright.numbers({std::min(threshold, 1.0)}), upright.numbers({0.5})});
+  const Term places = selected.apply("Gather", {out.ints({0, 2})}, {{"axis", 1}});
+  const Term marks = (selected.column(2) + 1).cast(DType::float32);
+  return upright.filled(lists, 0).apply("ScatterND", {places, marks}) > 0;
+}
+
+Matching match_greedily(const Term& scores, double threshold, const Dim& most) {
+  Emitter& out = scores.out();
+  const Shape shape = scores.shape();
+  const Term integer(out, out.size(0));
+  const Term rows = integer.positions(shape[1]);
+  const Term columns = integer.positions(shape[2]);
+  const Term width = integer.size(shape[2]);
+  const Values unmatched{integer.filled(shape.without(2), -1), integer.filled(shape.without(1), -1)};
+
+  const auto round = [&](const Values& state) {
+    const Matching so_far{.rows = {out, state[2]}, .columns = {out, state[3]}};
+    const Term free_rows = (so_far.rows < 0).unsqueeze({2});
+    const Term open =
+        choose(free_rows & (so_far.columns < 0).unsqueeze({1}), scores, -std::numeric_limits<double>::infinity())
+            .reshape({shape[0], shape[1] * shape[2]});
+    const Term good = (open.reduce("ReduceMax", 1) > threshold).unsqueeze({1});
+    const Term best = open.reduce("ArgMax", 1).unsqueeze({1});
+    const Term row = best / width;
+    const Term column = best - row * width;
+    return Values{state[1], choose(good & equals(rows, row), column, so_far.rows),
+                  choose(good & equals(columns, column), row, so_far.columns)};
+  };
+  const Emitter::Body body{.name = "body",
+                           .parameters = {{.shape = Shape::scalar(), .dtype = DType::int64},
+                                          {.shape = Shape::scalar(), .dtype = DType::boolean},
+                                          {.shape = shape.without(2), .dtype = DType::int64},
+                                          {.shape = shape.without(1), .dtype = DType::int64}},
+                           .write = round};
+  const Values result =
+      out.emit("Loop", {out.size(most), out.scalar(1, DType::boolean), unmatched[0], unmatched[1]}, {}, 2, {body});
+  return {.rows = {out, result[0]}, .columns = {out, result[1]}};
+}
+
+void require_rank_at_least(const ShapeContext& ctx, Port port, int64_t least) {
+  const Shape shape = ctx.shape(port);
+  if (!shape.has_rank() || shape.rank() >= least) return;
+  ctx.fail("its input '{}' needs at least {} axes, and is {}", ctx.node().ports[port.index].name, least, shape.str());
+}
+
+Shape require_boxes(ShapeContext& ctx, Port port, int64_t least_rank) {
+  require_rank_at_least(ctx, port, least_rank);
+  return ctx.unify(port, ctx.shape(port).with(-1, 4));
+}
+
+}  // namespace mxviz::mxnet_ops::vision
