@@ -59,6 +59,9 @@ class Command {
   bool json_ = false;
 };
 
+// Throws Failure when two flags that exclude each other are both given.
+void refuse_both(std::string_view flag, bool is_given, std::string_view other, bool other_is_given);
+
 // MODEL, then `own`, then the flags that go with every MODEL.
 std::vector<Flag> with_model_flags(model::Request& request, std::vector<Flag> own);
 

@@ -8,6 +8,9 @@ std::unique_ptr<Command> plot_command();
 std::unique_ptr<Command> outputs_command();
 std::unique_ptr<Command> summary_command();
 std::unique_ptr<Command> check_command();
+std::unique_ptr<Command> ops_command();
+std::unique_ptr<Command> manual_command();
+std::unique_ptr<Command> completions_command();
 
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
@@ -16,7 +19,17 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(summary_command());
   commands.push_back(check_command());
   commands.push_back(export_command());
+  commands.push_back(ops_command());
+  commands.push_back(manual_command());
+  commands.push_back(completions_command());
   return commands;
+}
+
+std::vector<Usage> usages_of(const std::vector<std::unique_ptr<Command>>& commands) {
+  std::vector<Usage> usages;
+  usages.reserve(commands.size());
+  for (const auto& command : commands) usages.push_back(command->usage());
+  return usages;
 }
 
 }  // namespace mxviz::cli

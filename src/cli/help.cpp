@@ -63,7 +63,7 @@ std::string program_help(std::span<const Usage> usages, const report::Terminal& 
   std::vector<Example> examples;
   for (const Usage& usage : usages) {
     commands.emplace_back(usage.name, usage.purpose);
-    if (!usage.examples.empty()) examples.push_back(usage.examples.front());
+    if (!usage.examples.empty() && usage.flags.front().names == "MODEL") examples.push_back(usage.examples.front());
   }
   const Terms flags = {{"-h, --help", "Show this, or after a command, that command's flags"},
                        {"--version", "Show the version, and the libraries in use"}};

@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/parse.h"
+#include "cli/version.h"
 #include "diag/nearest.h"
 #include "io/process.h"
 #include "model/typed.h"
@@ -39,17 +40,19 @@ Exit run_command(Command& command, const Console& console) {
   }
 }
 
-Exit dispatch(const std::vector<std::string>& arguments, const Console& console) {
+Exit dispatch(std::vector<std::string> arguments, const Console& console) {
   const auto commands = all_commands();
-  std::vector<Usage> usages;
-  usages.reserve(commands.size());
-  for (const auto& command : commands) usages.push_back(command->usage());
-
+  const std::vector<Usage> usages = usages_of(commands);
   if (arguments.empty()) {
     throw Failure(Failure::Kind::unusable,
                   Finding{.code = "usage", .message = "a command is needed", .help = "see: mxviz --help"});
   }
+  if (arguments.size() == 2 && arguments[0] == "help") arguments = {arguments[1], "--help"};
   const std::string& word = arguments.front();
+  if (word == "--version") {
+    console.print(kVersionText);
+    return Exit::done;
+  }
   if (word == "-h" || word == "--help" || word == "help") {
     console.print(program_help(usages, console.terminal()));
     return Exit::done;

@@ -1,0 +1,21 @@
+// The forms of `mxviz summary`.
+#pragma once
+
+#include <string>
+
+#include "model/summary.h"
+#include "report/json.h"
+#include "report/terminal.h"
+#include "weights/weights.h"
+
+namespace mxviz::report {
+
+std::string layers_text(const Analysis& analysis, const model::Summary& summary, const Terminal& terminal);
+std::string layers_csv(const Analysis& analysis, const model::Summary& summary);
+Json::Members layers_json(const Analysis& analysis, const model::Summary& summary);
+
+std::string arrays_text(const weights::Entries& entries, const Terminal& terminal);
+std::string arrays_csv(const weights::Entries& entries);
+Json arrays_json(const weights::Entries& entries);
+
+}  // namespace mxviz::report
