@@ -30,6 +30,14 @@ function(mxviz_module)
   add_library(mxviz_${name} STATIC ${sources})
   target_link_libraries(mxviz_${name} PUBLIC ${MODULE_USES} PRIVATE mxviz_options ${MODULE_LINKS})
   target_precompile_headers(mxviz_${name} REUSE_FROM mxviz_headers)
+
+  # In a unity build each folder is one unit, so which names can clash does not depend on how many files there are.
+  set_target_properties(mxviz_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 # mxviz_add_subfolders(): every folder below the current one that has a CMakeLists.txt.

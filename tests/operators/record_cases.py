@@ -25,13 +25,13 @@ import record  # noqa: E402
 
 
 def answer(case):
+    other_shapes, runs = case.pop("resized"), case.pop("runs")
     if case.pop("refused"):
         try:
             record.describe(case)
         except record.mx.MXNetError as error:
             return dict(case, error=str(error).strip().splitlines()[-1].split(": ", 1)[-1][-200:])
         raise AssertionError("MXNet accepts it")
-    other_shapes, runs = case.pop("resized"), case.pop("runs")
     record.describe(case)
     if runs:
         record.run(case)
