@@ -168,10 +168,11 @@ void GraphReader::define(const std::string& name, TensorRef tensor) {
 // One wrong size makes all that follow differ from their declarations, so only the first is reported.
 void GraphReader::check_declaration(const std::string& name, TensorRef tensor) {
   const auto declaration = declarations_.find(name);
-  if (declaration == declarations_.end() || doubtful_[tensor.node]) return;
+  if (declaration == declarations_.end() || draft_.is_doubtful(tensor.node)) return;
   const FileValue& declared = declaration->second;
   const TensorFacts& facts = draft_.facts(tensor);
   const auto report = [&](std::string code, std::string_view is, std::string_view said) {
+    draft_.doubt(tensor.node);
     draft_.report(std::move(code), fmt::format("it gives '{}' as {}, but the file declares {}", name, is, said),
                   "either this node or one before it is not what the exporter meant");
   };
@@ -183,18 +184,12 @@ void GraphReader::check_declaration(const std::string& name, TensorRef tensor) {
 }
 
 void GraphReader::blame_reports(NodeId id) {
-  const Graph& graph = draft_.graph();
-  for (auto next = static_cast<NodeId>(doubtful_.size()); next < graph.size(); ++next) {
-    doubtful_.push_back(std::ranges::any_of(graph[next].inputs,
-                                            [&](TensorRef input) { return input.present() && doubtful_[input.node]; }));
-  }
-  const Node& node = graph[id];
+  const Node& node = draft_.graph()[id];
   for (Finding& finding : draft_.take_reports()) {
     finding.message =
         fmt::format("node '{}' ({}): {}", node.name, node.is_variable() ? "tensor" : node.op, finding.message);
     finding.nodes.insert(finding.nodes.begin(), node.name);
     finding.node_ids.insert(finding.node_ids.begin(), id);
-    if (finding.severity == Severity::error) doubtful_[id] = true;
     findings_.push_back(std::move(finding));
   }
 }
@@ -283,14 +278,11 @@ void GraphReader::add_node(FileNode file) {
 }
 
 void GraphReader::name_outputs(const FileNode& file, NodeId id, NodeId last) {
-  blame_reports(id);
-  if (doubtful_[id]) doubtful_[last] = true;
   for (uint32_t index = 0; index < std::min(file.outputs.size(), draft_.graph()[last].outputs.size()); ++index) {
     define(file.outputs[index], {last, index});
     check_declaration(file.outputs[index], {last, index});
   }
   blame_reports(id);
-  if (doubtful_[id]) doubtful_[last] = true;
   likely_producers_[file.label()] = last;
   if (file.outputs.size() > 1) likely_producers_[without_output_suffix(file.outputs.front())] = last;
 }

@@ -43,7 +43,6 @@ class GraphReader {
   std::unordered_map<std::string, FileValue> declarations_;
   std::unordered_map<std::string, NodeId> likely_producers_;  // by what a reader might call them
   std::unordered_set<std::string> unknown_ops_;
-  std::vector<bool> doubtful_;       // by node: it, or one before it, is not as the file declares or has a fault
   std::vector<TensorRef> captures_;  // in the outer graph
 };
 

@@ -1,5 +1,7 @@
 #include "onnx_io/partial_graph.h"
 
+#include <algorithm>
+
 #include "diag/limits.h"
 #include "onnx_ops/registry.h"
 
@@ -10,6 +12,9 @@ TensorRef PartialGraph::add(Node node) {
   limits::enforce(graph_.tensor_count(), limits::kTensors, "tensors");
   inference_.extend();
   inference_.run();
+  doubtful_.push_back(has_errors(inference_.take_findings()) || (!graph_[id].is_variable() && has_errors(reports_)) ||
+                      std::ranges::any_of(graph_[id].inputs,
+                                          [&](TensorRef input) { return input.present() && doubtful_[input.node]; }));
   return {.node = id};
 }
 

@@ -26,6 +26,10 @@ class PartialGraph {
   TensorRef ints(const Node& owner, std::string_view purpose, const Ints& values);
   TensorRef helper(const Node& owner, std::string op, std::vector<TensorRef> inputs, Attributes attributes = {});
 
+  // Whether the node, or one before it, has a fault. What the file declares of its outputs then need not hold.
+  bool is_doubtful(NodeId id) const { return doubtful_[id]; }
+  void doubt(NodeId id) { doubtful_[id] = true; }
+
   // A fault of the node that is being read. `message` follows "node 'name' (Op): ".
   Finding& report(std::string code, std::string message, std::string help = {});
   bool has_reports() const { return !reports_.empty(); }
@@ -34,6 +38,7 @@ class PartialGraph {
  private:
   Graph graph_{Dialect::onnx};
   Inference inference_;
+  std::vector<bool> doubtful_;
   Findings reports_;
 };
 

@@ -83,20 +83,18 @@ void report_clash(PartialGraph& draft, const Node& node, size_t odd, size_t lead
 // MXNet's exporter gave these their 2-D defaults, whatever the kernel.
 void repair_window(PartialGraph& draft, Node& node) {
   const size_t rank = onnx_ops::ints_of(node, "kernel_shape").size();
-  for (Attribute& attribute : node.attributes) {
-    const bool per_axis =
-        attribute.name == "strides" || attribute.name == "dilations" || attribute.name == "output_padding";
-    const size_t needed = per_axis ? rank : 2 * rank;
-    auto* values = std::get_if<Ints>(&attribute.value);
-    if (rank == 0 || !values || values->empty() || values->size() == needed) continue;
-    if (!(per_axis || attribute.name == "pads") || std::ranges::count(*values, values->front()) != std::ssize(*values))
+  std::vector<std::string> misfits;
+  for (const std::string name : {"strides", "dilations", "pads", "output_padding"}) {
+    const Ints values = onnx_ops::ints_of(node, name);
+    const size_t needed = name == "pads" ? 2 * rank : rank;
+    if (rank == 0 || values.empty() || values.size() == needed || values != Ints(values.size(), values.front()))
       continue;
-    draft.report("attribute",
-                 fmt::format("{} is ({}), but a {}-D kernel needs {} of them", attribute.name, fmt::join(*values, ", "),
-                             rank, needed),
-                 "up to MXNet 1.8, the exporter's defaults are always those of a 2-D kernel");
-    values->resize(needed, Ints::value_type{values->front()});
+    misfits.push_back(fmt::format("{}=({})", name, fmt::join(values, ", ")));
+    set(node.attributes, {name, Ints(needed, values.front())});
   }
+  if (misfits.empty()) return;
+  draft.report("attribute", fmt::format("its kernel is {}-D, which does not fit {}", rank, fmt::join(misfits, ", ")),
+               "up to MXNet 1.8, the exporter's defaults are always those of a 2-D kernel");
 }
 
 void repair_spatial(PartialGraph& draft, Node& node) {
@@ -120,7 +118,8 @@ void repair_spatial(PartialGraph& draft, Node& node) {
 
 int64_t fit_opset(PartialGraph& draft, FileNode& node, int64_t stamp) {
   const std::optional<std::string> misfit = misfit_in(node, stamp);
-  if (!misfit) return stamp;
+  if (!misfit || (stamp > kDialectOpset && !onnx_ops::is_known(node.op) && find_schema(node.op, kDialectOpset)))
+    return stamp;
   if (const std::optional<int64_t> opset = nearest_fitting_opset(node, stamp)) {
     draft.report(
         "opset",

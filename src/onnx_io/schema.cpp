@@ -5,11 +5,12 @@
 
 #include "onnx_io/versions.h"
 #include "onnx_ops/access.h"
+#include "onnx_ops/registry.h"
 
 namespace mxviz::onnx_io {
 namespace {
 
-// libonnx may be no newer than the dialect, so what later opsets added is listed here.
+// libonnx may be no newer than the dialect, so what later opsets added to its operators is listed here.
 struct Addition {
   std::string_view op;
   int64_t since;
@@ -35,8 +36,7 @@ constexpr Addition kAdditions[] = {
     {"CastLike", 24, "round_mode", "string"},
     {"Range", 27, "stash_type", "int"},
     {"SpaceToDepth", 28, "mode", "string"},
-    {"HammingWindow", 29, "alpha", "float"},
-    {"HammingWindow", 29, "beta", "float"},
+
     {"MeanVarianceNormalization", 29, "epsilon", "float"},
 };
 
@@ -46,13 +46,14 @@ void add_later_changes(Schema& schema, std::string_view op, int64_t opset) {
       schema.attributes[std::string(addition.attribute)] = {.type = std::string(addition.type)};
     }
   }
+  if (opset >= kLooseOperandsOpset && op.ends_with("ND")) schema.inputs[1].dtypes.insert(DType::int32);
   if (opset < kAxesInputOpset) return;
   if (is_late_reduction(op)) {
     schema.attributes.erase("axes");
     schema.attributes["noop_with_empty_axes"] = {.type = "int"};
   }
-  if (is_late_reduction(op) || op == "Pad" || op == "DFT") {
-    schema.inputs.push_back({.name = op == "DFT" ? "axis" : "axes", .dtypes = {DType::int64}, .is_optional = true});
+  if (is_late_reduction(op) || op == "Pad") {
+    schema.inputs.push_back({.name = "axes", .dtypes = {DType::int64}, .is_optional = true});
     if (op == "Pad") schema.inputs.back().dtypes.insert(DType::int32);
     ++schema.most_inputs;
   }
@@ -80,7 +81,7 @@ std::vector<Schema::Formal> formals_of(const std::vector<onnx::OpSchema::FormalP
 
 std::optional<Schema> load_schema(const std::string& op, int64_t opset) {
   const auto* source = onnx::OpSchemaRegistry::Schema(op, static_cast<int>(std::min(opset, kDialectOpset)));
-  if (!source || source->deprecated()) return std::nullopt;
+  if (!source || source->deprecated() || (opset > kDialectOpset && !onnx_ops::is_known(op))) return std::nullopt;
   Schema schema{.inputs = formals_of(source->inputs()),
                 .outputs = formals_of(source->outputs()),
                 .least_inputs = static_cast<size_t>(source->min_input()),

@@ -161,6 +161,7 @@ void from_newer_sampling_modes(Node& node) {
 }  // namespace
 
 Upgrade upgrade(PartialGraph& draft, Node& node, int64_t opset) {
+  if (node.op == "Scan" && opset < 9) return Upgrade::impossible;  // it had a batch axis
   if (node.inputs.empty() || !node.inputs.front().present()) return Upgrade::done;
   for (const std::string_view name : kIdleAttributes) unset(node.attributes, name);
   if (const auto* code = find_value<int64_t>(node.attributes, "output_dtype"); code && *code == 0)
@@ -178,7 +179,8 @@ Upgrade upgrade(PartialGraph& draft, Node& node, int64_t opset) {
   if (is_softmax(op) && opset < kOneAxisSoftmaxOpset) return from_merging_softmax(draft, node);
   if (is_late_reduction(op) && opset >= kAxesInputOpset) return from_axes_input(draft, node);
   if (op == "Crop") return from_crop(draft, node);
-  if (op == "Scan" && opset < 9) return Upgrade::impossible;                 // it had a batch axis
+  if (op == "Gemm" && opset >= kLooseOperandsOpset && std::ssize(draft.facts(node.inputs[0]).shape.dims()) != 2)
+    return Upgrade::impossible;
   if (op == "GroupNormalization" && opset < 21) return Upgrade::impossible;  // it scaled by group
   if (op == "BatchNormalization" && (take_int(node, "spatial", 1) == 0 || (opset < 14 && node.outputs.size() > 1))) {
     return Upgrade::impossible;

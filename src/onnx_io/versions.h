@@ -51,4 +51,7 @@ constexpr bool is_softmax(std::string_view op) { return op == "Softmax" || op ==
 // Before this, RoiAlign had no coordinate_transformation_mode, and worked as with output_half_pixel.
 inline constexpr int64_t kAlignedRoiOpset = 16;
 
+// From here on, Gemm takes more than matrices, and GatherND and ScatterND take int32 indices.
+inline constexpr int64_t kLooseOperandsOpset = 29;
+
 }  // namespace mxviz::onnx_io

@@ -188,7 +188,14 @@ Arrays evaluate_mod(const NodeFacts& node) {
 }
 
 void infer_prelu(ShapeContext& ctx) {
-  require_stretches_to(ctx, ctx.shape(In(1)), ctx.shape(In(0)), "the slope");
+  const Shape data = ctx.shape(In(0));
+  Shape slope = ctx.shape(In(1));
+  // One slope for each channel, as MXNet's exporter leaves it, would run along the last axis. Say what was meant.
+  if (data.has_rank() && data.rank() > 2 && slope == Shape{data[1]} && surely_different(data[1], 1) &&
+      surely_different(data[1], data[-1])) {
+    slope = ctx.unify(In(1), slope + Shape::of_rank(data.rank() - 2, 1));
+  }
+  require_stretches_to(ctx, slope, data, "the slope");
   like_first_input(ctx);
 }
 

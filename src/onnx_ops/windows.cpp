@@ -17,7 +17,8 @@ class Window {
       : kernel_(std::move(kernel)),
         strides_(per_axis(node, "strides", 1)),
         dilations_(per_axis(node, "dilations", 1)),
-        pads_(per_axis(node, "pads", 0, 2)) {
+        pads_(per_axis(node, "pads", 0, 2)),
+        may_overhang_(!is_convolution(node)) {
     const auto* mode = find_value<std::string>(node.attributes, "auto_pad");
     pads_to_same_ = mode && mode->starts_with("SAME");
     if (mode && *mode == "VALID") std::ranges::fill(pads_, 0);
@@ -40,6 +41,7 @@ class Window {
     const Dim count =
         rounds_up_ ? min(ceil_divide(room, stride) + 1, ceil_divide(length + pads_[axis], stride)) : room / stride + 1;
     if (!surely_less(count, 1) || length == Dim(0)) return count;
+    if (may_overhang_ && count == Dim(0) && room != -stride) return 1;  // runtimes divide toward zero
     throw Fault("shape", fmt::format("a window of {} does not fit axis {}, which is {} with its padding",
                                      extent(axis).str(), axis + 2, (length + padding(axis)).str()));
   }
@@ -55,7 +57,7 @@ class Window {
 
   Dims kernel_;
   Ints strides_, dilations_, pads_;
-  bool pads_to_same_, rounds_up_;
+  bool may_overhang_, pads_to_same_, rounds_up_;
 };
 
 Shape stated_kernel(const Node& node) {
