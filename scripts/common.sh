@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# What the scripts in this folder share. Sourcing it moves to the top of the checkout.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# install_packages LIST...: what scripts/packages/LIST.txt names and this machine lacks.
+install_packages() {
+  local list package missing=() as_root=()
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed for you; see docs/installing.md." >&2
+    return
+  fi
+  for list in "$@"; do
+    while read -r package; do
+      [[ $(dpkg-query -W -f='${Status}' "$package" 2>/dev/null) == *"ok installed" ]] || missing+=("$package")
+    done <"scripts/packages/$list.txt"
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Puts the Python tools of the tests on the PATH, installing them in build/venv when their list has changed.
+use_python_tools() {
+  if ! cmp -s tests/requirements.txt build/venv/requirements.txt; then
+    /usr/bin/python3 -m venv build/venv
+    build/venv/bin/pip install --quiet --disable-pip-version-check -r tests/requirements.txt
+    cp tests/requirements.txt build/venv/
+  fi
+  PATH=$PWD/build/venv/bin:$PATH
+}
+
+# build PRESET [CMAKE ARGUMENT...]
+build() {
+  cmake --preset "$@" --log-level=WARNING
+  cmake --build --preset "$1" --parallel "$(nproc)"
+}
