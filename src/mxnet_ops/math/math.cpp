@@ -1,7 +1,16 @@
-#include "mxnet_ops/definition.h"
+#include "mxnet_ops/math/families.h"
 
 namespace mxviz::mxnet_ops {
 
-void add_math_operators(Catalogue& /*catalogue*/) {}
+void add_math_operators(Catalogue& catalogue) {
+  math::add_binary(catalogue);
+  math::add_casts(catalogue);
+  math::add_einsum(catalogue);
+  math::add_norms(catalogue);
+  math::add_piecewise(catalogue);
+  math::add_products(catalogue);
+  math::add_reductions(catalogue);
+  math::add_unary(catalogue);
+}
 
 }  // namespace mxviz::mxnet_ops

@@ -1,0 +1,48 @@
+// How the dtype of a result follows from those of its operands.
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+
+#include "mxnet_ops/definition.h"
+
+namespace mxviz::mxnet_ops::math {
+
+enum class Typing : uint8_t {
+  same,
+  same_float,
+  same_integer,      // or bool
+  promoted,          // the more precise of the two
+  promoted_float,    // same_float before MXNet 2
+  promoted_integer,  // same_integer before MXNet 2
+  quotient,          // promoted, but float32 for two integers
+  real,              // the same before MXNet 2, which gives integers a float
+  with_scalar,       // the same, but float64 for integers and a scalar that is not whole
+  comparison,        // bool, from operands that before MXNet 2 share a dtype
+  test,              // bool, from anything
+};
+
+bool is_mxnet2(const AttrReader& attrs);
+
+struct TypeRule {
+  Typing typing;
+  bool mxnet2;
+  bool whole_scalar = true;
+
+  void infer(ShapeContext& ctx) const;
+  DType working_type(const Emitter& out) const;  // what the operands are converted to
+};
+
+DType output_type(const Emitter& out, size_t index = 0);
+
+// `stated` if there is one, else the input's dtype, in both directions.
+void infer_stated_or_same(ShapeContext& ctx, MaybeDType stated);
+// Throws Fault when `dtype` is known and not `allowed`. `wanted` says what is: "a float".
+void require_type(MaybeDType dtype, bool (*allowed)(DType), std::string_view wanted);
+// A dtype attribute that takes only `words`. Nothing for "None".
+MaybeDType read_dtype(AttrReader& attrs, std::string_view key, std::initializer_list<std::string_view> words,
+                      std::string_view fallback = "None");
+// The `dtype` of NumPy's statistics.
+MaybeDType read_result_type(AttrReader& attrs, std::string_view key = "dtype");
+
+}  // namespace mxviz::mxnet_ops::math
