@@ -26,11 +26,13 @@ constexpr std::array<Pass, 8> kPasses{{{find_branches, 1},
                                        {find_varying_sequences, 2},
                                        {find_sections, 12}}};
 constexpr size_t kLayersPass = 3, kScopesPass = 5, kSectionsPass = 7;
+constexpr size_t kFewestLoneOperators = 4;  // in a repeat; fewer are clearer one by one
 constexpr int kDeepestSearch = 12;  // below this, only sections are made
 
 size_t first_pass_inside(Block::Kind kind) {
   if (kind == Block::Kind::unit) return kLayersPass;
-  return kind == Block::Kind::scope ? kScopesPass : kPasses.size();
+  if (kind == Block::Kind::section) return kSectionsPass;
+ return kind == Block::Kind::scope ? kScopesPass : kPasses.size();
 }
 
 uint64_t hash_text(std::string_view text) { return std::hash<std::string_view>{}(text); }
@@ -117,7 +119,11 @@ class TreeBuilder {
     const size_t items = search.size() - search.first();
     if (items < 2) return false;
     Groupings groups = pass.find(search);
-    std::erase_if(groups, [&](const Grouping& group) { return group.instances.front().size() == items; });
+    std::erase_if(groups, [&](const Grouping& group) {
+      const Positions& first = group.instances.front();
+      const bool is_lone_operator = first.size() == 1 && search.block(first.front()).operators == 1;
+      return first.size() == items || (is_lone_operator && group.instances.size() < kFewestLoneOperators);
+    });
     if (groups.empty()) return false;
     std::vector<BlockId> merged(job.flow.size(), kNoBlock);
     for (const Grouping& group : groups) {

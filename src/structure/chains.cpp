@@ -50,6 +50,27 @@ void split_into_layers(const Search& search, const Positions& chain, Groupings& 
   finish();
 }
 
+// What only shuffles and scales tensors between the parts that matter.
+bool is_glue(const Search& search, Position at) {
+  const Block& block = search.block(at);
+  if (block.layers > 0 || block.kind == Block::Kind::scope || block.kind == Block::Kind::section) return false;
+  if (block.is_repeat()) return block.operators == block.children.size();
+  return block.kind != Block::Kind::node || !stands_alone(search.graph[search.flow[at].block]);
+}
+
+Groupings glue_sections(const Search& search) {
+  Groupings sections;
+  for (Position begin = search.first(); begin < search.size();) {
+    Position end = begin;
+    while (end < search.size() && is_glue(search, end)) ++end;
+    if (end - begin >= kShortestSection && end - begin < search.size() - search.first()) {
+      sections.push_back({.kind = Block::Kind::section, .instances = {stretch(begin, end)}});
+    }
+    begin = end + 1;
+  }
+  return sections;
+}
+
 }  // namespace
 
 Groupings find_layers(const Search& search) {
@@ -68,8 +89,9 @@ Groupings find_layers(const Search& search) {
 }
 
 Groupings find_sections(const Search& search) {
-  Groupings sections;
-  if (search.size() - search.first() <= kMostChildren) return sections;
+  if (search.size() - search.first() <= kMostChildren) return {};
+  Groupings sections = glue_sections(search);
+  if (!sections.empty()) return sections;
   const std::vector<uint32_t> width = widths(search.flow, 0, search.size(), search.size());
   for (Position begin = search.first(); begin < search.size();) {
     Position end = search.size();

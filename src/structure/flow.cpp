@@ -72,10 +72,10 @@ Positions deepest_first_order(const Flow& flow, const std::vector<Block>& blocks
   sort_deepest_first(ends);
   roots.insert(roots.end(), ends.begin(), ends.end());
   const auto inputs_of = [&](Position of) -> auto& { return sorted[of]; };
-  // A second walk, from the forks and meetings alone, moves each plain chain down to its user.
+  // A second walk, from the meetings alone, moves what has one input down to its first user.
   Positions joints = post_order(flow.size(), roots, inputs_of);
   std::erase_if(
-      joints, [&](Position at) { return !flow[at].is_source() && !flow[at].is_fork() && flow[at].inputs.size() < 2; });
+      joints, [&](Position at) { return !flow[at].is_source() && !flow[at].users.empty() && flow[at].inputs.size() < 2; });
   return post_order(flow.size(), joints, inputs_of);
 }
 

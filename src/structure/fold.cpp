@@ -109,7 +109,7 @@ class Chooser {
     constexpr size_t kFewInstances = 8;
     const Block& block = tree_[id];
     if (block.kind == Kind::sequence) return block.varies && block.children.size() <= kFewInstances;
-    return block.kind == Kind::section || (block.kind == Kind::scope && block.layers > 1);
+    return (block.kind == Kind::section && block.layers > 0) || (block.kind == Kind::scope && block.layers > 1);
   }
 
   void open_outline(size_t limit) {
@@ -155,11 +155,13 @@ class Chooser {
   }
 
   void open_examples() {
-    constexpr size_t kMostExamples = 2;
-    size_t examples = 0;
+    uint64_t least_weight = 0;  // of a kind that deserves an example
     for (const auto& kind :
          closed_kinds([&](BlockId id) { return tree_[tree_[id].is_repeat() ? tree_[id].children[1] : id].outline; })) {
-      const auto repeat = std::ranges::find_if(kind, [&](BlockId id) { return tree_[id].is_repeat(); });
+      uint64_t total = 0;
+ for (const BlockId id : kind) total += weight(id);
+ if (total < least_weight) break;
+ const auto repeat = std::ranges::find_if(kind, [&](BlockId id) { return tree_[id].is_repeat(); });
       const BlockId id = repeat == kind.end() ? kind.front() : *repeat;
       const BlockId example = instance_of(id);
       const size_t cost = cost_of_opening(example) + (example == id ? 0 : 1);
@@ -173,9 +175,10 @@ class Chooser {
       }
       open_heaviest({example}, budget_, [&](BlockId inner) {
         const Block& block = tree_[inner];
-        return block.kind != Kind::node && block.kind != Kind::layer && !block.is_repeat();
+        return block.kind == Kind::unit || (block.layers > 0 && block.kind != Kind::node && block.kind != Kind::layer && !block.is_repeat());
       });
-      if (++examples == kMostExamples) break;
+      if (least_weight > 0) break;
+ least_weight = total * 2 / 3;
     }
   }
 

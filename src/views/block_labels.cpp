@@ -130,13 +130,24 @@ std::string nature_of(const Graph& graph, const BlockTree& tree, BlockId id) {
   return around == Block::Kind::branches ? "branch" : "block";
 }
 
-std::string weights_and_result(const Subject& subject, Nodes nodes, bool is_one_of_many) {
+std::string weights_and_result(const Subject& subject, Nodes nodes, bool with_result) {
   const double parameters = parameter_count(subject, nodes);
   std::vector<std::string> facts;
   if (parameters > 0) facts.push_back(rounded_count(parameters) + " parameters");
   const Shape& result = subject.facts()[{nodes.back(), 0}].shape;
-  if (result.has_rank() && !is_one_of_many) facts.push_back("out " + result.str());
+  if (result.has_rank() && with_result) facts.push_back("out " + result.str());
   return fmt::to_string(fmt::join(facts, ", "));
+}
+
+bool reads_as_chain(const Graph& graph, const BlockTree& tree, BlockId id) {
+  const Block& block = tree[id];
+  if (block.kind == Block::Kind::node || block.kind == Block::Kind::layer) return true;
+  const Nodes nodes = tree.nodes(id);
+  const auto breaks = [&](NodeId before, NodeId after) {
+    return std::ranges::find(graph[after].inputs, before, &TensorRef::node) == graph[after].inputs.end();
+  };
+  return block.kind == Block::Kind::instance && block.layers <= 1 && nodes.size() <= 4 &&
+         std::ranges::adjacent_find(nodes, breaks) == nodes.end();
 }
 
 // A chain reads as its main operator, with the others named in the title or below it.
@@ -214,8 +225,8 @@ Box part_box(const Subject& subject, const BlockTree& tree, const structure::Par
   const bool side_by_side = box.count > 1 && repeat.kind == Block::Kind::branches;
   // The first step of a loop may lack some of the others' operators.
   const BlockId typical = box.count > 2 && first == repeat.children.front() ? repeat.children[1] : first;
-  const Block::Kind kind = tree[typical].kind;
-  if (kind == Block::Kind::node || kind == Block::Kind::layer) {
+  const bool is_chain = reads_as_chain(graph, tree, typical);
+  if (is_chain) {
     describe_chain(subject, tree.nodes(typical), !varies, box);
     if (box.count == 1 && whole.layers > 0) box.name = short_name(graph[main_node(graph, nodes)].name, scope);
   } else {
@@ -223,7 +234,7 @@ Box part_box(const Subject& subject, const BlockTree& tree, const structure::Par
   }
   if (side_by_side) box.detail += box.detail.empty() ? "side by side" : ", side by side";
   if (varies) box.detail += box.detail.empty() ? "settings vary" : ", settings vary";
-  if (std::string line = weights_and_result(subject, nodes, side_by_side); !line.empty()) box.notes.push_back(line);
+  if (std::string line = weights_and_result(subject, nodes, !side_by_side && !(is_chain && box.count == 1)); !line.empty()) box.notes.push_back(line);
   for (const NodeId id : nodes) box.mark = std::max(box.mark, mark_of(subject.fault(id)));
   return box;
 }
