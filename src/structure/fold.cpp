@@ -9,6 +9,8 @@ namespace {
 
 using Kind = Block::Kind;
 
+constexpr size_t kAmpleBoxes = 60;  // whoever asks for more wants to see the instances of a repeat
+
 // Decides which blocks are open. In an open repeat, the instances that are not set apart stay together in runs.
 class Chooser {
  public:
@@ -106,10 +108,12 @@ class Chooser {
 
   // A block that is only a grouping of others hides the architecture, where a closed unit or repeat states it.
   bool hides_outline(BlockId id) const {
-    constexpr size_t kFewInstances = 8;
+    constexpr size_t kFewInstances = 12, kLargeChild = 8;
     const Block& block = tree_[id];
     if (block.kind == Kind::sequence) return block.varies && block.children.size() <= kFewInstances;
-    return (block.kind == Kind::section && block.layers > 0) || (block.kind == Kind::scope && block.layers > 1);
+    if (block.kind != Kind::scope) return block.kind == Kind::section && block.layers > 0;
+    const auto is_large = [&](BlockId child) { return tree_[child].operators >= kLargeChild && tree_[child].layers > 1; };
+    return 4 * block.layers > tree_[tree_.root()].layers || std::ranges::any_of(block.children, is_large);
   }
 
   void open_outline(size_t limit) {
@@ -135,7 +139,9 @@ class Chooser {
     }
   }
 
-  BlockId instance_of(BlockId id) const { return tree_[id].is_repeat() ? tree_[id].children.front() : id; }
+  bool is_exact_repeat(BlockId id) const { return tree_[id].is_repeat() && !tree_[id].varies && tree_[id].children.size() > 2; }
+
+ BlockId instance_of(BlockId id) const { return tree_[id].is_repeat() ? tree_[id].children.front() : id; }
 
   // The closed blocks, sorted into kinds by `key`, with the kind that holds most of the model first.
   template <typename Key>
@@ -191,6 +197,8 @@ class Chooser {
       return block.kind == Kind::layer && !tree_[id].is_repeat() ? block.layers : block.outline;
     };
     for (const auto& kind : closed_kinds(key)) {
+      const bool nearly_whole = tree_[tree_.root()].operators <= 2 * limit || limit > kAmpleBoxes;
+      if (!nearly_whole && std::ranges::any_of(kind, [&](BlockId id) { return is_exact_repeat(id); })) continue;
       std::vector<BlockId> blocks = kind;
       for (const BlockId id : kind) {
         if (!tree_[id].is_repeat()) continue;

@@ -120,14 +120,19 @@ std::string siblings_name(const Graph& graph, const BlockTree& tree, BlockId fir
                     graph[*std::find_if(nodes.rbegin(), nodes.rend(), names_it)].name, scope);
 }
 
-// What a block is, in a word or two. Empty when only its name can say.
+// What a block is, in a word or two. Empty when it is nothing that has a usual name.
 std::string nature_of(const Graph& graph, const BlockTree& tree, BlockId id) {
   const Block& block = tree[id];
-  if (block.kind == Block::Kind::scope || block.kind == Block::Kind::section || block.is_repeat()) return "";
-  const Block::Kind around = tree[block.parent].kind;
-  if (around == Block::Kind::steps) return step_idiom(graph, tree.nodes(id));
-  if (std::string idiom = unit_idiom(graph, tree, id); !idiom.empty()) return idiom;
-  return around == Block::Kind::branches ? "branch" : "block";
+  if (tree[block.parent].kind == Block::Kind::steps) return step_idiom(graph, tree.nodes(id));
+  if (block.kind == Block::Kind::scope || block.kind == Block::Kind::section) return "";
+  if (!block.is_repeat()) return unit_idiom(graph, tree, id);
+  const std::string each = unit_idiom(graph, tree, block.children.front());
+  return each.empty() ? "" : fmt::format("{} × {}", block.children.size(), each);
+}
+
+std::string plain_word_for(const BlockTree& tree, BlockId id) {
+  if (tree[tree[id].parent].kind == Block::Kind::branches) return "branch";
+  return tree[id].kind == Block::Kind::section ? fmt::format("{} operators", tree[id].operators) : "block";
 }
 
 std::string weights_and_result(const Subject& subject, Nodes nodes, bool with_result) {
@@ -169,8 +174,14 @@ void describe_block(const Subject& subject, const BlockTree& tree, BlockId id, B
   const std::string contents = contents_line(main_operators(subject.graph(), nodes), nodes.size());
   box.notes.push_back(box.count > 1 ? "each " + contents : contents);
   if (!box.title.empty()) return;
-  const bool is_named = tree[id].kind == Block::Kind::scope && box.count == 1 && has_own_scope(tree, id);
-  box.title = is_named ? std::exchange(box.name, "") : fmt::format("{} operators", nodes.size());
+  if (!has_own_scope(tree, id)) {
+    box.title = plain_word_for(tree, id);
+  } else if (box.count == 1) {
+    box.title = std::exchange(box.name, "");
+  } else {
+    box.title = short_name(tree[id].scope, tree[tree[id].parent].scope);
+    box.title.erase(std::max<size_t>(box.title.find_last_not_of("0123456789") + 1, 1));
+  }
 }
 
 }  // namespace
@@ -245,7 +256,7 @@ Group frame_group(const Subject& subject, const BlockTree& tree, const structure
   std::vector<std::string> words;
   if (scope_inside(block, scope) != scope) words.push_back(short_name(block.scope, scope));
   if (std::string nature = nature_of(subject.graph(), tree, frame.block); !nature.empty()) words.push_back(nature);
-  if (words.empty()) words.emplace_back("block");
+  if (words.empty()) words.push_back(plain_word_for(tree, frame.block));
   if (frame.position > 0) words.back() += fmt::format(", {} of {}", frame.position, tree[block.parent].children.size());
   return {.title = words.front(), .detail = words.size() > 1 ? words.back() : "", .tooltip = block.scope};
 }

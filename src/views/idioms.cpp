@@ -72,7 +72,10 @@ std::string unit_idiom(const Graph& graph, const structure::BlockTree& tree, str
     return graph[inner].family != Family::activation && graph[inner].family != Family::normalisation;
   });
   const Node& meeting = graph[*last];  // there is one, as a layer is neither
-  if (is_called(meeting, {"concat"})) return "module";
+  if (is_called(meeting, {"concat"})) {
+    const bool keeps_input = meeting.inputs.size() == 2 && std::ranges::find(nodes, meeting.inputs[0].node) == nodes.end();
+    return keeps_input ? "dense layer" : "";
+  }
   if (is_called(meeting, {"mul"})) return "gate";
   if (!is_called(meeting, {"add", "plus"}) || !has_shortcut(graph, nodes, meeting)) return "";
   return is_bottleneck(graph, nodes) ? "bottleneck" : "residual unit";
