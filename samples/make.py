@@ -66,6 +66,33 @@ def split() -> Symbol:
     return mx.sym.concat(*scaled, dim=2, name="boxes")
 
 
+def unet() -> Symbol:
+    """For data=1,1,64,64: three levels down and up again, joined by skip connections."""
+
+    def level(x: Symbol, prefix: str, filters: int) -> Symbol:
+        for i in (1, 2):
+            x = mx.sym.BatchNorm(conv(x, f"{prefix}_conv{i}", filters, 3), name=f"{prefix}_bn{i}")
+            x = relu(x, f"{prefix}_relu{i}")
+        return x
+
+    x, skips = mx.sym.Variable("data"), []
+    for depth in (1, 2, 3):
+        skips.append(level(x, f"down{depth}", 8 << depth))
+        x = mx.sym.Pooling(skips[-1], pool_type="max", kernel=(2, 2), stride=(2, 2), name=f"pool{depth}")
+    x = level(x, "bottom", 128)
+    for depth in (3, 2, 1):
+        x = mx.sym.Deconvolution(x, num_filter=8 << depth, kernel=(2, 2), stride=(2, 2), name=f"grow{depth}")
+        x = level(mx.sym.concat(skips.pop(), x, name=f"join{depth}"), f"up{depth}", 8 << depth)
+    return mx.sym.sigmoid(conv(x, "score", 1, 1, bias=True), name="mask")
+
+
+def lstm() -> Symbol:
+    """For data=4,8: a language model, unrolled over eight steps."""
+    x = mx.sym.Embedding(mx.sym.Variable("data"), input_dim=1000, output_dim=32, name="embed")
+    x, _ = mx.rnn.LSTMCell(64, prefix="lstm_").unroll(8, x, merge_outputs=True)
+    return mx.sym.FullyConnected(x, num_hidden=1000, flatten=False, name="scores")
+
+
 def save_weights(symbol: Symbol, path: Path, data: tuple[int, ...]) -> None:
     """Seeded, not trained."""
     random = np.random.RandomState(0)
@@ -82,6 +109,6 @@ def save_weights(symbol: Symbol, path: Path, data: tuple[int, ...]) -> None:
 
 
 if __name__ == "__main__":
-    for build in (alexnet, resnet, split):
+    for build in (alexnet, resnet, split, unet, lstm):
         build().save(str(HERE / f"{build.__name__}-symbol.json"))
     save_weights(resnet(), HERE / "resnet-0000.params", (1, 3, 32, 32))

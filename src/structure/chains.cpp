@@ -24,10 +24,17 @@ bool is_link(const Search& search, Position at) {
   return block.layers == 0 && block.operators <= kMostLayerItems && std::ranges::all_of(block.children, is_plain);
 }
 
+// What only prepares a layer's weights, such as their cast to float16, goes with the layer.
+bool is_rider(const Search& search, Position at) {
+  const Item& item = search.flow[at];
+  return is_link(search, at) && item.inputs.empty() && !item.is_fork() && search.family(at) != Family::source &&
+         search.family(item.users.front()) == Family::layer;
+}
+
 bool chain_continues(const Search& search, Position from) {
   const Item& item = search.flow[from];
-  return is_link(search, from) && !item.is_fork() && is_link(search, item.users.front()) &&
-         search.flow[item.users.front()].inputs.size() == 1;
+  if (!is_link(search, from) || item.is_fork() || !is_link(search, item.users.front())) return false;
+  return std::ranges::all_of(search.flow[item.users.front()].inputs, [&](Position input) { return input == from || is_rider(search, input); });
 }
 
 void split_into_layers(const Search& search, const Positions& chain, Groupings& layers) {
@@ -40,11 +47,13 @@ void split_into_layers(const Search& search, const Positions& chain, Groupings& 
   const Family starter = opens_early ? opening : Family::layer;
   Positions layer;
   const auto finish = [&] {
-    if (layer.size() > 1) layers.push_back({.kind = Block::Kind::layer, .instances = {layer}});
+    std::ranges::sort(layer);
+ if (layer.size() > 1) layers.push_back({.kind = Block::Kind::layer, .instances = {layer}});
     layer.clear();
   };
   for (const Position at : chain) {
-    if (search.family(at) == starter || layer.size() == kMostLayerItems) finish();
+    if (search.family(at) == starter || layer.size() >= kMostLayerItems) finish();
+ std::ranges::copy_if(search.flow[at].inputs, std::back_inserter(layer), [&](Position input) { return is_rider(search, input); });
     layer.push_back(at);
   }
   finish();
@@ -55,7 +64,7 @@ bool is_glue(const Search& search, Position at) {
   const Block& block = search.block(at);
   if (block.layers > 0 || block.kind == Block::Kind::scope || block.kind == Block::Kind::section) return false;
   if (block.is_repeat()) return block.operators == block.children.size();
-  return block.kind != Block::Kind::node || !stands_alone(search.graph[search.flow[at].block]);
+  return block.kind == Block::Kind::node ? !stands_alone(search.graph[search.flow[at].block]) : block.operators <= kMostChildren;
 }
 
 Groupings glue_sections(const Search& search) {
@@ -77,7 +86,7 @@ Groupings find_layers(const Search& search) {
   Groupings layers;
   std::vector<bool> seen(search.size());
   for (Position start = search.first(); start < search.size(); ++start) {
-    if (seen[start]) continue;
+    if (seen[start] || is_rider(search, start)) continue;
     Positions chain{start};
     while (chain_continues(search, chain.back())) {
       chain.push_back(search.flow[chain.back()].users.front());

@@ -108,9 +108,9 @@ class Chooser {
 
   // A block that is only a grouping of others hides the architecture, where a closed unit or repeat states it.
   bool hides_outline(BlockId id) const {
-    constexpr size_t kFewInstances = 12, kLargeChild = 8;
+    constexpr size_t kFewInstances = 12, kSmallInstance = 24, kLargeChild = 8;
     const Block& block = tree_[id];
-    if (block.kind == Kind::sequence) return block.varies && block.children.size() <= kFewInstances;
+    if (block.kind == Kind::sequence) { return block.varies && block.children.size() <= kFewInstances && block.operators <= kSmallInstance * block.children.size(); }
     if (block.kind != Kind::scope) return block.kind == Kind::section && block.layers > 0;
     const auto is_large = [&](BlockId child) { return tree_[child].operators >= kLargeChild && tree_[child].layers > 1; };
     return 4 * block.layers > tree_[tree_.root()].layers || std::ranges::any_of(block.children, is_large);

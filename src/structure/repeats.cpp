@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "structure/finders.h"
+#include "structure/names.h"
 
 namespace mxviz::structure {
 namespace {
@@ -59,13 +60,16 @@ void share_out(const std::vector<Run>& runs, const std::vector<bool>& taken, Tak
   }
 }
 
-// A run may start anywhere in its period. Instances should meet at the narrowest place, and there start with a layer.
+// A run may start anywhere in its period. Instances should meet at the narrowest place, where their names change, and start with a layer.
 std::vector<Positions> instances_of(const Search& search, const Run& run, bool count_matters) {
   const Position second = run.begin + run.period;
   const std::vector<uint32_t> width = widths(search.flow, second, second + run.period, run.period);
   const auto cost = [&](Position shift) {
     const bool loses_one = count_matters && shift > run.length() % run.period;
-    return std::tuple(width[shift], loses_one, search.block(second + shift).layers == 0);
+    const std::string& before = search.block(second + shift - 1).scope;
+    const std::string& after = search.block(second + shift).scope;
+    const size_t kinship = before.empty() || after.empty() ? SIZE_MAX : common_scope(before, after).size();
+    return std::tuple(width[shift], loses_one, kinship, search.block(second + shift).layers == 0);
   };
   Position best = 0;
   for (Position shift = 1; shift < run.period; ++shift) {

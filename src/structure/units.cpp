@@ -62,13 +62,15 @@ class UnitGrowth {
            std::ranges::none_of(waiting_, [&](const auto& other) { return search_.flow[other.first].learned; });
   }
 
-  // The skip connections of a U-Net or a feature pyramid are the architecture, and not a detail to hide.
+  // The skip connections of a U-Net or a feature pyramid are the architecture, and not a detail to hide. So is the
+  // decoding at the end of a detector.
   bool spans_stages() const {
     if (layers_ > std::max(6U, search_.layers / 4)) return true;
     std::unordered_set<uint64_t> inner;
     return std::ranges::any_of(members_, [&](Position at) {
       const Block& block = search_.block(at);
-      return block.kind == Block::Kind::unit && block.layers > 1 && !inner.insert(block.outline).second;
+      if (search_.family(at) == Family::detection) return true;
+ return block.kind == Block::Kind::unit && block.layers > 1 && !inner.insert(block.outline).second;
     });
   }
 
