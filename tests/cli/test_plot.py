@@ -68,7 +68,7 @@ def test_a_batch_norm_has_one_line_of_weights(plot):
 
 def test_repeats_are_counted_and_one_is_open(plot):
     picture = plot(*RESNET)
-    assert ["unit1", "residual unit, 1 of 4"] in picture.frames
+    assert ["stage1_unit1", "residual unit, 1 of 4"] in picture.frames
     assert picture.titles.count("residual unit ×3") == 3
     assert [box[-1] for box in picture.boxes if box[0] == "residual unit ×3"][-1] == "14.0K parameters, out 1×16×8×8"
 
