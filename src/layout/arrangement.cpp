@@ -68,8 +68,9 @@ class Arranger {
         Flow::Piece box = solid(geometry_.boxes[piece.index].rect);
         // The only point that every one of Graphviz's shapes has on its border is the middle.
         if (scene_.node_attributes.empty()) box.landing = std::max(0.0, box.left - kCornerClearance);
-        box.hangs = scene_.boxes[piece.index].kind == Box::Kind::weight;
-        box.weight = box.hangs ? 1 : 2;
+        const Box::Kind kind = scene_.boxes[piece.index].kind;
+        box.hangs = kind == Box::Kind::weight || kind == Box::Kind::input;
+        box.weight = kind == Box::Kind::weight ? 1 : 2;
         return box;
       }
       case Kind::group:

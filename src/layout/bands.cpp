@@ -36,6 +36,7 @@ class BandJoiner {
       place(begin, end);
       begin = end;
     }
+    straighten(items_, links_, centres_);
     return std::move(centres_);
   }
 
@@ -72,7 +73,7 @@ class BandJoiner {
     Band band{.ports = static_cast<uint32_t>(ports.size())};
     const auto add = [&](uint32_t item, size_t row) {
       local_[item] = static_cast<uint32_t>(band.items.size());
-      band.items.push_back({static_cast<uint32_t>(row), items_[item].width});
+      band.items.push_back({static_cast<uint32_t>(row), items_[item].width, items_[item].is_lane});
     };
     for (const uint32_t port : ports) add(port, 0);
     for (size_t row = begin; row < end; ++row) {
@@ -90,6 +91,8 @@ class BandJoiner {
     size_t widest = band.ports;
     for (size_t row = begin; row < end; ++row) widest = std::max(widest, rows_[row].size());
     if (widest == 1) return std::vector<double>(band.items.size());
+    const bool is_closed = end == rows_.size() || rows_[end - 1].size() == 1;
+    if (auto fan = is_closed ? place_as_fan(band) : std::nullopt) return *std::move(fan);
     return widest <= kWidestDotRow && band.links.size() <= kMostDotLinks ? place_with_dot(band) : place_by_sweeps(band);
   }
 
@@ -115,7 +118,7 @@ class BandJoiner {
     std::vector<uint32_t> items(rows_[row].begin(), rows_[row].end());
     std::ranges::sort(items, {}, [&](uint32_t item) { return std::pair(centres_[item], item); });
     for (size_t index = 1; index < items.size(); ++index) {
-      const double apart = (items_[items[index - 1]].width + items_[items[index]].width) / 2.0 - 1;
+      const double apart = least_distance(items_[items[index - 1]], items_[items[index]]);
       centres_[items[index]] = std::max(centres_[items[index]], centres_[items[index - 1]] + apart);
     }
   }

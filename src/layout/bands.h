@@ -11,4 +11,8 @@ namespace mxviz::layout {
 // each band is laid out below the last row of the one before, and slid sideways until the two line up.
 std::vector<double> place_in_bands(std::span<const Item> items, std::span<const Link> links);
 
+// Takes out the bends that there is room to do without, such as those at the seams between bands. Keeps each row's
+// order.
+void straighten(std::span<const Item> items, std::span<const Link> links, std::vector<double>& centres);
+
 }  // namespace mxviz::layout

@@ -90,7 +90,7 @@ class FlowPlacer {
         if (lane == trunk.size()) {
           trunk.push_back(links_.size());
           links_.push_back({previous, first_lane + lane, lane == 0 ? 1 : kLaneWeight});
-          items_.push_back({items_[previous].row + 1, kLaneWidth});
+          items_.push_back({items_[previous].row + 1, kLaneWidth, true});
         }
         links_[trunk[lane]].weight = std::max(links_[trunk[lane]].weight, weight);
         previous = first_lane + lane;

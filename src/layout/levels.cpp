@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "layout/ranks.h"
+
 namespace mxviz::layout {
 namespace {
 
@@ -24,6 +26,9 @@ class LevelSplitter {
   Levels run() {
     for (BoxId id = 0; id < scene_.boxes.size(); ++id) add_box(id);
     find_tensors();
+    for (const uint32_t tensor : tensors_) {
+      if (has_label(tensor)) add_label(tensor);
+    }
     for (uint32_t edge = 0; edge < scene_.edges.size(); ++edge) {
       result_.first_step.push_back(result_.steps.size());
       trace(edge);
@@ -73,17 +78,49 @@ class LevelSplitter {
     }
   }
 
-  // Each tensor goes by its first edge.
+  // Each tensor goes by its first edge. Its outlet is its place among the outputs of its box that have edges.
   void find_tensors() {
-    std::unordered_map<uint64_t, uint32_t> first_edges;
-    first_edges.reserve(scene_.edges.size());
+    const std::vector<Edge>& edges = scene_.edges;
+    const Buckets leaving(scene_.boxes.size(), edges.size(), [&](size_t edge) { return edges[edge].from; });
+    tensor_of_.resize(edges.size());
+    outlet_of_.resize(edges.size());
     tensor_counts_.resize(scene_.boxes.size());
-    for (uint32_t index = 0; index < scene_.edges.size(); ++index) {
-      const Edge& edge = scene_.edges[index];
-      const auto [first, is_first] = first_edges.try_emplace(key_of(edge.from, edge.output), index);
-      tensor_of_.push_back(first->second);
-      if (is_first) ++tensor_counts_[edge.from];
+    std::vector<uint32_t> sorted;
+    for (BoxId box = 0; box < scene_.boxes.size(); ++box) {
+      sorted.assign(leaving[box].begin(), leaving[box].end());
+      std::ranges::sort(sorted, {}, [&](uint32_t edge) { return std::pair(edges[edge].output, edge); });
+      uint32_t tensor = kNone;
+      for (const uint32_t edge : sorted) {
+        if (tensor == kNone || edges[edge].output != edges[tensor].output) {
+          tensor = edge;
+          outlet_of_[tensor] = tensor_counts_[box]++;
+          tensors_.push_back(tensor);
+        }
+        tensor_of_[edge] = tensor;
+      }
     }
+  }
+
+  bool has_label(uint32_t tensor) const {
+    return !scene_.edges[tensor].label.empty() || !scene_.edges[tensor].port.empty();
+  }
+
+  Source outlet_for(uint32_t tensor) const {
+    const BoxId box = scene_.edges[tensor].from;
+    return {level_of(box), piece_of_box_[box], outlet_of_[tensor]};
+  }
+
+  // The label of a box's only tensor stands right after the box. Several need a tag each.
+  void add_label(uint32_t tensor) {
+    const Source box = outlet_for(tensor);
+    if (tensor_counts_[scene_.edges[tensor].from] == 1) {
+      result_.levels[box.level].pieces[box.piece].labelled = tensor;
+      return;
+    }
+    const Level::Piece owner = piece_at(box);
+    const uint32_t tag =
+        add_piece(box.level, {Kind::tag, kNone, tensor, 0, owner.panel}, key_of(owner.spot + 1, box.outlet));
+    tags_[tensor] = {add_wire(box, tag), {box.level, tag}};
   }
 
   WireRef add_wire(const Source& from, uint32_t to, uint32_t to_port = kNone) {
@@ -101,19 +138,10 @@ class LevelSplitter {
   }
 
   Source leave_box(uint32_t tensor) {
-    const Edge& edge = scene_.edges[tensor];
-    const Source box{level_of(edge.from), piece_of_box_[edge.from], edge.output};
-    if (edge.label.empty() && edge.port.empty()) return box;
-    if (tensor_counts_[edge.from] == 1) {
-      result_.levels[box.level].pieces[box.piece].labelled = tensor;
-      return box;
-    }
-    return pass(tags_, box.level, tensor, [&] {
-      const Level::Piece owner = piece_at(box);
-      const uint32_t tag =
-          add_piece(box.level, {Kind::tag, kNone, tensor, 0, owner.panel}, key_of(owner.spot + 1, edge.output));
-      return Passage{add_wire(box, tag), {box.level, tag}};
-    });
+    const auto tag = tags_.find(tensor);
+    if (tag == tags_.end()) return outlet_for(tensor);
+    result_.steps.push_back(tag->second.wire);
+    return tag->second.beyond;
   }
 
   Source leave_group(const Source& from, uint32_t tensor) {
@@ -153,8 +181,9 @@ class LevelSplitter {
   Levels result_;
   std::vector<uint32_t> piece_of_box_, piece_of_group_;
   std::vector<uint32_t> depths_, exit_counts_;  // of each level
-  std::vector<uint32_t> tensor_of_;             // of each edge
-  std::vector<uint32_t> tensor_counts_;         // of each box
+  std::vector<uint32_t> tensors_;
+  std::vector<uint32_t> tensor_of_, outlet_of_;  // of each edge
+  std::vector<uint32_t> tensor_counts_;          // of each box
   std::unordered_map<uint64_t, Level::Piece> first_of_pair_;
   std::unordered_map<uint64_t, Passage> tags_, exits_, entries_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 
 #include "layout/flow.h"
@@ -21,16 +22,42 @@ Point heading_of(Direction direction) {
   return {0, direction == Direction::down ? 1.0 : -1.0};
 }
 
+// Edges that share a trunk would thicken it by painting it again and again.
+class Trunks {
+ public:
+  Curve unpainted_part(Curve shaft) {
+    size_t first_fresh = shaft.size() - 1;
+    for (size_t start = 0; start + 3 < shaft.size(); start += 3) {
+      const Point from = shaft[start];
+      const Point to = shaft[start + 3];
+      // Straight segments from one point are one line, however long each is.
+      const Point turn = from.x == to.x || from.y == to.y ? from : to;
+      const auto [painted, is_new] = painted_.try_emplace({from.x, from.y, turn.x, turn.y}, to);
+      const auto reach = [&](Point end) { return std::abs(end.x - from.x) + std::abs(end.y - from.y); };
+      if (!is_new && reach(to) <= reach(painted->second)) continue;
+      if (!is_new && start < first_fresh) shaft[start] = shaft[start + 1] = shaft[start + 2] = painted->second;
+      painted->second = to;
+      first_fresh = std::min(first_fresh, start);
+    }
+    shaft.erase(shaft.begin(), shaft.begin() + static_cast<ptrdiff_t>(first_fresh));
+    return shaft;
+  }
+
+ private:
+  std::map<std::array<double, 4>, Point> painted_;
+};
+
 class GraphPainter {
   using Role = TextLine::Role;
 
  public:
   GraphPainter(Canvas& canvas, const Scene& scene, const Style& style, const Geometry& geometry)
-      : canvas_(canvas), scene_(scene), style_(style), geometry_(geometry) {}
+      : canvas_(canvas), scene_(scene), style_(style), geometry_(geometry), edge_counts_(scene.boxes.size()) {}
 
   void run() {
     paint_stripes();
     for (GroupId group = 0; group < scene_.groups.size(); ++group) paint_group(group);
+    for (const Edge& edge : scene_.edges) ++edge_counts_[edge.from];
     // Marked edges go last, as they may share a trunk with plain ones.
     for (const bool marked : {false, true}) {
       for (size_t edge = 0; edge < scene_.edges.size(); ++edge) {
@@ -121,7 +148,9 @@ class GraphPainter {
     for (const Curve& curve : geometry_.edges[index].curves) {
       const Curve shaft = shaft_of(curve, scene_.direction);
       const Point base = shaft.back();
-      canvas_.curve(shaft, paint);
+      const bool may_share = edge_counts_[edge.from] > 1 && !edge.dashed && !stands_out(edge.mark);
+      const Curve fresh = may_share ? trunks_.unpainted_part(shaft) : shaft;
+      if (fresh.size() > 1) canvas_.curve(fresh, paint);
       canvas_.polygon(std::array{curve.back(), Point{base.x + heading.y * half, base.y + heading.x * half},
                                  Point{base.x - heading.y * half, base.y - heading.x * half}},
                       paint.stroke);
@@ -197,6 +226,8 @@ class GraphPainter {
   const Scene& scene_;
   const Style& style_;
   const Geometry& geometry_;
+  std::vector<uint32_t> edge_counts_;  // that leave each box
+  Trunks trunks_;
   std::vector<bool> shaded_;  // of each group: frames within frames alternate
 };
 
