@@ -1,17 +1,14 @@
 """Holds mxviz against the answers that record_cases.py took from real MXNet."""
 
 import os
-import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import cases
+import conform
 import pytest
 
 HERE = Path(__file__).resolve().parent
-sys.path.insert(0, str(HERE.parent / "conformance"))
-
-import cases  # noqa: E402
-import conform  # noqa: E402
 
 RECORDED = [(path.name.split(".")[0], case) for path in sorted(HERE.glob("recorded/*.xz")) for case in cases.read_suite(path)]
 TRIALS = [
