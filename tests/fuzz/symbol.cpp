@@ -1,0 +1,22 @@
+// A symbol file through inference, lowering and folding. The first line has the values of --shape.
+#include <sstream>
+
+#include "lower/lower.h"
+#include "model/model.h"
+#include "model/sources.h"
+#include "target.h"
+#include "views/model_view.h"
+
+namespace mxviz::fuzz {
+
+void run(const std::string& input) {
+  const size_t line_end = std::min(input.find('\n'), input.size());
+  model::Request request{.path = "fuzzed"};
+  std::istringstream words(input.substr(0, line_end));
+  for (std::string word; words >> word;) request.shapes.push_back(word);
+  const model::Model model = model::load(request, {.model = io::Input::of(request.path, input.substr(line_end))});
+  lower(model.analysis);
+  views::model_scene(model.analysis, {.boxes = 8});
+}
+
+}  // namespace mxviz::fuzz
