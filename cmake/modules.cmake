@@ -5,6 +5,8 @@ target_link_libraries(mxviz_options INTERFACE fmt::fmt)
 # Designated initialisers leave out the fields that keep their defaults.
 target_compile_options(mxviz_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers
                                                $<$<BOOL:${MXVIZ_WERROR}>:-Werror>)
+# The same objects go into the program and into the shared library, which exports its public API alone.
+target_compile_options(mxviz_options INTERFACE -fPIC -fvisibility=hidden -fvisibility-inlines-hidden)
 
 # mxviz_share_headers(NAME HEADER...): a precompiled header for other targets to reuse.
 function(mxviz_share_headers name)
