@@ -7,6 +7,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "diag/nearest.h"
 #include "model/typed.h"
@@ -27,13 +28,16 @@ bool targets(const Flag& flag) {
   return std::holds_alternative<T*>(flag.target);
 }
 
-// CLI11 only sorts the words; its own conversions would read 0010 as octal and split [a,b].
+bool takes_the_rest(const Flag& flag) { return flag.is_positional() && targets<std::vector<std::string>>(flag); }
+
+// CLI11 only sorts the words. Its own conversions would read 0010 as octal, and a repeatable positional of its own
+// would split the glob [a,b].
 const CLI::Option* declare(CLI::App& app, const Flag& flag) {
+  if (takes_the_rest(flag)) return nullptr;
   if (targets<bool>(flag)) return app.add_flag(flag.names)->disable_flag_override();
   CLI::Option* option = app.add_option(flag.names);
   option->required(flag.is_positional() && targets<std::string>(flag));
-  if (!targets<std::vector<std::string>>(flag)) return option;
-  return option->expected(1, -1)->allow_extra_args(flag.is_positional())->take_all();
+  return targets<std::vector<std::string>>(flag) ? option->take_all() : option;
 }
 
 int64_t whole_number(const model::Typed& typed) {
@@ -46,7 +50,7 @@ int64_t whole_number(const model::Typed& typed) {
 
 void store(const Flag& flag, const model::Typed& typed) {
   if (!flag.choices.empty() && std::ranges::count(flag.choices, typed.word) == 0) {
-    refuse_usage(fmt::format("{} cannot be '{}'", typed.flag, typed.word),
+    refuse_usage(fmt::format("{} cannot be '{}'", typed.flag.empty() ? flag.names : typed.flag, typed.word),
                  fmt::format("choose one of {}", fmt::join(flag.choices, ", ")), typed.place());
   }
   std::visit(
@@ -75,6 +79,16 @@ void store(const Flag& flag, const model::Typed& typed) {
                nearest ? fmt::format("did you mean: {}", *nearest) : help_hint(usage), place);
 }
 
+void store_the_rest(const Usage& usage, const CLI::App& app) {
+  const auto rest = std::ranges::find_if(usage.flags, takes_the_rest);
+  bool flags_are_over = false;
+  for (const std::string& word : app.remaining()) {
+    if (word == "--" && !std::exchange(flags_are_over, true)) continue;
+    if (rest == usage.flags.end() || (word.starts_with('-') && !flags_are_over)) refuse_extra(usage, word, app);
+    store(*rest, {.word = word});
+  }
+}
+
 }  // namespace
 
 bool parse(const Usage& usage, std::span<const std::string> arguments) {
@@ -88,15 +102,15 @@ bool parse(const Usage& usage, std::span<const std::string> arguments) {
   } catch (const CLI::CallForHelp&) {
     return false;
   } catch (const CLI::ParseError& error) {
-    refuse_usage(error.what(), help_hint(usage));
+    const CLI::Option* last = arguments.empty() ? nullptr : app.get_option_no_throw(arguments.back());
+    const bool lacks_value = last != nullptr && last->nonpositional() && last->get_items_expected_min() > 0;
+    refuse_usage(lacks_value ? arguments.back() + " needs a value" : error.what(), help_hint(usage));
   }
-  for (const std::string& word : app.remaining()) {
-    if (word != "--") refuse_extra(usage, word, app);
-  }
+  store_the_rest(usage, app);
   for (size_t i = 0; i < options.size(); ++i) {
-    for (const std::string& word : options[i]->results()) {
-      store(usage.flags[i], {.flag = options[i]->get_name(), .word = word});
-    }
+    if (options[i] == nullptr) continue;
+    const std::string name = usage.flags[i].is_positional() ? "" : options[i]->get_name();
+    for (const std::string& word : options[i]->results()) store(usage.flags[i], {.flag = name, .word = word});
   }
   return true;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <new>
 
 #include "cli/commands.h"
@@ -10,6 +11,7 @@
 #include "cli/parse.h"
 #include "cli/version.h"
 #include "diag/nearest.h"
+#include "diag/shell.h"
 #include "io/process.h"
 #include "model/typed.h"
 
@@ -20,7 +22,9 @@ namespace {
   std::vector<std::string> names;
   names.reserve(usages.size());
   for (const Usage& usage : usages) names.push_back(usage.name);
-  const std::optional<std::string> nearest = nearest_name(word, names);
+  std::optional<std::string> nearest = nearest_name(word, names);
+  if (std::error_code ignored; !nearest && std::filesystem::exists(word, ignored))
+    nearest = "plot " + shell_quoted(word);
   throw Failure(Failure::Kind::unusable,
                 Finding{.code = "usage",
                         .message = fmt::format("'{}' is not a command", word),

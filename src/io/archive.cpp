@@ -21,7 +21,8 @@ using namespace std::string_view_literals;
 // Goes through the regular files of an archive.
 class ArchiveReader {
  public:
-  explicit ArchiveReader(const Input& source) : source_(source), handle_(archive_read_new(), archive_read_free) {
+  ArchiveReader(const Input& source, Checksums checksums)
+      : source_(source), handle_(archive_read_new(), archive_read_free) {
     // Named one by one, because some of the other filters start programs.
     for (const auto support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
                                archive_read_support_filter_xz, archive_read_support_filter_zstd,
@@ -29,6 +30,7 @@ class ArchiveReader {
       support(handle_.get());
     }
     if (!is_zip(source.text)) archive_read_support_format_raw(handle_.get());
+    if (checksums == Checksums::skip) archive_read_set_format_option(handle_.get(), "zip", "ignorecrc32", "1");
     if (archive_read_open_memory(handle_.get(), source.text.data(), source.text.size()) != ARCHIVE_OK) damaged();
   }
 
@@ -57,6 +59,7 @@ class ArchiveReader {
     std::string content;
     while (const std::optional<std::string_view> block = next_block(content.size())) {
       if (block->size() == size() && lies_in_source(*block)) {
+        next_block(size());  // the checksum is compared at the end
         return {.name = whole_name, .text = *block, .owner = source_.owner};
       }
       if (is_bare()) {
@@ -106,7 +109,7 @@ class ArchiveReader {
 };
 
 Input read_again(const Input& archive, size_t position) {
-  ArchiveReader reader(archive);
+  ArchiveReader reader(archive, Checksums::compare);
   for (size_t i = 0; i <= position; ++i) reader.next();
   return reader.read();
 }
@@ -124,9 +127,10 @@ bool is_archive(std::string_view content) {
   return is_zip(content) || tar_magic.starts_with("ustar\0"sv) || tar_magic.starts_with("ustar  \0"sv);
 }
 
-std::vector<Member> list_archive(const Input& archive, const std::function<bool(const Member&)>& expected) {
+std::vector<Member> list_archive(const Input& archive, const std::function<bool(const Member&)>& expected,
+                                 Checksums checksums) {
   std::vector<Member> members;
-  for (ArchiveReader reader(archive); reader.next();) {
+  for (ArchiveReader reader(archive, checksums); reader.next();) {
     Member member{.name = reader.name(), .size = reader.size()};
     if (expected(member)) {
       member.open = [content = reader.read()] { return content; };

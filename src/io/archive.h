@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -20,9 +21,12 @@ struct Member {
 bool is_zip(std::string_view content);
 bool is_archive(std::string_view content);  // zip, tar, or anything packed by gzip, bzip2, xz or zstd
 
+enum class Checksums : uint8_t { compare, skip };
+
 // Nothing is written to disk, and members that are not compressed are not copied. Those that `expected` picks are read
 // on the way; opening another takes a second pass. Throws Failure for a damaged archive or one past a limit.
-std::vector<Member> list_archive(const Input& archive, const std::function<bool(const Member&)>& expected);
+std::vector<Member> list_archive(const Input& archive, const std::function<bool(const Member&)>& expected,
+                                 Checksums checksums = Checksums::compare);
 
 std::vector<Member> list_folder(const std::filesystem::path& folder);  // sorted; not its subfolders
 

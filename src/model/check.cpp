@@ -78,16 +78,18 @@ void check_missing_weights(const Model& model, Findings& findings) {
   for (const weights::Entry& entry : model.weights) {
     if (entry.array) stored.insert(entry.variable_name());
   }
+  Finding learnt{.code = "missing-weight", .help = "check that the weights belong to this model"};
+  Finding others{
+      .severity = Severity::warning, .code = "missing-weight", .help = "an input needs a --shape, and no array"};
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (!needs_weights(model.analysis.roles[id]) || graph[id].value || stored.contains(graph[id].name)) continue;
-    const bool is_learnt = is_surely_learnt(graph, id);
-    Finding finding{
-        .severity = is_learnt ? Severity::error : Severity::warning,
-        .code = "missing-weight",
-        .message = fmt::format("'{}' is not in '{}'", graph[id].name, model.weights_name),
-        .help = is_learnt ? "check that the weights belong to this model" : "if it is an input, give it a --shape"};
-    graph.blame(finding, id);
-    findings.push_back(std::move(finding));
+    graph.blame(is_surely_learnt(graph, id) ? learnt : others, id);
+  }
+  for (Finding* finding : {&learnt, &others}) {
+    if (finding->nodes.empty()) continue;
+    finding->message = fmt::format("'{}' lacks {}: {}", model.weights_name, counted(finding->nodes.size(), "array"),
+                                   listed(finding->nodes));
+    findings.push_back(std::move(*finding));
   }
 }
 
@@ -101,11 +103,15 @@ void check_unused_weights(const Model& model, Findings& findings) {
 }
 
 void check_finite(const Model& model, Findings& findings) {
+  constexpr size_t kMostNotes = 6;
   const Graph& graph = model.analysis.graph;
   std::unordered_map<std::string, const weights::Entry*> sparse;  // these are judged without being made dense
   for (const weights::Entry& entry : model.weights) {
     if (entry.stored) sparse[entry.variable_name()] = &entry;
   }
+  Finding finding{.severity = Severity::warning,
+                  .code = "non-finite-weight",
+                  .help = "training may have diverged; try an earlier epoch"};
   for (NodeId id = 0; id < graph.size(); ++id) {
     const std::optional<Array>& value = graph[id].value;
     if (!value || !is_float(value->dtype())) continue;
@@ -115,14 +121,17 @@ void check_finite(const Model& model, Findings& findings) {
     if (statistics.nans + statistics.infinities == 0) continue;
     const bool is_error = statistics.nans > 0 || is_surely_learnt(graph, id);
     if (!is_error && model.is_onnx()) continue;  // there, constants such as Clip's bounds are variables too
-    Finding finding{.severity = is_error ? Severity::error : Severity::warning,
-                    .code = "non-finite-weight",
-                    .message = fmt::format("'{}' is not finite: of {}, {} NaN and {} infinite", graph[id].name,
-                                           counted(value->size(), "value"), statistics.nans, statistics.infinities),
-                    .help = "training may have diverged; try an earlier epoch"};
+    if (is_error) finding.severity = Severity::error;
     graph.blame(finding, id);
-    findings.push_back(std::move(finding));
+    if (finding.notes.size() == kMostNotes) continue;
+    finding.notes.push_back(
+        {.message = fmt::format("'{}' has {}: {} NaN, {} infinite", graph[id].name, counted(value->size(), "value"),
+                                statistics.nans, statistics.infinities)});
   }
+  if (finding.nodes.empty()) return;
+  finding.message =
+      fmt::format("values are not finite in {}: {}", counted(finding.nodes.size(), "array"), listed(finding.nodes));
+  findings.push_back(std::move(finding));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "model/typed.h"
+#include "model/input_sizes.h"
 #include "model/wording.h"
 #include "mxnet_ops/registry.h"
 
@@ -15,9 +15,6 @@ namespace {
 
 constexpr size_t kMostConflicts = 3;
 constexpr size_t kNearestSuspects = 4;
-constexpr int64_t kNodeBudget = 60'000;              // of inference, over all trials: a fraction of a second
-constexpr int64_t kSizeReach = 32;                   // most networks shrink an image by this factor at most
-constexpr int64_t kLargestInput = int64_t{1} << 40;  // arithmetic on anything less cannot overflow
 
 struct Cure {
   std::string advice;
@@ -95,70 +92,45 @@ void add_broadcast_cure(const Graph& graph, NodeId culprit, Cures& cures) {
                    .nodes = {{culprit, node}}});
 }
 
-Cure input_cure(const Graph& graph, NodeId id, Given given, const Shape& shape, std::string_view why) {
-  std::vector<std::string> sizes;
-  for (const Dim& dim : shape) sizes.push_back(dim.str());
-  given.shape = shape;
-  const Typed flag{.flag = "--shape", .after = fmt::format("={}", fmt::join(sizes, ","))};
-  return {.advice = fmt::format("{}: {}", why, flag.with(graph[id].name)), .givens = {{id, given}}};
-}
-
-void add_layout_cures(const Graph& graph, NodeId id, const Given& given, const Shape& shape, Cures& cures) {
-  cures.push_back(input_cure(graph, id, given, shape.inserted(0, 1), "add the batch axis"));
-  if (shape.rank() == 4 && shape[3].is_number() && shape[3].number() <= 4) {
-    cures.push_back(input_cure(graph, id, given, shape.permuted({0, 3, 1, 2}), "put the channels before the height"));
+void add_input_cures(const Graph& graph, const Givens& givens, const std::vector<NodeId>& upstream, Cures& cures) {
+  size_t suspects = 0;
+  for (const NodeId id : upstream) {
+    const auto given = givens.find(id);
+    const Shape shape = given != givens.end() ? given->second.shape.value_or(Shape()) : Shape();
+    if (!shape.has_rank() || shape.rank() > 4 || ++suspects > kNearestSuspects) continue;
+    const auto add = [&](std::string_view why, const Shape& other) {
+      cures.push_back({.advice = fmt::format("{}: {}", why, shape_flag(graph[id].name, other)),
+                       .givens = {{id, {.shape = other, .dtype = given->second.dtype}}}});
+    };
+    add("add the batch axis", shape.inserted(0, 1));
+    if (shape.rank() == 4 && surely_at_most(shape[3], 4))
+      add("put the channels before the height", shape.permuted({0, 3, 1, 2}));
+    for (const Shape& other : images_near(shape)) add("the model fits another input size", other);
   }
 }
 
-void add_size_cures(const Graph& graph, NodeId id, const Given& given, const Shape& shape, Cures& cures) {
-  if (shape.rank() != 4 || !shape[2].is_number() || !shape[3].is_number()) return;
-  const auto add = [&](const Shape& other) {
-    if (other != shape) cures.push_back(input_cure(graph, id, given, other, "the model fits another input size"));
-  };
-  for (const int64_t channels : {3, 1}) add(shape.with(1, channels));
-  const auto rounded_up = [](const Dim& size) { return ceil_divide(size, kSizeReach) * kSizeReach; };
-  add(shape.with(2, rounded_up(shape[2])).with(3, rounded_up(shape[3])));
-  for (const int64_t side : {224, 227, 299, 112, 28, 32, 48, 64, 96, 128, 256, 300, 416, 512})
-    add(shape.with(2, side).with(3, side));
-  for (int64_t step = 1; step <= kSizeReach; ++step) {
-    for (const int64_t change : {step, -step}) {
-      if (std::min(shape[2].number(), shape[3].number()) + change > 0)
-        add(shape.with(2, shape[2] + change).with(3, shape[3] + change));
-    }
-  }
-}
-
-// Likeliest first.
+// Likeliest first. Trained weights vouch for the layers before them, so a conflict with one points at the input.
 Cures cures_for(const Analysis& analysis, const Givens& givens, NodeId culprit) {
   const Graph& graph = analysis.graph;
   const std::vector<NodeId> upstream = upstream_of(graph, culprit);
+  const bool reads_weights = std::ranges::any_of(
+      graph[culprit].inputs, [&](TensorRef input) { return input.present() && graph[input.node].value; });
   Cures cures;
-  const auto for_each_input = [&](const auto add_cures) {
-    size_t suspects = 0;
-    for (const NodeId id : upstream) {
-      const auto given = givens.find(id);
-      if (given == givens.end() || !given->second.shape || ++suspects > kNearestSuspects) continue;
-      const Shape& shape = *given->second.shape;
-      const auto is_huge = [](const Dim& dim) { return dim.maybe_number() > kLargestInput; };
-      if (shape.has_rank() && shape.rank() < 5 && std::ranges::none_of(shape, is_huge))
-        add_cures(graph, id, given->second, shape, cures);
-    }
-  };
+  if (reads_weights) add_input_cures(graph, givens, upstream, cures);
   if (graph.dialect() != Dialect::onnx) {
     add_broadcast_cure(graph, culprit, cures);
     add_pooling_cures(graph, upstream, cures);
     add_padding_cures(analysis, upstream, cures);
   }
-  for_each_input(add_layout_cures);
-  for_each_input(add_size_cures);
+  if (!reads_weights) add_input_cures(graph, givens, upstream, cures);
   return cures;
 }
 
 std::set<NodeId> culprits_of(const Findings& findings) {
   std::set<NodeId> culprits;
   for (const Finding& finding : findings) {
-    if (finding.severity == Severity::error)
-      culprits.insert(finding.node_ids.empty() ? kNoNode : finding.node_ids.front());
+    if (finding.severity != Severity::error) continue;
+    culprits.insert(finding.node_ids.empty() ? kNoNode : finding.node_ids.front());
   }
   return culprits;
 }
@@ -169,8 +141,9 @@ bool works(Cure cure, const Analysis& analysis, const Givens& givens, int64_t ve
   for (auto& [id, node] : cure.nodes) {
     std::erase_if(node.attributes, [](const Attribute& attribute) { return attribute.is_default; });
     const bool is_valid = !has_errors(mxnet_ops::resolve(node, graph.dialect(), version));
-    if (!is_valid || node.outputs.size() != graph[id].outputs.size() || node.ports.size() != node.inputs.size())
+    if (!is_valid || node.outputs.size() != graph[id].outputs.size() || node.ports.size() != node.inputs.size()) {
       return false;
+    }
     graph.edit(id) = std::move(node);
   }
   cure.givens.insert(givens.begin(), givens.end());
@@ -185,7 +158,7 @@ bool is_shape_conflict(const Finding& finding) {
 }
 
 void suggest_cures(Analysis& analysis, const Givens& givens, int64_t version) {
-  int64_t budget = kNodeBudget;
+  int64_t budget = kTrialNodes;
   size_t conflicts = 0;
   for (Finding& finding : analysis.findings) {
     if (!is_shape_conflict(finding) || ++conflicts > kMostConflicts) continue;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -13,16 +12,6 @@
 
 namespace mxviz::model {
 namespace {
-
-// The first input of each name.
-std::vector<NodeId> distinct_inputs(const Analysis& analysis) {
-  std::vector<NodeId> inputs;
-  std::unordered_set<std::string_view> seen;
-  for (NodeId id = 0; id < analysis.graph.size(); ++id) {
-    if (analysis.roles[id] == Role::input && seen.insert(analysis.graph[id].name).second) inputs.push_back(id);
-  }
-  return inputs;
-}
 
 std::string sole_input(const Graph& graph, const Assignment& assignment) {
   const std::vector<std::string> names = input_names(graph);
@@ -36,25 +25,6 @@ std::string sole_input(const Graph& graph, const Assignment& assignment) {
     finding.help = fmt::format("name one: {}", assignment.name.with(names.front()));
   }
   throw Failure(Failure::Kind::unusable, std::move(finding));
-}
-
-// Sizes to try: those that are known, else the usual ones for an image.
-std::string example_sizes(const Analysis& analysis, NodeId id) {
-  const Shape& shape = analysis.facts[{id, 0}].shape;
-  if (!shape.has_rank()) return "SIZE,SIZE,...";
-  const bool is_image = shape.rank() == 4;
-  std::vector<std::string> sizes;
-  for (const Dim& dim : shape) {
-    const size_t axis = sizes.size();
-    if (dim.is_printable()) {
-      sizes.push_back(dim.str());
-    } else if (is_image && axis > 0) {
-      sizes.emplace_back(axis == 1 ? "3" : "224");
-    } else {
-      sizes.emplace_back(axis == 0 ? "1" : "SIZE");
-    }
-  }
-  return fmt::format("{}", fmt::join(sizes, ","));
 }
 
 }  // namespace
@@ -98,30 +68,19 @@ Findings apply_signature(const Signature& signature, const Graph& graph, Givens&
            .message = fmt::format("using the shapes in '{}': {}", signature.source, fmt::join(taken, ", "))}};
 }
 
+std::vector<NodeId> distinct_inputs(const Analysis& analysis) {
+  std::vector<NodeId> inputs;
+  std::unordered_set<std::string_view> seen;
+  for (NodeId id = 0; id < analysis.graph.size(); ++id) {
+    if (analysis.roles[id] == Role::input && seen.insert(analysis.graph[id].name).second) inputs.push_back(id);
+  }
+  return inputs;
+}
+
 std::vector<std::string> input_names(const Graph& graph) {
   std::vector<std::string> names;
   for (const NodeId id : distinct_inputs(analyse(graph))) names.push_back(graph[id].name);
   return names;
-}
-
-Findings missing_shapes(const Analysis& analysis, const Givens& givens) {
-  constexpr size_t kMostFlags = 8;
-  Finding finding{.severity = Severity::warning, .code = "missing-shape"};
-  std::vector<std::string> flags;
-  for (const NodeId id : distinct_inputs(analysis)) {
-    const Shape& shape = analysis.facts[{id, 0}].shape;
-    const auto given = givens.find(id);
-    if (given != givens.end() && given->second.shape) continue;
-    if (shape.has_rank() && std::ranges::all_of(shape, &Dim::is_printable)) continue;
-    finding.nodes.push_back(analysis.graph[id].name);
-    if (flags.size() == kMostFlags) continue;
-    flags.push_back(Typed{.flag = "--shape", .after = '=' + example_sizes(analysis, id)}.with(analysis.graph[id].name));
-  }
-  if (flags.empty()) return {};
-  finding.message =
-      fmt::format("no shape is given for the input{} {}", flags.size() == 1 ? "" : "s", listed(finding.nodes));
-  finding.help = fmt::format("add the real sizes, as in: {}", fmt::join(flags, " "));
-  return {finding};
 }
 
 }  // namespace mxviz::model

@@ -15,9 +15,7 @@ Givens read_givens(const Request& request, const Graph& whole, const Graph& grap
 // Adds the signature's shapes for the inputs that have none yet, and says so.
 Findings apply_signature(const Signature& signature, const Graph& graph, Givens& givens);
 
-std::vector<std::string> input_names(const Graph& graph);  // as it is with no --shape
-
-// A warning with the flags to add, when inputs have no shape.
-Findings missing_shapes(const Analysis& analysis, const Givens& givens);
+std::vector<NodeId> distinct_inputs(const Analysis& analysis);  // the first of each name
+std::vector<std::string> input_names(const Graph& graph);       // as it is with no --shape
 
 }  // namespace mxviz::model

@@ -11,6 +11,7 @@
 #include "model/cures.h"
 #include "model/givens.h"
 #include "model/identify.h"
+#include "model/input_sizes.h"
 #include "model/misshapen.h"
 #include "model/names.h"
 #include "model/onnx_file.h"
@@ -21,6 +22,7 @@ namespace mxviz::model {
 namespace {
 
 constexpr int64_t kUnversioned = 800;  // MXNet 0.8 and all before it
+constexpr mxnet::SymbolOptions kOldPooling = {.pooling_rounds_up = true};
 
 // A model as first inferred, before anything is tried on its conflicts.
 struct Reading {
@@ -96,11 +98,24 @@ Reading read_model(const Request& request, const Sources& sources, const weights
           .version = symbol.version};
 }
 
+// What --head drops may hold the evidence, and a part must be read as the whole is.
+bool whole_needs_rounding_up(Request request, const Sources& sources, const weights::Entries& entries) {
+  request.heads.clear();
+  try {
+    return read_model(request, sources, entries, {}).has_conflict() &&
+           !read_model(request, sources, entries, kOldPooling).has_conflict();
+  } catch (const Failure&) {
+    return false;  // a --shape without a name may suit only the part
+  }
+}
+
 // MXNet 0.7 rounded pooled sizes up, and its files look just like those of 0.8, which rounds down.
 Reading best_reading(const Request& request, const Sources& sources, const weights::Entries& entries) {
   Reading reading = read_model(request, sources, entries, {});
-  if (reading.version != kUnversioned || !reading.has_conflict()) return reading;
-  Reading older = read_model(request, sources, entries, {.pooling_rounds_up = true});
+  if (reading.version != kUnversioned) return reading;
+  if (!reading.has_conflict() && (request.heads.empty() || !whole_needs_rounding_up(request, sources, entries)))
+    return reading;
+  Reading older = read_model(request, sources, entries, kOldPooling);
   if (older.has_conflict()) return reading;
   older.earlier.push_back(
       {.severity = Severity::note,
@@ -122,7 +137,7 @@ Model finish(const Request& request, Reading reading) {
       findings.push_back(std::move(*unmatched));
     }
   }
-  append(findings, std::move(model.analysis.findings));
+  append(findings, model.analysis.findings);
   append(findings, missing_shapes(model.analysis, reading.givens));
   model.locate(findings);
   model.analysis.findings = std::move(findings);

@@ -38,8 +38,6 @@ Shelf Shelf::of_archive(const io::Input& archive, bool weights_wanted) {
   const auto is_likely = [&](const io::Member& member) {
     if (is_shadow(member)) return false;
     if (member.name.ends_with(kWeightsSuffix)) return std::exchange(weights_wanted, false);
-    if (member.name.ends_with("symbol.json"))
-      limits::enforce(member.size, limits::kSymbolBytes, "bytes of a symbol file");
     if (!member.name.ends_with(".json") || member.size > text_budget) return false;
     text_budget -= member.size;
     return true;

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "diag/limits.h"
 #include "diag/nearest.h"
 #include "model/identify.h"
 #include "model/shelf.h"
@@ -124,6 +125,7 @@ class Finder {
 
   void take_from(const Shelf& shelf, const std::string& choice) {
     const io::Member& model = choose_model(shelf, choice);
+    if (model.name.ends_with(".json")) limits::enforce(model.size, limits::kSymbolBytes, "bytes of a symbol file");
     take_model(model.open(), fs::path(model.name).filename());
     if (is_onnx_file(*sources_.model)) return;
     take_epoch(shelf, prefix_of(model.name));
@@ -140,7 +142,7 @@ class Finder {
   }
 
   void take_model(const io::Input& input, const fs::path& file_name) {
-    refuse_if_foreign(input, "a model");
+    refuse_if_foreign(input, "a symbol or ONNX file");
     sources_.model = input;
     sources_.stem = prefix_of(file_name.string());
   }

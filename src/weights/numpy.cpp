@@ -97,7 +97,9 @@ Array read_npy(const io::Input& input) {
 }
 
 Entries read_npz(const io::Input& input) {
-  const std::vector<io::Member> members = io::list_archive(input, [](const io::Member&) { return true; });
+  // Comparing checksums would read every array, needed or not.
+  const std::vector<io::Member> members =
+      io::list_archive(input, [](const io::Member&) { return true; }, io::Checksums::skip);
   MembersByName by_name;
   for (const io::Member& member : members) by_name[member.name] = &member;
   Entries entries;

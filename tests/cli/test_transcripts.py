@@ -1,10 +1,10 @@
 """Each file in transcripts/ is a shell session, compared whole. `pytest tests/cli --refresh` rewrites their output.
 
-    # A comment.
-    $ mxviz check data/net-symbol.json
-    > a further line of the command
-    what it prints, on both streams
-    [exit 1]
+# A comment.
+$ mxviz check data/net-symbol.json
+> a further line of the command
+what it prints, on both streams
+[exit 1]
 """
 
 import os

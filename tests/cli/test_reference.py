@@ -1,0 +1,52 @@
+"""The reference pages and scripts that are made from the program, or must keep up with it."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.mark.parametrize(("page", "command"), [("operators.md", "ops"), ("commands.md", "manual")])
+def test_a_generated_page_is_current(mxviz, request, page, command):
+    path, printed = ROOT / "docs" / page, mxviz(command, "--markdown").stdout
+    if request.config.getoption("--refresh"):
+        path.write_text(printed, encoding="utf-8")
+    assert path.read_text(encoding="utf-8") == printed, "pytest tests/cli --refresh rewrites it"
+
+
+def test_an_operator_is_found_by_its_alias(mxviz):
+    (operator,) = json.loads(mxviz("ops", "split", "--json").stdout)["operators"]
+    assert operator["name"] == "SliceChannel"
+    assert {"name": "axis", "type": "int", "default": "1"} in operator["attributes"]
+
+
+def test_the_version_names_each_library_with_its_own(mxviz):
+    first, _, *libraries = mxviz("--version").stdout.splitlines()
+    assert re.fullmatch(r"mxviz \d+\.\d+\.\d+", first)
+    assert len(libraries) == 8
+    assert all(re.fullmatch(r"  \w+ \d+(\.\d+)+", line) for line in libraries), libraries
+
+
+def test_the_manual_page_has_every_flag(mxviz):
+    manual = mxviz("manual").stdout.replace("\\-", "-")
+    commands = re.findall(r"(?m)^  ([a-z]+)  ", mxviz("--help").stdout)
+    assert "plot" in commands
+    for command in commands:
+        for flag in re.findall(r"(?m)^  (?:-\w, )?(--[a-z-]+)", mxviz(command, "--help").stdout):
+            assert flag in manual
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("ou", "outputs"), ("outputs x --h", "--hidden --head --help"), ("completions z", "zsh"), ("check ne", "")],
+)
+def test_bash_completions(mxviz, typed, offered):
+    script = f"""{mxviz("completions", "bash").stdout}
+        COMP_WORDS=(mxviz {typed}) COMP_CWORD={len(typed.split())}
+        _mxviz mxviz "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"
+        echo "${{COMPREPLY[@]}}" """
+    assert subprocess.run(["bash", "-c", script], capture_output=True, text=True, check=True).stdout.strip() == offered
