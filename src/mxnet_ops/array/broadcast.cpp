@@ -154,7 +154,7 @@ class Repeat : public MxnetOperator {
   Repeat(AttrReader& attrs, Flavour flavour)
       : counts_(flavour == Flavour::numpy ? attrs.required<Ints>("repeats", at_least(0))
                                           : Ints{attrs.required<int64_t>("repeats", at_least(0))}),
-        axis_(attrs.optional<int64_t>("axis")) {}
+        axis_(attrs.optional<int64_t>("axis")), flavour_(flavour) {}
 
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape data = flat_unless(axis_, ctx.shape(In(0)));
@@ -176,7 +176,8 @@ class Repeat : public MxnetOperator {
     const Value data = input_along(out, axis_);
     const Shape shape = out.shape(data);
     const int64_t axis = shape.axis(axis_.value_or(0));
-    if (counts_.size() > 1) return out.set_output(gather(out, data, sources(out, out.shape(Out())[axis]), axis));
+    if (flavour_ == Flavour::numpy && axis != 0) Emitter::block("MXNet repeats correctly only along axis 0 with this operator");
+if (counts_.size() > 1) return out.set_output(gather(out, data, sources(out, out.shape(Out())[axis]), axis));
     if (counts_[0] == 1) return out.set_output(data);
     out.fit_output(out.expand(out.unsqueeze(data, {axis + 1}), shape.inserted(axis + 1, counts_[0])));
   }
@@ -196,6 +197,7 @@ class Repeat : public MxnetOperator {
 
   Ints counts_;
   MaybeInt axis_;
+Flavour flavour_;
 };
 
 }  // namespace

@@ -193,7 +193,8 @@ class FillDiagonal : public MxnetOperator {
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
     const Shape shape = out.shape(In(0));
-    Dim stride = 0;
+    out.caveat(Severity::warning, "MXNet defines the elements off the diagonal only when it works in place; here they are the input's");
+Dim stride = 0;
     for (int64_t axis = 0; axis < shape.rank(); ++axis) stride = stride + shape.from(axis + 1).elements();
     const Dim count = wraps_ ? ceil_divide(shape.elements(), stride) : min(shape[0], shape[1]);
     const Value updates =

@@ -171,7 +171,11 @@ class Insert : public Editing {
     const DType dtype = output_dtype(out);
     if (scalar_) return out.scalar(*scalar_, dtype);
     const Value values = out.reshape(out.cast(out.input(1), dtype), values_shape(out, data.rank()));
-    if (places() != Places::one) return values;
+    const bool has_scalar_index = places() == Places::input && out.rank(out.input(index_input())) == 0;
+    if (places() != Places::one && !has_scalar_index) return values;
+    if (has_scalar_index && !surely_equal(out.shape(values)[0], out.shape(values)[axis_of(data)])) {
+      Emitter::block("for these shapes, MXNet makes room for another number of values than it inserts");
+    }
     Ints axes = all_axes(data.rank());
     std::rotate(axes.begin(), axes.begin() + 1, axes.begin() + axis_of(data) + 1);
     return out.transpose(values, axes);

@@ -16,15 +16,16 @@ struct Progression {
   double start, step;
   int64_t repeat;
 
-  // MXNet computes in the output's dtype, so for integers it truncates `start` and `step` first.
+  // MXNet computes in the output's dtype. It truncates `start` and `step` first for integers, and for float16 too.
   void lower(Emitter& out) const {
     if (lower_if_empty(out)) return;
     const DType dtype = output_dtype(out), working = is_float(dtype) ? dtype : DType::int64;
     Value values = positions(out, out.shape(Out()).elements());
     if (repeat != 1) values = out.emit("Div", {values, out.size(repeat)});
     values = out.cast(values, working);
-    if (step != 1) values = out.emit("Mul", {values, out.scalar(step, working)});
-    if (start != 0) values = out.emit("Add", {values, out.scalar(start, working)});
+    const auto scalar = [&](double number) { return out.scalar(dtype == DType::float16 ? std::trunc(number) : number, working); };
+    if (step != 1) values = out.emit("Mul", {values, scalar(step)});
+    if (start != 0) values = out.emit("Add", {values, scalar(start)});
     out.fit_output(values);
   }
 

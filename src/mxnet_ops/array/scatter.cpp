@@ -56,9 +56,11 @@ class IndexUpdate : public MxnetOperator {
   void lower(Emitter& out) const override {
     const Value indices = out.reshape(out.input(1), raised_to_rank(out.shape(In(1)), 2));
     const Value updates = out.expand(out.input(2), indexed_shape(out.shape(In(0)), out.shape(indices)));
-    Attributes attributes;
-    if (adds_) attributes.emplace_back("reduction", "add");
-    out.set_output(out.emit("ScatterND", {out.input(0), coordinates_last(out, indices), updates}, attributes));
+    const Value places = coordinates_last(out, indices);
+    if (!adds_) return out.set_output(out.emit("ScatterND", {out.input(0), places, updates}));
+    // Runtimes do not add float16 here.
+    const DType dtype = output_dtype(out) == DType::float16 ? DType::float32 : output_dtype(out);
+    out.fit_output(out.emit("ScatterND", {out.cast(out.input(0), dtype), places, out.cast(updates, dtype)}, {{"reduction", "add"}}));
   }
 
  private:
