@@ -2,7 +2,12 @@
 
 #include <clocale>
 
+#include "io/input.h"
+
 namespace mxviz::io {
+
+// Converts a file that is marked as UTF-16, as Windows PowerShell saves text; any other is left as it is.
+Input as_utf8(const Input& input);
 
 // While one lives, the C library takes this thread's text as UTF-8, whatever the user's locale is.
 class Utf8Scope {

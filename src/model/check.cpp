@@ -13,24 +13,31 @@
 namespace mxviz::model {
 namespace {
 
-void check_repeated_names(const Graph& graph, Findings& findings) {
+// One finding for variables and one for operators, because an unrolled network repeats hundreds of names.
+void check_repeated_names(const Graph& graph, bool of_variables, Findings& findings) {
   std::unordered_map<std::string_view, std::vector<NodeId>> bearers;
   for (NodeId id = 0; id < graph.size(); ++id) bearers[graph[id].name].push_back(id);
+  Finding finding{.severity = Severity::warning,
+                  .code = "repeated-name",
+                  .help = of_variables
+                              ? "variables of one name get one shape and one array; if they should differ, rename them"
+                              : "a look-up by such a name is ambiguous; in mxviz, NAME@2 picks the second"};
+  std::vector<std::string> names;
   for (NodeId id = 0; id < graph.size(); ++id) {
     const std::vector<NodeId>& ids = bearers[graph[id].name];
     if (ids.size() == 1 || ids.front() != id) continue;
-    const bool all_variables = std::ranges::all_of(ids, [&](NodeId other) { return graph[other].is_variable(); });
-    Finding finding{
-        .severity = Severity::warning,
-        .code = "repeated-name",
-        .message = fmt::format("{} have the name '{}'", counted(ids.size(), all_variables ? "variable" : "node"),
-                               graph[id].name),
-        .help = all_variables ? "they all get one shape and one array; if they should differ, rename them"
-                              : "a look-up by this name is ambiguous; in mxviz, NAME@2 picks the second",
-        .notes = {{.message = "the next is " + described(graph[ids[1]]), .place = {.pointer = graph[ids[1]].pointer}}}};
+    if (std::ranges::all_of(ids, [&](NodeId other) { return graph[other].is_variable(); }) != of_variables) continue;
+    if (names.empty()) {
+      finding.notes.push_back({.message = fmt::format("the second of {} is {}", ids.size(), described(graph[ids[1]])),
+                               .place = {.pointer = graph[ids[1]].pointer}});
+    }
+    names.push_back(graph[id].name);
     for (const NodeId bearer : ids) graph.blame(finding, bearer);
-    findings.push_back(std::move(finding));
   }
+  if (names.empty()) return;
+  finding.message = fmt::format("{} share {}: {}", counted(finding.nodes.size(), of_variables ? "variable" : "node"),
+                                counted(names.size(), "name"), listed(names));
+  findings.push_back(std::move(finding));
 }
 
 void check_unreachable(const std::vector<Node>& unreachable, Findings& findings) {
@@ -111,7 +118,7 @@ void check_finite(const Model& model, Findings& findings) {
   }
   Finding finding{.severity = Severity::warning,
                   .code = "non-finite-weight",
-                  .help = "training may have diverged; try an earlier epoch"};
+                  .help = "that may be meant, as in a mask or in bits packed for a custom operator"};
   for (NodeId id = 0; id < graph.size(); ++id) {
     const std::optional<Array>& value = graph[id].value;
     if (!value || !is_float(value->dtype())) continue;
@@ -119,9 +126,15 @@ void check_finite(const Model& model, Findings& findings) {
     const weights::Statistics statistics =
         weights::statistics_of(stored != sparse.end() ? *stored->second : weights::Entry{.array = value});
     if (statistics.nans + statistics.infinities == 0) continue;
-    const bool is_error = statistics.nans > 0 || is_surely_learnt(graph, id);
+    // An operator that we do not know may pack bits into floats.
+    const bool is_read_as_numbers =
+        std::ranges::any_of(graph.uses(id), [&](const Use& use) { return graph[use.node].rule != nullptr; });
+    const bool is_error = (statistics.nans > 0 && is_read_as_numbers) || is_surely_learnt(graph, id);
     if (!is_error && model.is_onnx()) continue;  // there, constants such as Clip's bounds are variables too
-    if (is_error) finding.severity = Severity::error;
+    if (is_error) {
+      finding.severity = Severity::error;
+      finding.help = "training may have diverged; try an earlier epoch";
+    }
     graph.blame(finding, id);
     if (finding.notes.size() == kMostNotes) continue;
     finding.notes.push_back(
@@ -147,7 +160,9 @@ Findings check(const Model& model) {
     check_unused_weights(model, more);
   }
   check_finite(model, more);
-  if (!model.is_onnx()) check_repeated_names(model.analysis.graph, more);
+  if (!model.is_onnx()) {
+    for (const bool of_variables : {true, false}) check_repeated_names(model.analysis.graph, of_variables, more);
+  }
   check_unreachable(model.unreachable, more);
   check_heads(model.analysis.graph, more);
   model.locate(more);

@@ -109,8 +109,25 @@ void add_input_cures(const Graph& graph, const Givens& givens, const std::vector
   }
 }
 
+// Input sizes that fit only when the file is read as MXNet 0.7 meant it, as it then will be.
+void add_old_pooling_cures(const Graph& graph, Cures& cures) {
+  constexpr NodeId kLargestGraph = 1000;  // each cure holds its own nodes
+  std::vector<std::pair<NodeId, Node>> poolings;
+  for (NodeId id = 0; id < graph.size() && graph.size() <= kLargestGraph; ++id) {
+    const Attribute* convention = find(graph[id].attributes, "pooling_convention");
+    if (graph[id].op != "Pooling" || convention == nullptr || !convention->is_default) continue;
+    poolings.emplace_back(id, with_attribute(graph[id], "pooling_convention", "full"));
+  }
+  for (size_t i = 0, count = cures.size(); i < count && !poolings.empty(); ++i) {
+    if (!cures[i].nodes.empty()) continue;
+    cures.push_back({.advice = "with Pooling that rounds up, as before MXNet 0.8, " + cures[i].advice,
+                     .nodes = poolings,
+                     .givens = cures[i].givens});
+  }
+}
+
 // Likeliest first. Trained weights vouch for the layers before them, so a conflict with one points at the input.
-Cures cures_for(const Analysis& analysis, const Givens& givens, NodeId culprit) {
+Cures cures_for(const Analysis& analysis, const Givens& givens, int64_t version, NodeId culprit) {
   const Graph& graph = analysis.graph;
   const std::vector<NodeId> upstream = upstream_of(graph, culprit);
   const bool reads_weights = std::ranges::any_of(
@@ -123,6 +140,7 @@ Cures cures_for(const Analysis& analysis, const Givens& givens, NodeId culprit) 
     add_padding_cures(analysis, upstream, cures);
   }
   if (!reads_weights) add_input_cures(graph, givens, upstream, cures);
+  if (version == kUnversioned) add_old_pooling_cures(graph, cures);
   return cures;
 }
 
@@ -162,7 +180,7 @@ void suggest_cures(Analysis& analysis, const Givens& givens, int64_t version) {
   size_t conflicts = 0;
   for (Finding& finding : analysis.findings) {
     if (!is_shape_conflict(finding) || ++conflicts > kMostConflicts) continue;
-    for (const Cure& cure : cures_for(analysis, givens, finding.node_ids.front())) {
+    for (const Cure& cure : cures_for(analysis, givens, version, finding.node_ids.front())) {
       budget -= analysis.graph.size();
       if (budget < 0) return;
       if (!works(cure, analysis, givens, version, finding.node_ids.front())) continue;

@@ -21,7 +21,6 @@
 namespace mxviz::model {
 namespace {
 
-constexpr int64_t kUnversioned = 800;  // MXNet 0.8 and all before it
 constexpr mxnet::SymbolOptions kOldPooling = {.pooling_rounds_up = true};
 
 // A model as first inferred, before anything is tried on its conflicts.

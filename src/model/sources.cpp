@@ -9,6 +9,7 @@
 
 #include "diag/limits.h"
 #include "diag/nearest.h"
+#include "io/utf8.h"
 #include "model/identify.h"
 #include "model/shelf.h"
 #include "model/typed.h"
@@ -142,8 +143,8 @@ class Finder {
   }
 
   void take_model(const io::Input& input, const fs::path& file_name) {
-    refuse_if_foreign(input, "a symbol or ONNX file");
-    sources_.model = input;
+    sources_.model = io::as_utf8(input);
+    refuse_if_foreign(*sources_.model, "a symbol or ONNX file");
     sources_.stem = prefix_of(file_name.string());
   }
 
@@ -175,7 +176,7 @@ class Finder {
 
   void take_signature(const io::Input& input) {
     try {
-      sources_.signature = read_signature(input);
+      sources_.signature = read_signature(io::as_utf8(input));
     } catch (const Fault& fault) {
       sources_.findings.push_back({.severity = Severity::warning,
                                    .code = fault.finding.code,

@@ -65,6 +65,14 @@ def test_the_ways_to_write_a_shape(mxviz, name, typed, shape):
     assert json.loads(done.stdout)["tensors"][0]["shape"] == shape
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_symbol_as_windows_saves_it(mxviz, encoding):
+    text = Path(SPLIT[0]).read_text().replace("scale_x", "卷积")
+    Path("clean.json").write_text(text, encoding="utf-8")
+    Path("saved.json").write_text("\ufeff" + text, encoding=encoding, newline="\r\n")
+    assert mxviz("outputs", "saved.json").stdout == mxviz("outputs", "clean.json").stdout
+
+
 def test_a_glob_in_brackets_is_one_word(mxviz):
     done = mxviz("outputs", write_chain("net.json", ["a", "b", "c"]), "[b,c]_outpu[t]", "--json")
     assert [tensor["name"] for tensor in json.loads(done.stdout)["tensors"]] == ["b_output", "c_output"]
