@@ -155,6 +155,9 @@ class TreeBuilder {
     std::vector<BlockId> children;
     for (const Position at : members) children.push_back(job.flow[at].block);
     const BlockId id = add(kind, std::move(children));
+    for (const Position at : members) {
+      for (const Position input : job.flow[at].inputs) blocks_[id].entries += std::ranges::binary_search(members, input) ? 0 : 1;
+    }
     blocks_[id].outline = fingerprint(job.flow, members, blocks_, &Block::outline);
     blocks_[id].signature = fingerprint(job.flow, members, blocks_, &Block::signature);
     if (members.size() > 2 && inner_pass < kPasses.size()) {

@@ -9,6 +9,7 @@ namespace {
 
 using Kind = Block::Kind;
 
+constexpr size_t kMostExampleEntries = 8;
 constexpr size_t kAmpleBoxes = 60;  // whoever asks for more wants to see the instances of a repeat
 
 // Decides which blocks are open. In an open repeat, the instances that are not set apart stay together in runs.
@@ -173,7 +174,8 @@ class Chooser {
       const size_t cost = cost_of_opening(example) + (example == id ? 0 : 1);
       const bool is_plain =
           tree_[example].kind == Kind::node || tree_[example].kind == Kind::layer || tree_[example].kind == Kind::scope;
-      if (is_plain || tree_[example].layers == 0 || tree_[example].is_repeat() || boxes_ + cost > budget_) continue;
+      const bool is_tangled = tree_[example].entries > kMostExampleEntries;
+ if (is_plain || is_tangled || tree_[example].layers == 0 || tree_[example].is_repeat() || boxes_ + cost > budget_) continue;
       if (example != id) {
         open_[id] = apart_[example] = true;
         apart_[tree_[id].children.back()] = tree_[id].children.size() == 2;

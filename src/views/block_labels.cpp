@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "graph/operator.h"
 #include "structure/names.h"
 #include "views/idioms.h"
 #include "views/node_labels.h"
@@ -32,11 +33,14 @@ int prominence(Family family) {
       return 1;
     case Family::pooling:
       return 2;
+    case Family::normalisation:
+    case Family::activation:
+      return 3;
     case Family::reshaping:
     case Family::source:
-      return 4;
+      return 5;
     default:
-      return 3;
+      return 4;
   }
 }
 
@@ -138,7 +142,7 @@ std::string plain_word_for(const BlockTree& tree, BlockId id) {
 std::string weights_and_result(const Subject& subject, Nodes nodes, bool with_result) {
   const double parameters = parameter_count(subject, nodes);
   std::vector<std::string> facts;
-  if (parameters > 0) facts.push_back(rounded_count(parameters) + " parameters");
+  if (parameters > 0) facts.push_back(rounded_count(parameters) + (parameters == 1 ? " parameter" : " parameters"));
   const Shape& result = subject.facts()[{nodes.back(), 0}].shape;
   if (result.has_rank() && with_result) facts.push_back("out " + result.str());
   return fmt::to_string(fmt::join(facts, ", "));
@@ -160,7 +164,10 @@ void describe_chain(const Subject& subject, Nodes nodes, bool with_settings, Box
   const Graph& graph = subject.graph();
   const NodeId main = main_node(graph, nodes);
   box.title = chain_title(graph, nodes);
-  if (with_settings) box.detail = operator_box(subject, main).detail;
+  const auto detail_of = [&](NodeId id) { return graph[id].rule ? graph[id].rule->detail() : ""; };
+  const auto has_detail = [&](NodeId id) { return !detail_of(id).empty(); };
+  // It must be plain whose settings these are.
+  if (with_settings && (graph[main].family == Family::layer || std::ranges::count_if(nodes, has_detail) == 1)) box.detail = detail_of(main);
   if (!box.title.empty()) return;
   box.title = title_of(graph[main]);
   std::vector<NodeId> others(nodes.begin(), nodes.end());
@@ -239,13 +246,13 @@ Box part_box(const Subject& subject, const BlockTree& tree, const structure::Par
   const bool is_chain = reads_as_chain(graph, tree, typical);
   if (is_chain) {
     describe_chain(subject, tree.nodes(typical), !varies, box);
-    if (box.count == 1 && whole.layers > 0) box.name = short_name(graph[main_node(graph, nodes)].name, scope);
+    if (box.count == 1) box.name = short_name(graph[main_node(graph, nodes)].name, scope);
   } else {
     describe_block(subject, tree, typical, box);
   }
   if (side_by_side) box.detail += box.detail.empty() ? "side by side" : ", side by side";
   if (varies) box.detail += box.detail.empty() ? "settings vary" : ", settings vary";
-  if (std::string line = weights_and_result(subject, nodes, !side_by_side && !(is_chain && box.count == 1)); !line.empty()) box.notes.push_back(line);
+  if (std::string line = weights_and_result(subject, nodes, !side_by_side && whole.kind != Block::Kind::section && !(is_chain && box.count == 1)); !line.empty()) box.notes.push_back(line);
   for (const NodeId id : nodes) box.mark = std::max(box.mark, mark_of(subject.fault(id)));
   return box;
 }

@@ -74,7 +74,8 @@ std::string unit_idiom(const Graph& graph, const structure::BlockTree& tree, str
   const Node& meeting = graph[*last];  // there is one, as a layer is neither
   if (is_called(meeting, {"concat"})) {
     const bool keeps_input = meeting.inputs.size() == 2 && std::ranges::find(nodes, meeting.inputs[0].node) == nodes.end();
-    return keeps_input ? "dense layer" : "";
+    const auto pools = [&](NodeId inner) { return graph[inner].family == Family::pooling; };
+ return keeps_input && std::ranges::none_of(nodes, pools) ? "dense layer" : "";
   }
   if (is_called(meeting, {"mul"})) return "gate";
   if (!is_called(meeting, {"add", "plus"}) || !has_shortcut(graph, nodes, meeting)) return "";

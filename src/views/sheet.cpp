@@ -10,7 +10,7 @@
 namespace mxviz::views {
 namespace {
 
-constexpr size_t kMostSeparateEnds = 8;     // inputs, or outputs, of a folded picture
+constexpr size_t kMostSeparateEnds = 12;     // inputs, or outputs, of a folded picture
 constexpr size_t kMostSeparateTensors = 2;  // between a block and another box: a recurrent cell has two states
 
 }  // namespace
