@@ -60,25 +60,24 @@ void share_out(const std::vector<Run>& runs, const std::vector<bool>& taken, Tak
   }
 }
 
-// A run may start anywhere in its period. These are the shifts from its start to that of an instance, best first:
-// instances should meet at a narrow place, where their names change, and start with a layer.
-Positions rotations(const Search& search, const Run& run, bool count_matters) {
+// A run may start anywhere in its period. Instances should meet at the narrowest place, where their names change, and
+// start with a layer.
+std::vector<Positions> instances_of(const Search& search, const Run& run, bool count_matters) {
   const Position second = run.begin + run.period;
   const std::vector<uint32_t> width = widths(search.flow, second, second + run.period, run.period);
-  Positions shifts = stretch(0, run.period);
-  std::ranges::sort(shifts, {}, [&](Position shift) {
+  const auto cost = [&](Position shift) {
     const bool loses_one = count_matters && shift > run.length() % run.period;
     const std::string& before = search.block(second + shift - 1).scope;
     const std::string& after = search.block(second + shift).scope;
     const size_t kinship = before.empty() || after.empty() ? SIZE_MAX : common_scope(before, after).size();
-    return std::tuple(width[shift], loses_one, kinship, search.block(second + shift).layers == 0, shift);
-  });
-  return shifts;
-}
-
-std::vector<Positions> instances_of(const Run& run, Position shift) {
+    return std::tuple(width[shift], loses_one, kinship, search.block(second + shift).layers == 0);
+  };
+  Position best = 0;
+  for (Position shift = 1; shift < run.period; ++shift) {
+    if (cost(shift) < cost(best)) best = shift;
+  }
   std::vector<Positions> instances;
-  for (Position at = run.begin + shift; at + run.period <= run.end; at += run.period) {
+  for (Position at = run.begin + best; at + run.period <= run.end; at += run.period) {
     instances.push_back(stretch(at, at + run.period));
   }
   return instances;
@@ -124,7 +123,7 @@ Groupings find_repeats(const Search& search, uint64_t Block::* key, size_t fewes
     // Two in a row turn up by chance, unless they are whole units.
     const bool is_plain = std::ranges::none_of(stretch(run.begin, run.begin + run.period),
                                                [&](Position at) { return search.block(at).kind == Block::Kind::unit; });
-    for (Grouping& group : split_by_wiring(search, instances_of(run, rotations(search, run, true).front()), key)) {
+    for (Grouping& group : split_by_wiring(search, instances_of(search, run, true), key)) {
       if (group.instances.size() < (is_plain ? 3 : fewest)) continue;
       claim(group, taken);
       repeats.push_back(std::move(group));
@@ -176,22 +175,6 @@ std::optional<Positions> odd_step(const Search& search, const Tokens& tokens, co
   return found;
 }
 
-// Of the best few rotations, the first that leaves least of the loop outside its steps.
-std::vector<Positions> most_steps(const Search& search, const Tokens& tokens, const std::vector<bool>& taken, const Run& run) {
-  constexpr size_t kRotationsTried = 64;
-  Positions shifts = rotations(search, run, false);
-  shifts.resize(std::min(shifts.size(), kRotationsTried));
-  std::vector<Positions> best;
-  for (const Position shift : shifts) {
-    std::vector<Positions> steps = instances_of(run, shift);
-    if (steps.size() < 2 || !feeds(search.flow, steps[0], steps[1])) continue;
-    if (auto last = odd_step(search, tokens, taken, steps.back(), false)) steps.push_back(*std::move(last));
-    if (auto first = odd_step(search, tokens, taken, steps.front(), true)) steps.insert(steps.begin(), *std::move(first));
-    if (steps.size() > best.size()) best = std::move(steps);
-  }
-  return best;
-}
-
 }  // namespace
 
 Groupings find_steps(const Search& search) {
@@ -201,8 +184,11 @@ Groupings find_steps(const Search& search) {
   share_out(periodic_runs(tokens, search.first()), taken, [&](const Run& run) {
     const auto is_layer = [&](Position at) { return search.block(at).layers > 0; };
     if (std::ranges::none_of(stretch(run.begin, run.begin + run.period), is_layer)) return;
-    std::vector<Positions> steps = most_steps(search, tokens, taken, run);
-    if (steps.empty()) return;
+    std::vector<Positions> steps = instances_of(search, run, false);
+    if (steps.size() < 2 || !feeds(search.flow, steps[0], steps[1])) return;
+    if (auto last = odd_step(search, tokens, taken, steps.back(), false)) steps.push_back(*std::move(last));
+    if (auto first = odd_step(search, tokens, taken, steps.front(), true))
+      steps.insert(steps.begin(), *std::move(first));
     // What the odd steps passed over stays outside, and must not join a loop that would then have to cross this one.
     for (Position at = steps.front().front(); at <= steps.back().back(); ++at) taken[at] = true;
     loops.push_back({.kind = Block::Kind::steps, .instances = std::move(steps)});
