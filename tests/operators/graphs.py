@@ -10,7 +10,7 @@ var = mx.sym.Variable
 
 
 def case(id, symbol, *, dtypes=None, ranges=None, values=None, resized=None, numpy_mode=False, refused=False,
-         runs=True, blocked=False, **shapes):
+         runs=True, blocked=False, partial=False, **shapes):
     """One graph; each further keyword is an input's shape. Other variables are weights, seeded by their names.
 
     symbol      a Symbol, a list of them, or the JSON as a dict
@@ -21,6 +21,7 @@ def case(id, symbol, *, dtypes=None, ranges=None, values=None, resized=None, num
     refused     MXNet refuses the graph, and so must mxviz
     runs        False to record names, shapes and dtypes only
     blocked     mxviz must refuse to export it
+    partial     MXNet cannot infer every shape, as after a while_loop
     """
     if isinstance(symbol, list):
         symbol = mx.sym.Group(symbol)
@@ -40,4 +41,5 @@ def case(id, symbol, *, dtypes=None, ranges=None, values=None, resized=None, num
         "refused": refused,
         "runs": runs,
         "blocked": blocked,
+        "partial": partial,
     }

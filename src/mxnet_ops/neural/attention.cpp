@@ -141,7 +141,9 @@ class SlidingScores final : public SlidingAttention {
  public:
   explicit SlidingScores(AttrReader& attrs) : SlidingAttention(attrs) {}
 
-  Ports ports() const override { return {.inputs = data_inputs("query key dilation")}; }
+  Ports ports() const override {
+    return {.inputs = data_inputs("query key dilation"), .outputs = {{.suffix = "score"}}};
+  }
 
   void infer_shapes(ShapeContext& ctx) const override {
     ctx.ranked(In(0), 4);
@@ -161,7 +163,9 @@ class SlidingContext final : public SlidingAttention {
  public:
   explicit SlidingContext(AttrReader& attrs) : SlidingAttention(attrs) {}
 
-  Ports ports() const override { return {.inputs = data_inputs("score value dilation")}; }
+  Ports ports() const override {
+    return {.inputs = data_inputs("score value dilation"), .outputs = {{.suffix = "context_vec"}}};
+  }
 
   void infer_shapes(ShapeContext& ctx) const override {
     ctx.ranked(In(1), 4);
@@ -181,7 +185,9 @@ class SlidingMask final : public SlidingAttention {
  public:
   explicit SlidingMask(AttrReader& attrs) : SlidingAttention(attrs) {}
 
-  Ports ports() const override { return {.inputs = data_inputs("score dilation valid_length")}; }
+  Ports ports() const override {
+    return {.inputs = data_inputs("score dilation valid_length"), .outputs = {{.suffix = "mask"}}};
+  }
 
   void infer_shapes(ShapeContext& ctx) const override {
     ctx.unify(In(0), Shape::of_rank(4).with(3, neighbours()));

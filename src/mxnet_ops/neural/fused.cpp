@@ -103,7 +103,7 @@ class Fused : public MxnetOperator {
     }
     if (quantizes_weight_) inputs[1] = on_int8_grid(out, inputs[1]);
     const Value result = out.inline_subgraph(0, inputs).front();
-    out.caveat(Severity::warning, kWithinOneStep);
+    out.caveat(Severity::warning, kWithinSteps);
     if (gives_floats_) return out.set_output(result);
     const ValueRange range = calibration_.range(out);
     out.set_output(rescaled(out, result, range.steps_per_unit(out, output_dtype(out)), output_dtype(out)));

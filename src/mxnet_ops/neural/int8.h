@@ -54,7 +54,8 @@ Value dequantized(Emitter& out, Value value, const ValueRange& range);
 ValueRange product_range(Emitter& out, const ValueRange& data, const ValueRange& weight, DType data_type);
 DType output_dtype(const Emitter& out);  // blocks the export when unknown
 
-inline constexpr const char* kWithinOneStep =
-    "it is exported as float arithmetic on the quantized values, so a result may round to the next step";
+inline constexpr const char* kWithinSteps =
+    "it is exported as float arithmetic on the quantized values; results may differ by a few steps, as MXNet's do "
+    "between CPUs";
 
 }  // namespace mxviz::mxnet_ops::neural

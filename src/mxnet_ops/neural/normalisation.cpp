@@ -23,14 +23,21 @@ void unify_statistics(ShapeContext& ctx, const Shape& shape) {
   ctx.unify(Out(2), shape);
 }
 
-void lower_mean_and_deviation(Emitter& out, Value data, int64_t axis, double epsilon) {
-  if (!out.wanted(1) && !out.wanted(2)) return;
+// Sets the outputs for the mean and the standard deviation along `axis`, and returns the data in units of them.
+Value standardise(Emitter& out, Value data, int64_t axis, double epsilon) {
   const Attributes over_axis = {{"axes", Ints{axis}}};
   const Value mean = out.emit("ReduceMean", {data}, over_axis);
   const Value centred = out.emit("Sub", {data, mean});
   const Value variance = out.emit("ReduceMean", {out.emit("Mul", {centred, centred})}, over_axis);
-  out.fit_output(1, mean);
-  out.fit_output(2, out.emit("Sqrt", {with_scalar(out, "Add", variance, epsilon)}));
+  const Value deviation = out.emit("Sqrt", {with_scalar(out, "Add", variance, epsilon)});
+  if (out.wanted(1)) out.fit_output(1, mean);
+  if (out.wanted(2)) out.fit_output(2, deviation);
+  return out.emit("Div", {centred, deviation});
+}
+
+Value scale_and_shift_axis_1(Emitter& out, Value data) {
+  const Value scaled = out.emit("Mul", {data, along_axis(out, out.input(1), 1, out.rank(data))});
+  return out.emit("Add", {scaled, along_axis(out, out.input(2), 1, out.rank(data))});
 }
 
 class LayerNorm final : public MxnetOperator {
@@ -55,7 +62,7 @@ class LayerNorm final : public MxnetOperator {
     const Value result = out.emit("LayerNormalization", {out.transpose(data, swap), out.input(1), out.input(2)},
                                   {{"axis", -1}, {"epsilon", epsilon_}});
     out.set_output(out.transpose(result, swap));
-    lower_mean_and_deviation(out, data, axis_, epsilon_);
+    if (out.wanted(1) || out.wanted(2)) standardise(out, data, axis_, epsilon_);
   }
 
   std::string detail() const override { return axis_ == -1 ? "" : fmt::format("axis {}", axis_); }
@@ -90,16 +97,18 @@ class GroupNorm final : public MxnetOperator {
     const DType dtype = out.dtype(out.input(0));
     const Value grouped =
         out.reshape(out.input(0), Shape{shape[0], groups_, shape[1] / groups_ * shape.from(2).elements()});
-    Values inputs = {grouped, out.input(1), out.input(2)};
-    if (scales_channels_)
-      inputs = {grouped, out.filled(Shape{groups_}, 1, dtype), out.filled(Shape{groups_}, 0, dtype)};
-    Value result = out.reshape(out.emit("InstanceNormalization", inputs, {{"epsilon", epsilon_}}), shape);
-    if (scales_channels_) {
-      result = out.emit("Mul", {result, along_axis(out, out.input(1), 1, shape.rank())});
-      result = out.emit("Add", {result, along_axis(out, out.input(2), 1, shape.rank())});
+    Value result;
+    // ONNX Runtime has no InstanceNormalization for float64.
+    if (dtype == DType::float64 || out.wanted(1) || out.wanted(2)) {
+      result = standardise(out, grouped, 2, epsilon_);
+      if (!scales_channels_) result = scale_and_shift_axis_1(out, result);
+    } else {
+      const Value scale = scales_channels_ ? out.filled(Shape{groups_}, 1, dtype) : out.input(1);
+      const Value shift = scales_channels_ ? out.filled(Shape{groups_}, 0, dtype) : out.input(2);
+      result = out.emit("InstanceNormalization", {grouped, scale, shift}, {{"epsilon", epsilon_}});
     }
-    out.set_output(result);
-    lower_mean_and_deviation(out, grouped, 2, epsilon_);
+    result = out.reshape(result, shape);
+    out.set_output(scales_channels_ ? scale_and_shift_axis_1(out, result) : result);
   }
 
   std::string detail() const override { return fmt::format("{} group{}", groups_, groups_ == 1 ? "" : "s"); }
@@ -113,7 +122,8 @@ class GroupNorm final : public MxnetOperator {
 
 class InstanceNorm final : public MxnetOperator {
  public:
-  explicit InstanceNorm(AttrReader& attrs) : epsilon_(attrs.value_or<double>("eps", 1e-3)) {}
+  explicit InstanceNorm(AttrReader& attrs)
+      : epsilon_(attrs.value_or<double>("eps", 1e-3)), any_dtype_(attrs.version() >= kMxnet2) {}
 
   Ports ports() const override { return ports_with_statistics("var", /*shown=*/false); }
 
@@ -124,7 +134,10 @@ class InstanceNorm final : public MxnetOperator {
     unify_statistics(ctx, data.until(2));
   }
 
-  void infer_types(ShapeContext& ctx) const override { unify_all_types(ctx, DType::float32); }
+  void infer_types(ShapeContext& ctx) const override {
+    if (!any_dtype_) ctx.unify(In(0), DType::float32);
+    ctx.all_same_type();
+  }
 
   void lower(Emitter& out) const override {
     out.set_output(out.emit("InstanceNormalization", out.inputs(), {{"epsilon", epsilon_}}));
@@ -132,6 +145,7 @@ class InstanceNorm final : public MxnetOperator {
 
  private:
   double epsilon_;
+  bool any_dtype_;
 };
 
 class L2Normalization final : public MxnetOperator {

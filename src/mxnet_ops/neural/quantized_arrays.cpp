@@ -161,6 +161,7 @@ class QuantizedAdd final : public QuantizedPair {
   }
 
   void lower(Emitter& out) const override {
+    if (!calibration_ && out.dtype(In(0)) == out.dtype(In(1))) return lower_to_int32(out);
     const ValueRange range = calibration_.range(out);
     const DType dtype = output_dtype(out);
     const Value steps = range.steps_per_unit(out, dtype);
@@ -173,6 +174,20 @@ class QuantizedAdd final : public QuantizedPair {
     }
     out.set_output(saturated(out, out.emit("Add", terms), dtype));
     range.set_outputs(out);
+  }
+
+ private:
+  static void lower_to_int32(Emitter& out) {
+    const Values magnitudes = {range_of(out, 0).magnitude(out), range_of(out, 1).magnitude(out)};
+    const Value total = out.emit("Add", magnitudes);
+    const Value divisor = with_scalar(out, "Mul", total, steps_of(out.dtype(out.input(0))));
+    Values terms;
+    for (const size_t i : {0, 1}) {
+      const Value factor = out.emit("Div", {with_scalar(out, "Mul", magnitudes[i], steps_of(DType::int32)), divisor});
+      terms.push_back(out.emit("Mul", {out.cast(out.input(i), DType::float32), factor}));
+    }
+    out.set_output(saturated(out, out.emit("Add", terms), DType::int32));
+    ValueRange::around_zero(out, total).set_outputs(out);
   }
 };
 

@@ -14,6 +14,8 @@ namespace {
 // The inputs of ConvInteger and MatMulInteger. Both are made unsigned, the one form that ONNX Runtime always has and
 // in which its products cannot saturate.
 Values unsigned_operands(Emitter& out, Value data, Value weight) {
+  out.caveat(Severity::note,
+             "the export sums exactly; on a CPU without VNNI, MXNet clips pairs of products to 16 bits");
   Values operands = {data, weight};
   for (size_t i = 0; i < 2; ++i) {
     const double zero = out.dtype(operands[i]) == DType::int8 ? 128 : 0;
@@ -147,7 +149,7 @@ class QuantizedBatchNorm final : public BatchNorm {
     out.set_output(
         rescaled(out, normalise(out, real, out.input(kGamma)), range.steps_per_unit(out, DType::int8), DType::int8));
     range.set_outputs(out);
-    out.caveat(Severity::warning, kWithinOneStep);
+    out.caveat(Severity::warning, kWithinSteps);
   }
 
  private:
