@@ -123,7 +123,8 @@ Dim extreme(Dim::Step step, Dim a, Dim b) {
   for (const auto& [nested, other] : {std::pair(a, b), std::pair(b, a)}) {
     if (!nested.is_symbolic()) continue;
     const Dim::Parts parts = nested.parts();
-    if (parts.step == step && (parts.left == other || parts.right == other)) return nested;
+    const bool is_extreme = parts.step == Dim::Step::min || parts.step == Dim::Step::max;
+    if (is_extreme && (parts.left == other || parts.right == other)) return parts.step == step ? nested : other;
   }
   const auto pick = [least](double x, double y) { return least ? std::min(x, y) : std::max(x, y); };
   return step_of(step, a, b, fmt::format("{}({},{})", least ? "min" : "max", a.key(), b.key()),
