@@ -7,7 +7,6 @@
 #include <stdexcept>
 
 namespace mxviz {
-namespace {
 
 struct Wire {
   uint32_t input, output;
@@ -15,6 +14,8 @@ struct Wire {
 
 // An edge runs from a node to each of its inputs in turn, which makes a depth-first search MXNet's listing order.
 using Wires = boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS, boost::no_property, Wire>;
+
+namespace {
 
 struct PostOrder : boost::default_dfs_visitor {
   std::vector<NodeId>* order;
@@ -27,9 +28,9 @@ struct PostOrder : boost::default_dfs_visitor {
 }  // namespace
 
 std::string_view name_of(Family family) {
-  static constexpr std::array kNames{"variable",   "layer",     "normalisation", "activation", "pooling",   "reshaping",
-                                     "arithmetic", "reduction", "indexing",      "source",     "detection", "loss",
-                                     "control",    "quantisation", "training",   "unknown"};
+  static constexpr std::array kNames{
+      "variable", "layer",  "normalisation", "activation", "pooling", "reshaping",    "arithmetic", "reduction",
+      "indexing", "source", "detection",     "loss",       "control", "quantisation", "training",   "unknown"};
   static_assert(kNames.size() == static_cast<size_t>(Family::unknown) + 1);
   return kNames[static_cast<size_t>(family)];
 }
@@ -48,8 +49,10 @@ struct Graph::Wiring {
 
 Graph::Graph(Dialect dialect) : wiring_(std::make_unique<Wiring>()), dialect_(dialect) {}
 
-Graph::Graph(const Graph& other)
-    : heads(other.heads), wiring_(std::make_unique<Wiring>(*other.wiring_)), dialect_(other.dialect_) {}
+Graph::Graph(const Graph& other) : Graph(other.dialect_) {
+  for (const Node& node : other.wiring_->nodes) add(node);
+  heads = other.heads;
+}
 
 Graph::Graph(Graph&& other) noexcept = default;
 
