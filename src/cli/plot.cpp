@@ -2,9 +2,11 @@
 
 #include "cli/command.h"
 #include "cli/picture.h"
+#include "lower/lower.h"
 #include "model/model.h"
 #include "model/names.h"
 #include "views/model_view.h"
+#include "views/side_by_side.h"
 
 namespace mxviz::cli {
 namespace {
@@ -22,7 +24,8 @@ class PlotCommand final : public Command {
     std::vector<Flag> flags = picture_.flags();
     flags.insert(
         flags.end(),
-        {{"--show-weights", "", &show_weights_, "Draw weights as boxes of their own"},
+        {{"--beside-onnx", "", &beside_onnx_, "Draw the model's ONNX export beside it"},
+         {"--show-weights", "", &show_weights_, "Draw weights as boxes of their own"},
          {"--detail", "BOXES", &detail_,
           fmt::format("Fold the model to about this many boxes (default {})", views::kUsualBoxes)},
          {"--unfold", "NAME", &unfolded_, "Open this block, or the blocks around this operator"},
@@ -48,6 +51,7 @@ class PlotCommand final : public Command {
 
  private:
   void check_flags() const {
+    refuse_both("--around", around_.has_value(), "--beside-onnx", beside_onnx_);
     if (depth_ && !around_)
       refuse_plot_flags("--depth needs --around", "add --around NAME, or use --detail to fold less");
     if (depth_.value_or(0) < 0) refuse_plot_flags("--depth cannot be negative", "--depth 0 draws the node alone");
@@ -67,15 +71,25 @@ class PlotCommand final : public Command {
           model.located([&] { return model::find_node(analysis.graph, {.flag = "--around", .word = *around_}); });
       return views::neighbourhood_scene(analysis, centre, depth_.value_or(kUsualDepth), show_weights_);
     }
-    views::ModelView view{.opened = unfolded_, .show_weights = show_weights_};
+    if (!beside_onnx_) return views::model_scene(analysis, folded_as_asked(views::ModelView{}));
+    if (model.is_onnx())
+      refuse_plot_flags(fmt::format("'{}' is an ONNX file already", model.source.name), "leave out --beside-onnx");
+    return views::export_scene(analysis, lower(analysis),
+                               folded_as_asked(views::SideBySideView{model.source.name, "as mxviz exports it"}));
+  }
+
+  template <typename View>
+  View folded_as_asked(View view) const {
+    view.opened = unfolded_;
+    view.show_weights = show_weights_;
     if (detail_) view.boxes = *detail_;
     if (no_fold_) view.boxes.reset();
-    return views::model_scene(analysis, view);
+    return view;
   }
 
   model::Request request_;
   PictureRequest picture_;
-  bool show_weights_ = false, no_fold_ = false;
+  bool beside_onnx_ = false, show_weights_ = false, no_fold_ = false;
   std::optional<int64_t> detail_, depth_;
   std::vector<std::string> unfolded_;
   std::optional<std::string> around_;

@@ -117,7 +117,7 @@ class Arranger {
     PlacedLevel& placed = placed_[Levels::inside(group)];
     const Flow& flow = placed.flow;
     const Rect caption = (geometry_.groups[group].caption = measure_caption(scene_.groups[group], style_)).rect;
-    const double top = caption.height + kCaptionMargin;
+    const double top = caption.height > 0 ? caption.height + kCaptionMargin : 0;
     const double stack = scene_.groups[group].count > 1 ? kStackDepth : 0;
     // The gap between a port and the next row is padding enough.
     const auto padding = [&](Kind port) {

@@ -25,12 +25,15 @@ std::optional<std::vector<double>> place_as_fan(const Band& band) {
   }
   if (std::ranges::any_of(lengths, [&](size_t length) { return length * count != end - first; })) return std::nullopt;
 
-  double pitch = 0;
-  for (size_t item = first; item < end; ++item) pitch = std::max<double>(pitch, band.items[item].width);
-  std::vector<double> centres(band.items.size());
+  std::vector<Wish> branches(count);
   for (size_t item = first; item < end; ++item) {
-    centres[item] = (static_cast<double>(branch_of[item]) - static_cast<double>(count - 1) / 2) * pitch;
+    double& width = branches[branch_of[item]].width;
+    width = std::max<double>(width, band.items[item].width);
   }
+  const std::vector<double> columns = spaced_out(branches);
+  const double middle = (columns[(count - 1) / 2] + columns[count / 2]) / 2;
+  std::vector<double> centres(band.items.size());
+  for (size_t item = first; item < end; ++item) centres[item] = columns[branch_of[item]] - middle;
   return centres;
 }
 

@@ -10,6 +10,8 @@
 
 namespace mxviz::layout {
 
+inline constexpr double kDashLength = 4, kDashGap = 3;
+
 struct Paint {
   std::string_view fill, stroke;  // empty for none
   double width = 1;

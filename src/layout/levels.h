@@ -62,4 +62,7 @@ Levels split_into_levels(const Scene& scene);
 // Gives each spot its row, and cuts the wires that would be too long or would lead backwards.
 void assign_rows(Levels& levels);
 
+// With two panels: pieces that have no pair share a spot when they stand in one row and lead to the same spot.
+void pair_lone_spots(Level& level);
+
 }  // namespace mxviz::layout

@@ -107,7 +107,8 @@ std::vector<PlacedBox> measure_boxes(const Scene& scene, const Style& style) {
 
 PlacedText measure_caption(const Group& group, const Style& style) {
   TextLines lines;
-  add_title(lines, group.title, group.count, kWidestLine * style.font_size, style);
+  if (!group.title.empty() || group.count > 1)
+    add_title(lines, group.title, group.count, kWidestLine * style.font_size, style);
   add_line(lines, Role::note, group.detail, kWidestLine * style.font_size, style);
   return padded(std::move(lines), {}, style);
 }

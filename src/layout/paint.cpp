@@ -90,7 +90,8 @@ class GraphPainter {
   }
 
   void paint_corner_badge(const Rect& rect, std::string_view badge, Mark mark) {
-    if (badge.empty() && (mark == Mark::error || mark == Mark::warning)) badge = mark == Mark::error ? "!" : "?";
+    if (badge.empty() && scene_.panels.empty() && (mark == Mark::error || mark == Mark::warning))
+      badge = mark == Mark::error ? "!" : "?";
     if (!badge.empty()) paint_badge(canvas_, {rect.right() - 2, rect.y + 2}, badge, mark, style_);
   }
 
@@ -188,6 +189,9 @@ class GraphPainter {
     return box.kind == Box::Kind::weight ? 0 : style_.corner_radius;
   }
 
+  // Too like the body to be told from it without a rule.
+  bool is_pale(const Colour& header) const { return contrast(header, style_.box) < 1.15; }
+
   const Colour& colour_of(const TextLine& line, const Box& box, const Colour& fill) const {
     const Colour& strongest = style_.text_on(fill);
     if (&strongest != &style_.text) return strongest;
@@ -209,7 +213,10 @@ class GraphPainter {
     const Rect rect = paint_stack(placed.rect, box.count, radius, paint);
     if (is_split) {
       canvas_.rectangle(rect, {radius, radius}, {.fill = body});
-      canvas_.rectangle({rect.x, rect.y, rect.width, header_height(style_)}, {radius, 0}, {.fill = header});
+      const double strip = header_height(style_);
+      canvas_.rectangle({rect.x, rect.y, rect.width, strip}, {radius, 0}, {.fill = header});
+      if (is_pale(header))
+        canvas_.rectangle({rect.x, rect.y + strip, rect.width, 0.5}, {}, {.fill = style_.group_outline});
     }
     canvas_.rectangle(rect, {radius, radius}, {is_split ? "" : paint.fill, paint.stroke, paint.width, paint.dashed});
     Point corner{rect.centre().x, rect.y + kTextPadding};

@@ -1,6 +1,8 @@
 #include "layout/ranks.h"
 
 #include <algorithm>
+#include <map>
+#include <numeric>
 
 namespace mxviz::layout {
 namespace {
@@ -28,9 +30,12 @@ class Ranking {
         for_each_next(node, [&](uint32_t next) { hangs_from_main[next] = true; });
       }
     }
-    // A branch stays near its fork, unless many like it would crowd there: the inputs of unrolled time steps.
+    // A branch stays near its fork, unless sinking saves wire, or many like it would crowd there: the inputs of
+    // unrolled time steps.
+    const std::vector<bool> saves_wire = branches_that_gain(earliest, latest);
     return pulled_down(earliest, [&](uint32_t node) {
-      return !hangs_from_main[node] || crowd_above[earliest[node]] > 2 * crowd_below[latest[node]] + 2;
+      return !hangs_from_main[node] || saves_wire[node] ||
+             crowd_above[earliest[node]] > 2 * crowd_below[latest[node]] + 2;
     });
   }
 
@@ -70,6 +75,36 @@ class Ranking {
       for_each_next(node, [&](uint32_t next) { ranks[next] = std::max(ranks[next], ranks[node] + 1); });
     }
     return ranks;
+  }
+
+  // A branch is a connected set of nodes that could stand lower. Wires from one node share their lanes, so each node
+  // costs the rows down to its last use.
+  std::vector<bool> branches_that_gain(const std::vector<uint32_t>& earliest,
+                                       const std::vector<uint32_t>& latest) const {
+    const auto is_loose = [&](uint32_t node) { return earliest[node] != latest[node]; };
+    std::vector<uint32_t> parents(order_.size());
+    std::iota(parents.begin(), parents.end(), 0);
+    const auto branch_of = [&](uint32_t node) {
+      while (parents[node] != node) node = parents[node] = parents[parents[node]];
+      return node;
+    };
+    for (const Arc& arc : arcs_) {
+      if (is_loose(arc.from) && is_loose(arc.to)) parents[branch_of(arc.from)] = branch_of(arc.to);
+    }
+    std::vector<int64_t> gains(order_.size());
+    std::map<uint32_t, std::pair<int64_t, int64_t>> last_uses;  // early and late, by branch
+    for (const uint32_t node : order_) {
+      last_uses.clear();
+      for_each_next(node, [&](uint32_t next) {
+        auto& [early, late] = last_uses[branch_of(is_loose(node) ? node : next)];
+        early = std::max<int64_t>(early, earliest[next] - earliest[node]);
+        late = std::max<int64_t>(late, latest[next] - latest[node]);
+      });
+      for (const auto& [branch, uses] : last_uses) gains[branch] += uses.first - uses.second;
+    }
+    std::vector<bool> sinks(order_.size());
+    for (const uint32_t node : order_) sinks[node] = gains[branch_of(node)] > 0;
+    return sinks;
   }
 
   template <class Predicate>

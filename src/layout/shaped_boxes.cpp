@@ -38,11 +38,13 @@ void size_shaped_boxes(const Scene& scene, const Style& style, std::vector<Place
   }
 }
 
-GraphvizGraph shaped_boxes_in(const Page& page, std::span<const BoxId> boxes, const Rect& window) {
+GraphvizGraph shaped_boxes_in(const Page& page, std::span<const BoxId> boxes, const Rect& window,
+                              double magnification) {
   std::string source = fmt::format(
       "digraph \"\" {{\n  graph [pad=0, margin=0, dpi=72, notranslate=true, bgcolor=transparent, "
-      "viewport=\"{},{},1,{}\"];\n",
-      window.width, window.height, dot_point(window.centre(), window));
+      "viewport=\"{},{},{},{},{}\"];\n",
+      window.width, window.height, 1 / magnification, window.width / 2 * magnification,
+      window.height / 2 * magnification);
   source += dot_node_defaults(page.scene, page.style);
   for (const BoxId id : boxes) source += node_statement(page.scene, page.style, id, page.geometry.boxes[id], window);
   // A graph with no node is not drawn.

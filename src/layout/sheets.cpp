@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "layout/shaped_boxes.h"
 
@@ -10,16 +12,43 @@ namespace mxviz::layout {
 namespace {
 
 constexpr double kStrokeOverhang = 3;
+constexpr double kGraphvizTextLift = 0.2;  // in ems: it draws this far above the baseline that it is given
 
 std::string xdot_string(char operation, std::string_view text) {
   return fmt::format("{} {} -{} ", operation, text.size(), text);
 }
 
-void append_xdot_point(std::string& out, Point point, const Rect& window) {
-  append_number(out, point.x - window.x);
-  out += ' ';
-  append_number(out, window.bottom() - point.y);
-  out += ' ';
+// Text is spaced in whole pixels of the size that it is set in, so it is set large and shrunk with the rest.
+double magnification_of(const Page& page) { return page.scene.node_attributes.empty() ? 8 : 1; }
+
+// Graphviz's own dashes have one length, whatever the magnification.
+std::vector<std::vector<Point>> dashes_of(std::span<const Point> curve) {
+  constexpr double kStep = 0.5;
+  std::vector<std::vector<Point>> dashes(1);
+  double travelled = 0;
+  Point last = curve.front();
+  for (size_t end = 3; end < curve.size(); end += 3) {
+    const auto [a, b, c, d] = std::array{curve[end - 3], curve[end - 2], curve[end - 1], curve[end]};
+    const auto steps = static_cast<size_t>(std::ceil(2 * std::hypot(d.x - a.x, d.y - a.y) / kStep));
+    for (size_t step = 1; step <= steps; ++step) {
+      const double t = static_cast<double>(step) / static_cast<double>(steps);
+      const double u = 1 - t;
+      const auto along = [&](double Point::* axis) {
+        return u * u * (u * a.*axis + 3 * t * b.*axis) + t * t * (3 * u * c.*axis + t * d.*axis);
+      };
+      const Point point{along(&Point::x), along(&Point::y)};
+      travelled += std::hypot(point.x - last.x, point.y - last.y);
+      last = point;
+      if (std::fmod(travelled, kDashLength + kDashGap) < kDashLength) {
+        dashes.back().push_back(point);
+      } else if (!dashes.back().empty()) {
+        dashes.emplace_back();
+      }
+    }
+  }
+  std::erase_if(dashes, [](const auto& dash) { return dash.size() < 2; });
+  for (auto& dash : dashes) dash = {dash.front(), dash[dash.size() / 2], dash.back()};
+  return dashes;
 }
 
 Rect bounds_of(std::span<const Point> points) {
@@ -52,7 +81,8 @@ void Sheets::for_each_sheet_under(const Rect& rect, Visit visit) {
 
 class Sheets::Recorder : public Canvas {
  public:
-  explicit Recorder(Sheets& sheets) : sheets_(sheets), font_(printable(sheets.page_.style.font)) {}
+  explicit Recorder(Sheets& sheets)
+      : sheets_(sheets), font_(printable(sheets.page_.style.font)), scale_(magnification_of(sheets.page_)) {}
 
   void begin_figure(std::string_view /*kind*/, std::string_view /*tooltip*/) override {}
   void end_figure() override {}
@@ -61,7 +91,12 @@ class Sheets::Recorder : public Canvas {
     curve(outline_of(rect, corners), paint);
   }
   void curve(std::span<const Point> points, const Paint& paint) override {
-    shape(paint.fill.empty() ? 'B' : 'b', points, paint);
+    if (!paint.dashed) {
+      shape(paint.fill.empty() ? 'B' : 'b', points, paint);
+      return;
+    }
+    if (!paint.fill.empty()) shape('b', points, {.fill = paint.fill});
+    for (const auto& dash : dashes_of(points)) shape('L', dash, paint);
   }
   void polygon(std::span<const Point> points, std::string_view fill) override { shape('P', points, {.fill = fill}); }
 
@@ -70,22 +105,28 @@ class Sheets::Recorder : public Canvas {
     const double width = font.width_of(text);
     const Rect bounds{baseline.x - (align == Align::centre ? width / 2 : 0), baseline.y - font.ascent(), width,
                       font.line_height()};
-    baseline.y += 0.2 * font.size * kBaselineShift;
+    baseline.y += kGraphvizTextLift * font.size;
     sheets_.for_each_sheet_under(bounds, [&](Sheet& sheet, const Rect& window) {
-      sheet.strokes += fmt::format("{}F {:.2f} {} -{} t {} T ", xdot_string('c', colour), font.size, font_.size(),
-                                   font_, font.bold ? 1 : 0);
+      sheet.strokes += fmt::format("{}F {:.2f} {} -{} t {} T ", xdot_string('c', colour), font.size * scale_,
+                                   font_.size(), font_, font.bold ? 1 : 0);
       append_xdot_point(sheet.strokes, baseline, window);
-      sheet.strokes += fmt::format("{} {:.0f} {} -{} ", align == Align::left ? -1 : 0, width, text.size(), text);
+      sheet.strokes +=
+          fmt::format("{} {:.0f} {} -{} ", align == Align::left ? -1 : 0, width * scale_, text.size(), text);
     });
   }
 
  private:
-  static constexpr double kBaselineShift = 1;
+  void append_xdot_point(std::string& out, Point point, const Rect& window) const {
+    append_number(out, (point.x - window.x) * scale_);
+    out += ' ';
+    append_number(out, (window.bottom() - point.y) * scale_);
+    out += ' ';
+  }
 
   void shape(char operation, std::span<const Point> points, const Paint& paint) {
     std::string setup = xdot_string('c', paint.stroke.empty() ? "#ffffff00" : paint.stroke) +
-                        xdot_string('S', paint.dashed ? "dashed" : "solid") +
-                        xdot_string('S', fmt::format("setlinewidth({:.2f})", paint.width));
+
+                        xdot_string('S', fmt::format("setlinewidth({:.2f})", paint.width * scale_));
     if (!paint.fill.empty()) setup += xdot_string('C', paint.fill);
     sheets_.for_each_sheet_under(bounds_of(points), [&](Sheet& sheet, const Rect& window) {
       sheet.strokes += fmt::format("{}{} {} ", setup, operation, points.size());
@@ -95,6 +136,7 @@ class Sheets::Recorder : public Canvas {
 
   Sheets& sheets_;
   std::string font_;
+  double scale_;
 };
 
 Sheets::Sheets(const Page& page, std::vector<double> xs, std::vector<double> ys)
@@ -114,11 +156,10 @@ Rect Sheets::window(size_t sheet) const {
 }
 
 GraphvizGraph Sheets::graph(size_t sheet) const {
-  GraphvizGraph graph = shaped_boxes_in(page_, sheets_[sheet].boxes, window(sheet));
+  GraphvizGraph graph = shaped_boxes_in(page_, sheets_[sheet].boxes, window(sheet), magnification_of(page_));
   set_graph_attribute(graph.get(), "bgcolor", page_.style.background);
   // Nodes are drawn with the pen that the background leaves.
-  set_graph_attribute(graph.get(), "_background",
-                      sheets_[sheet].strokes + xdot_string('S', "solid") + xdot_string('S', "setlinewidth(1)"));
+  set_graph_attribute(graph.get(), "_background", sheets_[sheet].strokes + xdot_string('S', "setlinewidth(1)"));
   return graph;
 }
 

@@ -97,6 +97,7 @@ void assign_rows(Levels& levels) {
     if (level.pieces.empty()) continue;
     rank_spots(level);
     WireCutter(level).run();
+    if (std::ranges::any_of(level.pieces, &Level::Piece::panel)) pair_lone_spots(level);
     drop_empty_rows(level.rows);
   }
   for (uint32_t edge = 0; edge + 1 < levels.first_step.size(); ++edge) {

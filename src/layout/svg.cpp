@@ -101,7 +101,7 @@ class SvgCanvas : public Canvas {
     if (!paint.stroke.empty()) {
       attribute("stroke", paint.stroke);
       if (paint.width != 1) attribute("stroke-width", paint.width);
-      if (paint.dashed) attribute("stroke-dasharray", "4 3");
+      if (paint.dashed) attribute("stroke-dasharray", fmt::format("{} {}", kDashLength, kDashGap));
     }
     out_ += "/>";
   }

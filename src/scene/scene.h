@@ -48,7 +48,7 @@ struct Box {
   std::string tooltip;              // the only text that is never shortened, so whole names belong here
   uint32_t count = 1;               // above 1, drawn as a stack with "×count" after the title
   Mark mark = Mark::none;
-  std::string badge;  // a few characters on the corner: a finding's number. An error without one gets "!"
+  std::string badge;  // a few characters on the corner: a finding's number. In one panel, a fault has "!" or "?" anyway
   GroupId group = kNoGroup;
   std::optional<Size> size;  // in place of the size that the text needs
   Seat seat;

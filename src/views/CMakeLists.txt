@@ -1,1 +1,1 @@
-mxviz_module(USES infer scene structure)
+mxviz_module(USES infer rewrite scene structure)

@@ -167,7 +167,8 @@ void describe_chain(const Subject& subject, Nodes nodes, bool with_settings, Box
   const auto detail_of = [&](NodeId id) { return graph[id].rule ? graph[id].rule->detail() : ""; };
   const auto has_detail = [&](NodeId id) { return !detail_of(id).empty(); };
   // It must be plain whose settings these are.
-  if (with_settings && (graph[main].family == Family::layer || std::ranges::count_if(nodes, has_detail) == 1)) box.detail = detail_of(main);
+  if (with_settings && (graph[main].family == Family::layer || std::ranges::count_if(nodes, has_detail) == 1))
+    box.detail = detail_of(main);
   if (!box.title.empty()) return;
   box.title = title_of(graph[main]);
   std::vector<NodeId> others(nodes.begin(), nodes.end());
@@ -252,9 +253,30 @@ Box part_box(const Subject& subject, const BlockTree& tree, const structure::Par
   }
   if (side_by_side) box.detail += box.detail.empty() ? "side by side" : ", side by side";
   if (varies) box.detail += box.detail.empty() ? "settings vary" : ", settings vary";
-  if (std::string line = weights_and_result(subject, nodes, !side_by_side && whole.kind != Block::Kind::section && !(is_chain && box.count == 1)); !line.empty()) box.notes.push_back(line);
+  if (std::string line = weights_and_result(
+          subject, nodes, !side_by_side && whole.kind != Block::Kind::section && !(is_chain && box.count == 1));
+      !line.empty())
+    box.notes.push_back(line);
   for (const NodeId id : nodes) box.mark = std::max(box.mark, mark_of(subject.fault(id)));
   return box;
+}
+
+Box stretch_box(const Subject& subject, Nodes nodes, std::string_view scope) {
+  const Graph& graph = subject.graph();
+  const Node& main = graph[main_node(graph, nodes)];
+  Box box{.kind = Box::Kind::block,
+          .family = main.family,
+          .name = short_name(main.name, scope),
+          .tooltip = fmt::format("{} operators, from {} to {}", nodes.size(), graph[nodes.front()].name,
+                                 graph[nodes.back()].name)};
+  describe_chain(subject, nodes, true, box);
+  if (std::string line = weights_and_result(subject, nodes, false); !line.empty()) box.notes.push_back(line);
+  return box;
+}
+
+std::vector<std::string> contents_of(const Subject& subject, Nodes nodes) {
+  return {contents_line(main_operators(subject.graph(), nodes), nodes.size()),
+          weights_and_result(subject, nodes, true)};
 }
 
 Group frame_group(const Subject& subject, const BlockTree& tree, const structure::Frame& frame,

@@ -16,6 +16,10 @@ Box part_box(const Subject& subject, const structure::BlockTree& tree, const str
 Group frame_group(const Subject& subject, const structure::BlockTree& tree, const structure::Frame& frame,
                   std::string_view scope = {});
 
+// For operators that are no block of a tree: a box, and the lines that say what is in it.
+Box stretch_box(const Subject& subject, std::span<const NodeId> nodes, std::string_view scope);
+std::vector<std::string> contents_of(const Subject& subject, std::span<const NodeId> nodes);
+
 // The prefix that is shown inside the frame of `block`, when `scope` is outside it.
 std::string_view scope_inside(const structure::Block& block, std::string_view scope);
 
