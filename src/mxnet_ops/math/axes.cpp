@@ -26,7 +26,7 @@ Ints Axes::of(int64_t rank) const {
 
 Dim Axes::count(const Shape& shape) const { return sizes_at(shape, of(shape.rank())).elements(); }
 
-Shape Axes::reduced(const NodeFacts& facts, const Shape& shape) const {
+Shape Axes::reduced(const Shape& shape) const {
   Shape result;
   if (!listed && !keep) {
     result = Shape::scalar();
@@ -36,7 +36,7 @@ Shape Axes::reduced(const NodeFacts& facts, const Shape& shape) const {
   } else if (shape.has_rank()) {
     result = sizes_at(shape, other_axes(of(shape.rank()), shape.rank()));
   }
-  return convention == Convention::classic && !keep ? at_least_vector(result) : facts.in_mode(result);
+  return convention == Convention::classic && !keep ? at_least_vector(result) : result;
 }
 
 Term Axes::reduce(std::string op, const Term& data) const {

@@ -24,7 +24,7 @@ struct Axes {
 
   Ints of(int64_t rank) const;          // ascending, from 0
   Dim count(const Shape& shape) const;  // of the elements that make one result
-  Shape reduced(const NodeFacts& facts, const Shape& shape) const;
+  Shape reduced(const Shape& shape) const;
   Term reduce(std::string op, const Term& data) const;
   Term mean(const Term& data) const { return reduce("ReduceMean", data); }
   Term sum(const Term& data) const { return reduce("ReduceSum", data); }

@@ -70,7 +70,7 @@ class Einsum : public MxnetOperator {
     }
     Shape result = Shape::scalar();
     for (const int64_t label : equation->output) result = result + sizes.at(label);
-    ctx.unify(Out(), ctx.in_mode(result));
+    ctx.unify(Out(), result);
   }
 
   // Of more than two inputs the cost depends on the order of the products.

@@ -15,7 +15,7 @@ class Norm : public MxnetOperator {
         axes_(Axes::read(attrs, Convention::classic)),
         dtype_(read_result_type(attrs, "out_dtype")) {}
 
-  void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), axes_.reduced(ctx, ctx.shape(In(0)))); }
+  void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), axes_.reduced(ctx.shape(In(0)))); }
   void infer_types(ShapeContext& ctx) const override { infer_stated_or_same(ctx, dtype_); }
 
   void lower(Emitter& out) const override {
@@ -49,7 +49,7 @@ class NumpyNorm : public MxnetOperator {
     const Axes axes = axes_for(data.rank());
     if (axes.listed && axes.listed->size() > 2) ctx.fail("a norm is over one axis or two, not {}", axes.str());
     if (axes.listed && axes.listed->size() == 1 && kind_ == kNuclear) ctx.fail("a vector has no nuclear norm");
-    ctx.unify(Out(), axes.reduced(ctx, data));
+    ctx.unify(Out(), axes.reduced(data));
   }
 
   void lower(Emitter& out) const override {

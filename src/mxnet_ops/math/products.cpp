@@ -48,7 +48,7 @@ class Contraction : public MxnetOperator {
     const auto [in_a, in_b] = checked_pairs(ctx);
     for (size_t pair = 0; pair < in_a.size(); ++pair) pair_up(ctx, in_a[pair], in_b[pair], kInnerSize);
     const Shape result = others(ctx.shape(In(0)), in_a) + others(ctx.shape(In(1)), in_b);
-    ctx.unify(Out(), gives_scalars() ? ctx.in_mode(result) : at_least_vector(result));
+    ctx.unify(Out(), gives_scalars() ? result : at_least_vector(result));
   }
 
   Dim macs(const NodeFacts& facts) const override {
@@ -239,7 +239,7 @@ class Matmul : public MxnetOperator {
     if (a.rank() == 0 || b.rank() == 0) ctx.fail("a scalar has no matrix product");
     pair_up(ctx, -1, b.rank() == 1 ? 0 : -2, kInnerSize);
     const Shape columns = b.rank() == 1 ? Shape::scalar() : b.from(-1);
-    ctx.unify(Out(), ctx.in_mode(ctx.broadcast(a.until(-2), b.until(-2)) + a.slice(-2, -1) + columns));
+    ctx.unify(Out(), ctx.broadcast(a.until(-2), b.until(-2)) + a.slice(-2, -1) + columns);
   }
 
   Dim macs(const NodeFacts& facts) const override {

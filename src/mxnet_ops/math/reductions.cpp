@@ -38,7 +38,7 @@ class Reduction : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape data = ctx.shape(In(0));
-    ctx.unify(Out(), axes_.reduced(ctx, data));
+    ctx.unify(Out(), axes_.reduced(data));
     if (is_extreme(fold_) && is_empty(data) && (is_classic() || surely_equal(axes_.count(data), 0))) {
       ctx.fail("an empty input of {} has no {} element", data.str(), fold_ == Fold::max ? "largest" : "smallest");
     }
@@ -113,7 +113,7 @@ class Search : public MxnetOperator {
       : op_(op), axes_(Axes::read_one(attrs, convention)) {}
   explicit Search(AttrReader& attrs) : op_("ArgMax"), axes_{Convention::classic, Ints{1}} { attrs.ignore_rest(); }
 
-  void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), axes_.reduced(ctx, ctx.shape(In(0)))); }
+  void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), axes_.reduced(ctx.shape(In(0)))); }
   void infer_types(ShapeContext& ctx) const override {
     infer_stated_or_same(ctx, axes_.convention == Convention::numpy ? MaybeDType(DType::int64) : std::nullopt);
   }
@@ -176,7 +176,7 @@ class Trace : public MxnetOperator {
       : offset_(attrs.value_or<int64_t>("offset", 0)),
         axes_{Convention::numpy, Ints{attrs.value_or<int64_t>("axis1", 0), attrs.value_or<int64_t>("axis2", 1)}} {}
 
-  void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), axes_.reduced(ctx, ctx.shape(In(0)))); }
+  void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), axes_.reduced(ctx.shape(In(0)))); }
 
   void lower(Emitter& out) const override {
     const Term data = Term::input(out).ready(Works::on_numbers);

@@ -1,0 +1,39 @@
+#include "mxnet_ops/math/draw.h"
+
+namespace mxviz::mxnet_ops::math {
+namespace {
+
+Term noise(Emitter& out, const std::string& op) {
+  out.caveat(Severity::note, "the export draws from the same distribution, but not the same numbers");
+  const Shape shape = out.shape(Out());
+  if (const std::optional<Ints> sizes = shape.numbers(); sizes && !sizes->empty()) {
+    return {out, out.emit(op, {}, {{"shape", *sizes}})};
+  }
+  return {out, out.emit(op + "Like", {out.filled(shape, 0, DType::float32)})};
+}
+
+}  // namespace
+
+Term uniform_noise(Emitter& out) { return noise(out, "RandomUniform"); }
+Term normal_noise(Emitter& out) { return noise(out, "RandomNormal"); }
+Term exponential_noise(Emitter& out) { return -logarithm(1 - uniform_noise(out)); }
+
+Term draw_uniform(Emitter& out, const std::vector<Term>& low_and_high) {
+  const Term width = low_and_high[1] - low_and_high[0];
+  return uniform_noise(out) * width + low_and_high[0];
+}
+
+Term draw_normal(Emitter& out, const std::vector<Term>& mean_and_deviation) {
+  return normal_noise(out) * mean_and_deviation[1] + mean_and_deviation[0];
+}
+
+void lower_draw(Emitter& out, Draw draw, const std::vector<Term>& parameters) {
+  if (draw == nullptr) Emitter::block("ONNX cannot draw from this distribution");
+  if (out.dtype(Out()) == DType::float64) out.caveat(Severity::note, "the numbers are drawn in float32");
+  std::vector<Term> floats;
+  floats.reserve(parameters.size());
+  for (const Term& parameter : parameters) floats.push_back(parameter.cast(DType::float32));
+  out.fit_output(draw(out, floats));
+}
+
+}  // namespace mxviz::mxnet_ops::math
