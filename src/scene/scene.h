@@ -52,6 +52,7 @@ struct Box {
   GroupId group = kNoGroup;
   std::optional<Size> size;  // in place of the size that the text needs
   Seat seat;
+  std::vector<NodeId> nodes;  // what it stands for, in its panel's graph; for an output, the node that makes it
 };
 
 // The edges that share `from` and `output` are one tensor: they leave as one line, with the label of the first.
@@ -64,6 +65,7 @@ struct Edge {
   bool dim = false;     // the label repeats the one before it
   bool dashed = false;  // not plain data flow: a loop's state, a way out of the picture
   Mark mark = Mark::none;
+  std::vector<TensorRef> tensors;  // what it stands for
 };
 
 // An open block: a frame around the boxes and groups that name it. One that holds no box is not drawn.

@@ -49,8 +49,8 @@ void note_unused_outputs(const Subject& subject, NodeId id, Box& box) {
   size_t unused = 0;
   for (uint32_t index = 0; index < node.outputs.size(); ++index) {
     if (node.outputs[index].hidden || subject.readers({id, index}) > 0 || ++unused > kMostUnusedOutputs) continue;
-    box.notes.push_back(fmt::format("unused {} {}", output_suffix(node, index),
-                                    tensor_label(subject.facts()[{id, index}])));
+    box.notes.push_back(
+        fmt::format("unused {} {}", output_suffix(node, index), tensor_label(subject.facts()[{id, index}])));
   }
   if (unused > kMostUnusedOutputs) box.notes.push_back(fmt::format("and {} more", unused - kMostUnusedOutputs));
 }
@@ -128,7 +128,8 @@ Box variable_box(const Subject& subject, NodeId id) {
   Box box{.kind = subject.is_weight(id) ? Box::Kind::weight : Box::Kind::input,
           .family = Family::variable,
           .title = node.name,
-          .tooltip = node.name};
+          .tooltip = node.name,
+          .nodes = {id}};
   if (subject.role(id) == Role::label) box.detail = "label";
   if (subject.readers({id, 0}) == 0) box.detail = "unused, " + tensor_label(subject.facts()[{id, 0}]);
   add_fault(box, subject.fault(id));
@@ -142,14 +143,16 @@ Box output_box(const Subject& subject, size_t head) {
           .family = Family::variable,
           .title = name,
           .detail = heads.size() > 1 ? fmt::format("output {}", head) : "",
-          .tooltip = name};
+          .tooltip = name,
+          .nodes = {heads[head].node}};
 }
 
 Edge tensor_edge(const Subject& subject, TensorRef tensor) {
   return {.output = tensor.index,
           .name = subject.graph().name_of(tensor),
           .port = port_name(subject.graph()[tensor.node], tensor.index),
-          .label = tensor_label(subject.facts()[tensor])};
+          .label = tensor_label(subject.facts()[tensor]),
+          .tensors = {tensor}};
 }
 
 Edge bundle_edge(const Subject& subject, std::span<const TensorRef> tensors) {
@@ -157,7 +160,8 @@ Edge bundle_edge(const Subject& subject, std::span<const TensorRef> tensors) {
   const bool alike =
       std::ranges::all_of(tensors, [&](TensorRef tensor) { return tensor_label(subject.facts()[tensor]) == first; });
   return {.name = fmt::format("{} and {} more", subject.graph().name_of(tensors.front()), tensors.size() - 1),
-          .label = alike ? fmt::format("{} of {}", tensors.size(), first) : fmt::format("{} tensors", tensors.size())};
+          .label = alike ? fmt::format("{} of {}", tensors.size(), first) : fmt::format("{} tensors", tensors.size()),
+          .tensors = {tensors.begin(), tensors.end()}};
 }
 
 void dim_unchanged_labels(Scene& scene) {

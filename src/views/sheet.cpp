@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
 #include "views/node_labels.h"
@@ -10,8 +11,7 @@
 namespace mxviz::views {
 namespace {
 
-constexpr size_t kMostSeparateEnds = 12;     // inputs, or outputs, of a folded picture
-constexpr size_t kMostSeparateTensors = 2;  // between a block and another box: a recurrent cell has two states
+constexpr size_t kMostSeparateEnds = 12;  // inputs, or outputs, of a folded picture
 
 }  // namespace
 
@@ -20,6 +20,7 @@ Sheet::Sheet(const Subject& subject, Scene& scene, Options options)
 
 BoxId Sheet::place(Box box, std::span<const NodeId> nodes) {
   const auto id = static_cast<BoxId>(scene_.boxes.size());
+  if (!nodes.empty()) box.nodes.assign(nodes.begin(), nodes.end());
   scene_.boxes.push_back(std::move(box));
   for (const NodeId node : nodes) box_of_[node] = id;
   return id;
@@ -42,7 +43,7 @@ void Sheet::connect() {
       if (input.present() && (takes_weights || !subject_.is_weight(input.node))) link(input, to);
     }
   }
-  add_edges();
+  links_.draw(subject_, scene_);
 }
 
 void Sheet::stack_onto(BoxId box, const std::string& name) {
@@ -69,6 +70,7 @@ void Sheet::add_variables() {
       const auto [stack, is_new] = stack_for.emplace(readers, scene_.boxes.size());
       if (!is_new) {
         stack_onto(box_of_[id] = stack->second, graph_[id].name);
+        scene_.boxes[stack->second].nodes.push_back(id);
         continue;
       }
     }
@@ -119,33 +121,6 @@ void Sheet::add_surroundings() {
   }
 }
 
-void Sheet::link(TensorRef tensor, BoxId to) {
-  const BoxId from = box_of_[tensor.node];
-  if (from == to) return;
-  const auto [entry, is_new] = link_of_.emplace(std::pair(from, to), links_.size());
-  if (is_new) links_.push_back({.from = from, .to = to});
-  links_[entry->second].tensors.push_back(tensor);
-}
-
-void Sheet::add_edges() {
-  auto bundles = static_cast<uint32_t>(graph_.tensor_count());
-  for (auto& [from, to, tensors] : links_) {
-    std::ranges::sort(tensors);
-    tensors.erase(std::ranges::unique(tensors).begin(), tensors.end());
-    const bool dashed = scene_.boxes[from].kind == Box::Kind::absent || scene_.boxes[to].kind == Box::Kind::absent;
-    const auto add_edge = [&, from = from, to = to](Edge edge, size_t output) {
-      edge.from = from;
-      edge.to = to;
-      edge.output = static_cast<uint32_t>(output);
-      edge.dashed = dashed;
-      scene_.edges.push_back(std::move(edge));
-    };
-    if (tensors.size() > kMostSeparateTensors && (is_block(from) || is_block(to))) {
-      add_edge(bundle_edge(subject_, tensors), bundles++);
-      continue;
-    }
-    for (const TensorRef tensor : tensors) add_edge(tensor_edge(subject_, tensor), graph_.tensor_index(tensor));
-  }
-}
+void Sheet::link(TensorRef tensor, BoxId to) { links_.add(box_of_[tensor.node], to, tensor); }
 
 }  // namespace mxviz::views

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <utility>
+#include <span>
 #include <vector>
 
 #include "scene/scene.h"
+#include "views/links.h"
 #include "views/subject.h"
 
 namespace mxviz::views {
@@ -31,26 +31,19 @@ class Sheet {
 
  private:
   BoxId add(Box box);
-  bool is_block(BoxId box) const { return scene_.boxes[box].kind == Box::Kind::block || scene_.boxes[box].count > 1; }
+  bool is_block(BoxId box) const { return stands_for_many(scene_.boxes[box]); }
   void add_variables();
   void add_outputs();
   void add_surroundings();
   void stack_onto(BoxId box, const std::string& name);
   void link(TensorRef tensor, BoxId to);
-  void add_edges();
-
-  struct Link {
-    BoxId from, to;
-    std::vector<TensorRef> tensors;
-  };
 
   const Subject& subject_;
   const Graph& graph_;
   Scene& scene_;
   Options options_;
   std::vector<BoxId> box_of_;
-  std::vector<Link> links_;
-  std::map<std::pair<BoxId, BoxId>, size_t> link_of_;
+  Links links_;
 };
 
 }  // namespace mxviz::views
