@@ -123,6 +123,16 @@ bool power_in_one_type(Emitter& out) {
   return true;
 }
 
+// Its statistics could not be more precise than its data.
+bool normalise_in_one_type(Emitter& out) {
+  Values inputs = out.inputs();
+  const DType wider = out.dtype(inputs[1]);
+  if (size_of(wider) <= size_of(out.dtype(inputs[0]))) return false;
+  for (Value& input : inputs) input = out.cast(input, wider);
+  out.fit_output(out.emit("BatchNormalization", std::move(inputs), out.node().attributes));
+  return true;
+}
+
 Value extreme(Emitter& out, const char* comparison, Value a, Value b) {
   return out.emit("Where", {out.emit(comparison, {a, b}), a, b});
 }
@@ -146,6 +156,7 @@ struct Replacement {
   bool (*write)(Emitter&);
 };
 constexpr Replacement kReplacements[] = {
+    {"BatchNormalization", normalise_in_one_type},
     {"CastLike", cast_explicitly},
     {"Clip", choose_integers},
     {"GreaterOrEqual", expand_comparison},

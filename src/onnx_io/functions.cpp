@@ -5,11 +5,29 @@
 #include <unordered_map>
 #include <utility>
 
-#include "diag/limits.h"
+#include "onnx_io/limits.h"
 #include "onnx_io/unique_names.h"
 
 namespace mxviz::onnx_io {
 namespace {
+
+// Roughly, and without its subgraphs' nodes.
+size_t bytes_in(const FileNode& node) {
+  size_t bytes = node.name.size() + node.op.size();
+  for (const auto* names : {&node.inputs, &node.outputs}) {
+    for (const std::string& name : *names) bytes += sizeof(std::string) + name.size();
+  }
+  for (const Attribute& attribute : node.attributes) {
+    bytes += sizeof(Attribute) + attribute.name.size() +
+             std::visit(
+                 []<typename T>(const T& value) -> size_t {
+                   if constexpr (requires { value.front(); }) return value.size() * sizeof(value.front());
+                   return 0;
+                 },
+                 attribute.value);
+  }
+  return bytes;
+}
 
 // Makes a function's nodes those of one call.
 class Call {
@@ -24,7 +42,8 @@ class Call {
     }
   }
 
-  void bind(FileNode& node) const {
+  // `bytes` counts what all calls have made.
+  void bind(FileNode& node, size_t& bytes) const {
     if (!node.name.empty()) node.name = prefix_ + node.name;
     for (std::string& name : node.inputs) rename(name);
     for (std::string& name : node.outputs) rename(name);
@@ -33,12 +52,13 @@ class Call {
       if (!given) given = find(function_.defaults, reference);
       if (given) set(node.attributes, {name, given->value});
     }
+    limits::enforce(bytes += bytes_in(node), limits::kOnnxStructureBytes, "bytes, once its functions are written out");
     for (FileGraph& graph : node.graphs) {
       for (std::vector<FileValue>* values : {&graph.inputs, &graph.outputs, &graph.declared}) {
         for (FileValue& value : *values) rename(value.name);
       }
       for (FileTensor& tensor : graph.initializers) rename(tensor.name);
-      for (FileNode& inner : graph.nodes) bind(inner);
+      for (FileNode& inner : graph.nodes) bind(inner, bytes);
     }
   }
 
@@ -81,7 +101,7 @@ class Inliner {
       if (const FileFunction* function = called_by(node)) {
         const Call call(node, *function, calls_.take(node.label()) + "/");
         std::vector<FileNode> body = function->nodes;
-        for (FileNode& inner : body) call.bind(inner);
+        for (FileNode& inner : body) call.bind(inner, bytes_);
         std::ranges::move(expand(std::move(body), depth + 1), std::back_inserter(result));
         continue;
       }
@@ -100,6 +120,7 @@ class Inliner {
   const std::map<std::string, FileFunction>& functions_;
   std::unordered_map<const FileFunction*, size_t> counts_;
   UniqueNames calls_;
+  size_t bytes_ = 0;
 };
 
 }  // namespace

@@ -36,9 +36,14 @@ void move_inputs_to_attributes(FileNode& file, const NodeFacts& facts, int64_t o
 }
 
 std::optional<std::string> refused_dtype(const FileNode& file, const NodeFacts& facts, const Schema& schema) {
+  std::map<std::string_view, DType> shared;
   const auto refusal = [&](Port port, const Schema::Formal& formal) -> std::optional<std::string> {
     const MaybeDType dtype = facts.dtype(port);
-    if (!dtype || formal.dtypes.contains(*dtype)) return std::nullopt;
+    if (!dtype) return std::nullopt;
+    const DType first = shared.try_emplace(formal.shared_type, *dtype).first->second;
+    if (!formal.shared_type.empty() && first != dtype)
+      return fmt::format("cannot mix {} with {}", name_of(first), name_of(*dtype));
+    if (formal.dtypes.contains(*dtype)) return std::nullopt;
     return fmt::format("{} {}, not {}", port.is_output ? "gives" : "takes", listed(formal.dtypes), name_of(*dtype));
   };
   for (size_t index = 0; index < file.inputs.size(); ++index) {

@@ -52,7 +52,10 @@ void infer_gemm(ShapeContext& ctx) {
   const auto operand = [&](size_t input, std::string_view transposes) {
     const Shape shape = ctx.shape(In(input));
     if (shape.has_rank() && shape.rank() != 2) {
-      ctx.fail("Gemm takes matrices, but its input {} has the shape {}", ctx.node().ports[input].name, shape.str());
+      throw Fault(
+          "shape",
+          fmt::format("Gemm takes matrices, but its input {} has the shape {}", input == 0 ? "A" : "B", shape.str()),
+          "put a Flatten before it, which MXNet 1.3's exporter leaves out");
     }
     const Shape matrix = ctx.ranked(In(input), 2);
     return int_of(ctx.node(), transposes) != 0 ? matrix.permuted({1, 0}) : matrix;

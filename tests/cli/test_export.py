@@ -1,8 +1,12 @@
 """The export command. Its numbers are held against MXNet's in tests/operators/."""
 
 import json
+import os
+import pty
 import resource
 import subprocess
+import termios
+import time
 from pathlib import Path
 
 import numpy as np
@@ -167,6 +171,29 @@ def test_says_when_a_named_size_cannot_vary(mxviz):
 def test_a_faulty_model_is_not_exported(mxviz):
     assert "nothing was written" in mxviz("export", RESNET, "--shape", "1,5,32,32", status=1).stderr
     assert not Path("resnet.onnx").exists()
+
+
+def test_shows_progress_on_a_terminal_when_slow(binary, scratch):
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    command = [binary, "export", RESNET, "--shape", "1,3,32,32", "-o", "-"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, pipesize=4096) as process:
+        process.stdout.read(1)
+        time.sleep(1.1)  # a reader that keeps it waiting
+        process.stdout.read()
+    assert b"writing the weights: " in os.read(screen, 4096)
+
+
+def test_old_opsets_cannot_mix_precisions(mxviz):
+    net = symbol("data", "gamma", "beta", "mean", "var", ("BatchNorm", "norm", [0, 1, 2, 3, 4], {"fix_gamma": False}))
+    inputs = {"data": sample(2, 3, 4).astype("float16")} | dict.fromkeys(
+        ["gamma", "beta", "mean", "var"], 1 + sample(3)
+    )
+    for opset in (11, 17):
+        mxviz(
+            "export", net, "--shape", "data=2,3,4", "--dtype", "data=float16", "--opset", opset, "-o", f"{opset}.onnx"
+        )
+    np.testing.assert_allclose(run("11.onnx", **inputs), run("17.onnx", **inputs), atol=1e-2)
 
 
 def test_takes_no_onnx(mxviz):

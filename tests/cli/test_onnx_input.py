@@ -214,6 +214,8 @@ def test_limits(mxviz):
 
     tenfold = [function(f"F{level}", *[call(level + 1, "a", "b")] * 10) for level in range(12)]
     assert "error[limit]" in mxviz("check", model(call(0, "x", "y"), functions=tenfold), status=2).stderr
+    bulky = [*tenfold[:5], function("F5", make_node("Bulk", ["a"], ["b"], domain="my", numbers=range(10_000)))]
+    assert "error[limit]" in mxviz("check", model(call(0, "x", "y"), functions=bulky), status=2).stderr
     endless = [function("F0", call(0, "a", "b"))]
     assert "error[limit]" in mxviz("check", model(call(0, "x", "y"), functions=endless), status=2).stderr
     assert "error[limit]" in mxviz("check", model(make_node("Relu", ["x"], ["y"]), x=[1] * 100), status=2).stderr
