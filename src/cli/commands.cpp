@@ -8,6 +8,7 @@ std::unique_ptr<Command> plot_command();
 std::unique_ptr<Command> outputs_command();
 std::unique_ptr<Command> summary_command();
 std::unique_ptr<Command> check_command();
+std::unique_ptr<Command> diff_command();
 std::unique_ptr<Command> ops_command();
 std::unique_ptr<Command> manual_command();
 std::unique_ptr<Command> completions_command();
@@ -19,6 +20,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(summary_command());
   commands.push_back(check_command());
   commands.push_back(export_command());
+  commands.push_back(diff_command());
   commands.push_back(ops_command());
   commands.push_back(manual_command());
   commands.push_back(completions_command());

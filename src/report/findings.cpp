@@ -59,23 +59,23 @@ Json place_json(const Place& place) {
       {{"file", place.excerpt->source}, {"line", place.excerpt->line}, {"column", place.excerpt->column}});
 }
 
-Json finding_json(const Finding& finding) {
+}  // namespace
+
+Json::Members finding_members(const Finding& finding) {
   std::vector<Json> notes;
   notes.reserve(finding.notes.size());
   for (const Note& note : finding.notes) {
     notes.push_back(Json::object({{"message", note.message}, {"place", place_json(note.place)}}));
   }
-  return Json::object({{"severity", name_of(finding.severity)},
-                       {"code", finding.code},
-                       {"message", finding.message},
-                       {"help", finding.help},
-                       {"nodes", finding.nodes},
-                       {"other_nodes", finding.other_nodes},
-                       {"place", place_json(finding.place)},
-                       {"notes", Json::array(notes)}});
+  return {{"severity", name_of(finding.severity)},
+          {"code", finding.code},
+          {"message", finding.message},
+          {"help", finding.help},
+          {"nodes", finding.nodes},
+          {"other_nodes", finding.other_nodes},
+          {"place", place_json(finding.place)},
+          {"notes", Json::array(notes)}};
 }
-
-}  // namespace
 
 std::string findings_text(const Findings& findings, const Terminal& terminal, bool all) {
   std::vector<std::string> paragraphs;
@@ -94,7 +94,7 @@ std::string findings_text(const Findings& findings, const Terminal& terminal, bo
 Json findings_json(const Findings& findings) {
   std::vector<Json> rows;
   rows.reserve(findings.size());
-  for (const Finding& finding : findings) rows.push_back(finding_json(finding));
+  for (const Finding& finding : findings) rows.push_back(Json::object(finding_members(finding)));
   return Json::rows(rows);
 }
 

@@ -1,0 +1,51 @@
+#include "cli/command.h"
+#include "cli/other_model.h"
+#include "report/comparison.h"
+
+namespace mxviz::cli {
+namespace {
+
+class DiffCommand final : public Command {
+ public:
+  Usage usage() override {
+    std::vector<Flag> flags = {
+        {"OTHER", "", &other_, "The model to hold against it: an ONNX file, or a second checkpoint"},
+        {"--other-params", "FILE", &other_params_, "The weights of OTHER, if it is a symbol file"},
+        json_flag()};
+    return {
+        .name = "diff",
+        .purpose = "Find where two models differ, or prove that they do not",
+        .flags = with_model_flags(request_, std::move(flags)),
+        .examples = {
+            {"mxviz diff net-symbol.json net.onnx", "A checkpoint against its export, at the export's shapes"},
+            {"mxviz diff net.onnx net-optimised.onnx --json", "Before and after an optimiser"},
+            {"mxviz diff net-symbol.json net-symbol.json --epoch 10 --other-params net-0020.params --shape 1,3,224,224",
+             "Which weights changed between two epochs"}}};
+  }
+
+  Exit run(const Console& console) override {
+    const model::Model model = model::load(request_);
+    const diff::Comparison comparison = compare_with(model, request_, other_, other_params_, console);
+    console.print(wants_json() ? report::Json::document(report::comparison_json(comparison))
+                               : report::comparison_text(comparison, console.terminal()));
+    if (comparison.result.verdict == diff::Verdict::undecided) return Exit::undecided;
+    return comparison.result.verdict == diff::Verdict::different ? Exit::faulty : Exit::done;
+  }
+
+  report::Json::Members empty_result() const override {
+    return {{"verdict", name_of(diff::Verdict::undecided)},
+            {"weights_compared", false},
+            {"matches", report::Json::array({})}};
+  }
+
+ private:
+  model::Request request_;
+  std::string other_;
+  std::optional<std::string> other_params_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> diff_command() { return std::make_unique<DiffCommand>(); }
+
+}  // namespace mxviz::cli

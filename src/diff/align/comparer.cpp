@@ -1,0 +1,122 @@
+#include "diff/align/comparer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "diff/align/alignment.h"
+#include "diff/align/weights.h"
+
+namespace mxviz::diff {
+namespace {
+
+constexpr size_t kRememberedElements = 1 << 14;
+
+bool same_attributes(const Attributes& a, const Attributes& b) {
+  return std::ranges::equal(
+      a, b, [](const Attribute& x, const Attribute& y) { return x.name == y.name && same_value(x.value, y.value); });
+}
+
+// A bias whose values are absent is still more than none.
+bool only_one_has_bias(const Term& a, const Term& b) {
+  const auto lacks = [](const Term& has, const Term& term) { return has.affine.shift.empty() && term.stages.empty(); };
+  return a.affine.channels > 1 && (lacks(a, b) || lacks(b, a));
+}
+
+void compare_bodies(const Term& a, const Term& b, Aspects& aspects) {
+  aspects.bodies = a.bodies.size() != b.bodies.size();
+  for (size_t i = 0; i < a.bodies.size() && !aspects.bodies; ++i) {
+    aspects.bodies = !a.bodies[i] || !b.bodies[i] || a.bodies[i]->outputs.size() != b.bodies[i]->outputs.size();
+    if (aspects.bodies) break;
+    WeightVerdicts verdicts;
+    const Alignment inside = align(Comparer(*a.bodies[i], *b.bodies[i], verdicts));
+    aspects.bodies = !inside.gaps.empty();
+    for (const Pair& pair : inside.pairs) {
+      Aspects rest = pair.aspects;
+      const bool layer = (*a.bodies[i])[pair.model].is_layer();
+      aspects.body_weights |=
+          std::exchange(rest.body_weights, false) || (layer && std::exchange(rest.constants, false));
+      aspects.bodies |= rest.any();
+    }
+  }
+  if (aspects.bodies) aspects.body_weights = false;
+}
+
+}  // namespace
+
+const Operand& operand_at(const Term& term, size_t place) {
+  static const Operand kAbsent;
+  return place < term.operands.size() ? term.operands[place] : kAbsent;
+}
+
+Links in_order(const Term& a, const Term& b) {
+  Links links;
+  for (size_t i = 0; i < std::max(a.operands.size(), b.operands.size()); ++i) links.push_back({i, i});
+  return links;
+}
+
+bool same_value(const AttributeValue& a, const AttributeValue& b) {
+  const auto near = [](double x, double y) { return close(x, y, tolerance_of(DType::float32)); };
+  if (a.index() != b.index()) return false;
+  if (const auto* number = std::get_if<double>(&a)) return near(*number, std::get<double>(b));
+  if (const auto* numbers = std::get_if<std::vector<double>>(&a)) {
+    return std::ranges::equal(*numbers, std::get<std::vector<double>>(b), near);
+  }
+  return a == b;
+}
+
+std::string_view label_of(const Term& term) {
+  static const std::map<std::string_view, std::string_view> kLabels = {
+      {"Gemm", kDense}, {"BatchNormalization", kAffine}, {"LeakyRelu", "PRelu"}, {"Relu", "Clip"}};
+  const auto found = term.understood ? kLabels.end() : kLabels.find(term.op);
+  return found == kLabels.end() ? term.op : found->second;
+}
+
+bool Comparer::same_view(const Operand& x, const Operand& y) const {
+  // A shape that is not printable was never reshaped for free, so it is the producer's own.
+  return is_printable(x.shape) && is_printable(y.shape) ? x.shape == y.shape : !surely_different(x.shape, y.shape);
+}
+
+bool Comparer::same_constant(const Term& a, const Term& b, const Link& link) const {
+  const Operand &x = operand_at(a, link.model), &y = operand_at(b, link.other);
+  if (!x.present() || !y.present()) return false;
+  const Term &first = model[x], &second = other[y];
+  if (first.op != second.op || first.sizes != second.sizes) return false;
+  const bool layers = a.is_layer() && b.is_layer() && link.model == 1;
+  if (layers ? x.shape != y.shape || a.affine.channels != b.affine.channels : !same_view(x, y)) return false;
+  if (!first.value || !second.value) return true;
+  if (layers && (a.affine.scale.empty() || b.affine.scale.empty())) return true;
+
+  const auto decide = [&] {
+    return layers ? same_numbers(Weights::of_layer(model, a, true), Weights::of_layer(other, b, true))
+                  : same_numbers(Weights(*first.value, x.shape), Weights(*second.value, y.shape));
+  };
+  if (first.value->size() < kRememberedElements || !x.source.present() || !y.source.present()) return decide();
+  const auto [verdict, is_new] = verdicts_.try_emplace(
+      {x.source, y.source, a.affine.scale, b.affine.scale, a.weights_transposed == b.weights_transposed});
+  if (is_new) verdict->second = decide();
+  return verdict->second;
+}
+
+Aspects Comparer::compare(const Term& a, const Term& b, const Links& links, bool all) const {
+  Aspects aspects{.op = a.op != b.op || a.understood != b.understood || a.slot != b.slot};
+  if (aspects.op || a.op == kInput) return aspects;
+  aspects.attributes = !same_attributes(a.attributes, b.attributes);
+  aspects.sizes = a.sizes != b.sizes;
+  aspects.dtype = a.dtype && b.dtype && a.dtype != b.dtype;
+  aspects.affine =
+      a.is_layer() ? !same_shift(a.affine, b.affine) || only_one_has_bias(a, b) : !same_affine(a.affine, b.affine);
+  for (const Link& link : links) {
+    const Operand &x = operand_at(a, link.model), &y = operand_at(b, link.other);
+    const bool leaves = (!x.present() || model[x].is_leaf()) && (!y.present() || other[y].is_leaf());
+    if (!all && aspects.any()) return aspects;
+    if (leaves) {
+      aspects.constants |= (x.present() || y.present()) && !same_constant(a, b, link);
+    } else if (x.present() && y.present()) {
+      aspects.views |= !same_view(x, y);
+    }
+  }
+  if (all || !aspects.any()) compare_bodies(a, b, aspects);
+  return aspects;
+}
+
+}  // namespace mxviz::diff

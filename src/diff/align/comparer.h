@@ -1,0 +1,60 @@
+// Compares a term of one form with a term of another, apart from where their data comes from.
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "diff/form/form.h"
+
+namespace mxviz::diff {
+
+// Two operands that stand for each other, by their places in the two terms.
+struct Link {
+  static constexpr size_t kNone = SIZE_MAX;
+  size_t model, other;
+};
+using Links = std::vector<Link>;
+
+const Operand& operand_at(const Term& term, size_t place);  // absent where there is none
+Links in_order(const Term& a, const Term& b);
+inline Links crossed() { return {{0, 1}, {1, 0}}; }
+
+// In what two terms differ.
+struct Aspects {
+  bool op = false, attributes = false, sizes = false, dtype = false;
+  bool views = false;      // the shapes in which they see their data
+  bool constants = false;  // a layer's weights count with its scale
+  bool affine = false;
+  bool bodies = false, body_weights = false;  // the second: in nothing else
+
+  bool any() const { return *this != Aspects{}; }
+  bool operator==(const Aspects&) const = default;
+};
+
+// Which large constants were found equal. It outlives the forms, as a graph is normalised anew after a repair.
+using WeightVerdicts = std::map<std::tuple<TensorRef, TensorRef, PerChannel, PerChannel, bool>, bool>;
+
+class Comparer {
+ public:
+  Comparer(const Form& model, const Form& other, WeightVerdicts& verdicts)
+      : model(model), other(other), verdicts_(verdicts) {}
+
+  Aspects differences(TermId a, TermId b, const Links& links) const { return compare(model[a], other[b], links, true); }
+  bool same(TermId a, TermId b, const Links& links) const { return !compare(model[a], other[b], links, false).any(); }
+  bool same_constant(const Term& a, const Term& b, const Link& link) const;
+  bool same_view(const Operand& x, const Operand& y) const;
+
+  const Form &model, &other;
+
+ private:
+  Aspects compare(const Term& a, const Term& b, const Links& links, bool all) const;
+
+  WeightVerdicts& verdicts_;
+};
+
+bool same_value(const AttributeValue& a, const AttributeValue& b);
+// The same for terms that may stand for each other: a Gemm that was kept as it stands, and a Dense.
+std::string_view label_of(const Term& term);
+
+}  // namespace mxviz::diff

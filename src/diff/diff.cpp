@@ -1,0 +1,91 @@
+#include "diff/diff.h"
+
+#include <algorithm>
+
+#include "diff/explain/judge.h"
+#include "diff/interface.h"
+
+namespace mxviz::diff {
+namespace {
+
+// Each round of repairs goes through the whole graph, so large graphs get fewer.
+constexpr size_t kLeastRounds = 8, kNodesInAllRounds = 200'000;
+
+Analysis at_shapes(const Analysis& given, const Givens& givens) {
+  if (givens.empty()) return given;
+  Analysis analysis = analyse(given.graph, givens);
+  Findings findings = given.findings;
+  std::erase_if(findings, [&](const Finding& finding) { return depends_on_shapes(finding, given.graph); });
+  std::set<std::string> known;
+  for (const Finding& finding : findings) known.insert(finding.message);
+  std::erase_if(analysis.findings, [&](const Finding& finding) { return known.contains(finding.message); });
+  append(findings, std::move(analysis.findings));
+  analysis.findings = std::move(findings);
+  return analysis;
+}
+
+bool lacks_weights(const Side& side, const std::map<std::string, size_t>& inputs) {
+  return std::ranges::any_of(side.graph().free_variables(),
+                             [&](NodeId id) { return !inputs.contains(side.graph()[id].name); });
+}
+
+// The node whose result a term is, if there is one.
+std::optional<NodeId> maker_of(const Side& side, const Term& term) {
+  const NodeId step = term.is_layer() || !term.understood ? term.steps.front() : term.steps.back();
+  const bool whole = term.is_layer() || side.facts()[{step}].shape == term.shape;
+  const bool one_of_many = term.op == "Slice" && side.graph()[step].outputs.size() > 1;
+  return whole && !one_of_many && term.op != kOutput && term.op != kInput ? std::optional(step) : std::nullopt;
+}
+
+// Pins the nodes that are the first on their way to give a wrong number of elements. False when there are none.
+bool pin_wrong_shapes(const Side& model, Side& other, const Alignment& alignment) {
+  std::vector<bool> unsettled(other.form().terms.size());
+  std::multimap<TermId, const Pair*> faulty;
+  for (const Pair& pair : alignment.pairs) {
+    if (!pair.is_clean() || other.is_misfit(other.form()[pair.other].steps[0])) faulty.emplace(pair.other, &pair);
+  }
+  bool pinned = false;
+  for (TermId b = 0; b < unsettled.size(); ++b) {
+    const Term& term = other.form()[b];
+    unsettled[b] =
+        std::ranges::any_of(term.operands, [&](const Operand& x) { return x.present() && unsettled[x.term]; });
+    if (unsettled[b] || !faulty.contains(b)) continue;
+    const auto source = maker_of(model, model.form()[faulty.find(b)->second->model]), step = maker_of(other, term);
+    if (!source || !step || other.is_pinned(*step)) continue;
+    const Shape &wanted = model.facts()[{*source}].shape, &has = other.facts()[{*step}].shape;
+    const bool wrong =
+        other.is_misfit(*step) || !has.has_rank() ? wanted != has : surely_different(wanted.elements(), has.elements());
+    if (!wrong || !is_printable(wanted)) continue;
+    std::vector<TensorFacts> outputs(other.graph()[*step].outputs.size());
+    for (uint32_t i = 0; i < std::min(outputs.size(), model.graph()[*source].outputs.size()); ++i) {
+      outputs[i] = model.facts()[{*source, i}];
+    }
+    other.pin(*step, std::move(outputs));
+    pinned = unsettled[b] = true;
+  }
+  return pinned;
+}
+
+}  // namespace
+
+Comparison compare(const Analysis& model, const Analysis& other) {
+  InputPairing inputs = pair_inputs(model, other);
+  Comparison comparison{.model = at_shapes(model, inputs.givens), .other = at_shapes(other, inputs.other_givens)};
+  Side first(comparison.model), second(comparison.other);
+  const bool keep_neutral = lacks_weights(first, inputs.slots) || lacks_weights(second, inputs.other_slots);
+  OutputPairing outputs = pair_outputs(first, second, inputs, keep_neutral);
+  std::ranges::move(outputs.findings, std::back_inserter(inputs.findings));
+
+  first.normalise(inputs.slots, outputs.heads, keep_neutral);
+  WeightVerdicts verdicts;
+  for (size_t rounds = std::max(kLeastRounds, kNodesInAllRounds / (second.graph().size() + 1));; --rounds) {
+    second.normalise(inputs.other_slots, outputs.other_heads, keep_neutral);
+    const Comparer comparer(first.form(), second.form(), verdicts);
+    const Alignment alignment = align(comparer);
+    if (rounds > 1 && pin_wrong_shapes(first, second, alignment)) continue;
+    comparison.result = judge(first, second, comparer, alignment, std::move(inputs.findings));
+    return comparison;
+  }
+}
+
+}  // namespace mxviz::diff

@@ -1,0 +1,193 @@
+// Operators that are missing, extra, replaced or wired differently.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "diff/explain/draft.h"
+#include "rewrite/rewrite.h"
+
+namespace mxviz::diff {
+namespace {
+
+using Proof = Draft::Proof;
+
+bool only_moves(const Term& term) {
+  static const std::set<std::string_view> kOps = {"Transpose", "Slice", "Concat", "Expand", "Pad", "Gather", "Resize"};
+  return kOps.contains(term.op);
+}
+
+// Those of the nodes that the terms stand for, in data-flow order, that `paired` does not mark.
+std::vector<NodeId> region_steps(const Form& form, const std::vector<TermId>& terms,
+                                 const std::vector<bool>& paired = {}) {
+  std::set<NodeId> steps;
+  for (const TermId id : terms) steps.insert(form[id].steps.begin(), form[id].steps.end());
+  std::erase_if(steps, [&](NodeId step) { return !paired.empty() && paired[step]; });
+  return {steps.begin(), steps.end()};
+}
+
+std::string formulas_of(const Side& side, Steps steps) {
+  constexpr size_t kMostShown = 6;
+  std::vector<std::string> words;
+  for (const NodeId step : steps.first(std::min(steps.size(), kMostShown))) words.push_back(formula_of(side, step));
+  if (steps.size() > kMostShown) words.push_back(fmt::format("{} more", steps.size() - kMostShown));
+  return fmt::format("{}", fmt::join(words, ", "));
+}
+
+std::string tensor_text(const Side& side, const Operand& operand) {
+  if (!operand.present()) return "nothing";
+  if (operand.source.present()) return fmt::format("'{}'", side.graph().name_of(operand.source));
+  return side.form()[operand].is_leaf() ? "a constant"
+                                        : fmt::format("the result of {}", label_of(side, side.form()[operand].steps));
+}
+
+std::vector<NodeId> producer_of(const Side& side, const Operand& operand) {
+  if (!operand.present()) return {};
+  return {operand.source.present() ? operand.source.node : side.form()[operand].steps.back()};
+}
+
+void note_blocked(Draft& draft, const Side& side, Steps steps) {
+  for (const NodeId& step : steps) {
+    const Node& node = side.graph()[step];
+    if (node.rule || node.is_variable()) continue;
+    const auto* reason = node.op == kGapOp ? find_value<std::string>(node.attributes, "reason") : nullptr;
+    draft.finding.notes.push_back({.message = fmt::format("{} cannot be compared: {}", label_of(side, {&step, 1}),
+                                                          reason ? *reason : "mxviz does not know what it computes")});
+    return;
+  }
+}
+
+}  // namespace
+
+Proof Explainer::proof_of(const Gap& gap) const {
+  const Operand &x = operand_at(ours(), gap.link.model), &y = operand_at(theirs(), gap.link.other);
+  std::vector<const Term*> terms;
+  for (const TermId id : gap.terms) terms.push_back(&model_.form()[id]);
+  for (const TermId id : gap.other_terms) terms.push_back(&other_.form()[id]);
+  if (!std::ranges::all_of(terms, &Term::understood) || !ours().understood || !theirs().understood) {
+    return terms.empty() && ours().op == theirs().op && !model_.form()[x.present() ? x.term : pair().model].is_leaf() &&
+                   !other_.form()[y.present() ? y.term : pair().other].is_leaf() && x.present() == y.present()
+               ? Proof::likely
+               : Proof::none;
+  }
+  if (terms.empty() || !x.present() || !y.present()) return Proof::likely;
+  if (model_.form()[x].is_leaf() || other_.form()[y].is_leaf()) return Proof::none;
+
+  // The reader may do the work of a scale or a change of layout itself.
+  const Aspects& own = pair().aspects;
+  const auto is_light = [](const Term* term) { return only_moves(*term) || term->op == kAffine; };
+  if ((own.attributes || own.constants || own.affine) && std::ranges::all_of(terms, is_light)) return Proof::none;
+  if (gap.terms.empty() || gap.other_terms.empty() || surely_different(x.shape.elements(), y.shape.elements())) {
+    const bool absent =
+        std::ranges::all_of(terms, [](const Term* term) { return term->op == kAffine && !term->affine.is_known(); });
+    return absent ? Proof::none : Proof::likely;  // it may have been folded into weights that are absent
+  }
+  const auto has_one_spelling = [](const Term* term) {
+    return !only_moves(*term) && !term->is_layer() && term->op != "MatMul";
+  };
+  return terms.size() == 2 && std::ranges::all_of(terms, has_one_spelling) ? Proof::likely : Proof::none;
+}
+
+// An operator between a layer and its BatchNorm keeps the two apart on that side. That is no second difference.
+void Explainer::drop_unfused(std::vector<TermId>& region, const Form& form, const Operand& fused, bool fused_in_other) {
+  if (region.size() < 2 || !fused.present()) return;
+  const std::vector<Stage>& apart = form[region.back()].stages;
+  const std::vector<Stage>& joined = (fused_in_other ? other_ : model_).form()[fused].stages;
+  const auto same = [](const Stage& a, const Stage& b) { return same_affine(a.affine, b.affine); };
+  if (form[region.back()].op != kAffine || apart.size() > joined.size() ||
+      !std::equal(apart.rbegin(), apart.rend(), joined.rbegin(), same)) {
+    return;
+  }
+  region.pop_back();
+  (fused_in_other ? other_unfused_ : unfused_).insert(fused.term);
+}
+
+void Explainer::explain_gaps() {
+  std::vector<size_t> rewired;
+  for (const size_t index : pair().gaps) {
+    const Gap& gap = alignment_.gaps[index];
+    const bool one_sided = gap.terms.empty() || gap.other_terms.empty();
+    const bool all_paired = region_steps(model_.form(), gap.terms, paired_).empty() &&
+                            region_steps(other_.form(), gap.other_terms, other_paired_).empty();
+    if (one_sided && all_paired && gap.first == index) {
+      rewired.push_back(index);
+    } else {
+      explain_gap(index);
+    }
+  }
+  if (!rewired.empty()) explain_rewiring(rewired);
+}
+
+void Explainer::explain_rewiring(const std::vector<size_t>& gaps) {
+  std::vector<std::string> reads, other_reads;
+  std::vector<NodeId> producers, other_producers;
+  Proof proof = Proof::none;
+  for (const size_t index : gaps) {
+    const Gap& gap = alignment_.gaps[index];
+    const Operand &x = operand_at(ours(), gap.link.model), &y = operand_at(theirs(), gap.link.other);
+    reads.push_back(tensor_text(model_, x));
+    other_reads.push_back(tensor_text(other_, y));
+    std::ranges::copy(producer_of(model_, x), std::back_inserter(producers));
+    std::ranges::copy(producer_of(other_, y), std::back_inserter(other_producers));
+    proof = std::min(proof, proof_of(gap));
+  }
+  const Contrast contrast = {"input", fmt::format("{}", fmt::join(reads, " and ")),
+                             fmt::format("{}", fmt::join(other_reads, " and "))};
+  const std::string_view verb = ours().op == kOutput ? "gives" : "reads";
+  Draft& draft = add("wiring", Steps(ours().steps).first(1), Steps(theirs().steps).first(1),
+                     fmt::format("{} {}", verb, contrast.value), fmt::format("{} {}", verb, contrast.other_value));
+  also_blame(draft, producers, other_producers);
+  draft.finding.contrasts = {contrast};
+  draft.proof = proof;
+  draft.structural = true;
+  draft.cause = fmt::format("gap {}", gaps.front());
+}
+
+void Explainer::explain_gap(size_t index) {
+  const Gap& gap = alignment_.gaps[index];
+  const Operand &x = operand_at(ours(), gap.link.model), &y = operand_at(theirs(), gap.link.other);
+  std::vector<TermId> terms = gap.terms, other_terms = gap.other_terms;
+  if (terms.empty()) drop_unfused(other_terms, other_.form(), x, false);
+  if (other_terms.empty()) drop_unfused(terms, model_.form(), y, true);
+  const bool one_sided = terms.empty() || other_terms.empty();
+  std::vector<NodeId> steps = region_steps(model_.form(), terms, one_sided ? paired_ : std::vector<bool>());
+  std::vector<NodeId> other_steps =
+      region_steps(other_.form(), other_terms, one_sided ? other_paired_ : std::vector<bool>());
+  const Contrast contrast = {"operator", steps.empty() ? "none" : formulas_of(model_, steps),
+                             other_steps.empty() ? "none" : formulas_of(other_, other_steps)};
+  const Steps reader = Steps(ours().steps).first(1), other_reader = Steps(theirs().steps).first(1);
+  const auto before = [&](const Side& side, Steps own) {
+    return ours().op == kOutput ? "at the output" : fmt::format("before {}", label_of(side, own));
+  };
+
+  Draft* draft = nullptr;
+  if (!steps.empty() && !other_steps.empty()) {
+    draft = &add("operator", steps, other_steps, "computes " + contrast.value, "computes " + contrast.other_value);
+  } else if (!steps.empty()) {
+    // Of a branch that is cut off, the last node is where it should have joined.
+    if (model_.form()[terms.back()].operands.size() > 1) std::ranges::rotate(steps, steps.end() - 1);
+    draft = &add("missing", steps, other_reader, "", "");
+    draft->finding.message = fmt::format("{} computes {}, but the other model has no such step {}",
+                                         label_of(model_, steps), contrast.value, before(other_, other_reader));
+  } else {
+    draft = &add("extra", producer_of(model_, x), other_steps, "", "");
+    draft->finding.message = fmt::format("the other model's {} computes {}, but this one has no such step {}",
+                                         label_of(other_, other_steps), contrast.other_value, before(model_, reader));
+  }
+  if (steps.empty() || other_steps.empty()) also_blame(*draft, reader, other_reader);
+  const auto all_are = [&](auto test) {
+    return std::ranges::all_of(terms, [&](TermId id) { return test(model_.form()[id]); }) &&
+           std::ranges::all_of(other_terms, [&](TermId id) { return test(other_.form()[id]); });
+  };
+  if (all_are([](const Term& term) { return term.op == "Cast"; })) draft->finding.code = "dtype";
+  note_blocked(*draft, model_, steps);
+  note_blocked(*draft, other_, other_steps);
+  draft->finding.contrasts = {contrast};
+  draft->proof = proof_of(gap);
+  draft->structural = true;
+  draft->may_cancel = all_are([](const Term& term) { return term.op == kAffine || term.op == "Transpose"; });
+  draft->cause = fmt::format("gap {}", gap.first);
+  draft->kind = contrast.value + contrast.other_value;
+}
+
+}  // namespace mxviz::diff

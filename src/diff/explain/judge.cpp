@@ -1,0 +1,224 @@
+#include "diff/explain/judge.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "diff/explain/defects.h"
+#include "diff/explain/validity.h"
+#include "diff/interface.h"
+#include "diff/matches.h"
+#include "diff/sorting.h"
+#include "diff/trial/trial.h"
+
+namespace mxviz::diff {
+namespace {
+
+using Proof = Draft::Proof;
+
+constexpr std::string_view kUnproven = "unproven";
+
+bool is_error(const Draft& draft) { return draft.finding.severity == Severity::error; }
+
+void leave_unproven(Draft& draft, std::string help, std::string cause = {}) {
+  draft.finding.severity = Severity::warning;
+  draft.finding.code = "unproven";
+  draft.finding.defect.clear();
+  draft.finding.help = std::move(help);
+  if (!cause.empty()) draft.cause = std::move(cause);
+}
+
+// Settles each draft that is not certain by itself.
+class Settler {
+ public:
+  Settler(Drafts& drafts, const Comparer& comparer, const Alignment& alignment)
+      : drafts_(drafts), trials_(comparer, alignment) {
+    for (size_t i = 0; i < drafts.size(); ++i) {
+      if (is_error(drafts[i])) by_pair_[drafts[i].pair].push_back(&drafts[i]);
+    }
+  }
+
+  void run() {
+    for (Draft& draft : drafts_) {
+      if (is_error(draft) && draft.proof != Proof::certain) settle(draft);
+    }
+  }
+
+ private:
+  std::vector<Draft*> errors_at(std::span<const size_t> pairs) {
+    std::vector<Draft*> found;
+    for (const size_t pair : pairs) {
+      std::ranges::copy_if(by_pair_[pair], std::back_inserter(found),
+                           [](const Draft* draft) { return is_error(*draft); });
+    }
+    return found;
+  }
+
+  void settle(Draft& draft) {
+    constexpr size_t kNeighbours = 4;
+    const Trial trial = trials_.run(draft.pair);
+    const std::string region = fmt::format("region {}", draft.pair);
+    const std::vector<Draft*> inside = errors_at(trial.inside);
+    if (trial.outcome == Trial::Outcome::agree) {
+      for (Draft* each : inside)
+        leave_unproven(*each, "on random input, the two agree here, which is no proof", region);
+      return;
+    }
+    const bool tainted = std::ranges::any_of(inside, [](const Draft* each) { return each->proof == Proof::certain; });
+    const bool shown = trial.outcome == Trial::Outcome::differ && !tainted;
+    std::vector<Draft*> undoing = errors_at(std::span(trial.ahead).first(std::min(trial.ahead.size(), kNeighbours)));
+    std::erase_if(undoing, [&](const Draft* each) {
+      return each == &draft || !each->may_cancel || (shown && std::ranges::count(inside, each) > 0);
+    });
+    if (draft.may_cancel && draft.finding.defect.empty() && !undoing.empty()) {
+      undoing.push_back(&draft);
+      for (Draft* each : undoing)
+        leave_unproven(*each, "a difference close by may undo this one; run both models to be sure", region);
+    } else if (draft.proof == Proof::none && !shown) {
+      leave_unproven(draft, "mxviz has no rule that relates the two; run both models to be sure");
+    } else if (draft.proof == Proof::none && std::isfinite(trial.deviation)) {
+      draft.finding.notes.push_back(
+          {.message = fmt::format("on random input, the results differ by up to {:.2g}% of the largest",
+                                  100 * trial.deviation)});
+    }
+  }
+
+  Drafts& drafts_;
+  Trials trials_;
+  std::map<size_t, std::vector<Draft*>> by_pair_;
+};
+
+void merge_causes(Drafts& drafts, const Side& model, const Side& other) {
+  std::map<std::string, size_t> first_of;
+  Drafts merged;
+  for (Draft& draft : drafts) {
+    const std::string cause = draft.cause.empty()
+                                  ? fmt::format("{} {}", fmt::join(draft.finding.node_ids, ","), draft.finding.message)
+                                  : draft.cause;
+    const auto [first, is_new] = first_of.try_emplace(cause, merged.size());
+    if (is_new) {
+      merged.push_back(std::move(draft));
+      continue;
+    }
+    Draft& kept = merged[first->second];
+    if (is_error(draft) && !is_error(kept) && !draft.cause.starts_with("gap")) std::swap(kept, draft);
+    for (const NodeId id : draft.finding.node_ids) blame(kept.finding, model.given().graph, id, false);
+    for (const NodeId id : draft.finding.other_node_ids) blame(kept.finding, other.given().graph, id, true);
+  }
+  drafts = std::move(merged);
+}
+
+// That a result is not as the file declares it says nothing new beside another error.
+void drop_symptoms(Drafts& drafts) {
+  const auto is_symptom = [](const Draft& draft) { return draft.finding.code.starts_with("declared-"); };
+  if (std::ranges::any_of(drafts, [&](const Draft& draft) { return is_error(draft) && !is_symptom(draft); })) {
+    std::erase_if(drafts, is_symptom);
+  }
+}
+
+std::vector<Difference> numbered(Drafts drafts, const Graph& graph) {
+  sort_stably(drafts,
+              [](const Draft& draft) { return draft.finding.node_ids.empty() ? kNoNode : draft.finding.node_ids[0]; });
+  std::map<std::string, size_t> numbers;
+  std::vector<Difference> findings;
+  for (Draft& draft : drafts) {
+    Difference& finding = findings.emplace_back(std::move(draft.finding));
+    const std::string op =
+        finding.node_ids.empty() || finding.code.ends_with("-output") ? "" : graph[finding.node_ids[0]].op;
+    const std::string kind = fmt::format(
+        "{} {} {}", finding.code, finding.message.starts_with("the other model is invalid") ? "" : op, draft.kind);
+    if (finding.severity == Severity::note) continue;
+    finding.number =
+        numbers.try_emplace(finding.defect.empty() ? kind : finding.defect, numbers.size() + 1).first->second;
+  }
+  return findings;
+}
+
+void mark_states(Result& result, const Side& model, const Side& other) {
+  using State = Match::State;
+  std::vector<State> states(model.given().graph.size()), other_states(other.given().graph.size());
+  for (const Difference& finding : result.findings) {
+    if (finding.severity != Severity::error && finding.code != kUnproven) continue;
+    const State state = finding.severity == Severity::error ? State::different : State::undecided;
+    for (const NodeId id : finding.node_ids) states[id] = states[id] == State::different ? states[id] : state;
+    for (const NodeId id : finding.other_node_ids)
+      other_states[id] = other_states[id] == State::different ? other_states[id] : state;
+  }
+  for (Match& match : result.matches) {
+    const auto take = [&](State state) {
+      match.state = match.state == State::different || state == State::equal ? match.state : state;
+    };
+    for (const NodeId id : match.nodes) take(states[id]);
+    for (const NodeId id : match.other_nodes) take(other_states[id]);
+  }
+}
+
+Draft first_doubt(const Side& model, const Side& other, const Alignment& alignment) {
+  const Pair& pair = *std::ranges::find_if_not(alignment.pairs, &Pair::is_clean);
+  const std::vector<NodeId>&steps = model.form()[pair.model].steps, &other_steps = other.form()[pair.other].steps;
+  Draft draft;
+  draft.finding.message = fmt::format("{} was not proven equal to the other model's {}", label_of(model, steps),
+                                      label_of(other, other_steps));
+  for (const NodeId id : model.origins(steps)) blame(draft.finding, model.given().graph, id, false);
+  for (const NodeId id : other.origins(other_steps)) blame(draft.finding, other.given().graph, id, true);
+  leave_unproven(draft, "run both models to be sure");
+  return draft;
+}
+
+// An extra node is best found from what comes before it in the other model, wherever the normal form has moved it.
+void place_extras(Drafts& drafts, const Side& model, const Side& other, const Counterparts& counterparts) {
+  for (Draft& draft : drafts) {
+    Difference& finding = draft.finding;
+    if ((finding.code != "extra" && !finding.node_ids.empty()) || finding.other_node_ids.empty()) continue;
+    const std::vector<NodeId> rest = std::exchange(finding.node_ids, {});
+    finding.nodes.clear();
+    const NodeId extra = finding.other_node_ids[0];
+    const auto& inputs = other.given().graph[extra].inputs;
+    const auto data = std::ranges::find_if(
+        inputs, [&](TensorRef input) { return input.present() && !other.given().facts[input].value; });
+    const bool stands_apart =
+        finding.code == "extra" && data != inputs.end() && other.given().graph[extra].family != Family::layer;
+    blame(finding, model.given().graph, counterparts.of(stands_apart ? data->node : extra), false);
+    for (const NodeId id : rest) blame(finding, model.given().graph, id, false);
+  }
+}
+
+}  // namespace
+
+Result judge(const Side& model, const Side& other, const Comparer& comparer, const Alignment& alignment,
+             std::vector<Difference> earlier) {
+  Result result{.weights_compared = !model.form().lacks_weights && !other.form().lacks_weights,
+                .matches = matches_of(model, other, alignment)};
+  const Counterparts counterparts(model, other, result.matches);
+  Drafts drafts = Explainer(model, other, comparer, alignment).run();
+  for (Difference& finding : earlier) drafts.push_back({.finding = std::move(finding)});
+  place_extras(drafts, model, other, counterparts);
+  add_faults_of_files(drafts, model, other, counterparts);
+  for (Draft& draft : drafts) recognise_defect(draft.finding, model, other);
+  Settler(drafts, comparer, alignment).run();
+  merge_causes(drafts, model, other);
+  drop_symptoms(drafts);
+
+  // The verdict rests on the alignment itself, so that no slip in explaining it can pass for a proof.
+  const bool proven = std::ranges::all_of(alignment.pairs, &Pair::is_clean);
+  result.verdict = std::ranges::any_of(drafts, is_error) ? Verdict::different
+                   : proven                              ? Verdict::equivalent
+                                                         : Verdict::undecided;
+  if (result.verdict == Verdict::undecided &&
+      std::ranges::none_of(drafts, [](const Draft& draft) { return draft.finding.code == kUnproven; })) {
+    drafts.push_back(first_doubt(model, other, alignment));
+  }
+  if (!result.weights_compared) {
+    drafts.push_back({.finding = {{.severity = Severity::note,
+                                   .code = "structure-only",
+                                   .message = "some weights are absent, so the verdict covers structure only",
+                                   .help = "give the weights with --params"}}});
+  }
+  result.findings = numbered(std::move(drafts), model.given().graph);
+  mark_states(result, model, other);
+  return result;
+}
+
+}  // namespace mxviz::diff

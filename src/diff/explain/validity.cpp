@@ -1,0 +1,128 @@
+#include "diff/explain/validity.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "diff/interface.h"
+#include "onnx_ops/access.h"
+
+namespace mxviz::diff {
+namespace {
+
+Draft fault_of_other(Finding fault, const Side& model, const Side& other, const Counterparts& counterparts) {
+  Draft draft;
+  const std::vector<NodeId> ids = std::exchange(fault.node_ids, {});
+  draft.kind = fault.help + (ids.empty() ? "" : other.given().graph[ids[0]].op);
+  fault.nodes.clear();
+  fault.place = {};
+  fault.message = "the other model is invalid: " + fault.message;
+  for (const NodeId id : ids) {
+    blame(fault, model.given().graph, counterparts.of(id), false);
+    blame(fault, other.given().graph, id, true);
+  }
+  draft.finding = {std::move(fault)};
+  return draft;
+}
+
+// The first model knows which output a dangling input was meant to be.
+void name_meant_outputs(Finding& finding, const Side& model, const Side& other, std::map<NodeId, size_t>& next_input) {
+  if (finding.node_ids.size() < 2 || finding.other_node_ids.size() < 2) return;
+  const Node& reader = other.given().graph[finding.other_node_ids[0]];
+  const Node& producer = other.given().graph[finding.other_node_ids[1]];
+  const std::vector<TensorRef>& inputs = model.given().graph[finding.node_ids[0]].inputs;
+  size_t& place = next_input[finding.other_node_ids[0]];  // each dangling input of a node has a finding, in order
+  while (place < reader.inputs.size() && !onnx_ops::dangling_name(reader, place)) ++place;
+  const size_t own = place++;
+  const TensorRef meant = inputs.size() == 1 ? inputs[0] : own < inputs.size() ? inputs[own] : TensorRef{};
+  if (meant.node != finding.node_ids[1] || meant.index >= producer.outputs.size()) return;
+  finding.message += fmt::format("; '{}' was meant", producer.outputs[meant.index].name);
+}
+
+// Without a rule or with a dangling input, a node is only a guess, and so is whatever differs there.
+bool is_guessed(const Finding& fault, const Side& other) {
+  return fault.code == "dangling-input" || fault.code == "dangling-output" || fault.code == "duplicate-name" ||
+         !other.given().graph[fault.other_node_ids[0]].rule;
+}
+
+}  // namespace
+
+Counterparts::Counterparts(const Side& model, const Side& other, const std::vector<Match>& matches)
+    : counterparts_(other.given().graph.size(), kNoNode) {
+  const Graph &first = model.given().graph, &second = other.given().graph;
+  std::unordered_map<std::string_view, NodeId> by_name;
+  for (NodeId id = 0; id < first.size(); ++id) by_name.emplace(first[id].name, id);
+  const auto namesake = [&](NodeId id) {
+    return by_name.contains(second[id].name) ? by_name.at(second[id].name) : kNoNode;
+  };
+  for (const Match& match : matches) {
+    const auto data =
+        std::ranges::find_if(match.nodes, [&](NodeId id) { return first[id].family != Family::reshaping; });
+    for (const NodeId id : match.other_nodes) {
+      if (match.nodes.empty() || std::ranges::binary_search(match.nodes, namesake(id))) {
+        counterparts_[id] = namesake(id);
+      } else {
+        counterparts_[id] = data == match.nodes.end() ? match.nodes.front() : *data;
+      }
+    }
+  }
+  for (NodeId id = 0; id < second.size(); ++id) {
+    for (const TensorRef input : second[id].inputs) {
+      if (counterparts_[id] == kNoNode && input.present()) counterparts_[id] = counterparts_[input.node];
+    }
+  }
+  for (NodeId id = second.size(); id-- > 0;) {
+    for (const TensorRef input : second[id].inputs) {
+      if (input.present() && counterparts_[input.node] == kNoNode) counterparts_[input.node] = counterparts_[id];
+    }
+  }
+}
+
+void add_faults_of_files(Drafts& drafts, const Side& model, const Side& other, const Counterparts& counterparts) {
+  std::multimap<NodeId, size_t> structural;  // by the other model's nodes
+  for (size_t i = 0; i < drafts.size(); ++i) {
+    for (const NodeId id : drafts[i].finding.other_node_ids) {
+      if (drafts[i].structural) structural.emplace(id, i);
+    }
+  }
+  Drafts faults;
+  std::set<std::string> guesses;  // causes
+  std::vector<bool> dropped(drafts.size());
+  std::map<NodeId, size_t> next_input;
+  for (Finding& fault : other.faults()) {
+    const bool misfits = depends_on_shapes(fault, other.given().graph);
+    Draft draft = fault_of_other(std::move(fault), model, other, counterparts);
+    if (draft.finding.code == "dangling-input") name_meant_outputs(draft.finding, model, other, next_input);
+    const NodeId at = draft.finding.other_node_ids.empty() ? kNoNode : draft.finding.other_node_ids[0];
+    Draft* explanation = nullptr;
+    for (auto [it, end] = structural.equal_range(at); it != end && (misfits || is_guessed(draft.finding, other));
+         ++it) {
+      Draft& same_place = drafts[it->second];
+      if (misfits && !explanation && same_place.proof != Draft::Proof::none) {
+        explanation = &same_place;
+      } else if (!misfits || same_place.proof == Draft::Proof::none) {
+        dropped[it->second] = true;
+        if (!same_place.cause.empty()) guesses.insert(same_place.cause);
+        for (const NodeId id : same_place.finding.node_ids) blame(draft.finding, model.given().graph, id, false);
+      }
+    }
+    if (explanation) {
+      explanation->proof = Draft::Proof::certain;
+      explanation->finding.notes.push_back({.message = std::move(draft.finding.message)});
+    } else {
+      faults.push_back(std::move(draft));
+    }
+  }
+  for (Finding& fault : model.faults()) {
+    fault.message = "the model is invalid: " + fault.message;
+    faults.push_back({.finding = {fault}, .kind = fault.help});
+  }
+  for (size_t i = 0; i < drafts.size(); ++i) {
+    if (!dropped[i] && !guesses.contains(drafts[i].cause)) faults.push_back(std::move(drafts[i]));
+  }
+  drafts = std::move(faults);
+}
+
+}  // namespace mxviz::diff

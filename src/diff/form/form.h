@@ -1,0 +1,102 @@
+// The normal form in which two models are compared.
+//
+// A term is a run of elements in row-major order, with no shape of its own: each reader says how it sees them, in the
+// fewest axes that its work needs. So reshapes cost nothing, and Softmax on the last axis of 2×3×4 is the same term as
+// Flatten, Softmax, Reshape. Arithmetic with constants is one Affine map, which joins the convolution or product before
+// it without touching the weights.
+#pragma once
+
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "diff/form/affine.h"
+#include "graph/graph.h"
+
+namespace mxviz::diff {
+
+using TermId = uint32_t;
+inline constexpr TermId kNoTerm = UINT32_MAX;
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// The operators that the form adds to ONNX's.
+inline constexpr std::string_view kInput = "Input", kOutput = "Output";  // numbered by `slot`
+inline constexpr std::string_view kConstant =
+    "Constant";                                      // one element fills any shape; no value if weights are absent
+inline constexpr std::string_view kSizes = "Sizes";  // integers that depend on named dimensions
+inline constexpr std::string_view kAffine = "Affine";
+inline constexpr std::string_view kDense = "Dense";  // rows×K times constant weights, seen as N×K
+
+struct Operand {
+  TermId term = kNoTerm;  // kNoTerm: an optional input that is left out
+  uint32_t index = 0;
+  Shape shape;
+  MaybeDType dtype;
+  TensorRef source;  // the tensor of the ONNX graph that was read, if this is one
+
+  bool present() const { return term != kNoTerm; }
+  bool same_tensor(const Operand& other) const { return term == other.term && index == other.index; }
+  Operand seen_as(Shape seen) const { return {term, index, std::move(seen), dtype, source}; }
+};
+using Operands = std::vector<Operand>;
+
+// Bounds on every element, whatever the inputs.
+struct Range {
+  double low = -kInfinity, high = kInfinity;
+};
+
+// One node's part in an Affine map.
+struct Stage {
+  NodeId node;
+  Affine affine;
+};
+
+struct Form;
+
+struct Term {
+  // What is compared.
+  std::string op;
+  Attributes attributes;
+  Dims sizes;  // parameters that may be symbolic
+  Operands operands;
+  MaybeDType dtype;            // of floats, the precision: widening casts are looked through
+  std::optional<Array> value;  // of a constant
+  Affine affine;               // of Affine and of layers; the slopes of PRelu
+  bool weights_transposed = false;
+  std::vector<std::shared_ptr<const Form>> bodies;  // null for one that cannot be read
+  size_t slot = 0;
+  double guard = 0;  // only shows on extreme input: a tiny epsilon, or 1 where indices are clipped
+
+  // What follows from that, and where it came from.
+  bool understood = true;  // false: the node is kept as it was, so another spelling of it may well be equal
+  Shape shape;             // as the graph has it
+  Range range;
+  std::vector<NodeId> steps;  // nodes of the ONNX graph, the main one first
+  std::vector<Stage> stages;
+
+  bool is_leaf() const { return op == kConstant || op == kSizes; }
+  bool is_commutative() const;
+  bool is_random() const;
+  // Its second operand is constant weights, and `affine` is applied to its output channels.
+  bool is_layer() const { return understood && (op == kDense || op == "Conv" || op == "ConvTranspose"); }
+};
+
+struct Form {
+  std::vector<Term> terms;                         // operands come first; all but inputs are needed by an output
+  std::vector<TermId> outputs;                     // by slot
+  std::vector<bool> transparent;                   // by node: it hands on the elements of an input unchanged
+  std::unordered_map<TensorRef, Array> constants;  // of the ONNX graph
+  bool lacks_weights = false;
+
+  const Term& operator[](TermId id) const { return terms[id]; }
+  const Term& operator[](const Operand& operand) const { return terms[operand.term]; }
+};
+
+// Made of numbers and real names only, and so comparable between two graphs.
+bool is_printable(const Shape& shape);
+
+}  // namespace mxviz::diff

@@ -1,0 +1,98 @@
+#include <algorithm>
+
+#include "diff/form/normalise.h"
+
+namespace mxviz::diff {
+namespace {
+
+constexpr size_t kMostStages = 32;  // each link of a chain has a copy
+
+std::vector<uint32_t> count_readers(const Form& form) {
+  std::vector<uint32_t> readers(form.terms.size());
+  for (size_t id = form.terms.size(); id-- > 0;) {
+    const Term& term = form.terms[id];
+    if (term.op == kOutput || term.op == kInput) ++readers[id];
+    for (const Operand& operand : term.operands) {
+      if (readers[id] > 0 && operand.present()) ++readers[operand.term];
+    }
+  }
+  return readers;
+}
+
+bool can_take(const Term& first, const Affine& map) {
+  if (!first.is_layer() && first.op != kAffine) return false;
+  return map.channels == 1 || first.affine.same_channels(map) || (first.op == kAffine && first.affine.channels == 1);
+}
+
+// `first` stays as it is for its other readers, so the result does not depend on how many it has.
+Term with_map(Term first, const Term& map) {
+  first.affine = first.affine.then(map.affine);
+  if (first.op == kAffine) first.affine = std::move(first.affine).tidied();
+  first.shape = map.shape;
+  first.range = map.range;
+  if (first.stages.size() < kMostStages) {
+    first.stages.insert(first.stages.end(), map.stages.begin(), map.stages.end());
+    if (std::ranges::count(first.steps, map.steps[0]) == 0) first.steps.push_back(map.steps[0]);
+  }
+  return first;
+}
+
+void flatten_concat(Form& form, Term& outer, const std::vector<uint32_t>& readers) {
+  Operands parts;
+  for (Operand& part : outer.operands) {
+    Term& inner = form.terms[part.term];
+    if (inner.op != "Concat" || !inner.understood || readers[part.term] != 1 ||
+        inner.operands[0].shape[0] != part.shape[0]) {
+      parts.push_back(std::move(part));
+      continue;
+    }
+    if (outer.steps.size() < kMostStages) outer.steps.insert(outer.steps.end(), inner.steps.begin(), inner.steps.end());
+    if (parts.empty()) {
+      parts = std::move(inner.operands);
+    } else {
+      parts.insert(parts.end(), inner.operands.begin(), inner.operands.end());
+    }
+  }
+  outer.operands = std::move(parts);
+}
+
+void drop_unread(Form& form) {
+  const std::vector<uint32_t> readers = count_readers(form);
+  std::vector<TermId> new_ids(form.terms.size(), kNoTerm);
+  std::vector<Term> kept;
+  for (size_t id = 0; id < form.terms.size(); ++id) {
+    if (readers[id] == 0) continue;
+    new_ids[id] = static_cast<TermId>(kept.size());
+    kept.push_back(std::move(form.terms[id]));
+    for (Operand& operand : kept.back().operands) {
+      if (operand.present()) operand.term = new_ids[operand.term];
+    }
+  }
+  form.terms = std::move(kept);
+  for (TermId& output : form.outputs) output = new_ids[output];
+}
+
+}  // namespace
+
+void fuse(Form& form) {
+  const std::vector<uint32_t> readers = count_readers(form);
+  std::vector<bool> cancelled(form.terms.size());
+  for (size_t id = 0; id < form.terms.size(); ++id) {
+    Term& term = form.terms[id];
+    if (readers[id] == 0) continue;
+    for (Operand& operand : term.operands) {
+      if (!operand.present() || !cancelled[operand.term]) continue;
+      const Operand& before = form[operand].operands[0];
+      operand.term = before.term;
+      operand.index = before.index;
+    }
+    if (term.op == "Concat" && term.understood) flatten_concat(form, term, readers);
+    if (term.op != kAffine || !term.understood || !can_take(form[term.operands[0]], term.affine)) continue;
+    const bool was_neutral = term.affine.is_identity();
+    term = with_map(form[term.operands[0]], term);
+    cancelled[id] = term.op == kAffine && term.affine.is_identity() && !was_neutral;
+  }
+  drop_unread(form);
+}
+
+}  // namespace mxviz::diff

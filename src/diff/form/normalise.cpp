@@ -1,0 +1,231 @@
+#include "diff/form/normalise.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <unordered_map>
+
+#include "diff/form/site.h"
+#include "onnx_ops/access.h"
+#include "rewrite/rewrite.h"
+
+namespace mxviz::diff {
+namespace {
+
+const Rule* rule_for(std::string_view op) {
+  static const auto kRules = [] {
+    std::unordered_map<std::string_view, const Rule*> rules;
+    for (const auto family : {arithmetic_rules(), layer_rules(), layout_rules(), window_rules()}) {
+      for (const Rule& rule : family) {
+        for (size_t begin = 0, end = 0; begin < rule.ops.size(); begin = end + 1) {
+          end = std::min(rule.ops.find(' ', begin), rule.ops.size());
+          rules[rule.ops.substr(begin, end - begin)] = &rule;
+        }
+      }
+    }
+    return rules;
+  }();
+  const auto found = kRules.find(op);
+  return found == kRules.end() ? nullptr : found->second;
+}
+
+class Normaliser {
+ public:
+  explicit Normaliser(const Source& source)
+      : source_(source), graph_(source.graph), terms_(source.keep_neutral), tensors_(graph_.tensor_count()) {}
+
+  // A variable of a body that stands for a tensor outside. Constants come inside; the others are numbered as they are
+  // first read, which does not depend on how a file orders them.
+  void capture(NodeId variable, const Operand& outside, const Term& term) {
+    captures_.emplace(variable, std::pair(outside, &term));
+  }
+  const Operands& captured() const { return captured_; }
+
+  Form run() {
+    form_.transparent.resize(graph_.size());
+    needed_.resize(graph_.tensor_count());
+    for (const TensorRef head : source_.outputs) needed_[graph_.tensor_index(head)] = true;
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      for (const TensorRef input : graph_[id].inputs) {
+        if (input.present()) needed_[graph_.tensor_index(input)] = true;
+      }
+    }
+    for (const auto& [id, slot] : source_.slots) add_input(id, slot);
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (!graph_[id].is_variable()) visit(id);
+    }
+    for (const TensorRef tensor : source_.outputs) {
+      const Operand head = read(tensor);
+      terms_.step = tensor.node;
+      Term output{.op = std::string(kOutput), .operands = {head}, .slot = form_.outputs.size()};
+      form_.outputs.push_back(terms_.add(std::move(output), head.shape, head.dtype).term);
+    }
+    form_.terms = std::move(terms_).take_terms();
+    fuse(form_);
+    return std::move(form_);
+  }
+
+ private:
+  Operand& at(TensorRef tensor) { return tensors_[graph_.tensor_index(tensor)]; }
+
+  void add_input(NodeId id, size_t slot) {
+    const TensorFacts& facts = source_.facts[{id}];
+    at({id}) = terms_.add({.op = std::string(kInput), .slot = slot, .steps = {id}}, facts.shape, facts.dtype);
+  }
+
+  Operand add_constant(TensorRef tensor, const std::optional<Array>& value) {
+    const TensorFacts& facts = source_.facts[tensor];
+    if (value) form_.constants.emplace(tensor, *value);
+    form_.lacks_weights |= !value;
+    return terms_.add({.op = std::string(kConstant), .value = value, .steps = {tensor.node}}, facts.shape, facts.dtype);
+  }
+
+  static bool is_sizes(const TensorFacts& facts) {
+    return facts.elements && facts.shape.numbers() && std::ranges::all_of(*facts.elements, &Dim::is_printable);
+  }
+
+  // Leaves are made when they are first read.
+  void add_leaf(TensorRef tensor) {
+    const TensorFacts& facts = source_.facts[tensor];
+    const auto capture = captures_.find(tensor.node);
+    if (!facts.value && is_sizes(facts)) {
+      at(tensor) = terms_.add({.op = std::string(kSizes), .sizes = *facts.elements, .steps = {tensor.node}},
+                              facts.shape, facts.dtype);
+    } else if (facts.value || capture == captures_.end()) {
+      at(tensor) = add_constant(tensor, facts.value);
+    } else if (const auto& [outside, term] = capture->second; term->op == kConstant) {
+      at(tensor) = add_constant(tensor, term->value);
+    } else {
+      add_input(tensor.node, source_.slots.size() + captured_.size());
+      captured_.push_back(outside);
+    }
+  }
+
+  Operand read(TensorRef tensor) {
+    if (!tensor.present()) return {};
+    if (!at(tensor).present()) add_leaf(tensor);
+    const TensorFacts& facts = source_.facts[tensor];
+    return {at(tensor).term, at(tensor).index, facts.shape, facts.dtype, tensor};
+  }
+
+  bool is_settled(NodeId id) const {
+    for (uint32_t index = 0; index < graph_[id].outputs.size(); ++index) {
+      const TensorFacts& facts = source_.facts[{id, index}];
+      if (!facts.value && !is_sizes(facts)) return false;
+    }
+    return graph_[id].op != "ConstantOfShape";
+  }
+
+  // Whatever is made of weights alone is absent when they are.
+  bool is_absent_weight(const Site& site) const {
+    const auto absent = [&](const Operand& x) { return terms_.is(x, kConstant) && !terms_[x].value; };
+    const auto constant = [&](const Operand& x) { return !x.present() || terms_.is(x, kConstant); };
+    return std::ranges::any_of(site.inputs, absent) && std::ranges::all_of(site.inputs, constant) &&
+           site.node.subgraphs.empty() && site.node.rule && !Term{.op = site.node.op}.is_random();
+  }
+
+  void visit(NodeId id) {
+    if (is_settled(id)) return;
+    const Node& node = graph_[id];
+    const FactsAt facts(graph_, source_.facts, id);
+    const auto pinned = source_.true_shapes.find(id);
+    Site site{.terms = terms_,
+              .facts = facts,
+              .node = node,
+              .result = pinned == source_.true_shapes.end() ? facts.shape(Out()) : pinned->second,
+              .dtype = facts.dtype(Out())};
+    for (size_t i = 0; i < onnx_ops::own_input_count(node); ++i) site.inputs.push_back(read(node.inputs[i]));
+    if (is_absent_weight(site)) return;
+    terms_.step = id;
+    Operands results = by_rule(site, id);
+    if (results.empty()) results = as_it_stands(site, id);
+    for (uint32_t index = 0; index < std::min(results.size(), node.outputs.size()); ++index)
+      at({id, index}) = results[index];
+    form_.transparent[id] =
+        !results.empty() && !site.inputs.empty() && std::ranges::any_of(site.inputs, [&](const Operand& x) {
+          return x.same_tensor(results[0]) && !terms_[x].is_leaf();
+        });
+  }
+
+  Operands by_rule(const Site& site, NodeId id) {
+    const Rule* rule = site.node.rule ? rule_for(site.node.op) : nullptr;
+    if (!rule) return {};
+    const auto has_shape = [](const Operand& x) { return !x.present() || is_printable(x.shape); };
+    if (rule->needs != Rule::Needs::nothing && !std::ranges::all_of(site.inputs, has_shape)) return {};
+    if (rule->needs == Rule::Needs::shapes && (source_.misfits.contains(id) || !is_printable(site.result))) return {};
+    try {
+      Operands results = rule->apply(site);
+      for (auto index = static_cast<uint32_t>(results.size()); index < site.node.outputs.size(); ++index) {
+        if (needed_[graph_.tensor_index({id, index})]) return {};
+      }
+      return results;
+    } catch (const Fault&) {
+      return {};
+    } catch (const std::out_of_range&) {
+      return {};  // a list of integers that is too short
+    }
+  }
+
+  Operands as_it_stands(const Site& site, NodeId id) {
+    const Node& node = site.node;
+    Term term{.op = node.op, .attributes = node.attributes, .operands = site.inputs, .understood = false};
+    if (node.op == kGapOp && source_.original && !node.origins.empty()) {
+      const Node& original = (*source_.original)[node.origins.back()];
+      term.op = "MXNet " + original.op;
+      term.attributes = original.attributes;
+      std::erase_if(term.attributes, [](const Attribute& attribute) { return attribute.name.starts_with("__"); });
+      term.bodies.resize(original.subgraphs.size());
+    }
+    while (!term.operands.empty() && !term.operands.back().present() && node.subgraphs.empty())
+      term.operands.pop_back();
+    // How many outputs there are can decide what they hold.
+    if (!node.rule || node.op == "Split") term.sizes = {std::ssize(node.outputs)};
+    size_t next_capture = site.inputs.size();
+    for (size_t i = 0; i < node.subgraphs.size(); ++i) {
+      term.bodies.push_back(body_of(id, i, next_capture, term.operands));
+      next_capture += node.subgraphs[i].captures;
+    }
+    const Operand first = terms_.add(std::move(term), site.result, site.dtype);
+    Operands results;
+    for (uint32_t index = 0; index < node.outputs.size(); ++index) results.push_back({first.term, index});
+    return results;
+  }
+
+  // Adds what the body captures to `operands`.
+  std::shared_ptr<const Form> body_of(NodeId id, size_t index, size_t first_capture, Operands& operands) {
+    const Subgraph& subgraph = graph_[id].subgraphs[index];
+    const Facts& facts = source_.facts.subgraph(id, index);
+    if (&facts == &source_.facts.subgraph(kNoNode, 0)) return nullptr;  // inference never went in
+    Source source{.graph = *subgraph.graph,
+                  .facts = facts,
+                  .outputs = subgraph.graph->heads,
+                  .keep_neutral = source_.keep_neutral};
+    const std::vector<NodeId> variables = source.graph.free_variables();
+    const size_t parameters = variables.size() - subgraph.captures;
+    for (size_t i = 0; i < parameters; ++i) source.slots[variables[i]] = i;
+    Normaliser inner(source);
+    for (size_t i = 0; i < subgraph.captures; ++i) {
+      const Operand outside = read(graph_[id].inputs[first_capture + i]);
+      inner.capture(variables[parameters + i], outside, terms_[outside]);
+    }
+    terms_.step = id;
+    auto body = std::make_shared<const Form>(inner.run());
+    operands.insert(operands.end(), inner.captured().begin(), inner.captured().end());
+    form_.lacks_weights |= body->lacks_weights;
+    return body;
+  }
+
+  const Source& source_;
+  const Graph& graph_;
+  Builder terms_;
+  Operands tensors_;  // by tensor
+  std::vector<bool> needed_;
+  std::map<NodeId, std::pair<Operand, const Term*>> captures_;
+  Operands captured_;
+  Form form_;
+};
+
+}  // namespace
+
+Form normalise(const Source& source) { return Normaliser(source).run(); }
+
+}  // namespace mxviz::diff

@@ -1,0 +1,64 @@
+#include "diff/form/site.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "onnx_ops/access.h"
+
+namespace mxviz::diff {
+
+void require(bool condition) {
+  if (!condition) throw Fault("form", "the node has no normal form");
+}
+
+Ints axes_from(int64_t first, int64_t rank) {
+  Ints axes(std::max<int64_t>(rank - first, 0));
+  std::iota(axes.begin(), axes.end(), first);
+  return axes;
+}
+
+double Site::scalar(size_t input) const {
+  const std::optional<double> number = has(input) ? terms.scalar(inputs[input]) : std::nullopt;
+  require(number.has_value());
+  return *number;
+}
+
+Ints Site::integers(size_t input) const {
+  const std::optional<Ints> values = onnx_ops::integers_of(facts.facts(In(input)));
+  require(values.has_value());
+  return *values;
+}
+
+Dims Site::sizes(size_t input) const {
+  const std::optional<Dims> values = onnx_ops::elements_of(facts.facts(In(input)));
+  require(values && std::ranges::all_of(*values, &Dim::is_printable));
+  return *values;
+}
+
+PerChannel Site::channel_values(size_t input, const Dim& channels) const {
+  require(has(input) && terms.is(inputs[input], kConstant) && inputs[input].shape.elements() == channels);
+  const std::optional<Array>& value = terms[inputs[input]].value;
+  return value ? value->numbers() : PerChannel();
+}
+
+Operands Site::kept(Operands operands, Attributes attributes, bool understood) const {
+  while (!operands.empty() && !operands.back().present()) operands.pop_back();
+  const Operand first = terms.add(
+      {.op = node.op, .attributes = std::move(attributes), .operands = std::move(operands), .understood = understood},
+      result, dtype);
+  Operands results;
+  for (uint32_t index = 0; index < node.outputs.size(); ++index) results.push_back({first.term, index});
+  return results;
+}
+
+Operand add_layer(const Site& site, Term term, const Shape& result, int64_t channel_axis, const Operand& bias) {
+  const DType dtype = term.operands[0].dtype.value_or(DType::float32);
+  require(is_float(dtype) && result[channel_axis].number() > 0);
+  term.affine = {.inner = result.from(channel_axis + 1).elements(),
+                 .channels = static_cast<size_t>(result[channel_axis].number()),
+                 .tolerance = tolerance_of(dtype)};
+  const Operand layer = site.terms.add(std::move(term), result, dtype);
+  return bias.present() ? site.terms.binary("Add", layer, bias) : layer;
+}
+
+}  // namespace mxviz::diff

@@ -1,0 +1,17 @@
+// The result of a diff, for people and for programs.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "diff/diff.h"
+#include "report/json.h"
+#include "report/terminal.h"
+
+namespace mxviz::report {
+
+// The verdict, then one numbered entry for each kind of fault.
+std::string comparison_text(const diff::Comparison& comparison, const Terminal& terminal);
+Json::Members comparison_json(const diff::Comparison& comparison);
+
+}  // namespace mxviz::report
