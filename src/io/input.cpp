@@ -25,11 +25,10 @@ namespace {
                         .message = fmt::format("cannot read '{}': {}", name, std::generic_category().message(error))});
 }
 
-Input map_file(int descriptor, const std::string& path, size_t size) {
+Input map_file(int descriptor, const std::string& name, size_t size) {
   void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (start == MAP_FAILED) cannot_read(path, errno);
-  return {.name = path,
-          .path = path,
+  if (start == MAP_FAILED) cannot_read(name, errno);
+  return {.name = name,
           .text = {static_cast<const char*>(start), size},
           .owner = std::shared_ptr<void>(start, [size](void* mapping) { ::munmap(mapping, size); })};
 }
@@ -41,6 +40,7 @@ Input read_stream(int descriptor, const std::string& name) {
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) cannot_read(name, errno);
     limits::enforce(content.size() + count, limits::kStreamBytes, "bytes from a pipe");
+    if (content.size() > limits::kStreamBytes / 16) content.reserve(limits::kStreamBytes);  // spares the large copies
     content.append(piece.data(), count);
   }
   return Input::of(name, std::move(content));
@@ -60,8 +60,11 @@ Input open_input(const std::string& path) {
   struct stat status{};
   if (file.get() < 0 || ::fstat(file.get(), &status) != 0) cannot_read(name, errno);
   remember_input(status);
-  const bool mappable = !is_stdin && S_ISREG(status.st_mode) && status.st_size > 0;
-  return mappable ? map_file(file.get(), path, status.st_size) : read_stream(file.get(), name);
+  const bool mappable = S_ISREG(status.st_mode) && status.st_size > 0 && ::lseek(file.get(), 0, SEEK_CUR) == 0;
+  if (!mappable) return read_stream(file.get(), name);
+  Input input = map_file(file.get(), name, status.st_size);
+  if (!is_stdin) input.path = path;
+  return input;
 }
 
 }  // namespace mxviz::io

@@ -12,7 +12,7 @@ namespace mxviz::io {
 // The whole content of a file, of standard input or of an archive's member. Copies share the bytes.
 struct Input {
   std::string name;            // for messages
-  std::filesystem::path path;  // empty unless it is a regular file
+  std::filesystem::path path;  // empty unless it is a regular file with a name
   std::string_view text;
   std::shared_ptr<const void> owner;  // keeps `text` valid
 

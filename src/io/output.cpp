@@ -13,10 +13,16 @@
 #include "io/process.h"
 
 namespace mxviz::io {
+namespace {
+
+// Also /dev/stdout, which must not be renamed over when it leads to a file.
+bool is_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
+
+}  // namespace
 
 OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard output" : path), target_(path) {
   struct stat existing{};
-  if (path == "-") {
+  if (is_standard_output(path)) {
     file_ = Descriptor(::dup(STDOUT_FILENO));
   } else if (::stat(path.c_str(), &existing) != 0) {
     start_draft();

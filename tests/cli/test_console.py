@@ -136,6 +136,13 @@ def test_a_full_standard_output_is_an_error(mxviz):
         assert "No space left on device" in mxviz("outputs", *SPLIT, stdout=full, status=2).stderr
 
 
+def test_dev_stdout_is_appended_to(mxviz):
+    Path("log").write_text("before\n")
+    with Path("log").open("a") as log:
+        mxviz("plot", *SPLIT, "--format", "dot", "-o", "/dev/stdout", stdout=log)
+    assert Path("log").read_text().startswith("before\ndigraph")
+
+
 def test_a_failed_write_leaves_the_old_file_and_no_other(mxviz):
     Path("out").mkdir()
     Path("out/net.dot").write_text("old")

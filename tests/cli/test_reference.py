@@ -18,6 +18,33 @@ def test_a_generated_page_is_current(mxviz, request, page, command):
     assert path.read_text(encoding="utf-8") == printed, "pytest tests/cli --refresh rewrites it"
 
 
+def sources(pattern):
+    return "".join(path.read_text(encoding="utf-8") for path in (ROOT / "src").rglob(pattern))
+
+
+def test_the_diagnostics_page_has_every_code_and_no_other():
+    code = sources("*.cpp") + sources("*.h")
+    # A code, or a choice of two, is assigned to `.code` or is the first argument of a function that makes a finding.
+    sites = re.findall(
+        r'(?:\.code =|\b(?:Fault|warn|report|refuse_path)\()\s*(?:[^";,]*\? )?"([a-z-]+)"(?: : "([a-z-]+)")?', code
+    )
+    made = {name for names in sites for name in names if name}
+    documented = set(re.findall(r"(?m)^\| `([a-z-]+)` \|", (ROOT / "docs/diagnostics.md").read_text(encoding="utf-8")))
+    assert {"usage", "shape", "several-models", "bad-json"} <= made
+    assert made - documented == set()
+    assert {name for name in documented if f'"{name}"' not in code} == set()
+
+
+def test_the_limits_page_has_every_limit():
+    page = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
+    limits = re.findall(r"(k\w+) = (?:size_t\{)?([\d']+)(?:\} << (\d+))?;", sources("limits.h"))
+    assert len(limits) > 10
+    for name, number, shift in limits:
+        unit = {"": "", "10": " KiB", "20": " MiB", "30": " GiB"}[shift]
+        figure = int(number.replace("'", ""))
+        assert f"| {figure:,}{unit} |" in page, name
+
+
 def test_an_operator_is_found_by_its_alias(mxviz):
     (operator,) = json.loads(mxviz("ops", "split", "--json").stdout)["operators"]
     assert operator["name"] == "SliceChannel"
