@@ -1,5 +1,7 @@
 """The layers that MXNet 2 adds or changes."""
 
+import json
+
 from graphs import case, mx, var
 
 mx.npx.reset_np()
@@ -7,7 +9,31 @@ sym, contrib = mx.sym, mx.sym.contrib
 x, y, n, d = map(var, "xynd")
 
 
+def foreach_with_swapped_states():
+    """MXNet 2 may list a loop's state inputs in another order than its state outputs."""
+    stacked, states = contrib.foreach(lambda step, old: (step * old[0], [old[1] + step, old[0] * 2]), x, [y, n])
+    graph = json.loads(sym.Group([stacked, *states]).tojson())
+    loop = graph["nodes"][-1]
+    loop["op"] = "_npx_foreach"
+    loop["attrs"].update(in_state_index="[1, 0]", num_args="3")  # here it does not count the subgraph
+    return graph
+
+
 def cases():
+    yield case("foreach-swaps-states", foreach_with_swapped_states(), x=(4, 3), y=(3,), n=(3,))
+    scores = sym._internal._sg_onednn_selfatt_qk(x, heads=2)
+    attention = [scores, sym._internal._sg_onednn_selfatt_valatt(scores, x, heads=2)]
+    yield case("fused-attention", attention, x=(2, 5, 24), resized={"x": (3, 4, 24)})
+    dense = sym.Activation(
+        sym.FullyConnected(sym.Convolution(x, kernel=(1, 1), num_filter=2), num_hidden=3), act_type="relu"
+    )
+    yield case("fused-layers", dense.optimize_for("ONEDNN", skip_infer=True), x=(2, 3, 4, 4))
+    yield case("fused-batch-dot", sym.batch_dot(x, y).optimize_for("ONEDNN", skip_infer=True), x=(2, 3, 4), y=(2, 4, 5))
+
+    integers = contrib.quantize_v2(x)
+    yield case("quantized-reshape", contrib.quantized_reshape(*integers, shape=(0, -1)), x=(2, 3, 4))
+    yield case("quantized-transpose", contrib.quantized_transpose(*integers, axes=(2, 0, 1)), x=(2, 3, 4))
+
     for kind in ("log_sigmoid", "mish"):
         yield case(kind, sym.Activation(x, act_type=kind), x=(2, 5))
     yield case("group-norm-scales-channels", sym.GroupNorm(x, num_groups=2), x=(2, 6, 5), resized={"x": (3, 6, 4)})

@@ -41,7 +41,9 @@ def convolutions():
     yield picture("im2col", sym.im2col(x, **window))
     yield case("col2im", sym.col2im(x, output_size=(7, 9), **window), x=(2, 12, 25), resized={"x": (3, 12, 25)})
     yield picture("correlation", sym.Correlation(x, sym.sin(x), max_displacement=2, pad_size=2))
-    distance = sym.Correlation(x, -x, kernel_size=3, max_displacement=3, stride1=2, stride2=2, pad_size=2, is_multiply=0)
+    distance = sym.Correlation(
+        x, -x, kernel_size=3, max_displacement=3, stride1=2, stride2=2, pad_size=2, is_multiply=0
+    )
     yield picture("correlation-distance", distance)
 
     yield case("dense-flattens", sym.FullyConnected(x, num_hidden=5), x=(2, 3, 4), resized={"x": (6, 3, 4)})
@@ -71,7 +73,9 @@ def poolings():
     for kind, what in kinds.items():
         same = sym.Pooling(x, kernel=3, stride=2, pad=(0, 0, 0), pooling_convention="same", **what)
         yield case(f"pool-{kind}-same", same, x=(1, 2, 7), resized={"x": (1, 2, 10)})
-    empty = sym.Pooling(x, kernel=(2, 2, 2), stride=(2, 2, 2), pad=(1, 1, 1), pooling_convention="full", **kinds["avg-of-data"])
+    empty = sym.Pooling(
+        x, kernel=(2, 2, 2), stride=(2, 2, 2), pad=(1, 1, 1), pooling_convention="full", **kinds["avg-of-data"]
+    )
     yield case("pool-3d-empty-window", empty, x=(1, 1, 3, 4, 4))
     yield case("pool-channels-last", sym.Pooling(x, kernel=(2, 3), layout="NHWC"), x=(1, 5, 6, 2))
     yield case("pool-too-large", sym.Pooling(x, kernel=(5, 5)), x=(1, 1, 4, 8), refused=True)
@@ -132,7 +136,9 @@ def losses():
 
     labels = [[1, 2, 2], [3, 0, 0], [0, 0, 0], [1, 1, 1]]  # the last cannot be spelt in four steps
     yield case("ctc", sym.CTCLoss(x, y), x=(4, 4, 5), values={"y": labels})
-    yield case("ctc-blank-last", sym.CTCLoss(x, y, blank_label="last"), x=(6, 2, 4), values={"y": [[0, 2, -1], [1, 1, 0]]})
+    yield case(
+        "ctc-blank-last", sym.CTCLoss(x, y, blank_label="last"), x=(6, 2, 4), values={"y": [[0, 2, -1], [1, 1, 0]]}
+    )
     with_lengths = sym.CTCLoss(x, y, n, var("m"), use_data_lengths=True, use_label_lengths=True)
     yield case("ctc-lengths", with_lengths, x=(6, 2, 4), values={"y": [[1, 2, 3], [2, 2, 1]], "n": [4, 6], "m": [1, 3]})
     hawkes = {"lda": (2, 3), "alpha": (3,), "beta": (3,), "state": (2, 3), "lags": (2, 5), "marks": (2, 5)}
@@ -144,7 +150,9 @@ def sequences():
     for mode, both_ways in itertools.product(("lstm", "gru", "rnn_tanh", "rnn_relu"), (False, True)):
         rnn = sym.RNN(x, mode=mode, state_size=4, num_layers=3, bidirectional=both_ways, state_outputs=True)
         yield case(f"{mode}-{1 + both_ways}", rnn, x=(5, 2, 3), resized={"x": (7, 2, 3)})
-    projected = sym.RNN(x, mode="lstm", state_size=5, projection_size=2, num_layers=2, bidirectional=True, state_outputs=True)
+    projected = sym.RNN(
+        x, mode="lstm", state_size=5, projection_size=2, num_layers=2, bidirectional=True, state_outputs=True
+    )
     yield case("lstm-projected", projected, x=(4, 2, 3), resized={"x": (6, 2, 3)})
     gluon = mx.gluon.rnn.LSTM(4, num_layers=2, bidirectional=True)
     yield case("lstm-from-gluon", gluon(x, [var("h"), var("c")])[0], x=(5, 2, 3), h=(4, 2, 4), c=(4, 2, 4))
@@ -180,7 +188,10 @@ def control_flow():
 
     def loop(limit):
         return sym.contrib.while_loop(
-            lambda i, _: i < limit, lambda i, total: ([total * y], [i + 1, total + y]), [sym.zeros(1), x], max_iterations=4
+            lambda i, _: i < limit,
+            lambda i, total: ([total * y], [i + 1, total + y]),
+            [sym.zeros(1), x],
+            max_iterations=4,
         )
 
     yield case("while-to-the-limit", list(itertools.chain(*loop(9))), x=(2, 3), y=(2, 3), partial=True)
@@ -190,6 +201,20 @@ def control_flow():
         yield case(f"cond-{name}", choice, x=(2, 3), y=(2, 3), partial=True, values={"n": [value]})
 
 
+def doubles():
+    """ONNX Runtime has few layers in float64, and some of those fail only when run."""
+    net = sym.Pooling(sym.Convolution(x, kernel=(3, 3), num_filter=4), kernel=(2, 2), pool_type="avg")
+    net = sym.GroupNorm(sym.LeakyReLU(net, act_type="elu"), num_groups=2)
+    yield picture(
+        "layers-in-float64",
+        sym.LeakyReLU(sym.LeakyReLU(net, act_type="prelu"), act_type="gelu"),
+        dtypes={"x": "float64"},
+    )
+    for mode in ("lstm", "gru"):
+        rnn = sym.RNN(x, mode=mode, state_size=4, num_layers=1, state_outputs=True)
+        yield case(f"{mode}-in-float64", rnn, x=(5, 2, 3), dtypes={"x": "float64"})
+
+
 def cases():
-    for family in (convolutions, poolings, normalisations, activations, losses, sequences, control_flow):
+    for family in (convolutions, poolings, normalisations, activations, losses, sequences, control_flow, doubles):
         yield from family()

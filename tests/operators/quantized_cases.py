@@ -24,8 +24,12 @@ def operands(*tensors):
 def conversions():
     for out_type in ("int8", "uint8"):
         ends = {"low": np.float32([-0.5]), "high": np.float32([0.75])}
-        yield case(f"quantize-{out_type}", contrib.quantize(x, var("low"), var("high"), out_type), x=(4, 9), values=ends)
-        yield case(f"quantize-v2-{out_type}", contrib.quantize_v2(x, out_type=out_type), x=(4, 9), resized={"x": (5, 7)})
+        yield case(
+            f"quantize-{out_type}", contrib.quantize(x, var("low"), var("high"), out_type), x=(4, 9), values=ends
+        )
+        yield case(
+            f"quantize-v2-{out_type}", contrib.quantize_v2(x, out_type=out_type), x=(4, 9), resized={"x": (5, 7)}
+        )
         yield case(f"dequantize-{out_type}", contrib.dequantize(*quantized(x, out_type, -0.5, 0.9)), x=(4, 9))
     yield case("quantize-auto", quantized(x, "auto", 0.0) + quantized(x, "auto"), x=(4, 9))
     yield case("quantize-asymmetric", contrib.quantize_asym(x), x=(4, 9), runs=False)
@@ -75,15 +79,25 @@ def calibrated(net, **shapes):
     data = mx.io.NDArrayIter({name: arrays.pop(name) for name in shapes}, batch_size=2)
     states = {name: arrays.pop(name) for name in net.list_auxiliary_states()}
     net, _, _ = mx.contrib.quantization.quantize_model(
-        net, arrays, states, data_names=list(shapes), label_names=None, calib_mode="naive", calib_data=data,
-        quantized_dtype="auto", quantize_mode="full", quantize_granularity="channel-wise",
+        net,
+        arrays,
+        states,
+        data_names=list(shapes),
+        label_names=None,
+        calib_mode="naive",
+        calib_data=data,
+        quantized_dtype="auto",
+        quantize_mode="full",
+        quantize_granularity="channel-wise",
     )
     return net.get_backend_symbol("MKLDNN_QUANTIZE")
 
 
 def fused():
     def block(data):
-        return sym.BatchNorm(sym.Convolution(data, kernel=(3, 3), pad=(1, 1), num_filter=4, num_group=4), fix_gamma=False)
+        return sym.BatchNorm(
+            sym.Convolution(data, kernel=(3, 3), pad=(1, 1), num_filter=4, num_group=4), fix_gamma=False
+        )
 
     # Only on unsigned data and depthwise does MXNet give the same integers on every CPU.
     first = sym.Activation(block(sym.abs(x)), act_type="relu")

@@ -45,11 +45,11 @@ class Activation final : public MxnetOperator {
   void lower(Emitter& out) const override {
     const Value data = out.input(0);
     if (kind_.act_type == "log_sigmoid") {
-      out.set_output(out.emit("Neg", {out.emit("Softplus", {out.emit("Neg", {data})})}));
+      out.set_output(out.emit("Neg", {emit_layer(out, "Softplus", {out.emit("Neg", {data})})}));
     } else if (kind_.act_type == "mish") {
-      out.set_output(out.emit("Mul", {data, out.emit("Tanh", {out.emit("Softplus", {data})})}));
+      out.set_output(out.emit("Mul", {data, out.emit("Tanh", {emit_layer(out, "Softplus", {data})})}));
     } else {
-      out.set_output(out.emit(kind_.onnx, {data}));
+      out.set_output(emit_layer(out, kind_.onnx, {data}));
     }
   }
 
@@ -112,7 +112,7 @@ class LeakyRelu final : public MxnetOperator {
     Values inputs = {data};
     if (is("prelu"))
       inputs.push_back(out.reshape(out.input(1), aligned_slopes(ranked_input(out, 1), ranked_input(out, 0))));
-    out.set_output(out.emit(kind_.onnx, inputs, has_slope() ? Attributes{{"alpha", slope_}} : Attributes{}));
+    out.set_output(emit_layer(out, kind_.onnx, inputs, has_slope() ? Attributes{{"alpha", slope_}} : Attributes{}));
     if (is("rrelu") && out.wanted(1)) {
       out.caveat(Severity::note,
                  "MXNet fills the output 'mask' only in training; the export gives the slope that is used");
@@ -128,7 +128,7 @@ class LeakyRelu final : public MxnetOperator {
   bool has_slope() const { return is("leaky") || is("rrelu") || is("elu"); }
 
   static Value gelu(Emitter& out, Value data) {
-    const Value error = out.emit("Erf", {with_scalar(out, "Div", data, std::numbers::sqrt2)});
+    const Value error = emit_layer(out, "Erf", {with_scalar(out, "Div", data, std::numbers::sqrt2)});
     return with_scalar(out, "Mul", out.emit("Mul", {data, with_scalar(out, "Add", error, 1)}), 0.5);
   }
 

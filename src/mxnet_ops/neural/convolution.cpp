@@ -31,11 +31,11 @@ Shape FilterBank::channels_first(ShapeContext& ctx, Port port) const {
   return layout_.to_channels_first(ctx.ranked(port, window_.rank() + 2));
 }
 
-Value FilterBank::apply(Emitter& out, std::string op, Values inputs, Attributes attributes) const {
+Value FilterBank::apply(Emitter& out, const std::string& op, Values inputs, Attributes attributes) const {
   inputs[0] = layout_.to_channels_first(out, inputs[0]);
   inputs[1] = layout_.to_channels_first(out, inputs[1]);
   attributes.emplace_back("group", groups_);
-  return layout_.from_channels_first(out, out.emit(std::move(op), std::move(inputs), std::move(attributes)));
+  return layout_.from_channels_first(out, emit_layer(out, op, std::move(inputs), std::move(attributes)));
 }
 
 void Convolution::infer_with_weight_at(ShapeContext& ctx, size_t weight) const {

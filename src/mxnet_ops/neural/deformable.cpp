@@ -70,8 +70,8 @@ class DeformableConvolution final : public Convolution {
     // The first kind is 0 outside the picture and repeats the edge within its last pixel; the second fades out.
     const Value pictures = out.reshape(out.input(0), Shape{plane[0], data[1] / offset_groups_} + data.from(2));
     const Value samples =
-        out.emit("GridSample", {pictures, out.concat(grid, 3)},
-                 {{"mode", "bilinear"}, {"padding_mode", modulated_ ? "zeros" : "border"}, {"align_corners", 0}});
+        emit_layer(out, "GridSample", {pictures, out.concat(grid, 3)},
+                   {{"mode", "bilinear"}, {"padding_mode", modulated_ ? "zeros" : "border"}, {"align_corners", 0}});
     return out.emit("Mul", {samples, weights});
   }
 

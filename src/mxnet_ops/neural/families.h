@@ -8,10 +8,12 @@ namespace mxviz::mxnet_ops::neural {
 void add_activations(Catalogue& catalogue);
 void add_attention(Catalogue& catalogue);
 void add_batch_norms(Catalogue& catalogue);
+void add_cached_graphs(Catalogue& catalogue);
 void add_control_flow(Catalogue& catalogue);
 void add_convolutions(Catalogue& catalogue);
 void add_deformable_convolutions(Catalogue& catalogue);
 void add_dense_layers(Catalogue& catalogue);
+void add_foreach(Catalogue& catalogue);
 void add_fused_operators(Catalogue& catalogue);
 void add_intgemm_operators(Catalogue& catalogue);
 void add_losses(Catalogue& catalogue);

@@ -6,10 +6,12 @@ void add_neural_operators(Catalogue& catalogue) {
   neural::add_activations(catalogue);
   neural::add_attention(catalogue);
   neural::add_batch_norms(catalogue);
+  neural::add_cached_graphs(catalogue);
   neural::add_control_flow(catalogue);
   neural::add_convolutions(catalogue);
   neural::add_deformable_convolutions(catalogue);
   neural::add_dense_layers(catalogue);
+  neural::add_foreach(catalogue);
   neural::add_fused_operators(catalogue);
   neural::add_intgemm_operators(catalogue);
   neural::add_losses(catalogue);

@@ -98,14 +98,14 @@ class GroupNorm final : public MxnetOperator {
     const Value grouped =
         out.reshape(out.input(0), Shape{shape[0], groups_, shape[1] / groups_ * shape.from(2).elements()});
     Value result;
-    // ONNX Runtime has no InstanceNormalization for float64.
+    // Spelt out, float64 keeps its precision.
     if (dtype == DType::float64 || out.wanted(1) || out.wanted(2)) {
       result = standardise(out, grouped, 2, epsilon_);
       if (!scales_channels_) result = scale_and_shift_axis_1(out, result);
     } else {
       const Value scale = scales_channels_ ? out.filled(Shape{groups_}, 1, dtype) : out.input(1);
       const Value shift = scales_channels_ ? out.filled(Shape{groups_}, 0, dtype) : out.input(2);
-      result = out.emit("InstanceNormalization", {grouped, scale, shift}, {{"epsilon", epsilon_}});
+      result = emit_layer(out, "InstanceNormalization", {grouped, scale, shift}, {{"epsilon", epsilon_}});
     }
     result = out.reshape(result, shape);
     out.set_output(scales_channels_ ? scale_and_shift_axis_1(out, result) : result);
@@ -140,7 +140,7 @@ class InstanceNorm final : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    out.set_output(out.emit("InstanceNormalization", out.inputs(), {{"epsilon", epsilon_}}));
+    out.set_output(emit_layer(out, "InstanceNormalization", out.inputs(), {{"epsilon", epsilon_}}));
   }
 
  private:
@@ -198,7 +198,8 @@ class LocalResponseNorm final : public MxnetOperator {
     const Value data = out.input(0);
     if (size_ % 2 == 0) Emitter::block(fmt::format("MXNet runs LRN only with an odd nsize, and this is {}", size_));
     if (out.rank(data) != 4) Emitter::block("MXNet runs LRN only on inputs with 4 axes");
-    out.set_output(out.emit("LRN", {data}, {{"size", size_}, {"alpha", alpha_}, {"beta", beta_}, {"bias", bias_}}));
+    out.set_output(
+        emit_layer(out, "LRN", {data}, {{"size", size_}, {"alpha", alpha_}, {"beta", beta_}, {"bias", bias_}}));
     if (out.wanted(1)) out.set_output(1, divisor_base(out, data));
   }
 
@@ -207,8 +208,9 @@ class LocalResponseNorm final : public MxnetOperator {
  private:
   Value divisor_base(Emitter& out, Value data) const {
     const Ints pads = {size_ / 2, 0, 0, size_ / 2, 0, 0};
-    const Value mean_square = out.emit("AveragePool", {out.unsqueeze(out.emit("Mul", {data, data}), {1})},
-                                       {{"kernel_shape", Ints{size_, 1, 1}}, {"pads", pads}, {"count_include_pad", 1}});
+    const Value mean_square =
+        emit_layer(out, "AveragePool", {out.unsqueeze(out.emit("Mul", {data, data}), {1})},
+                   {{"kernel_shape", Ints{size_, 1, 1}}, {"pads", pads}, {"count_include_pad", 1}});
     return with_scalar(out, "Add", with_scalar(out, "Mul", out.squeeze(mean_square, {1}), alpha_), bias_);
   }
 

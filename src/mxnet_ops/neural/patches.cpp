@@ -64,7 +64,7 @@ class ColumnsToImage final : public MxnetOperator {
     }
     Attributes attributes = window_.onnx_attributes();
     attributes.emplace_back("output_padding", unreached);
-    out.set_output(out.reshape(out.emit("ConvTranspose", {columns, kernels}, attributes), output));
+    out.set_output(out.reshape(emit_layer(out, "ConvTranspose", {columns, kernels}, attributes), output));
   }
 
   std::string detail() const override { return fmt::format("{}, to {}", window_.str(), Shape(size_).str()); }
@@ -133,8 +133,8 @@ class Correlation final : public MxnetOperator {
     }
     const Value all = out.concat(planes, 1);
     if (kernel_ == 1 && stride_ == 1) return out.set_output(all);
-    out.set_output(out.emit("AveragePool", {all},
-                            {{"kernel_shape", Ints{kernel_, kernel_}}, {"strides", Ints{stride_, stride_}}}));
+    out.set_output(emit_layer(out, "AveragePool", {all},
+                              {{"kernel_shape", Ints{kernel_, kernel_}}, {"strides", Ints{stride_, stride_}}}));
   }
 
   std::string detail() const override { return fmt::format("{0}×{0}, within {1}", kernel_, reach_); }

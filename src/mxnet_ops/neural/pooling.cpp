@@ -91,9 +91,9 @@ Value Pooling::pool(Emitter& out, Value data) const {
 }
 
 Value Pooling::pool_globally(Emitter& out, Value data) const {
-  if (type_ == "max") return out.emit("GlobalMaxPool", {data});
-  if (type_ == "avg") return out.emit("GlobalAveragePool", {data});
-  if (power_ == 2) return out.emit("GlobalLpPool", {data}, {{"p", 2}});
+  if (type_ == "max") return emit_layer(out, "GlobalMaxPool", {data});
+  if (type_ == "avg") return emit_layer(out, "GlobalAveragePool", {data});
+  if (power_ == 2) return emit_layer(out, "GlobalLpPool", {data}, {{"p", 2}});
   return rooted(out, sum_over(out, raised(out, data), axes_between(2, out.rank(data)), /*keep_axes=*/true));
 }
 
@@ -112,10 +112,10 @@ Value Pooling::pool_natively(Emitter& out, Value data) const {
   if (type_ == "max") return out.emit("MaxPool", {data}, attributes);
   if (power_ == 2) {  // LpPool takes absolute values, and MXNet does not: only squares agree
     attributes.emplace_back("p", 2);
-    return out.emit("LpPool", {data}, attributes);
+    return emit_layer(out, "LpPool", {data}, attributes);
   }
   attributes.emplace_back("count_include_pad", type_ != "avg" || (counts_padding_ && !overhangs));
-  const Value average = out.emit("AveragePool", {raised(out, data)}, attributes);
+  const Value average = emit_layer(out, "AveragePool", {raised(out, data)}, attributes);
   if (type_ == "avg") return average;
   return rooted(out, with_scalar(out, "Mul", average, static_cast<double>(window_.volume().number())));
 }
@@ -132,8 +132,8 @@ Value Pooling::pool_padded(Emitter& out, Value data) const {
   for (size_t axis = 0; axis < after.size(); ++axis) after[axis] = (Dim(after[axis]) + before[axis]).number();
   data = pad_last_axes(out, raised(out, data), before, after, fill);
 
-  const Value pooled = out.emit(type_ == "max" ? "MaxPool" : "AveragePool", {data},
-                                {{"kernel_shape", window_.kernel}, {"strides", window_.stride}});
+  const Value pooled = emit_layer(out, type_ == "max" ? "MaxPool" : "AveragePool", {data},
+                                  {{"kernel_shape", window_.kernel}, {"strides", window_.stride}});
   if (type_ == "max") return pooled;
   if (type_ == "avg") return is_v1_ ? pooled : average_of_counted(out, pooled, sizes);
   return rooted(out, with_scalar(out, "Mul", pooled, static_cast<double>(window_.volume().number())));
@@ -187,13 +187,13 @@ class AdaptiveAveragePooling final : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Value data = out.input(0);
-    if (size_ == Ints{1, 1}) return out.set_output(out.emit("GlobalAveragePool", {data}));
+    if (size_ == Ints{1, 1}) return out.set_output(emit_layer(out, "GlobalAveragePool", {data}));
     const Shape shape = ranked_input(out, 0);
     const auto rows = regular_bins(shape[2], size_[0]);
     const auto columns = regular_bins(shape[3], size_[1]);
     if (rows && columns) {
-      return out.set_output(out.emit(
-          "AveragePool", {data},
+      return out.set_output(emit_layer(
+          out, "AveragePool", {data},
           {{"kernel_shape", Ints{rows->size, columns->size}}, {"strides", Ints{rows->stride, columns->stride}}}));
     }
     const DType dtype = out.dtype(data);

@@ -14,7 +14,7 @@ namespace {
 // The inputs of ConvInteger and MatMulInteger. Both are made unsigned, the one form that ONNX Runtime always has and
 // in which its products cannot saturate.
 Values unsigned_operands(Emitter& out, Value data, Value weight) {
-  out.caveat(Severity::note,
+  out.caveat(Severity::warning,
              "the export sums exactly; on a CPU without VNNI, MXNet clips pairs of products to 16 bits");
   Values operands = {data, weight};
   for (size_t i = 0; i < 2; ++i) {

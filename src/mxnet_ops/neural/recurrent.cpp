@@ -158,7 +158,7 @@ Rnn::Results Rnn::lower_layer(Emitter& out, Value data, int64_t layer) const {
   if (kind_.activation != nullptr) {
     attributes.emplace_back("activations", std::vector<std::string>(directions_, kind_.activation));
   }
-  const Values results = out.emit(kind_.onnx, inputs, attributes, is_lstm() ? 3 : 2);
+  const Values results = emit_layer(out, kind_.onnx, inputs, attributes, is_lstm() ? 3 : 2);
   const Value sequence = directions_ == 1 ? out.squeeze(results[0], {1})
                                           : out.reshape(out.transpose(results[0], {0, 2, 1, 3}), out.shape(Out()));
   return {.sequence = sequence, .state = results[1], .cell = is_lstm() ? results[2] : Value{}};

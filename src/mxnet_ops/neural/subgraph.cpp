@@ -1,5 +1,7 @@
 #include "mxnet_ops/neural/subgraph.h"
 
+#include "mxnet_ops/neural/families.h"
+
 namespace mxviz::mxnet_ops::neural {
 
 const Graph& subgraph_of(AttrReader& attrs, size_t index) {
@@ -33,6 +35,45 @@ TensorFacts shape_and_type(const NodeFacts& facts, Port port) {
 void unify_both(ShapeContext& ctx, Port port, const TensorFacts& facts) {
   ctx.unify(port, facts.shape);
   ctx.unify(port, facts.dtype);
+}
+
+void infer_as_subgraph(ShapeContext& ctx) {
+  Boundary known;
+  for (size_t i = 0; i < ctx.input_count(); ++i) known.inputs.push_back(shape_and_type(ctx, In(i)));
+  for (size_t i = 0; i < ctx.output_count(); ++i) known.outputs.push_back(shape_and_type(ctx, Out(i)));
+  const Boundary found = ctx.infer_subgraph(0, known);
+  for (size_t i = 0; i < found.inputs.size(); ++i) unify_both(ctx, In(i), found.inputs[i]);
+  for (size_t i = 0; i < found.outputs.size(); ++i) unify_both(ctx, Out(i), found.outputs[i]);
+}
+
+namespace {
+
+class CachedGraph final : public MxnetOperator {
+ public:
+  explicit CachedGraph(AttrReader& attrs) {
+    attrs.ignore_rest();
+    const Graph& graph = subgraph_of(attrs, 0);
+    ports_ = {.inputs = ports_of(graph), .outputs = {}};
+    for (const TensorRef head : graph.heads) ports_.outputs.push_back({.suffix = graph.name_of(head)});
+  }
+
+  Ports ports() const override { return ports_; }
+  void infer_shapes(ShapeContext& ctx) const override { infer_as_subgraph(ctx); }
+  void infer_types(ShapeContext& /*ctx*/) const override {}  // they cross into the subgraph with the shapes
+  Dim macs(const NodeFacts& facts) const override { return facts.subgraph_macs(0); }
+  void lower(Emitter& out) const override {
+    const Values results = out.inline_subgraph(0, out.inputs());
+    for (size_t i = 0; i < results.size(); ++i) out.set_output(i, results[i]);
+  }
+
+ private:
+  Ports ports_;
+};
+
+}  // namespace
+
+void add_cached_graphs(Catalogue& catalogue) {
+  for (const char* name : {"_CachedOp", "_CachedOpThreadSafe"}) catalogue.add<CachedGraph>(name, Family::control);
 }
 
 }  // namespace mxviz::mxnet_ops::neural

@@ -17,4 +17,7 @@ std::vector<InputPort> ports_of(const Graph& graph);
 TensorFacts shape_and_type(const NodeFacts& facts, Port port);
 void unify_both(ShapeContext& ctx, Port port, const TensorFacts& facts);
 
+// For a node whose inputs and outputs are those of its one subgraph.
+void infer_as_subgraph(ShapeContext& ctx);
+
 }  // namespace mxviz::mxnet_ops::neural

@@ -1,6 +1,7 @@
 #include "mxnet_ops/neural/support.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <numeric>
 
@@ -79,6 +80,25 @@ double lowest_of(DType dtype) {
   constexpr double kLowestHalf = -65504;
   if (dtype == DType::float16) return kLowestHalf;
   return dtype == DType::float64 ? std::numeric_limits<double>::lowest() : std::numeric_limits<float>::lowest();
+}
+
+Values emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes, size_t outputs) {
+  constexpr auto kRunInFloat64 =
+      std::to_array<std::string_view>({"LeakyRelu", "MaxPool", "PRelu", "Relu", "Sigmoid", "Tanh"});
+  if (out.facts(inputs.front()).dtype != DType::float64 || std::ranges::count(kRunInFloat64, op) != 0) {
+    return out.emit(op, std::move(inputs), std::move(attributes), outputs);
+  }
+  out.caveat(Severity::warning, fmt::format("{} is computed in float32, as ONNX Runtime lacks it in float64", op));
+  for (Value& input : inputs) {
+    if (input.present() && out.dtype(input) == DType::float64) input = out.cast(input, DType::float32);
+  }
+  Values results = out.emit(op, std::move(inputs), std::move(attributes), outputs);
+  for (Value& result : results) result = out.cast(result, DType::float64);
+  return results;
+}
+
+Value emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes) {
+  return emit_layer(out, op, std::move(inputs), std::move(attributes), 1).front();
 }
 
 Value entry(Emitter& out, Value value, int64_t axis, int64_t index) {

@@ -37,6 +37,10 @@ void type_like_data_by_default(ShapeContext& ctx, Port port);
 Shape ranked_input(const Emitter& out, size_t index);
 double lowest_of(DType dtype);  // of a floating-point type
 
+// As Emitter::emit, for layers that runtimes may lack in float64: those are computed in float32, with a warning.
+Values emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes, size_t outputs);
+Value emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes = {});
+
 Value entry(Emitter& out, Value value, int64_t axis, int64_t index);  // without that axis
 Value positions(Emitter& out, const Dim& count);                      // 0, 1, ... as int64
 // A vector as a tensor that broadcasts along `axis` of one with `rank` axes.
