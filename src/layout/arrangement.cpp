@@ -13,8 +13,6 @@ namespace {
 constexpr double kShortestTail = 6;
 constexpr double kCornerClearance = 12;
 
-const std::string& name_of_box(const Box& box) { return box.name.empty() ? box.title : box.name; }
-
 class Arranger {
   using Kind = Level::Piece::Kind;
 
@@ -97,8 +95,8 @@ class Arranger {
       far_ends.insert(kind == Kind::departure ? edge.to : uint64_t{edge.from} << 32 | edge.output);
     }
     const Edge& first = scene_.edges[edges.front()];
-    const std::string& source = first.name.empty() ? name_of_box(scene_.boxes[first.from]) : first.name;
-    std::vector lines{kind == Kind::departure ? "to " + name_of_box(scene_.boxes[first.to]) : "from " + source};
+    const std::string& source = first.name.empty() ? scene_.boxes[first.from].shown_name() : first.name;
+    std::vector lines{kind == Kind::departure ? "to " + scene_.boxes[first.to].shown_name() : "from " + source};
     if (far_ends.size() > 1) lines.push_back(fmt::format("and {} more", far_ends.size() - 1));
     return lines;
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "layout/band.h"
 
@@ -10,7 +11,10 @@ std::optional<std::vector<double>> place_as_fan(const Band& band) {
   const bool joins = band.items.size() > 1 && band.items.back().row != band.items[band.items.size() - 2].row;
   const size_t end = band.items.size() - (joins ? 1 : 0);
   const auto count = static_cast<size_t>(std::ranges::count(band.items, band.items[first].row, &Item::row));
-  if (count < 2) return std::nullopt;
+  const auto forking = std::ranges::count_if(band.links, [&](const Link& link) { return link.from < first; });
+  const auto joining = std::ranges::count_if(band.links, [&](const Link& link) { return link.to >= end; });
+  if (count < 2 || std::cmp_not_equal(forking, first * count) || std::cmp_not_equal(joining, joins ? count : 0))
+    return std::nullopt;
 
   // Each item of a branch carries on from exactly one in the row above, and no other does.
   std::vector<size_t> branch_of(band.items.size(), SIZE_MAX);

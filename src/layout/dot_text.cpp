@@ -39,6 +39,17 @@ std::string html_label(const TextLines& lines) {
   return label.empty() ? "\"\"" : "<" + label + ">";
 }
 
+// In Graphviz's attributes `\N` is the node's name, which here would be only a number.
+std::string with_box_name(std::string_view value, const Box& box) {
+  std::string out;
+  for (size_t at = 0; at < value.size();) {
+    const std::string_view token = value.substr(at, value[at] == '\\' ? 2 : 1);
+    out += token == "\\N" ? escaped_for_dot(printable(box.shown_name())) : token;
+    at += token.size();
+  }
+  return out;
+}
+
 std::string_view dot_style_of(const Box& box) {
   if (box.kind == Box::Kind::absent) return R"("filled,rounded,dashed")";
   return box.kind == Box::Kind::weight ? "filled" : R"("filled,rounded")";
@@ -102,6 +113,9 @@ std::string dot_node_attributes(const Scene& scene, const Style& style, const Bo
   add("penwidth", fmt::format("{}", style.line_width * (is_marked ? 3 : 1)), is_marked);
   if (box.count > 1) add("peripheries", "2");
   if (!box.tooltip.empty()) add("tooltip", dot_text(box.tooltip));
+  for (const auto& [key, value] : scene.node_attributes) {
+    if (value.find("\\N") != std::string::npos) add(key, dot_value(with_box_name(printable(value), box)), true);
+  }
   return out;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "layout/shaped_boxes.h"
 #include "layout/text.h"
@@ -63,16 +64,35 @@ Size natural_size(const Box& box, const TextLines& lines, const Style& style) {
   return {std::ceil(size.width / 8) * 8, std::ceil(size.height)};
 }
 
-// A column of equal boxes is calmer to read, so all but the widest fifth get one width.
+// A column of equal boxes is calmer to read, so all but the widest fifth get one width. In a small picture, so do those
+// that are only a little wider.
 void even_out_widths(const Scene& scene, std::vector<PlacedBox>& boxes) {
+  constexpr size_t kSmallPicture = 100;
   std::vector<double*> widths;
   for (size_t id = 0; id < boxes.size(); ++id) {
     if (has_header(scene.boxes[id]) && !scene.boxes[id].size) widths.push_back(&boxes[id].rect.width);
   }
-  if (widths.empty()) return;
-  const auto common = widths.begin() + static_cast<ptrdiff_t>(widths.size() * 4 / 5);
-  std::ranges::nth_element(widths, common, {}, [](const double* width) { return *width; });
-  std::for_each(widths.begin(), common, [&](double* width) { *width = **common; });
+  if (widths.empty() || scene.direction == Direction::right) return;
+  const auto usual = widths.begin() + static_cast<ptrdiff_t>(widths.size() * 4 / 5);
+  std::ranges::nth_element(widths, usual, {}, [](const double* width) { return *width; });
+  const double reach = **usual * (widths.size() <= kSmallPicture ? 1.15 : 1);
+  double common = 0;
+  for (const double* width : widths) common = std::max(common, *width <= reach ? *width : 0);
+  for (double* width : widths) *width = std::max(*width, common);
+}
+
+// The two boxes of a pair get one width, and one height where that leaves no empty line.
+void even_out_pairs(const Scene& scene, const Style& style, std::vector<PlacedBox>& boxes) {
+  std::unordered_map<uint32_t, Rect*> firsts;
+  for (size_t id = 0; id < boxes.size(); ++id) {
+    const Box& box = scene.boxes[id];
+    if (!box.seat.pair || box.group != kNoGroup || box.size) continue;
+    Rect& rect = boxes[id].rect;
+    Rect& first = *firsts.try_emplace(*box.seat.pair, &rect).first->second;
+    first.width = rect.width = std::max(first.width, rect.width);
+    if (std::abs(first.height - rect.height) < style.font_size / 2)
+      first.height = rect.height = std::max(first.height, rect.height);
+  }
 }
 
 PlacedText padded(TextLines lines, Size padding, const Style& style) {
@@ -99,6 +119,7 @@ std::vector<PlacedBox> measure_boxes(const Scene& scene, const Style& style) {
   }
   if (scene.node_attributes.empty()) {
     even_out_widths(scene, boxes);
+    even_out_pairs(scene, style, boxes);
   } else {
     size_shaped_boxes(scene, style, boxes);
   }

@@ -172,8 +172,8 @@ class GraphPainter {
     std::string tooltip;
     for (size_t index = 0; index < std::min(stub.edges.size(), kMostStubNames); ++index) {
       const Edge& edge = scene_.edges[stub.edges[index]];
-      const Box& target = scene_.boxes[edge.to];
-      tooltip += (index == 0 ? "" : "\n") + edge.name + " → " + (target.name.empty() ? target.title : target.name);
+
+      tooltip += (index == 0 ? "" : "\n") + edge.name + " → " + scene_.boxes[edge.to].shown_name();
     }
     canvas_.begin_figure("stub", tooltip);
     const double radius = std::min(stub.rect.height / 2, 8.0);

@@ -53,6 +53,8 @@ struct Box {
   std::optional<Size> size;  // in place of the size that the text needs
   Seat seat;
   std::vector<NodeId> nodes;  // what it stands for, in its panel's graph; for an output, the node that makes it
+
+  const std::string& shown_name() const { return name.empty() ? title : name; }
 };
 
 // The edges that share `from` and `output` are one tensor: they leave as one line, with the label of the first.

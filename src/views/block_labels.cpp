@@ -276,7 +276,7 @@ Box stretch_box(const Subject& subject, Nodes nodes, std::string_view scope) {
 
 std::vector<std::string> contents_of(const Subject& subject, Nodes nodes) {
   return {contents_line(main_operators(subject.graph(), nodes), nodes.size()),
-          weights_and_result(subject, nodes, true)};
+          weights_and_result(subject, nodes, false)};
 }
 
 Group frame_group(const Subject& subject, const BlockTree& tree, const structure::Frame& frame,

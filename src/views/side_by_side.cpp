@@ -21,8 +21,14 @@ constexpr size_t kLargestOpenRow = 30;
 
 Subject without_findings(const Analysis& analysis) { return {analysis.graph, analysis.facts, analysis.roles, {}}; }
 
-Panel panel_for(const Graph& graph, const std::string& name) {
-  return {graph.dialect() == Dialect::onnx ? "ONNX" : "MXNet", name};
+// Folders are left out of the files' names, unless nothing else tells them apart.
+std::vector<Panel> panels_for(const Graphs& graphs, const SideBySideView& view) {
+  const auto file_of = [](const std::string& path) { return path.substr(path.rfind('/') + 1); };
+  const auto panel = [&](const Graph* graph, const std::string& path) {
+    return Panel{graph->dialect() == Dialect::onnx ? "ONNX" : "MXNet",
+                 file_of(view.name) == file_of(view.other_name) ? path : file_of(path)};
+  };
+  return {panel(graphs[0], view.name), panel(graphs[1], view.other_name)};
 }
 
 // One line for each number.
@@ -60,7 +66,7 @@ class SideBySide {
     std::optional<structure::Fold> fold;
     if (folds_) fold = structure::fold(tree_, {.boxes = *view_.boxes, .opened = opened});
     rows_ = matched_rows(graphs_, result_.matches, tree_, fold ? &*fold : nullptr);
-    scene_.panels = {panel_for(*graphs_[0], view_.name), panel_for(*graphs_[1], view_.other_name)};
+    scene_.panels = panels_for(graphs_, view_);
     scene_.remarks = remarks_on(result_);
     scene_.legend = !greys_matches;
 
@@ -103,7 +109,7 @@ class SideBySide {
     return opened;
   }
 
-  // The second model's blocks go by the names of the first's, as they are the same blocks.
+  // The second model's blocks go by the names of the first's, unless those are the names of its operators.
   Box closed_box(const MatchedRow& row, uint8_t side) const {
     const std::string_view scope = tree_[tree_.root()].scope;
     Box box = stretch_box(subjects_.at(side), row.nodes.at(side), scope);
@@ -111,11 +117,13 @@ class SideBySide {
     Box first = part_box(subjects_[0], tree_, *row.part, scope);
     if (side == 0) return first;
     if (first.count == 1 && tree_[row.part->first].kind == structure::Block::Kind::layer) return box;
-    box.title = first.title;
+    const auto is_in_title = [&](NodeId id) { return first.title.starts_with(title_of((*graphs_[0])[id])); };
+    box.title = std::ranges::any_of(row.nodes[0], is_in_title) ? "block" : first.title;
     box.name = first.name;
-    box.detail = first.detail;
+    box.detail.clear();
     box.count = first.count;
     box.notes = contents_of(subjects_[1], row.nodes[1]);
+    if (box.count > 1) box.notes.front().insert(0, "in all ");
     return box;
   }
 
@@ -129,7 +137,7 @@ class SideBySide {
       const bool is_marked = blames_[0].mentions(row.nodes[0]) || blames_[1].mentions(row.nodes[1]);
       const bool is_open = !folds_ || (!row.is_folded && is_marked && nodes.size() <= kLargestOpenRow);
       if (nodes.empty()) {
-        if (is_marked) panel.place_missing(index);
+        panel.place_missing(is_marked ? "no counterpart" : "not needed", index);
       } else if (is_open || nodes.size() == 1 || (*graphs_.at(side))[nodes.front()].is_variable()) {
         panel.place_open(nodes, index);
       } else {

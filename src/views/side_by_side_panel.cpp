@@ -54,8 +54,8 @@ void PanelPainter::place_closed(Box box, std::span<const NodeId> nodes, uint32_t
   sheet_.place(std::move(box), nodes);
 }
 
-void PanelPainter::place_missing(uint32_t pair) {
-  scene_.boxes.push_back({.kind = Box::Kind::absent, .title = "no counterpart", .seat = {.pair = pair}});
+void PanelPainter::place_missing(std::string words, uint32_t pair) {
+  scene_.boxes.push_back({.kind = Box::Kind::absent, .title = std::move(words), .seat = {.pair = pair}});
 }
 
 void PanelPainter::finish(uint32_t rows) {

@@ -23,7 +23,7 @@ class PanelPainter {
   // as a sign that this side has nothing there.
   void place_open(std::span<const NodeId> nodes, uint32_t pair);
   void place_closed(Box box, std::span<const NodeId> nodes, uint32_t pair);
-  void place_missing(uint32_t pair);
+  void place_missing(std::string words, uint32_t pair);
 
   // Adds the outputs and the edges. The outputs of the row `pair` are paired in their order, after `rows` others.
   void finish(uint32_t rows);

@@ -119,6 +119,30 @@ TEST(Geometry, TheMainPathRunsStraightThroughEverySeam) {
   expect_clean(scene, geometry);
 }
 
+TEST(Geometry, EqualBranchesSpreadAroundTheirForkInTheOrderOfItsOutputs) {
+  Scene scene = chain(1);
+  const BoxId join = add_box(scene, "join");
+  for (const uint32_t output : {3, 1, 0, 2}) {
+    const BoxId branch = add_box(scene, "branch");
+    connect(scene, 0, branch, output);
+    connect(scene, branch, join);
+  }
+  const auto boxes = lay_out(scene, light()).boxes;
+  const auto offset = [&](BoxId id) { return boxes[id].rect.centre().x - boxes[0].rect.centre().x; };
+  EXPECT_EQ(offset(join), 0);
+  EXPECT_LT(offset(4), offset(3));
+  EXPECT_LT(offset(3), 0);
+  EXPECT_EQ(offset(5), -offset(3));
+  EXPECT_EQ(offset(2), -offset(4));
+}
+
+TEST(Geometry, ASideInputDoesNotBendTheMainPath) {
+  Scene scene = chain(4);
+  connect(scene, add_box(scene, "label"), 3);
+  const auto boxes = lay_out(scene, light()).boxes;
+  for (const BoxId id : {1, 2, 3}) EXPECT_EQ(boxes[id].rect.centre().x, boxes[0].rect.centre().x);
+}
+
 TEST(Geometry, EdgesFollowTheDirection) {
   Scene scene = chain(2);
   const auto step = [&](Direction direction) {
@@ -199,6 +223,12 @@ TEST(Ranks, ASideInputSinksToItsUseAndABranchStaysAtItsFork) {
   // 0 to 4 are the main path, 5 feeds 4, and 6 is a shortcut from 0 to 4.
   const std::vector<layout::Arc> arcs{{0, 1}, {1, 2}, {2, 3}, {3, 4}, {5, 4}, {0, 6}, {6, 4}};
   EXPECT_EQ(layout::assign_ranks(7, arcs), (std::vector<uint32_t>{0, 1, 2, 3, 4, 3, 1}));
+}
+
+TEST(Ranks, ABranchSinksWhenThatSavesWire) {
+  // 0 to 5 are the main path. 6 hangs from 0, and feeds 5 by way of 7 and 8.
+  const std::vector<layout::Arc> arcs{{0, 1}, {1, 2}, {2, 3}, {3, 4}, {4, 5}, {0, 6}, {6, 7}, {6, 8}, {7, 5}, {8, 5}};
+  EXPECT_EQ(layout::assign_ranks(9, arcs), (std::vector<uint32_t>{0, 1, 2, 3, 4, 5, 3, 4, 4}));
 }
 
 TEST(Spacing, OnlyWishesThatCollideGiveWay) {

@@ -130,6 +130,12 @@ TEST(Render, NodeAttributesShapeAndSizeTheBoxes) {
   EXPECT_EQ(std::pair(rect.width, rect.height), std::pair(216.0, 72.0));
 }
 
+TEST(Render, NodeAttributesCanUseTheNameOfTheBox) {
+  Scene scene = chain(2);
+  scene.node_attributes = {{"href", R"(layers/\N.html)"}};
+  EXPECT_EQ(occurrences(picture(scene, svg).bytes, "layers/conv1.html"), 1U);
+}
+
 TEST(Render, GraphvizWarnsOnceOfAnUnknownShape) {
   Scene scene = chain(3);
   scene.node_attributes = {{"shape", "blob"}};
