@@ -7,6 +7,7 @@
 
 #include "model/binding.h"
 #include "model/wording.h"
+#include "onnx_ops/access.h"
 
 namespace mxviz::model {
 namespace {
@@ -61,6 +62,7 @@ Summary summarise(const Analysis& analysis) {
   std::vector<Dim> auxiliary(graph.size(), 0);
   std::set<std::pair<std::string_view, std::string>> counted_already;  // namesakes share one array
   for (NodeId id = 0; id < graph.size(); ++id) {
+    if (onnx_ops::is_setting(graph, id)) continue;
     const std::string& name = graph[id].name;
     const Role role = analysis.roles[id];
     if (needs_weights(role)) {

@@ -69,7 +69,11 @@ ExportResult export_model(const Analysis& model, const std::string& path, const 
   append(findings, blockers_of(model, lowered, composition.obstacles));
   suggest_heads(findings, model.graph);
   append(findings, std::move(ends));
-  if (has_errors(findings)) return result;
+  if (has_errors(findings)) {
+    std::erase_if(findings,
+                  [](const Finding& finding) { return finding.severity != Severity::error; });  // caveats of no file
+    return result;
+  }
 
   append(findings, weights_left_as_inputs(lowered));
   append(findings, restricted_sizes(model));

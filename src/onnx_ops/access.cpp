@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "diag/limits.h"
 #include "graph/emitter.h"
 
 namespace mxviz::onnx_ops {
@@ -68,6 +69,15 @@ MaybeDType dtype_of_onnx_code(int64_t code) {
     if (onnx_code_of(*dtype) == code) return dtype;
   }
   return std::nullopt;
+}
+
+bool is_setting(const Graph& graph, NodeId id) {
+  const std::optional<Array>& value = graph[id].value;
+  if (graph.dialect() != Dialect::onnx || !value) return false;
+  if (value->dims().empty() || value->dtype() == DType::int64 || value->dtype() == DType::boolean) return true;
+  if (value->size() > limits::kRank) return false;
+  const std::vector<Use> uses = graph.uses(id);
+  return !uses.empty() && graph[uses.front().node].op == "Resize" && uses.front().input > 0;
 }
 
 size_t own_input_count(const Node& node) {

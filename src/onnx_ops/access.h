@@ -29,6 +29,9 @@ Dim scalar_of(const TensorFacts& facts);
 
 MaybeDType dtype_of_onnx_code(int64_t code);  // none for strings, complex numbers and the narrow types
 
+// A constant that MXNet would have as an attribute: a shape, axes, a bound, a factor. It is no parameter of the model.
+bool is_setting(const Graph& graph, NodeId id);
+
 // How many inputs the node has before those that its subgraphs capture.
 size_t own_input_count(const Node& node);
 

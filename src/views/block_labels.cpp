@@ -9,6 +9,7 @@
 #include <unordered_set>
 
 #include "graph/operator.h"
+#include "onnx_ops/access.h"
 #include "structure/names.h"
 #include "views/idioms.h"
 #include "views/node_labels.h"
@@ -200,6 +201,7 @@ double parameter_count(const Subject& subject, Nodes nodes) {
   for (const NodeId id : nodes) {
     for (const TensorRef input : subject.graph()[id].inputs) {
       if (!input.present() || subject.role(input.node) != Role::parameter || !seen.insert(input.node).second) continue;
+      if (onnx_ops::is_setting(subject.graph(), input.node)) continue;
       const std::optional<Ints> sizes = subject.facts()[input].shape.numbers();
       double elements = sizes ? 1 : std::nan("");
       for (const int64_t size : sizes.value_or(Ints{})) elements *= static_cast<double>(size);

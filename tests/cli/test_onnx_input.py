@@ -81,6 +81,16 @@ def test_follows_shape_arithmetic(mxviz):
         assert [finding["code"] for finding in findings] == codes
 
 
+def test_sizes_and_factors_are_no_parameters(mxviz):
+    nodes = [
+        make_node("Reshape", ["x", "sizes"], ["a"]),
+        make_node("Mul", ["a", "half"], ["b"]),
+        make_node("Add", ["b", "bias"], ["y"]),
+    ]
+    constants = [constant("sizes", [-1, 3], "int64"), constant("half", 0.5), constant("bias", [1, 2, 3])]
+    assert json.loads(mxviz("summary", model(*nodes, constants=constants), "--json").stdout)["parameters"] == 3
+
+
 def test_subgraphs_read_outer_tensors(mxviz):
     def branch(op):
         return helper.make_graph([make_node(op, ["row", "late"], [op])], op, [], [value(op)])

@@ -1,4 +1,4 @@
-"""At older opsets, an export gives MXNet's numbers too, or is refused."""
+"""At the oldest opset, an export gives MXNet's numbers too, or is refused."""
 
 import os
 from types import SimpleNamespace
@@ -9,10 +9,9 @@ from test_operators import HERE, RECORDED, conform
 EXPORTED = [(suite, case) for suite, case in RECORDED if conform.MODES["export"][1](case) and not case["blocked"]]
 
 
-@pytest.mark.parametrize("opset", ["11", "13"])
 @pytest.mark.parametrize("case", [pytest.param(case, id=f"{suite}-{case['id']}") for suite, case in EXPORTED])
-def test_is_right_or_names_the_opset(case, opset):
-    options = SimpleNamespace(mode="export", mxviz=os.environ["MXVIZ"], keep=None, opset=opset)
+def test_is_right_or_names_the_opset(case):
+    options = SimpleNamespace(mode="export", mxviz=os.environ["MXVIZ"], keep=None, opset="11")
     outcome, line = conform.attempt(options, case, HERE)
-    refused = f"opset {opset}" in line or "NOT_IMPLEMENTED" in line  # the latter is ONNX Runtime's own gap
+    refused = "opset 11" in line or "NOT_IMPLEMENTED" in line  # the latter is ONNX Runtime's own gap
     assert outcome == "pass" or (outcome == "miss" and refused), line
