@@ -1,6 +1,10 @@
+#include <algorithm>
+
 #include "cli/command.h"
 #include "cli/other_model.h"
+#include "cli/picture.h"
 #include "report/comparison.h"
+#include "views/side_by_side.h"
 
 namespace mxviz::cli {
 namespace {
@@ -12,22 +16,34 @@ class DiffCommand final : public Command {
         {"OTHER", "", &other_, "The model to hold against it: an ONNX file, or a second checkpoint"},
         {"--other-params", "FILE", &other_params_, "The weights of OTHER, if it is a symbol file"},
         json_flag()};
+    std::ranges::copy(picture_.flags(), std::back_inserter(flags));
     return {
         .name = "diff",
         .purpose = "Find where two models differ, or prove that they do not",
         .flags = with_model_flags(request_, std::move(flags)),
         .examples = {
             {"mxviz diff net-symbol.json net.onnx", "A checkpoint against its export, at the export's shapes"},
+            {"mxviz diff net-symbol.json net.onnx -o diff.svg", "The same, with a picture of the two side by side"},
             {"mxviz diff net.onnx net-optimised.onnx --json", "Before and after an optimiser"},
             {"mxviz diff net-symbol.json net-symbol.json --epoch 10 --other-params net-0020.params --shape 1,3,224,224",
              "Which weights changed between two epochs"}}};
   }
 
   Exit run(const Console& console) override {
+    if (picture_.output == "-") {
+      throw Failure(Failure::Kind::unusable,
+                    Finding{.code = "usage",
+                            .message = "standard output is for the report",
+                            .help = "give -o a file name, or use 'mxviz plot MODEL OTHER -o -'"});
+    }
+    const PictureWriter writer(picture_);
     const model::Model model = model::load(request_);
     const diff::Comparison comparison = compare_with(model, request_, other_, other_params_, console);
     console.print(wants_json() ? report::Json::document(report::comparison_json(comparison))
                                : report::comparison_text(comparison, console.terminal()));
+    if (picture_.output || picture_.format) {
+      writer.write(views::comparison_scene(comparison, {model.source.name, other_}), model.stem + "-diff", console);
+    }
     if (comparison.result.verdict == diff::Verdict::undecided) return Exit::undecided;
     return comparison.result.verdict == diff::Verdict::different ? Exit::faulty : Exit::done;
   }
@@ -40,6 +56,7 @@ class DiffCommand final : public Command {
 
  private:
   model::Request request_;
+  PictureRequest picture_;
   std::string other_;
   std::optional<std::string> other_params_;
 };

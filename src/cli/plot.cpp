@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/command.h"
+#include "cli/other_model.h"
 #include "cli/picture.h"
 #include "lower/lower.h"
 #include "model/model.h"
@@ -22,6 +23,8 @@ class PlotCommand final : public Command {
  public:
   Usage usage() override {
     std::vector<Flag> flags = picture_.flags();
+    flags.insert(flags.begin(),
+                 {"OTHER", "", &other_, "A second model, to draw beside it with the differences marked"});
     flags.insert(
         flags.end(),
         {{"--beside-onnx", "", &beside_onnx_, "Draw the model's ONNX export beside it"},
@@ -37,20 +40,32 @@ class PlotCommand final : public Command {
             .flags = with_model_flags(request_, std::move(flags)),
             .examples = {{"mxviz plot net-symbol.json --shape data=1,3,224,224", "An overview, as net.svg"},
                          {"mxviz plot net-symbol.json --unfold stage2 -o net.pdf", "With one block open"},
-                         {"mxviz plot net-symbol.json --around fc1 -o fc1.png", "One layer and its neighbours"}}};
+                         {"mxviz plot net-symbol.json --around fc1 -o fc1.png", "One layer and its neighbours"},
+                         {"mxviz plot net-symbol.json net.onnx", "Beside an export of it"}}};
   }
 
   Exit run(const Console& console) override {
     check_flags();
     const PictureWriter writer(picture_);
     const model::Model model = model::load(request_);
+    if (other_) return plot_both(model, writer, console);
     console.show(model.analysis.findings);
     writer.write(scene_of(model), model.stem, console);
     return exit_for(model.analysis.findings);
   }
 
  private:
+  Exit plot_both(const model::Model& model, const PictureWriter& writer, const Console& console) const {
+    const diff::Comparison comparison = compare_with(model, request_, *other_, std::nullopt, console);
+    const auto view = folded_as_asked(views::SideBySideView{model.source.name, *other_});
+    writer.write(views::comparison_scene(comparison, view), model.stem, console);
+    if (comparison.result.verdict != diff::Verdict::different) return Exit::done;
+    console.say("the models differ; 'mxviz diff' gives the causes and cures");
+    return Exit::faulty;
+  }
+
   void check_flags() const {
+    refuse_both("OTHER", other_.has_value(), around_ ? "--around" : "--beside-onnx", around_ || beside_onnx_);
     refuse_both("--around", around_.has_value(), "--beside-onnx", beside_onnx_);
     if (depth_ && !around_)
       refuse_plot_flags("--depth needs --around", "add --around NAME, or use --detail to fold less");
@@ -92,7 +107,7 @@ class PlotCommand final : public Command {
   bool beside_onnx_ = false, show_weights_ = false, no_fold_ = false;
   std::optional<int64_t> detail_, depth_;
   std::vector<std::string> unfolded_;
-  std::optional<std::string> around_;
+  std::optional<std::string> other_, around_;
 };
 
 }  // namespace

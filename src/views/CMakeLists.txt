@@ -1,1 +1,1 @@
-mxviz_module(USES infer rewrite scene structure)
+mxviz_module(USES diff infer rewrite scene structure)
