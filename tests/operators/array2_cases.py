@@ -20,8 +20,18 @@ def cases():
     yield single("_unravel_index", "matrix", Whole((2, 3), 0, 12), shape=(3, 4))
     for kind in range(3):
         yield single("_npi_full", str(kind), shape=(2,), int_value=-2, uint_value=3, double_value=1.5, value_type=kind)
-        yield single("_npi_linspace", str(kind), start_int=-2, stop_int=9, start_uint=3, stop_uint=30, start_double=1.5,
-                     stop_double=7.5, num=5, value_type=kind)
+        yield single(
+            "_npi_linspace",
+            str(kind),
+            start_int=-2,
+            stop_int=9,
+            start_uint=3,
+            stop_uint=30,
+            start_double=1.5,
+            stop_double=7.5,
+            num=5,
+            value_type=kind,
+        )
     for dtype in ("float32", "float16"):
         yield single("_npx_index_add", dtype, (4, 2), Whole((1, 6), 0, 4, "int32"), (2,), given=dtype)
     yield single("_npx_index_update", "", (4, 3, 2), Whole((2, 1), 0, 3, "int32"), ())

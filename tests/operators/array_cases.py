@@ -7,8 +7,14 @@ IMAGE, LARGER = (2, 3, 5, 6), (3, 3, 8, 7)
 
 
 def reshapes():
-    for name, shape in {"copy": (0, -1), "rest": (-2, 1), "merge": (-3, -2), "split": (0, -4, 1, -1, -2),
-                        "infer-first": (-1, 0, 0), "merge-twice": (-3, -3)}.items():
+    for name, shape in {
+        "copy": (0, -1),
+        "rest": (-2, 1),
+        "merge": (-3, -2),
+        "split": (0, -4, 1, -1, -2),
+        "infer-first": (-1, 0, 0),
+        "merge-twice": (-3, -3),
+    }.items():
         yield single("Reshape", name, IMAGE, shape=shape, resized=[LARGER])
     yield single("Reshape", "reverse", IMAGE, shape=(-1, 0), reverse=True, resized=[LARGER])
     yield single("Reshape", "target-shape", IMAGE, target_shape=(7, 0, 3), keep_highest=True)
@@ -107,7 +113,9 @@ def enlargements():
     yield single("repeat", "axis", (2, 3), repeats=2, axis=0, resized=[(4, 5)])
     yield single("repeat", "flat", (2, 3), repeats=3, resized=[(4, 5)])
     for mode in ("constant", "edge", "reflect"):
-        yield single("Pad", mode, IMAGE, mode=mode, pad_width=(0, 0, 0, 0, 1, 2, 3, 0), constant_value=2, resized=[LARGER])
+        yield single(
+            "Pad", mode, IMAGE, mode=mode, pad_width=(0, 0, 0, 0, 1, 2, 3, 0), constant_value=2, resized=[LARGER]
+        )
     yield single("Pad", "channels", IMAGE, mode="edge", pad_width=(0, 0, 1, 0, 0, 0, 0, 0), refused=True)
     for mode in ("reflect", "symmetric", "maximum", "minimum"):
         yield single("_npi_pad", mode, (2, 3), mode=mode, pad_width=((5, 1), (0, 7)), resized=[(6, 4)])
@@ -117,8 +125,17 @@ def resizes():
     resize = "_contrib_BilinearResize2D"
     yield single("UpSampling", "nearest", IMAGE, scale=3, sample_type="nearest", num_args=1, resized=[LARGER])
     for mode in ("concat", "sum"):
-        yield single("UpSampling", mode, (1, 2, 4, 6), (1, 2, 2, 3), scale=2, sample_type="nearest", num_args=2,
-                     multi_input_mode=mode, resized=[(1, 2, 6, 12), (1, 2, 2, 4)])
+        yield single(
+            "UpSampling",
+            mode,
+            (1, 2, 4, 6),
+            (1, 2, 2, 3),
+            scale=2,
+            sample_type="nearest",
+            num_args=2,
+            multi_input_mode=mode,
+            resized=[(1, 2, 6, 12), (1, 2, 2, 4)],
+        )
     yield single(resize, "size", IMAGE, height=7, width=4, resized=[LARGER])
     yield single(resize, "one-row", IMAGE, height=1, width=9, align_corners=False)
     yield single(resize, "scale", IMAGE, scale_height=1.5, scale_width=0.5, resized=[LARGER])
@@ -129,8 +146,16 @@ def resizes():
     yield single("GridGenerator", "affine", (2, 6), transform_type="affine", target_shape=(3, 4), resized=[(3, 6)])
     yield single("GridGenerator", "warp", (2, 2, 3, 4), transform_type="warp", resized=[(1, 2, 5, 6)])
     yield single("BilinearSampler", "", IMAGE, (2, 2, 3, 4))
-    yield single("SpatialTransformer", "", IMAGE, (2, 6), transform_type="affine", sampler_type="bilinear",
-                 target_shape=(3, 4), resized=[LARGER, (3, 6)])
+    yield single(
+        "SpatialTransformer",
+        "",
+        IMAGE,
+        (2, 6),
+        transform_type="affine",
+        sampler_type="bilinear",
+        target_shape=(3, 4),
+        resized=[LARGER, (3, 6)],
+    )
 
 
 def images():
@@ -206,10 +231,20 @@ def sources():
 def deductions():
     """Shapes that flow backwards, and weights."""
     x, sym = var("x"), mx.sym
-    yield case("Embedding-clips", sym.Embedding(x, input_dim=5, output_dim=3, name="y"), x=(4, 6),
-               ranges={"x": (-2, 8)}, resized={"x": (2, 3)})
-    yield case("Embedding-float16", sym.Embedding(x, input_dim=5, output_dim=3, dtype="float16", name="y"), x=(4,),
-               dtypes={"x": "int32"}, ranges={"x": (0, 5)})
+    yield case(
+        "Embedding-clips",
+        sym.Embedding(x, input_dim=5, output_dim=3, name="y"),
+        x=(4, 6),
+        ranges={"x": (-2, 8)},
+        resized={"x": (2, 3)},
+    )
+    yield case(
+        "Embedding-float16",
+        sym.Embedding(x, input_dim=5, output_dim=3, dtype="float16", name="y"),
+        x=(4,),
+        dtypes={"x": "int32"},
+        ranges={"x": (0, 5)},
+    )
     for scale in (2, 3):
         enlarged = sym.UpSampling(x, scale=scale, sample_type="bilinear", num_filter=3, num_args=2, name="y")
         yield case(f"UpSampling-bilinear{scale}", enlarged, x=IMAGE, resized={"x": LARGER})
@@ -221,6 +256,16 @@ def deductions():
 
 
 def cases():
-    for family in (reshapes, reorderings, slices, splits_and_joins, enlargements, resizes, images, indexing, sources,
-                   deductions):
+    for family in (
+        reshapes,
+        reorderings,
+        slices,
+        splits_and_joins,
+        enlargements,
+        resizes,
+        images,
+        indexing,
+        sources,
+        deductions,
+    ):
         yield from family()

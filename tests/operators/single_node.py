@@ -17,27 +17,50 @@ class Whole(NamedTuple):
     dtype: str = "float32"
 
 
-def single(op: str, variant: str, *inputs: Any, numpy_mode: bool = False,
-           resized: Sequence[Sequence[int]] = (), refused: bool = False, runs: bool = True, blocked: bool = False,
-           given: str = "float32", **attrs: Any) -> dict[str, Any]:
+def single(
+    op: str,
+    variant: str,
+    *inputs: Any,
+    numpy_mode: bool = False,
+    resized: Sequence[Sequence[int]] = (),
+    refused: bool = False,
+    runs: bool = True,
+    blocked: bool = False,
+    given: str = "float32",
+    **attrs: Any,
+) -> dict[str, Any]:
     """Each input is a shape or a Whole, and `resized` gives them second shapes. `given` is the dtype of the former."""
     major, minor, patch = (int(part[0]) for part in mx.__version__.split("."))
     numpy_mode = numpy_mode or major > 1 or op.startswith("_np")
     names = [f"x{i}" for i in range(len(inputs))]
     wholes = {name: entry for name, entry in zip(names, inputs) if isinstance(entry, Whole)}
-    node = {"op": op, "name": "y", "attrs": {key: str(value) for key, value in attrs.items()},
-            "inputs": [[i, 0, 0] for i in range(len(inputs))]}
+    node = {
+        "op": op,
+        "name": "y",
+        "attrs": {key: str(value) for key, value in attrs.items()},
+        "inputs": [[i, 0, 0] for i in range(len(inputs))],
+    }
     symbol: dict[str, Any] = {
         "nodes": [*({"op": "null", "name": name, "inputs": []} for name in names), node],
         "arg_nodes": list(range(len(inputs))),
         "heads": [[len(inputs), 0, 0]],
-        "attrs": {"mxnet_version": ["int", major * 10000 + minor * 100 + patch], "is_np_shape": ["int", int(numpy_mode)]},
+        "attrs": {
+            "mxnet_version": ["int", major * 10000 + minor * 100 + patch],
+            "is_np_shape": ["int", int(numpy_mode)],
+        },
     }
     if not refused:
         visible = len(load_symbol(json.dumps(symbol)).get_internals()) - len(inputs)
         symbol["heads"] = [[len(inputs), index, 0] for index in range(visible)]
-    return case(f"{op}-{variant}" if variant else op, symbol, numpy_mode=numpy_mode, refused=refused, runs=runs,
-                blocked=blocked, resized=dict(zip(names, resized)),
-                dtypes={name: wholes[name].dtype if name in wholes else given for name in names},
-                ranges={name: (whole.low, whole.high) for name, whole in wholes.items()},
-                **{name: wholes[name].shape if name in wholes else entry for name, entry in zip(names, inputs)})
+    return case(
+        f"{op}-{variant}" if variant else op,
+        symbol,
+        numpy_mode=numpy_mode,
+        refused=refused,
+        runs=runs,
+        blocked=blocked,
+        resized=dict(zip(names, resized)),
+        dtypes={name: wholes[name].dtype if name in wholes else given for name in names},
+        ranges={name: (whole.low, whole.high) for name, whole in wholes.items()},
+        **{name: wholes[name].shape if name in wholes else entry for name, entry in zip(names, inputs)},
+    )
