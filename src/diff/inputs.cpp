@@ -21,6 +21,7 @@ class Variables {
     }
     for (NodeId id = 0; id < graph.size(); ++id) {
       if (!graph[id].is_variable() || !by_name.emplace(graph[id].name, id).second) continue;
+      if (graph.dialect() == Dialect::onnx && !graph[id].value && read[id]) free.push_back(id);
       if (analysis.roles[id] == Role::input) (read[id] ? inputs : unread).push_back(id);
     }
   }
@@ -30,7 +31,7 @@ class Variables {
 
   const Analysis& analysis;
   std::map<std::string, NodeId> by_name;
-  std::vector<NodeId> inputs, unread;
+  std::vector<NodeId> inputs, unread, free;
 };
 
 Dim shared_size(const Dim& a, const Dim& b, const std::string& input, int64_t axis) {
@@ -53,7 +54,10 @@ class InputMatcher {
       if (both_free && judge.is_fed(judged)) pair(a, b->second);
       if (!judge.is_fed(judged)) weights_.insert(name);
     }
-    const std::vector<NodeId> left = unpaired(model_, result_.slots), right = unpaired(other_, result_.other_slots);
+    const std::vector<NodeId> left = unpaired(model_, model_.inputs, result_.slots);
+    std::vector<NodeId> right = unpaired(other_, other_.inputs, result_.other_slots);
+    // What an ONNX file reads only as a weight may be an input all the same.
+    if (const auto free = unpaired(other_, other_.free, result_.other_slots); free.size() == left.size()) right = free;
     for (size_t i = 0; i < std::min(left.size(), right.size()); ++i) pair(left[i], right[i]);
     note_unread();
     finish(model_, shapes_, result_.slots, result_.givens);
@@ -65,8 +69,7 @@ class InputMatcher {
   using Slots = std::map<std::string, size_t>;
   using Shapes = std::map<std::string, Shape>;
 
-  std::vector<NodeId> unpaired(const Variables& side, const Slots& slots) const {
-    std::vector<NodeId> ids = side.inputs;
+  std::vector<NodeId> unpaired(const Variables& side, std::vector<NodeId> ids, const Slots& slots) const {
     std::erase_if(ids, [&](NodeId id) { return slots.contains(side.name(id)) || weights_.contains(side.name(id)); });
     return ids;
   }

@@ -57,6 +57,11 @@ class Grouping {
 
   void join_terms(const Term& a, const Term& b) {
     std::vector<NodeId> steps = a.steps, other_steps = b.steps;
+    for (size_t i = 0; a.input_stages.size() == b.input_stages.size() && i < a.input_stages.size(); ++i) {
+      join_steps({&a.input_stages[i].node, 1}, {&b.input_stages[i].node, 1});
+      std::erase(steps, a.input_stages[i].node);
+      std::erase(other_steps, b.input_stages[i].node);
+    }
     const bool parallel = a.stages.size() == b.stages.size();
     for (size_t back = 1; back <= std::min(a.stages.size(), b.stages.size()); ++back) {
       const Stage &first = a.stages[a.stages.size() - back], &second = b.stages[b.stages.size() - back];

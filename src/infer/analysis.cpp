@@ -21,6 +21,7 @@ std::vector<bool> variables_in(const Graph& graph, Slot slot) {
 
 std::vector<Role> find_roles(const Graph& graph, const Facts& facts, const Givens& givens) {
   const std::vector<bool> weights = variables_in(graph, Slot::weight);
+  const std::vector<bool> data = variables_in(graph, Slot::data);
   const std::vector<bool> states = auxiliary_states(graph);
   const std::vector<bool> labels = variables_in(graph, Slot::label);
   const std::vector<bool> reshaped_labels = feeds_only_labels(graph);
@@ -33,7 +34,9 @@ std::vector<Role> find_roles(const Graph& graph, const Facts& facts, const Given
     if (states[id]) return Role::auxiliary;
     if (node.value) return Role::parameter;
     if (labels[id]) return Role::label;
-    if (weights[id] || find(node.attributes, "__init__") || find(node.attributes, "__lr_mult__")) return Role::parameter;
+    if (graph.dialect() == Dialect::onnx && data[id]) return Role::input;
+    if (weights[id] || find(node.attributes, "__init__") || find(node.attributes, "__lr_mult__"))
+      return Role::parameter;
     if (reshaped_labels[id]) return Role::label;
     return deduces && facts[{.node = id}].shape.is_known() ? Role::parameter : Role::input;
   };

@@ -50,12 +50,29 @@ class Aligner {
         if (stand_for_each_other(x, y)) add_pair(x.term, y.term);
       }
     }
+    for (size_t next = first, end = pairs.size(); next < end; ++next) pair_first_layers(Pair(pairs[next]));
     std::sort(pairs.begin() + static_cast<ptrdiff_t>(first), pairs.end(),
               [](const Pair& p, const Pair& q) { return p.model < q.model; });
     for (size_t next = first; next < pairs.size(); ++next) {
       for (const Link& link : pairs[next].links) add_gap(pairs[next], link);
     }
     numbering_.prove();
+  }
+
+  // A layer is known by its weights, although a missing operator lets it take in more of what follows.
+  void pair_first_layers(const Pair& reader) {
+    constexpr size_t kLargestRegion = 32;
+    const auto others = other_.open_before(other_.form[reader.other].operands, kLargestRegion);
+    for (const TermId a : model_.open_before(model_.form[reader.model].operands, kLargestRegion)) {
+      const Term& layer = model_.form[a];
+      const auto b = std::ranges::find_if(others, [&](TermId id) {
+        const Term& candidate = other_.form[id];
+        return layer.is_layer() && candidate.op == layer.op && other_.is_open(id) &&
+               numbering_.same_data(layer.operands[0], candidate.operands[0]) &&
+               numbering_.comparer.same_stored_weights(layer, candidate);
+      });
+      if (b != others.end()) add_pair(a, *b);
+    }
   }
 
   bool stand_for_each_other(const Operand& x, const Operand& y) const {

@@ -22,6 +22,15 @@ bool only_one_has_bias(const Term& a, const Term& b) {
   return a.affine.channels > 1 && (lacks(a, b) || lacks(b, a));
 }
 
+// Without weights, a factor that one side lacks may have been folded in. One that both spell out can be compared.
+bool same_stated_factors(const Term& a, const Term& b) {
+  const auto agree = [](const std::vector<Stage>& first, const std::vector<Stage>& second) {
+    return first.size() != second.size() ||
+           std::ranges::equal(first, second, same_affine, &Stage::affine, &Stage::affine);
+  };
+  return agree(a.stages, b.stages) && agree(a.input_stages, b.input_stages);
+}
+
 void compare_bodies(const Term& a, const Term& b, Aspects& aspects) {
   aspects.bodies = a.bodies.size() != b.bodies.size();
   for (size_t i = 0; i < a.bodies.size() && !aspects.bodies; ++i) {
@@ -83,18 +92,26 @@ bool Comparer::same_constant(const Term& a, const Term& b, const Link& link) con
   if (first.op != second.op || first.sizes != second.sizes) return false;
   const bool layers = a.is_layer() && b.is_layer() && link.model == 1;
   if (layers ? x.shape != y.shape || a.affine.channels != b.affine.channels : !same_view(x, y)) return false;
-  if (!first.value || !second.value) return true;
-  if (layers && (a.affine.scale.empty() || b.affine.scale.empty())) return true;
+  if (!first.value || !second.value) return !layers || same_stated_factors(a, b);
+  if (layers && !(a.has_known_scales() && b.has_known_scales())) return true;
 
   const auto decide = [&] {
     return layers ? same_numbers(Weights::of_layer(model, a, true), Weights::of_layer(other, b, true))
                   : same_numbers(Weights(*first.value, x.shape), Weights(*second.value, y.shape));
   };
   if (first.value->size() < kRememberedElements || !x.source.present() || !y.source.present()) return decide();
-  const auto [verdict, is_new] = verdicts_.try_emplace(
-      {x.source, y.source, a.affine.scale, b.affine.scale, a.weights_transposed == b.weights_transposed});
+  const auto [verdict, is_new] = verdicts_.try_emplace({x.source,
+                                                        y.source,
+                                                        {a.affine.scale, a.input_scale, b.affine.scale, b.input_scale},
+                                                        a.weights_transposed == b.weights_transposed});
   if (is_new) verdict->second = decide();
   return verdict->second;
+}
+
+bool Comparer::same_stored_weights(const Term& a, const Term& b) const {
+  return a.is_layer() && b.is_layer() && model[a.operands[1]].value && other[b.operands[1]].value &&
+         a.operands[1].shape == b.operands[1].shape &&
+         same_numbers(Weights::of_layer(model, a, false), Weights::of_layer(other, b, false));
 }
 
 Aspects Comparer::compare(const Term& a, const Term& b, const Links& links, bool all) const {

@@ -1,6 +1,7 @@
 // Compares a term of one form with a term of another, apart from where their data comes from.
 #pragma once
 
+#include <array>
 #include <map>
 #include <tuple>
 #include <vector>
@@ -33,7 +34,7 @@ struct Aspects {
 };
 
 // Which large constants were found equal. It outlives the forms, as a graph is normalised anew after a repair.
-using WeightVerdicts = std::map<std::tuple<TensorRef, TensorRef, PerChannel, PerChannel, bool>, bool>;
+using WeightVerdicts = std::map<std::tuple<TensorRef, TensorRef, std::array<PerChannel, 4>, bool>, bool>;
 
 class Comparer {
  public:
@@ -43,6 +44,7 @@ class Comparer {
   Aspects differences(TermId a, TermId b, const Links& links) const { return compare(model[a], other[b], links, true); }
   bool same(TermId a, TermId b, const Links& links) const { return !compare(model[a], other[b], links, false).any(); }
   bool same_constant(const Term& a, const Term& b, const Link& link) const;
+  bool same_stored_weights(const Term& a, const Term& b) const;  // of two layers, whatever scales they take in
   bool same_view(const Operand& x, const Operand& y) const;
 
   const Form &model, &other;

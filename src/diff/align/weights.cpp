@@ -24,7 +24,12 @@ Weights Weights::of_layer(const Form& form, const Term& layer, bool scaled) {
     weights.rows_per_group_ = weights.dims_[0] / *find_value<int64_t>(layer.attributes, "group") * weights.dims_[1];
     weights.row_size_ /= weights.dims_[1];
   }
-  if (scaled) weights.scale_ = layer.affine.scale;
+  if (!scaled) return weights;
+  const Affine input{.scale = layer.input_scale};
+  weights.scale_ = input.scale.size() == 1 ? input.then(layer.affine).scale : layer.affine.scale;
+  if (input.scale.size() == 1) return weights;
+  weights.input_scale_ = input.scale;
+  weights.rows_per_input_group_ = std::max<size_t>(weights.dims_[0] * weights.dims_[1] / input.scale.size(), 1);
   return weights;
 }
 
@@ -32,10 +37,16 @@ size_t Weights::channel_of_row(size_t row) const {
   return rows_per_group_ == 0 ? row : row / rows_per_group_ * channels_per_group_ + row % channels_per_group_;
 }
 
+double Weights::input_factor(size_t row, size_t column) const {
+  if (input_scale_.size() == 1) return 1;
+  const size_t channel = row / rows_per_input_group_ * dims_[1] + column / (row_size_ / dims_[1]);
+  return input_scale_[channel % input_scale_.size()];
+}
+
 double Weights::operator[](size_t index) const {
-  const size_t row = index / row_size_;
-  if (transposed_) index = index % row_size_ * dims_[0] + row;
-  return array_.number(array_.size() == 1 ? 0 : index) * at(scale_, channel_of_row(row));
+  const size_t row = index / row_size_, column = index % row_size_;
+  if (transposed_) index = column * dims_[0] + row;
+  return array_.number(array_.size() == 1 ? 0 : index) * at(scale_, channel_of_row(row)) * input_factor(row, column);
 }
 
 void Weights::read(size_t first, std::span<double> into) const {
@@ -51,6 +62,9 @@ void Weights::read(size_t first, std::span<double> into) const {
   } else {
     array_.read(first, into);
   }
+  for (size_t i = 0; input_scale_.size() > 1 && i < into.size(); ++i) {
+    into[i] *= input_factor(first_row + i / row_size_, i % row_size_);
+  }
   if (scale_ == PerChannel{1}) return;
   for (size_t row = 0; row < rows; ++row) {
     const double factor = at(scale_, channel_of_row(first_row + row));
@@ -64,7 +78,8 @@ bool stored_alike(const Weights& a, const Weights& b) {
     return false;
   }
   const auto first = a.array_.bytes(), second = b.array_.bytes();
-  return std::ranges::equal(a.scale_, b.scale_, Closeness(a, b)) &&
+  const Closeness same(a, b);
+  return std::ranges::equal(a.scale_, b.scale_, same) && std::ranges::equal(a.input_scale_, b.input_scale_, same) &&
          (first.empty() || std::memcmp(first.data(), second.data(), first.size()) == 0);
 }
 

@@ -11,14 +11,14 @@ namespace mxviz::diff {
 class Weights {
  public:
   Weights(Array array, const Shape& seen);
-  // With `scaled`, times the factors that the layer's output channels get.
+  // With `scaled`, times the factors that the layer's input and output channels get.
   static Weights of_layer(const Form& form, const Term& layer, bool scaled);
 
   const Array& stored() const { return array_; }
   const Ints& dims() const { return dims_; }
   size_t size() const { return size_; }
   size_t row_size() const { return row_size_; }
-  size_t channel_of_row(size_t row) const;
+
   double tolerance() const { return tolerance_; }
 
   double operator[](size_t index) const;
@@ -28,11 +28,15 @@ class Weights {
   friend bool stored_alike(const Weights& a, const Weights& b);
 
  private:
+  size_t channel_of_row(size_t row) const;
+  double input_factor(size_t row, size_t column) const;
+
   Array array_;
   Ints dims_;
   size_t size_, row_size_ = 1;
   bool transposed_ = false;
-  PerChannel scale_ = {1};
+  PerChannel scale_ = {1}, input_scale_ = {1};
+  size_t rows_per_input_group_ = 1;
   size_t rows_per_group_ = 0, channels_per_group_ = 0;  // of ConvTranspose, whose channels are on axis 1
   double tolerance_;
 };

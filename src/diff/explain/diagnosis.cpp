@@ -53,7 +53,7 @@ std::optional<std::vector<double>> factors_along(const Weights& a, const Weights
 }
 
 std::string rescaling(const Weights& a, const Weights& b) {
-  if (const auto factor = factors_along(a, b, 1, 1)) return fmt::format("{:.6g} times these", factor->front());
+  if (const auto factor = factors_along(a, b, 1, 1)) return fmt::format("scaled by {:.6g}", factor->front());
   if (a.dims().size() < 2) return {};
   const Plane plane = plane_at(a, 0);
   for (const size_t axis : {0, 1}) {
@@ -62,7 +62,7 @@ std::string rescaling(const Weights& a, const Weights& b) {
         count < a.size() ? factors_along(a, b, count, plane.rest * (axis == 0 ? plane.columns : 1)) : std::nullopt;
     if (!factors) continue;
     const auto [least, most] = std::ranges::minmax(*factors);
-    return fmt::format("these times a factor for each index on axis {}, from {:.4g} to {:.4g}", axis, least, most);
+    return fmt::format("scaled along axis {} by factors from {:.4g} to {:.4g}", axis, least, most);
   }
   return {};
 }
@@ -80,7 +80,7 @@ std::string gate_order(const Weights& a, const Weights& b, std::string_view gate
     }
   }
   if (order == gates || !std::ranges::is_permutation(order, gates)) return {};
-  return fmt::format("in the gate order {}, where ONNX has {}", fmt::join(order, ", "), fmt::join(gates, ", "));
+  return fmt::format("in the gate order {} instead of ONNX's {}", order, gates);
 }
 
 std::string rearrangement(const Weights& a, const Weights& b) {
@@ -98,7 +98,7 @@ std::string rearrangement(const Weights& a, const Weights& b) {
     const size_t column = i / plane.rest % plane.columns;
     return i - column * plane.rest + (plane.columns - 1 - column) * plane.rest;
   };
-  return is_rearranged(a, b, reversed) ? "reversed on axis 1, as from RGB to BGR" : "";
+  return is_rearranged(a, b, reversed) ? "reversed on axis 1 (as from RGB to BGR)" : "";
 }
 
 bool is_rounded_to_half(const Weights& a, const Weights& b) {
@@ -131,7 +131,7 @@ Diagnosis diagnose(const Weights& a, const Weights& b, std::string_view gates) {
     return true;
   });
   Diagnosis diagnosis{
-      .extent = fmt::format("{} of {} {}, by {}{:.3g}", count, a.size(), count == 1 ? "differs" : "differ",
+      .extent = fmt::format("{} of {} {} off by {}{:.3g}", count, a.size(), count == 1 ? "values is" : "values are",
                             count == 1 ? "" : "up to ", largest),
       .worst = {index_text(a.dims(), worst), fmt::format("{:.7g}", a[worst]), fmt::format("{:.7g}", b[worst])},
       .widespread = count > 1};

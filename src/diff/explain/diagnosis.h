@@ -11,9 +11,9 @@
 namespace mxviz::diff {
 
 struct Diagnosis {
-  std::string pattern;  // completes "the other's are ": "transposed". Empty when there is none
+  std::string pattern;  // completes "the weights are ": "transposed". Empty when there is none
   bool rescaled = false;
-  std::string extent;  // "3 of 216 elements differ, by up to 0.05"
+  std::string extent;  // "3 of 216 values are off by up to 0.05"
   Contrast worst;      // whose subject is an index: "[2, 0, 1, 1]"
   bool widespread = false;
 };

@@ -8,6 +8,7 @@
 
 #include "diff/interface.h"
 #include "diff/sorting.h"
+#include "onnx_ops/access.h"
 
 namespace mxviz::diff {
 namespace {
@@ -50,6 +51,12 @@ std::string formula_of(const Side& side, NodeId step) {
   if (node.is_variable()) return "the input";
   if (const auto* blocked = side.is_mxnet() && !node.rule ? find_value<std::string>(node.attributes, "op") : nullptr)
     return *blocked;
+  if (const auto* code = find_value<int64_t>(node.attributes, "to"); code && onnx_ops::dtype_of_onnx_code(*code)) {
+    return fmt::format("Cast to {}", name_of(onnx_ops::dtype_of_onnx_code(*code).value()));
+  }
+  if (const auto* slope = find_value<double>(node.attributes, "alpha"); slope && node.op == "LeakyRelu") {
+    return fmt::format("LeakyRelu with alpha {}", shortest_text(*slope));
+  }
   const auto sign = kSigns.find(node.op);
   for (size_t place = 0; sign != kSigns.end() && node.inputs.size() == 2 && place < 2; ++place) {
     const std::optional<Array>& value = side.facts()[node.inputs[place]].value;

@@ -52,6 +52,7 @@ class Explainer {
   void explain_gap(size_t index);
   void explain_rewiring(const std::vector<size_t>& gaps);
   void drop_unfused(std::vector<TermId>& region, const Form& form, const Operand& fused, bool fused_in_other);
+  void drop_common_stages(std::vector<TermId>& region, std::vector<TermId>& fused, bool fused_in_other) const;
   Draft::Proof proof_of(const Gap& gap) const;
 
   // terms.cpp
@@ -67,6 +68,7 @@ class Explainer {
   void explain_layer();
   void explain_constants();
   void explain_stages();
+  void explain_stages(std::span<const Stage> a, std::span<const Stage> b);
   void explain_stage(const Stage& a, const Stage& b);
   void explain_map(const Affine& a, const Affine& b, Steps steps, Steps other_steps);
   Draft& explain_constant(const Weights& a, const Weights& b, TensorRef source, TensorRef other_source, Steps steps,

@@ -46,6 +46,12 @@ std::vector<NodeId> producer_of(const Side& side, const Operand& operand) {
   return {operand.source.present() ? operand.source.node : side.form()[operand].steps.back()};
 }
 
+bool ends_with_stages(const Term& fused, const Term& map) {
+  const auto same = [](const Stage& a, const Stage& b) { return same_affine(a.affine, b.affine); };
+  return map.op == kAffine && map.stages.size() <= fused.stages.size() &&
+         std::equal(map.stages.rbegin(), map.stages.rend(), fused.stages.rbegin(), same);
+}
+
 void note_blocked(Draft& draft, const Side& side, Steps steps) {
   for (const NodeId& step : steps) {
     const Node& node = side.graph()[step];
@@ -64,14 +70,15 @@ Proof Explainer::proof_of(const Gap& gap) const {
   std::vector<const Term*> terms;
   for (const TermId id : gap.terms) terms.push_back(&model_.form()[id]);
   for (const TermId id : gap.other_terms) terms.push_back(&other_.form()[id]);
-  if (!std::ranges::all_of(terms, &Term::understood) || !ours().understood || !theirs().understood) {
-    return terms.empty() && ours().op == theirs().op && !model_.form()[x.present() ? x.term : pair().model].is_leaf() &&
-                   !other_.form()[y.present() ? y.term : pair().other].is_leaf() && x.present() == y.present()
-               ? Proof::likely
-               : Proof::none;
+  const bool both_data = x.present() && y.present() && !model_.form()[x].is_leaf() && !other_.form()[y].is_leaf();
+  if (!std::ranges::all_of(terms, &Term::understood)) return Proof::none;
+  // What an operator that is kept as it stands makes of its inputs, such as a list of sizes, is not known.
+  if (!ours().understood || !theirs().understood) {
+    const bool real = both_data && x.dtype && is_float(*x.dtype);
+    if (!real || ours().op != theirs().op || pair().aspects.attributes) return Proof::none;
   }
   if (terms.empty() || !x.present() || !y.present()) return Proof::likely;
-  if (model_.form()[x].is_leaf() || other_.form()[y].is_leaf()) return Proof::none;
+  if (!both_data) return Proof::none;
 
   // The reader may do the work of a scale or a change of layout itself.
   const Aspects& own = pair().aspects;
@@ -91,15 +98,19 @@ Proof Explainer::proof_of(const Gap& gap) const {
 // An operator between a layer and its BatchNorm keeps the two apart on that side. That is no second difference.
 void Explainer::drop_unfused(std::vector<TermId>& region, const Form& form, const Operand& fused, bool fused_in_other) {
   if (region.size() < 2 || !fused.present()) return;
-  const std::vector<Stage>& apart = form[region.back()].stages;
-  const std::vector<Stage>& joined = (fused_in_other ? other_ : model_).form()[fused].stages;
-  const auto same = [](const Stage& a, const Stage& b) { return same_affine(a.affine, b.affine); };
-  if (form[region.back()].op != kAffine || apart.size() > joined.size() ||
-      !std::equal(apart.rbegin(), apart.rend(), joined.rbegin(), same)) {
-    return;
-  }
+  if (!ends_with_stages((fused_in_other ? other_ : model_).form()[fused], form[region.back()])) return;
   region.pop_back();
   (fused_in_other ? other_unfused_ : unfused_).insert(fused.term);
+}
+
+// The same, where the layer also has readers that take it as it is, and so has its counterpart already.
+void Explainer::drop_common_stages(std::vector<TermId>& region, std::vector<TermId>& fused, bool fused_in_other) const {
+  if (region.size() < 2 || fused.size() != 1) return;
+  const Term& layer = (fused_in_other ? other_ : model_).form()[fused[0]];
+  const Term& map = (fused_in_other ? model_ : other_).form()[region.back()];
+  if (!(fused_in_other ? other_paired_ : paired_)[layer.steps[0]] || !ends_with_stages(layer, map)) return;
+  region.pop_back();
+  fused.clear();
 }
 
 void Explainer::explain_gaps() {
@@ -109,10 +120,12 @@ void Explainer::explain_gaps() {
     const bool one_sided = gap.terms.empty() || gap.other_terms.empty();
     const bool all_paired = region_steps(model_.form(), gap.terms, paired_).empty() &&
                             region_steps(other_.form(), gap.other_terms, other_paired_).empty();
-    if (one_sided && all_paired && gap.first == index) {
+    if (!one_sided || !all_paired) {
+      explain_gap(index);
+    } else if (gap.first == index) {
       rewired.push_back(index);
     } else {
-      explain_gap(index);
+      explain_rewiring({index});
     }
   }
   if (!rewired.empty()) explain_rewiring(rewired);
@@ -140,7 +153,7 @@ void Explainer::explain_rewiring(const std::vector<size_t>& gaps) {
   draft.finding.contrasts = {contrast};
   draft.proof = proof;
   draft.structural = true;
-  draft.cause = fmt::format("gap {}", gaps.front());
+  draft.cause = fmt::format("gap {}", alignment_.gaps[gaps.front()].first);
 }
 
 void Explainer::explain_gap(size_t index) {
@@ -149,6 +162,8 @@ void Explainer::explain_gap(size_t index) {
   std::vector<TermId> terms = gap.terms, other_terms = gap.other_terms;
   if (terms.empty()) drop_unfused(other_terms, other_.form(), x, false);
   if (other_terms.empty()) drop_unfused(terms, model_.form(), y, true);
+  drop_common_stages(terms, other_terms, true);
+  drop_common_stages(other_terms, terms, false);
   const bool one_sided = terms.empty() || other_terms.empty();
   std::vector<NodeId> steps = region_steps(model_.form(), terms, one_sided ? paired_ : std::vector<bool>());
   std::vector<NodeId> other_steps =
@@ -179,11 +194,13 @@ void Explainer::explain_gap(size_t index) {
     return std::ranges::all_of(terms, [&](TermId id) { return test(model_.form()[id]); }) &&
            std::ranges::all_of(other_terms, [&](TermId id) { return test(other_.form()[id]); });
   };
-  if (all_are([](const Term& term) { return term.op == "Cast"; })) draft->finding.code = "dtype";
+  const bool casts = all_are([](const Term& term) { return term.op == "Cast"; });
+  if (casts) draft->finding.code = "dtype";
   note_blocked(*draft, model_, steps);
   note_blocked(*draft, other_, other_steps);
   draft->finding.contrasts = {contrast};
-  draft->proof = proof_of(gap);
+  draft->proof =
+      casts && x.dtype != y.dtype && ours().op == kOutput ? Proof::certain : proof_of({gap.link, terms, other_terms});
   draft->structural = true;
   draft->may_cancel = all_are([](const Term& term) { return term.op == kAffine || term.op == "Transpose"; });
   draft->cause = fmt::format("gap {}", gap.first);

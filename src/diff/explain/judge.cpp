@@ -103,7 +103,7 @@ void merge_causes(Drafts& drafts, const Side& model, const Side& other) {
       continue;
     }
     Draft& kept = merged[first->second];
-    if (is_error(draft) && !is_error(kept) && !draft.cause.starts_with("gap")) std::swap(kept, draft);
+    if (is_error(draft) && !is_error(kept)) std::swap(kept, draft);
     for (const NodeId id : draft.finding.node_ids) blame(kept.finding, model.given().graph, id, false);
     for (const NodeId id : draft.finding.other_node_ids) blame(kept.finding, other.given().graph, id, true);
   }
@@ -181,7 +181,12 @@ void place_extras(Drafts& drafts, const Side& model, const Side& other, const Co
     const bool stands_apart =
         finding.code == "extra" && data != inputs.end() && other.given().graph[extra].family != Family::layer;
     blame(finding, model.given().graph, counterparts.of(stands_apart ? data->node : extra), false);
-    for (const NodeId id : rest) blame(finding, model.given().graph, id, false);
+    for (const Use& use : stands_apart ? other.given().graph.uses(extra) : std::vector<Use>()) {
+      blame(finding, model.given().graph, counterparts.of(use.node), false);
+    }
+    if (finding.node_ids.size() < 2) {
+      for (const NodeId id : rest) blame(finding, model.given().graph, id, false);
+    }
   }
 }
 
@@ -197,6 +202,7 @@ Result judge(const Side& model, const Side& other, const Comparer& comparer, con
   place_extras(drafts, model, other, counterparts);
   add_faults_of_files(drafts, model, other, counterparts);
   for (Draft& draft : drafts) recognise_defect(draft.finding, model, other);
+  merge_causes(drafts, model, other);
   Settler(drafts, comparer, alignment).run();
   merge_causes(drafts, model, other);
   drop_symptoms(drafts);

@@ -12,9 +12,9 @@ namespace {
 using Proof = Draft::Proof;
 
 std::string constant_name(const Side& side, TensorRef source) {
-  if (!source.present()) return "a constant";
+  if (!source.present()) return {};
   const Output& output = side.graph()[source.node].outputs[source.index];
-  return output.hidden && side.is_mxnet() ? "its constant" : fmt::format("'{}'", output.name);
+  return output.hidden && side.is_mxnet() ? "" : fmt::format("'{}'", output.name);
 }
 
 // The constants that a node brings into an Affine map.
@@ -61,7 +61,7 @@ std::optional<std::string> Explainer::holder_of(const Weights& b, TensorRef exce
     return source != except && a.dims() == b.dims() && same_numbers(a, b);
   };
   for (const Term& term : model_.form().terms) {
-    if (!term.is_layer() || !model_.form()[term.operands[1]].value || term.affine.scale.empty()) continue;
+    if (!term.is_layer() || !model_.form()[term.operands[1]].value || !term.has_known_scales()) continue;
     if (holds(term.operands[1].source, Weights::of_layer(model_.form(), term, true)))
       return constant_name(model_, term.operands[1].source);
   }
@@ -76,7 +76,8 @@ std::optional<std::string> Explainer::holder_of(const Weights& b, TensorRef exce
 
 Draft& Explainer::explain_constant(const Weights& a, const Weights& b, TensorRef source, TensorRef other_source,
                                    Steps steps, Steps other_steps) {
-  const std::string name = constant_name(model_, source), other_name = constant_name(other_, other_source);
+  std::string name = constant_name(model_, source);
+  if (name.empty()) name = constant_name(other_, other_source);
   Draft* draft = nullptr;
   if (a.stored().size() == 1 && b.stored().size() == 1) {
     draft =
@@ -90,13 +91,13 @@ Draft& Explainer::explain_constant(const Weights& a, const Weights& b, TensorRef
   } else {
     const Diagnosis diagnosis = diagnose(a, b, ours().op == "LSTM" ? "iofc" : ours().op == "GRU" ? "zrh" : "");
     const auto holder = diagnosis.pattern.empty() && diagnosis.widespread ? holder_of(b, source) : std::nullopt;
-    const std::string pattern = holder ? fmt::format("those of {}", *holder) : diagnosis.pattern;
+    const std::string pattern =
+        holder ? fmt::format("replaced by {}", holder->empty() ? "those of another node" : *holder) : diagnosis.pattern;
     draft = &add("weights", steps, other_steps, "", "");
-    draft->finding.message =
-        fmt::format("{} has the weights {}, but in the other model's {}, {} {}; at {}, {} against {}",
-                    label_of(model_, steps), name, label_of(other_, other_steps),
-                    pattern.empty() ? fmt::format("of {}", other_name) : fmt::format("they are {}:", pattern),
-                    diagnosis.extent, diagnosis.worst.subject, diagnosis.worst.value, diagnosis.worst.other_value);
+    draft->finding.message = fmt::format(
+        "the weights{} of {} {} in the other model's {}: {}; at {}, {} against {}", name.empty() ? "" : " " + name,
+        label_of(model_, steps), pattern.empty() ? "differ" : "are " + pattern, label_of(other_, other_steps),
+        diagnosis.extent, diagnosis.worst.subject, diagnosis.worst.value, diagnosis.worst.other_value);
     draft->finding.contrasts = {
         {"weights" + diagnosis.worst.subject, diagnosis.worst.value, diagnosis.worst.other_value}};
     if (a.dims() != b.dims())
@@ -148,7 +149,7 @@ void Explainer::explain_constants() {
 void Explainer::explain_layer() {
   const Term &a = ours(), &b = theirs();
   const Operand &x = a.operands[1], &y = b.operands[1];
-  if (!model_.form()[x].value || !other_.form()[y].value || a.affine.scale.empty() || b.affine.scale.empty()) {
+  if (!model_.form()[x].value || !other_.form()[y].value || !a.has_known_scales() || !b.has_known_scales()) {
     if (x.shape == y.shape) return explain_stages();
     add_contrasts("weights", a.steps, b.steps, {{"weights of the shape", x.shape.str(), y.shape.str()}}).structural =
         true;
@@ -158,7 +159,7 @@ void Explainer::explain_layer() {
     return std::pair(Weights::of_layer(model_.form(), a, scaled), Weights::of_layer(other_.form(), b, scaled));
   };
   const auto [stored, other_stored] = weights(false);
-  if (x.shape == y.shape && same_numbers(stored, other_stored)) return explain_stages();
+  if (comparer_.same_stored_weights(a, b)) return explain_stages();
   if (!pair().aspects.constants) return explain_map(a.affine, b.affine, a.steps, b.steps);
   if (x.shape != y.shape && stored.size() == other_stored.size()) {
     add_contrasts("weights", a.steps, b.steps, {{"weights of the shape", x.shape.str(), y.shape.str()}}).structural =
@@ -167,7 +168,7 @@ void Explainer::explain_layer() {
       drafts_.back().finding.help = "the first two axes are transposed";
     return;
   }
-  if (x.shape != y.shape || same_scale(a.affine, b.affine)) {
+  if (x.shape != y.shape || (same_scale(a.affine, b.affine) && a.input_scale == b.input_scale)) {
     explain_constant(stored, other_stored, x.source, y.source, Steps(a.steps).first(1), Steps(b.steps).first(1));
     if (x.shape == y.shape && pair().aspects.affine) explain_stages();
     return;
@@ -178,9 +179,19 @@ void Explainer::explain_layer() {
 }
 
 void Explainer::explain_stages() {
-  std::span<const Stage> a = ours().stages, b = theirs().stages;
   if (ours().op == "PRelu")
     return explain_stage({ours().steps[0], ours().affine}, {theirs().steps[0], theirs().affine});
+  const size_t before = drafts_.size();
+  // Without weights, stages that one side lacks may have been folded in.
+  const bool weighed = !ours().is_layer() || comparer_.same_stored_weights(ours(), theirs());
+  if (weighed || ours().input_stages.size() == theirs().input_stages.size())
+    explain_stages(ours().input_stages, theirs().input_stages);
+  explain_stages(ours().stages, theirs().stages);
+  const bool excused = unfused_.contains(pair().model) || other_unfused_.contains(pair().other);
+  if (drafts_.size() == before && !excused) explain_map(ours().affine, theirs().affine, ours().steps, theirs().steps);
+}
+
+void Explainer::explain_stages(std::span<const Stage> a, std::span<const Stage> b) {
   const bool parallel = a.size() == b.size();
   const auto same = [&](const Stage& first, const Stage& second) {
     return same_affine(first.affine, second.affine) && (parallel || (first.affine.scales() == second.affine.scales() &&
@@ -188,13 +199,13 @@ void Explainer::explain_stages() {
   };
   while (!a.empty() && !b.empty() && same(a.front(), b.front())) a = a.subspan(1), b = b.subspan(1);
   while (!a.empty() && !b.empty() && same(a.back(), b.back())) a = a.first(a.size() - 1), b = b.first(b.size() - 1);
-  if (a.size() == b.size() && !a.empty()) {
+  if (parallel) {
     for (size_t i = 0; i < a.size(); ++i) {
       if (!same(a[i], b[i])) explain_stage(a[i], b[i]);
     }
     return;
   }
-  if (a.empty() == b.empty()) return explain_map(ours().affine, theirs().affine, ours().steps, theirs().steps);
+  if (a.empty() == b.empty()) return;
   if (b.empty() ? unfused_.contains(pair().model) : other_unfused_.contains(pair().other)) return;
 
   const Side& side = b.empty() ? model_ : other_;
@@ -203,11 +214,8 @@ void Explainer::explain_stages() {
       steps[0] == (b.empty() ? ours() : theirs()).steps[0] && side.graph()[steps[0]].family == Family::layer;
   const std::string work = is_bias ? "adds a bias" : "computes " + formula_of(side, steps[0]);
   const std::string_view none = is_bias ? "has none" : "has no such step beside it";
-  // The step before an extra one is where to look.
-  const size_t kept = b.data() - theirs().stages.data();
-  const std::vector<NodeId> place = {kept > 0 ? ours().stages[std::min(kept, ours().stages.size()) - 1].node
-                                              : ours().steps[0]};
-  Draft& draft = b.empty() ? add("missing", steps, theirs().steps, work, none) : add("extra", place, steps, none, work);
+  Draft& draft =
+      b.empty() ? add("missing", steps, theirs().steps, work, none) : add("extra", ours().steps, steps, none, work);
   draft.finding.contrasts = {
       {"operator", b.empty() ? formula_of(side, steps[0]) : "none", b.empty() ? "none" : formula_of(side, steps[0])}};
   if (is_bias) draft.finding.contrasts = {{"bias", b.empty() ? "yes" : "no", b.empty() ? "no" : "yes"}};
@@ -265,10 +273,10 @@ void Explainer::explain_map(const Affine& a, const Affine& b, Steps steps, Steps
   } else {
     const Diagnosis diagnosis =
         diagnose(as_weights(first, channels, a.tolerance), as_weights(second, channels, b.tolerance));
-    draft = &add_contrasts("weights", steps, other_steps,
-                           {{fmt::format("in channel {} the {}", diagnosis.worst.subject, what), diagnosis.worst.value,
-                             diagnosis.worst.other_value}});
-    draft->finding.message += fmt::format("; of the channels, {}", diagnosis.extent);
+    draft = &add_contrasts(
+        "weights", steps, other_steps,
+        {{fmt::format("{}{}", what, diagnosis.worst.subject), diagnosis.worst.value, diagnosis.worst.other_value}});
+    draft->finding.message += fmt::format("; {}", diagnosis.extent);
     if (!scale && !b.shifts()) draft->finding.help = "the other model has no bias there";
     if (steps.size() > 1)
       draft->finding.notes.push_back({.message = "the values are those with the steps that follow folded in"});

@@ -97,9 +97,10 @@ void add_faults_of_files(Drafts& drafts, const Side& model, const Side& other, c
     if (draft.finding.code == "dangling-input") name_meant_outputs(draft.finding, model, other, next_input);
     const NodeId at = draft.finding.other_node_ids.empty() ? kNoNode : draft.finding.other_node_ids[0];
     Draft* explanation = nullptr;
-    for (auto [it, end] = structural.equal_range(at); it != end && (misfits || is_guessed(draft.finding, other));
-         ++it) {
+    for (auto [it, end] = structural.equal_range(at); it != end; ++it) {
       Draft& same_place = drafts[it->second];
+      const bool same_clash = same_place.finding.code == "dtype" && draft.finding.code == "dtype";
+      if (!misfits && !same_clash && !is_guessed(draft.finding, other)) continue;
       if (misfits && !explanation && same_place.proof != Draft::Proof::none) {
         explanation = &same_place;
       } else if (!misfits || same_place.proof == Draft::Proof::none) {

@@ -258,6 +258,13 @@ Operand Builder::binary(std::string op, Operand a, Operand b, MaybeDType dtype) 
     }
   }
   Operands seen = side_by_side(a, b, result);
+  if (is(a, "Transpose") && is(b, "Transpose") && a.shape == b.shape &&
+      (*this)[a].attributes == (*this)[b].attributes) {
+    Operand first = (*this)[a].operands[0], second = (*this)[b].operands[0];
+    first.dtype = a.dtype, second.dtype = b.dtype;
+    if (first.shape == second.shape && !is(first, "Transpose"))
+      return rebuilt(a, binary(std::move(op), first, second, dtype));
+  }
   if (is_real(a)) {
     if (auto known = recognise(op, a, b, seen)) return known->seen_as(result);
   }

@@ -1,4 +1,5 @@
 // Makes terms. Each function gives the one spelling of its operation, so equal computations become equal terms.
+// Transposes sink below what they can, where they may cancel.
 #pragma once
 
 #include <deque>
@@ -47,6 +48,14 @@ class Builder {
   Term successor(const Operand& from, std::string op) const;
   // `x` is a Transpose or a MatMul; this is the same with another first operand.
   Operand rebuilt(const Operand& x, const Operand& first);
+  // A Transpose's input, cut so that `axis` of `x` is one of its axes, and the permutation that makes `x` of it.
+  struct Untransposed {
+    Operand input;
+    int64_t axis;
+    Ints axes;
+  };
+  std::optional<Untransposed> untransposed(const Operand& x, int64_t axis) const;
+  Operand transposed_again(const Operand& x, const Operand& input, const Ints& axes);
   Operand scaled_by(const Operand& x, const Term& factor);
   std::optional<Operand> with_constant(const std::string& op, const Operand& x, const Operand& constant, bool reversed);
   std::optional<Operand> recognise(const std::string& op, const Operand& a, const Operand& b, const Operands& seen);

@@ -63,9 +63,10 @@ struct Term {
   Attributes attributes;
   Dims sizes;  // parameters that may be symbolic
   Operands operands;
-  MaybeDType dtype;            // of floats, the precision: widening casts are looked through
-  std::optional<Array> value;  // of a constant
-  Affine affine;               // of Affine and of layers; the slopes of PRelu
+  MaybeDType dtype;              // of floats, the precision: widening casts are looked through
+  std::optional<Array> value;    // of a constant
+  Affine affine;                 // of Affine and of layers; the slopes of PRelu
+  PerChannel input_scale = {1};  // of layers
   bool weights_transposed = false;
   std::vector<std::shared_ptr<const Form>> bodies;  // null for one that cannot be read
   size_t slot = 0;
@@ -76,9 +77,10 @@ struct Term {
   Shape shape;             // as the graph has it
   Range range;
   std::vector<NodeId> steps;  // nodes of the ONNX graph, the main one first
-  std::vector<Stage> stages;
+  std::vector<Stage> stages, input_stages;
 
   bool is_leaf() const { return op == kConstant || op == kSizes; }
+  bool has_known_scales() const { return !affine.scale.empty() && !input_scale.empty(); }
   bool is_commutative() const;
   bool is_random() const;
   // Its second operand is constant weights, and `affine` is applied to its output channels.

@@ -28,13 +28,33 @@ bool can_take(const Term& first, const Affine& map) {
 Term with_map(Term first, const Term& map) {
   first.affine = first.affine.then(map.affine);
   if (first.op == kAffine) first.affine = std::move(first.affine).tidied();
-  first.shape = map.shape;
+  if (first.op == kAffine) first.shape = map.shape;
   first.range = map.range;
   if (first.stages.size() < kMostStages) {
     first.stages.insert(first.stages.end(), map.stages.begin(), map.stages.end());
     if (std::ranges::count(first.steps, map.steps[0]) == 0) first.steps.push_back(map.steps[0]);
   }
   return first;
+}
+
+bool scales_input_channels(const Affine& map, const Term& layer) {
+  const Shape& seen = layer.operands[0].shape;
+  if (map.shifts() || map.channels == 1) return !map.shifts();
+  return layer.op != "ConvTranspose" && seen[1] == static_cast<int64_t>(map.channels) &&
+         seen.from(2).elements() == map.inner;
+}
+
+// A factor that no layer before it took in goes into the weights of the layer after it.
+void take_input_scales(const Form& form, const std::vector<Operand>& scaled, Term& layer) {
+  Operand& data = layer.operands[0];
+  while (form[data].op == kAffine && layer.input_stages.size() < kMostStages) {
+    const Stage& last = form[data].stages.back();
+    if (form[data].stages.size() == kMostStages || !scales_input_channels(last.affine, layer)) return;
+    layer.input_scale = Affine{.scale = layer.input_scale}.then(last.affine).scale;
+    layer.input_stages.insert(layer.input_stages.begin(), last);
+    layer.steps.push_back(last.node);
+    data = scaled[data.term].seen_as(data.shape);
+  }
 }
 
 void flatten_concat(Form& form, Term& outer, const std::vector<uint32_t>& readers) {
@@ -77,6 +97,7 @@ void drop_unread(Form& form) {
 void fuse(Form& form) {
   const std::vector<uint32_t> readers = count_readers(form);
   std::vector<bool> cancelled(form.terms.size());
+  std::vector<Operand> mapped(form.terms.size());  // by Affine term: what its last stage reads
   for (size_t id = 0; id < form.terms.size(); ++id) {
     Term& term = form.terms[id];
     if (readers[id] == 0) continue;
@@ -87,6 +108,8 @@ void fuse(Form& form) {
       operand.index = before.index;
     }
     if (term.op == "Concat" && term.understood) flatten_concat(form, term, readers);
+    if (term.is_layer()) take_input_scales(form, mapped, term);
+    if (term.op == kAffine) mapped[id] = term.operands[0];
     if (term.op != kAffine || !term.understood || !can_take(form[term.operands[0]], term.affine)) continue;
     const bool was_neutral = term.affine.is_identity();
     term = with_map(form[term.operands[0]], term);

@@ -97,7 +97,7 @@ Operands batch_normalised(const Site& site) {
   return {site.terms.affine(site[0], std::move(map))};
 }
 
-// The input's bias and the state's are only ever added, except in the last gate of a GRU that resets late.
+// The input's bias and the state's are only ever added, except in the last gate of a GRU.
 Operand summed_biases(const Site& site, const Shape& shape) {
   const DType dtype = site[1].dtype.value_or(DType::float32);
   if (!site.has(3)) return site.terms.constant(Array::of_integers(dtype, {}, Ints{0}), shape, dtype);
@@ -105,9 +105,8 @@ Operand summed_biases(const Site& site, const Shape& shape) {
   if (!stored || stored->size() == 1) return site[3];
   std::vector<double> biases = stored->numbers();
   const size_t half = shape[1].number() / 2;
-  const bool resets_late = site.node.op == "GRU" && int_of(site.node, "linear_before_reset") != 0;
   for (size_t row = 0; row < biases.size(); row += 2 * half) {
-    for (size_t i = row; i < row + (resets_late ? half / 3 * 2 : half); ++i)
+    for (size_t i = row; i < row + (site.node.op == "GRU" ? half / 3 * 2 : half); ++i)
       biases[i] += std::exchange(biases[i + half], 0);
   }
   Operand result =

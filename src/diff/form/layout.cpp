@@ -1,6 +1,7 @@
 // Terms that move elements and do not change them.
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "diff/form/builder.h"
 #include "diff/sorting.h"
@@ -100,11 +101,43 @@ Operand Builder::transpose(const Operand& x, const Ints& axes) {
   return add(std::move(term), result, x.dtype);
 }
 
+std::optional<Builder::Untransposed> Builder::untransposed(const Operand& x, int64_t axis) const {
+  if (!is(x, "Transpose") || is((*this)[x].operands[0], "Transpose")) return std::nullopt;
+  const Operand& input = (*this)[x].operands[0];
+  const Ints& axes = *find_value<Ints>((*this)[x].attributes, "perm");
+  const Shape output = input.shape.permuted(axes);
+  const Dim inner = x.shape.from(axis + 1).elements();
+  for (int64_t whole = 0; whole < output.rank(); ++whole) {
+    const Dim after = output.from(whole + 1).elements();
+    if (!divides(after, inner) || !divides(inner / after * x.shape[axis], output[whole])) continue;
+    const int64_t cut = axes[whole];
+    const Shape parts = {output[whole] / (inner / after * x.shape[axis]), x.shape[axis], inner / after};
+    Untransposed result{input.seen_as(input.shape.until(cut) + parts + input.shape.from(cut + 1)), cut + 1};
+    result.input.dtype = x.dtype;
+    for (const int64_t old : axes) {
+      if (old == cut) result.axes.insert(result.axes.end(), {cut, cut + 1});
+      result.axes.push_back(old < cut ? old : old + 2);
+    }
+    return result;
+  }
+  return std::nullopt;
+}
+
+Operand Builder::transposed_again(const Operand& x, const Operand& input, const Ints& axes) {
+  const NodeId present = std::exchange(step, (*this)[x].steps[0]);
+  Operand result = transpose(input, axes);
+  step = present;
+  return result;
+}
+
 Operand Builder::slice(const Operand& x, int64_t axis, Dim start, Dim count, int64_t stride) {
   axis = x.shape.axis(axis);
   const Shape result = x.shape.with(axis, count);
   if (count == 1) stride = 1;
   if (stride == 1 && count == x.shape[axis]) return x;
+  if (const auto before = untransposed(x, axis)) {
+    return transposed_again(x, slice(before->input, before->axis, start, count, stride), before->axes).seen_as(result);
+  }
   const Dim outer = x.shape.until(axis).elements(), inner = x.shape.from(axis + 1).elements();
   Term term{.op = "Slice"};
   Operand input = x.seen_as({outer, x.shape[axis], inner});

@@ -132,7 +132,8 @@ class Normaliser {
               .facts = facts,
               .node = node,
               .result = pinned == source_.true_shapes.end() ? facts.shape(Out()) : pinned->second,
-              .dtype = facts.dtype(Out())};
+              .dtype = facts.dtype(Out()),
+              .is_pinned = pinned != source_.true_shapes.end()};
     for (size_t i = 0; i < onnx_ops::own_input_count(node); ++i) site.inputs.push_back(read(node.inputs[i]));
     if (is_absent_weight(site)) return;
     terms_.step = id;

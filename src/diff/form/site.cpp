@@ -54,10 +54,13 @@ Operands Site::kept(Operands operands, Attributes attributes, bool understood) c
 Operand add_layer(const Site& site, Term term, const Shape& result, int64_t channel_axis, const Operand& bias) {
   const DType dtype = term.operands[0].dtype.value_or(DType::float32);
   require(is_float(dtype) && result[channel_axis].number() > 0);
-  term.affine = {.inner = result.from(channel_axis + 1).elements(),
+  const Shape told = site.facts.shape(Out());
+  const bool retold = site.is_pinned && told.rank() == result.rank() && told[channel_axis] == result[channel_axis];
+  const Shape& seen = retold ? told : result;
+  term.affine = {.inner = seen.from(channel_axis + 1).elements(),
                  .channels = static_cast<size_t>(result[channel_axis].number()),
                  .tolerance = tolerance_of(dtype)};
-  const Operand layer = site.terms.add(std::move(term), result, dtype);
+  const Operand layer = site.terms.add(std::move(term), result, dtype).seen_as(seen);
   return bias.present() ? site.terms.binary("Add", layer, bias) : layer;
 }
 

@@ -16,6 +16,7 @@ struct Site {
   Operands inputs;
   Shape result;  // of the first output
   MaybeDType dtype;
+  bool is_pinned = false;  // its readers are told another shape than `result`
 
   bool has(size_t input) const { return input < inputs.size() && inputs[input].present(); }
   const Operand& operator[](size_t input) const { return inputs.at(input); }

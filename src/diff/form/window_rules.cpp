@@ -78,6 +78,7 @@ void state_window(Term& term, WindowAxes axes) {
   if (term.op != "ConvTranspose") std::erase_if(axes, [](const WindowAxis& axis) { return axis.is_idle(); });
   Ints kernel, strides, dilations, pads;
   Dims seen = term.operands[0].shape.until(2).dims();
+  if (term.operands.size() == 1) seen = {1, product(seen)};  // to a pool, images and channels are all one
   for (const WindowAxis& axis : axes) {
     kernel.push_back(axis.kernel);
     strides.push_back((term.op == "ConvTranspose" ? axis.input : axis.output) == 1 ? 1 : axis.stride);

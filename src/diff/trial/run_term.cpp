@@ -119,8 +119,9 @@ std::optional<Array> convolved_numbers(const Form& form, const Term& term, const
   const size_t batch = input.dims()[0], filters = weights.dims()[0], depth = weights.dims()[1];
   if (std::cmp_not_equal(depth * groups, input.dims()[1]) || filters % groups != 0) return std::nullopt;
   const size_t volume = weights.row_size() / depth, positions = taps.size() / volume;
-  const Numbers x = input.numbers();
+  Numbers x = input.numbers();
   const size_t plane = x.size() / (batch * depth * groups);
+  for (size_t i = 0; i < x.size(); ++i) x[i] *= at(term.input_scale, i / plane % (depth * groups));
   Numbers result(batch * filters * positions), row(weights.row_size());
   for (size_t filter = 0; filter < filters; ++filter) {
     weights.read(filter * row.size(), row);
@@ -216,7 +217,8 @@ double cost_of(const Term& term) {
 }
 
 std::optional<Array> run_term(const Form& form, const Term& term, std::span<const std::optional<Array>> inputs) {
-  if (!term.affine.is_known() || inputs.empty() || !inputs[0] || inputs[0]->size() == 0) return std::nullopt;
+  if (!term.affine.is_known() || !term.has_known_scales() || inputs.empty() || !inputs[0] || inputs[0]->size() == 0)
+    return std::nullopt;
   const Array& x = *inputs[0];
   const auto number = [&](std::string_view name) { return *find_value<double>(term.attributes, name); };
   if (!term.understood) return by_onnx(term.op, {inputs.begin(), inputs.end()}, term.attributes);

@@ -15,8 +15,8 @@ constexpr double kAllSteps = 1.5e9, kStepsPerTerm = 3e7;
 constexpr size_t kPairsAhead = 12;
 constexpr int kStepsBack = 2;
 constexpr double kAgreement = 1e-4, kAgreementInHalves = 1e-2;
-// Ordinary values, large ones that reach a clip, and positive ones for logarithms and roots.
-constexpr std::array<Range, 3> kDraws = {{{-2, 2}, {-12, 12}, {0.1, 1.5}}};
+// Ordinary values, large ones that reach a clip, and each sign alone, for logarithms and for what a maximum would hide.
+constexpr std::array<Range, 4> kDraws = {{{-2, 2}, {-12, 12}, {0.1, 1.5}, {-1.5, -0.1}}};
 
 struct Sample {
   Array values;
