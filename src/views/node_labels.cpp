@@ -83,8 +83,9 @@ std::vector<std::string> weight_lines(const Subject& subject, NodeId id) {
   for (size_t port = 0; port < node.inputs.size(); ++port) {
     const TensorRef input = node.inputs[port];
     if (!input.present() || !subject.is_weight(input.node)) continue;
-    const bool has_role = port < node.ports.size() && node.subgraphs.empty() &&
-                          (node.slot(port) != Slot::data || subject.graph().dialect() == Dialect::onnx);
+    const bool has_role =
+        port < node.ports.size() &&
+        (subject.graph().dialect() == Dialect::onnx ? node.subgraphs.empty() : node.slot(port) != Slot::data);
     weights.emplace_back(has_role ? node.ports[port].name : "weight", weight_text(subject, input, node.slot(port)));
   }
   const auto like_first = [&](const auto& weight) { return weight.second == weights.front().second; };

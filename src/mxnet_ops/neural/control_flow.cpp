@@ -40,7 +40,8 @@ ControlFlow::Call ControlFlow::bind(AttrReader& attrs, size_t subgraph, std::str
   } else {
     for (size_t i = 0; i < inputs.size(); ++i) {
       const Slot slot = variables[i].slot;
-      if (slot == Slot::weight || slot == Slot::state) inputs_[inputs[i]].slot = Slot::weight;
+      if (slot == Slot::weight || slot == Slot::state)
+        inputs_[inputs[i]] = {.name = variables[i].name, .slot = Slot::weight};
     }
   }
   return {.subgraph = subgraph, .inputs = std::move(inputs)};

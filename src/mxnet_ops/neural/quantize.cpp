@@ -30,6 +30,7 @@ class Conversion : public MxnetOperator {
     infer_range_types(ctx, 1);
   }
 
+  std::string title() const override { return target_ == DType::float32 ? "Dequantize" : "Quantize"; }
   std::string detail() const override { return fmt::format("to {}", name_of(target_)); }
 
  protected:
@@ -140,6 +141,8 @@ class Requantize final : public Conversion {
     if (target_ == DType::uint8) range.min = float_constant(out, 0);
     range.set_outputs(out);
   }
+
+  std::string title() const override { return "Requantize"; }
 
  private:
   Calibration calibration_;
