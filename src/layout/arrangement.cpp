@@ -12,6 +12,7 @@ namespace {
 
 constexpr double kShortestTail = 6;
 constexpr double kCornerClearance = 12;
+constexpr uint32_t kPortWeight = 1U << 30;  // the main path of a frame leads through it
 
 class Arranger {
   using Kind = Level::Piece::Kind;
@@ -84,7 +85,7 @@ class Arranger {
       case Kind::tag:
         return {};
       default:
-        return {.weight = 2};
+        return {.weight = kPortWeight};
     }
   }
 

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <map>
+#include <tuple>
 
 #include "layout/flow.h"
 #include "layout/measure.h"
+#include "layout/trunks.h"
 
 namespace mxviz::layout {
 namespace {
@@ -15,37 +16,39 @@ constexpr double kArrowHalfWidth = 2.6;
 constexpr size_t kMostStubNames = 40;
 
 bool stands_out(Mark mark) { return mark > Mark::muted; }
-double line_width(Mark mark, const Style& style) { return style.line_width * (stands_out(mark) ? 2 : 1); }
+double line_width(Mark mark, const Style& style, bool dashed = false) {
+  return stands_out(mark) && !dashed ? 2 * style.line_width : style.line_width;
+}
 
 Point heading_of(Direction direction) {
   if (direction == Direction::right) return {1, 0};
   return {0, direction == Direction::down ? 1.0 : -1.0};
 }
 
-// Edges that share a trunk would thicken it by painting it again and again.
-class Trunks {
- public:
-  Curve unpainted_part(Curve shaft) {
-    size_t first_fresh = shaft.size() - 1;
-    for (size_t start = 0; start + 3 < shaft.size(); start += 3) {
-      const Point from = shaft[start];
-      const Point to = shaft[start + 3];
-      // Straight segments from one point are one line, however long each is.
-      const Point turn = from.x == to.x || from.y == to.y ? from : to;
-      const auto [painted, is_new] = painted_.try_emplace({from.x, from.y, turn.x, turn.y}, to);
-      const auto reach = [&](Point end) { return std::abs(end.x - from.x) + std::abs(end.y - from.y); };
-      if (!is_new && reach(to) <= reach(painted->second)) continue;
-      if (!is_new && start < first_fresh) shaft[start] = shaft[start + 1] = shaft[start + 2] = painted->second;
-      painted->second = to;
-      first_fresh = std::min(first_fresh, start);
-    }
-    shaft.erase(shaft.begin(), shaft.begin() + static_cast<ptrdiff_t>(first_fresh));
-    return shaft;
+// Around both sides of each difference. A tint behind them leads the eye from one to the other.
+std::vector<std::pair<Rect, Mark>> marked_pairs(const Scene& scene, const Geometry& geometry) {
+  std::map<uint32_t, std::pair<Rect, Mark>> pairs;
+  const auto add = [&](const Seat& seat, Mark mark, const Rect& rect) {
+    if (!seat.pair) return;
+    auto& [all, worst] = pairs.try_emplace(*seat.pair, rect, mark).first->second;
+    const Point corner{std::min(all.x, rect.x), std::min(all.y, rect.y)};
+    all = {corner.x, corner.y, std::max(all.right(), rect.right()) - corner.x,
+           std::max(all.bottom(), rect.bottom()) - corner.y};
+    worst = std::max(worst, mark);
+  };
+  for (size_t id = 0; id < scene.boxes.size(); ++id)
+    add(scene.boxes[id].seat, scene.boxes[id].mark, geometry.boxes[id].rect);
+  for (size_t id = 0; id < scene.groups.size(); ++id)
+    add(scene.groups[id].seat, scene.groups[id].mark, geometry.groups[id].rect);
+  for (const PlacedLabel& label : geometry.labels)
+    add(scene.boxes[scene.edges[label.edge].from].seat, Mark::none, label.rect);
+  std::vector<std::pair<Rect, Mark>> marked;
+  for (const auto& [number, pair] : pairs) {
+    if (stands_out(pair.second)) marked.push_back(pair);
   }
-
- private:
-  std::map<std::array<double, 4>, Point> painted_;
-};
+  std::ranges::sort(marked, {}, [](const auto& pair) { return std::tuple(pair.second, pair.first.y, pair.first.x); });
+  return marked;
+}
 
 class GraphPainter {
   using Role = TextLine::Role;
@@ -95,29 +98,13 @@ class GraphPainter {
     if (!badge.empty()) paint_badge(canvas_, {rect.right() - 2, rect.y + 2}, badge, mark, style_);
   }
 
-  // A tint behind the two sides of a difference leads the eye from one to the other.
   void paint_stripes() {
-    if (scene_.panels.empty()) return;
     const bool runs_across = scene_.direction != Direction::right;
-    std::map<uint32_t, std::pair<Rect, Mark>> stripes;
-    const auto add = [&](const Seat& seat, Mark mark, const Rect& rect) {
-      if (!seat.pair || !stands_out(mark)) return;
-      auto& [all, worst] = stripes.try_emplace(*seat.pair, rect, mark).first->second;
-      const Point corner{std::min(all.x, rect.x), std::min(all.y, rect.y)};
-      all = {corner.x, corner.y, std::max(all.right(), rect.right()) - corner.x,
-             std::max(all.bottom(), rect.bottom()) - corner.y};
-      worst = std::max(worst, mark);
-    };
-    for (size_t id = 0; id < scene_.boxes.size(); ++id)
-      add(scene_.boxes[id].seat, scene_.boxes[id].mark, geometry_.boxes[id].rect);
-    for (size_t id = 0; id < scene_.groups.size(); ++id)
-      add(scene_.groups[id].seat, scene_.groups[id].mark, geometry_.groups[id].rect);
-    for (const auto& [pair, stripe] : stripes) {
-      const auto& [rect, mark] = stripe;
+    for (const auto& [rect, mark] : marked_pairs(scene_, geometry_)) {
       const Colour tint = blend(style_.colour_of(mark, style_.muted), style_.background, 0.08);
       canvas_.begin_figure("difference", {});
-      canvas_.rectangle(runs_across ? Rect{-10, rect.y - 8, geometry_.size.width + 20, rect.height + 12}
-                                    : Rect{rect.x - 4, -10, rect.width + 12, geometry_.size.height + 20},
+      canvas_.rectangle(runs_across ? Rect{-10, rect.y - 5, geometry_.size.width + 20, rect.height + 10}
+                                    : Rect{rect.x - 5, -10, rect.width + 10, geometry_.size.height + 20},
                         {style_.corner_radius, style_.corner_radius}, {.fill = tint});
       canvas_.end_figure();
     }
@@ -206,7 +193,7 @@ class GraphPainter {
     const bool is_split = has_header(box) && placed.lines.size() > 1;
     const Colour& body = is_split ? style_.box : header;
     const Paint paint{body, style_.colour_of(box.mark, box.mark == Mark::muted ? style_.group_outline : style_.outline),
-                      line_width(box.mark, style_), box.kind == Box::Kind::absent};
+                      line_width(box.mark, style_, box.kind == Box::Kind::absent), box.kind == Box::Kind::absent};
     const double radius = radius_of(box, placed.rect);
 
     canvas_.begin_figure("node", box.tooltip);
@@ -265,7 +252,7 @@ Curve shaft_of(Curve curve, Direction direction) {
 
 Paint paint_of(const Edge& edge, const Style& style) {
   return {.stroke = style.colour_of(edge.mark, edge.mark == Mark::muted ? style.outline : style.edge),
-          .width = line_width(edge.mark, style),
+          .width = line_width(edge.mark, style, edge.dashed),
           .dashed = edge.dashed};
 }
 

@@ -31,7 +31,10 @@ std::string weight_text(const Subject& subject, TensorRef weight, Slot slot) {
   const std::optional<Array>& value = subject.graph()[weight.node].value;
   const bool is_setting = subject.graph().dialect() == Dialect::onnx && slot == Slot::data && value &&
                           value->size() <= kFewNumbers && value->dims().size() <= 1;
-  if (is_setting) return "= " + to_text(*value);
+  if (is_setting) {
+    const bool is_usual = value->dtype() == DType::float32 || value->dtype() == DType::int64;
+    return fmt::format("= {}{}{}", to_text(*value), is_usual ? "" : " ", is_usual ? "" : name_of(value->dtype()));
+  }
   const std::string label = tensor_label(subject.facts()[weight]);
   return subject.readers(weight) > 1 ? label + " (shared)" : label;
 }

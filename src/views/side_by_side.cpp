@@ -18,6 +18,7 @@ namespace {
 constexpr size_t kMostOpenRepeats = 4;  // of one fault; the rest stay marked in their blocks
 constexpr size_t kMostRemarks = 12;
 constexpr size_t kLargestOpenRow = 30;
+constexpr size_t kLargestOpenMatch = 8;  // in a model that is not folded
 
 Subject without_findings(const Analysis& analysis) { return {analysis.graph, analysis.facts, analysis.roles, {}}; }
 
@@ -50,6 +51,31 @@ std::vector<Remark> remarks_on(const diff::Result& result) {
   return remarks;
 }
 
+// Where the two sides of a difference each give one tensor, and those differ in shape or dtype.
+void mark_unlike_labels(Scene& scene) {
+  std::map<uint32_t, std::array<std::vector<Edge*>, 2>> leaving;  // by pair and panel
+  std::map<uint32_t, Mark> marks;
+  for (const Box& box : scene.boxes) {
+    if (box.seat.pair && box.mark > Mark::muted) marks[*box.seat.pair] = std::max(marks[*box.seat.pair], box.mark);
+  }
+  for (Edge& edge : scene.edges) {
+    const Seat& from = scene.boxes[edge.from].seat;
+    if (!from.pair || !marks.contains(*from.pair) || from.pair == scene.boxes[edge.to].seat.pair) continue;
+    leaving[*from.pair].at(from.panel).push_back(&edge);
+  }
+  const auto is_one_known_tensor = [](const std::vector<Edge*>& edges) {
+    return !edges.empty() && edges.front()->label.find('?') == std::string::npos &&
+           std::ranges::all_of(edges, [&](const Edge* edge) { return edge->output == edges.front()->output; });
+  };
+  for (const auto& [pair, sides] : leaving) {
+    if (!std::ranges::all_of(sides, is_one_known_tensor) || sides[0].front()->label == sides[1].front()->label)
+      continue;
+    for (const auto& edges : sides) {
+      for (Edge* edge : edges) edge->mark = marks[pair];
+    }
+  }
+}
+
 class SideBySide {
  public:
   SideBySide(const Analysis& model, const Analysis& other, const diff::Result& result, const SideBySideView& view)
@@ -72,6 +98,7 @@ class SideBySide {
 
     for (const uint8_t side : {0, 1}) paint_panel(side, greys_matches);
     dim_unchanged_labels(scene_);
+    mark_unlike_labels(scene_);
     return std::move(scene_);
   }
 
@@ -135,7 +162,8 @@ class SideBySide {
       const MatchedRow& row = rows_[index];
       const std::vector<NodeId>& nodes = row.nodes.at(side);
       const bool is_marked = blames_[0].mentions(row.nodes[0]) || blames_[1].mentions(row.nodes[1]);
-      const bool is_open = !folds_ || (!row.is_folded && is_marked && nodes.size() <= kLargestOpenRow);
+      const size_t most_open = is_marked ? kLargestOpenRow : kLargestOpenMatch;
+      const bool is_open = !view_.boxes || (!row.is_folded && (is_marked || !folds_) && nodes.size() <= most_open);
       if (nodes.empty()) {
         panel.place_missing(is_marked ? "no counterpart" : "not needed", index);
       } else if (is_open || nodes.size() == 1 || (*graphs_.at(side))[nodes.front()].is_variable()) {

@@ -28,7 +28,7 @@ Box PanelPainter::box_for(NodeId id) const {
   if (node.op == kGapOp)
     return {.kind = Box::Kind::absent, .title = "not exported", .name = node.name, .tooltip = node.name};
   if (node.op == onnx_ops::kMissingOp)
-    return {.kind = Box::Kind::absent, .title = node.name, .detail = "made by no node", .tooltip = node.name};
+    return {.kind = Box::Kind::absent, .title = node.name, .detail = "no such tensor", .tooltip = node.name};
   return node.is_variable() ? variable_box(subject_, id)
                             : operator_box(subject_, id, options_.scope, !options_.show_weights);
 }
@@ -76,6 +76,14 @@ void PanelPainter::pair_outputs(uint32_t rows) {
   }
 }
 
+// The names that a dangling input could have had, in place of the notes on outputs that nothing reads.
+void PanelPainter::note_outputs(NodeId producer, Box& box) const {
+  const std::vector<Output>& outputs = subject_.graph()[producer].outputs;
+  if (box.kind != Box::Kind::op) return;
+  box.notes = {"makes '" + outputs.front().name + "'"};
+  if (outputs.size() > 1) box.notes.push_back((outputs.size() > 2 ? "to '" : "and '") + outputs.back().name + "'");
+}
+
 // The reader wired such an input to its likeliest source. The picture shows what the file says.
 void PanelPainter::cut_dangling_inputs() {
   const Graph& graph = subject_.graph();
@@ -92,16 +100,15 @@ void PanelPainter::cut_dangling_inputs() {
     const auto found = dangling.find({edge.to, edge.output});
     if (found == dangling.end()) continue;
     const std::string& name = found->second;
-    std::erase_if(scene_.boxes[edge.from].notes,
-                  [](const std::string& note) { return note.starts_with("unused ") || note.starts_with("and "); });
+    if (!edge.tensors.empty()) note_outputs(edge.tensors.front().node, scene_.boxes[edge.from]);
     edge = {.from = static_cast<BoxId>(scene_.boxes.size()),
             .to = edge.to,
             .name = name,
             .dashed = true,
             .mark = Mark::error};
     scene_.boxes.push_back({.kind = Box::Kind::absent,
-                            .title = name,
-                            .detail = "made by no node",
+                            .title = "'" + name + "'",
+                            .detail = "no such tensor",
                             .tooltip = name,
                             .mark = Mark::error,
                             .group = scene_.boxes[edge.to].group});

@@ -32,6 +32,7 @@ class PanelPainter {
   Box box_for(NodeId id) const;
   void flag(Box& box, std::span<const NodeId> nodes) const;
   void pair_outputs(uint32_t rows);
+  void note_outputs(NodeId producer, Box& box) const;
   void cut_dangling_inputs();
 
   const Subject& subject_;
