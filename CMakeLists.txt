@@ -11,6 +11,7 @@ endif()
 
 option(BUILD_TESTING "Build the unit tests" ON)
 option(MXVIZ_WERROR "Treat compiler warnings as errors" OFF)
+option(MXVIZ_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
@@ -22,3 +23,4 @@ if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()
+include(cmake/package.cmake)

@@ -18,3 +18,5 @@ foreach(module IN LISTS modules)
     add_test(NAME ${module} COMMAND ${module}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endif()
 endforeach()
+
+add_subdirectory(fuzz)

@@ -9,6 +9,8 @@ namespace mxviz {
 namespace {
 
 constexpr size_t kSmallConstant = 64;  // elements
+// A constant that would outgrow its inputs by more bytes is left to run time.
+constexpr size_t kMostGrowth = size_t{256} << 10;
 
 }  // namespace
 
@@ -19,7 +21,7 @@ Node Draft::variable_like(const std::string& name, const TensorFacts& facts) {
   return node;
 }
 
-Draft::Draft(const Facts& source, const RewriteOptions& options) : options_(options), inference_(graph_, &source) {}
+Draft::Draft(const Facts& source) : inference_(graph_, &source) {}
 
 Values Draft::outputs_of(NodeId id) const {
   Values values(graph_[id].outputs.size());
@@ -46,19 +48,16 @@ std::string Draft::folding_key(const Node& node) const {
 }
 
 bool Draft::folds(NodeId id) const {
-  size_t allowed = options_.most_growth;
-  bool from_constants = true;
+  size_t allowed = kMostGrowth;
   for (const Value input : graph_[id].inputs) {
-    if (!input.present()) continue;
-    from_constants = from_constants && facts(input).value;
-    if (graph_[input.node].value) allowed += graph_[input.node].value->byte_size();
+    if (input.present() && graph_[input.node].value) allowed += graph_[input.node].value->byte_size();
   }
   size_t bytes = 0;
   for (const Value output : outputs_of(id)) {
     if (!facts(output).value) return false;
     bytes += facts(output).value->byte_size();
   }
-  return (from_constants ? options_.fold_constants : options_.fold_sizes) && bytes <= allowed;
+  return bytes <= allowed;
 }
 
 Values Draft::add(Node node) {

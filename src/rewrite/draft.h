@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "graph/emitter.h"
+#include "infer/analysis.h"
 #include "infer/inference.h"
-#include "rewrite/rewrite.h"
 
 namespace mxviz {
 
@@ -14,7 +14,7 @@ namespace mxviz {
 // written into it too, and copied out when they are done; like folded nodes, they then stay behind unused.
 class Draft {
  public:
-  Draft(const Facts& source, const RewriteOptions& options);
+  explicit Draft(const Facts& source);
 
   static Node variable_like(const std::string& name, const TensorFacts& facts);
 
@@ -42,7 +42,6 @@ class Draft {
   bool folds(NodeId id) const;
   std::string folding_key(const Node& node) const;
 
-  const RewriteOptions& options_;
   Graph graph_{Dialect::onnx};
   Inference inference_;
   std::map<std::string, Values> folded_;  // so that a shared weight is rearranged once

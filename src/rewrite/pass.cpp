@@ -35,14 +35,14 @@ Shape in_terms_of_source(const Shape& made, Shape wanted) {
 
 Pass::Pass(Rewriting& shared, const Graph& source, const Facts& facts, Pass* outer)
     : shared_(shared), source_(source), facts_(facts), outer_(outer), values_(source.tensor_count()),
-      readers_(source.tensor_count()), is_head_(source.tensor_count()) {
+      is_wanted_(source.tensor_count()), is_head_(source.tensor_count()) {
   for (NodeId id = 0; id < source.size(); ++id) {
     for (const TensorRef input : source[id].inputs) {
-      if (input.present()) ++readers_[source.tensor_index(input)];
+      if (input.present()) is_wanted_[source.tensor_index(input)] = true;
     }
   }
   for (const TensorRef head : source.heads) {
-    ++readers_[source.tensor_index(head)];
+    is_wanted_[source.tensor_index(head)] = true;
     is_head_[source.tensor_index(head)] = outer == nullptr;
   }
 }
@@ -121,11 +121,7 @@ Value Pass::named_head(TensorRef head, bool repeated) {
   return named;
 }
 
-bool Pass::wanted(size_t index) const { return has(Out(index)) && readers_[source_.tensor_index(output(index))] > 0; }
-
-size_t Pass::readers(size_t input) const {
-  return has(In(input)) ? readers_[source_.tensor_index(node().inputs[input])] : 0;
-}
+bool Pass::wanted(size_t index) const { return has(Out(index)) && is_wanted_[source_.tensor_index(output(index))]; }
 
 void Pass::label_new_nodes() {
   for (; first_unlabelled_ < shared_.draft.graph().size(); ++first_unlabelled_) {
@@ -238,11 +234,7 @@ Values Pass::inline_subgraph(size_t subgraph, const Values& inputs) {
 }
 
 void Pass::keep() {
-  if (!node().subgraphs.empty() && node().rule) {
-    Values own = inputs();
-    own.resize(onnx_ops::own_input_count(node()));
-    return keep(std::move(own), node().attributes);
-  }
+  if (!node().subgraphs.empty() && node().rule) return keep_with_bodies();
   Node copy = node();
   copy.inputs = inputs();
   try {
@@ -255,9 +247,11 @@ void Pass::keep() {
   set_outputs(values);
 }
 
-void Pass::keep(Values own_inputs, Attributes attributes) {
+void Pass::keep_with_bodies() {
   std::vector<Body> bodies;
   size_t next_capture = onnx_ops::own_input_count(node());
+  Values own_inputs = inputs();
+  own_inputs.resize(next_capture);
   for (size_t index = 0; index < node().subgraphs.size(); ++index) {
     const Subgraph& subgraph = node().subgraphs[index];
     const std::vector<NodeId> variables = subgraph.graph->free_variables();
@@ -273,15 +267,7 @@ void Pass::keep(Values own_inputs, Attributes attributes) {
     };
     next_capture += subgraph.captures;
   }
-  set_outputs(emit(node().op, std::move(own_inputs), std::move(attributes), output_count(), bodies));
-}
-
-void Pass::absorb(Value value) {
-  if (outer_) return;
-  const std::vector<NodeId>& more = producer(value).origins;
-  std::vector<NodeId> merged;
-  std::ranges::set_union(origins_, more, std::back_inserter(merged));
-  origins_ = std::move(merged);
+  set_outputs(emit(node().op, std::move(own_inputs), node().attributes, output_count(), bodies));
 }
 
 }  // namespace mxviz

@@ -59,9 +59,6 @@ class Pass final : public RewriteEmitter {
   void caveat(Severity severity, std::string message) override { caveats_.emplace_back(severity, std::move(message)); }
 
   void keep() override;
-  void keep(Values inputs, Attributes attributes) override;
-  void absorb(Value value) override;
-  size_t readers(size_t input) const override;
 
  private:
   void begin(NodeId id);
@@ -70,6 +67,7 @@ class Pass final : public RewriteEmitter {
   void label_new_nodes();
   void name_after_source(size_t index, Value value);
   void add_gap(const std::string& reason);
+  void keep_with_bodies();
   void set_outputs(const Values& values);
 
   Rewriting& shared_;
@@ -77,8 +75,7 @@ class Pass final : public RewriteEmitter {
   const Facts& facts_;
   Pass* outer_;
   Values values_;  // these three are by tensor of the source
-  std::vector<size_t> readers_;
-  std::vector<bool> is_head_;
+  std::vector<bool> is_wanted_, is_head_;
 
   // Of the node in hand.
   NodeId id_ = 0;

@@ -38,10 +38,10 @@ Findings gather(const Rewriting& rewriting, const std::vector<NodeId>& kept, con
 
 }  // namespace
 
-Analysis rewrite(const Analysis& source, const RewriteRule& rule, const RewriteOptions& options) {
+Analysis rewrite(const Analysis& source, const RewriteRule& rule) {
   const Graph& graph = source.graph;
   const std::vector<bool> labels = feeds_only_labels(graph);
-  Rewriting rewriting{.rule = rule, .draft = Draft(source.facts, options)};
+  Rewriting rewriting{.rule = rule, .draft = Draft(source.facts)};
   Pass pass(rewriting, graph, source.facts);
 
   // The inputs come first, so that any node can read a size from them.
@@ -54,7 +54,7 @@ Analysis rewrite(const Analysis& source, const RewriteRule& rule, const RewriteO
     roles[value.node] = role;
     if (role == Role::label || labels[id]) continue;
     rewriting.sizes.notice(value, pass.shape(value));
-    if (options.keep_unused_inputs) roots.push_back(value);
+    roots.push_back(value);
   }
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Role role = source.roles[id];

@@ -20,7 +20,7 @@ def sizes(shape):
 
 def single_operators(case):
     """The operators of a case that read only variables, as attributes.cpp takes them."""
-    known = {name: f"{dtype} {sizes(shape)}" for name, shape, dtype in case.get("tensors", ())}
+    known = {name: f"{dtype} {sizes(shape)}" for name, shape, dtype in case.get("tensors", ()) if shape is not None}
     nodes = case["symbol"]["nodes"]
     for node in nodes:
         inputs = [known.get(nodes[entry[0]]["name"]) for entry in node["inputs"]]

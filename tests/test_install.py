@@ -1,0 +1,59 @@
+"""The installed copy of the build that $MXVIZ lies in, and its Debian package."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ["MXVIZ"]).resolve().parent
+
+
+def run(*words, cwd=None, status=0):
+    done = subprocess.run(list(map(str, words)), cwd=cwd, capture_output=True, text=True, check=False)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+@pytest.fixture
+def prefix(tmp_path):
+    run("cmake", "--install", BUILD, "--prefix", tmp_path / "prefix")
+    return tmp_path / "prefix"
+
+
+def test_the_installed_program_needs_no_checkout(prefix, tmp_path):
+    program = prefix / "bin/mxviz"
+    assert str(ROOT) not in run("readelf", "--dynamic", program).stdout
+    model = prefix / "share/doc/mxviz/samples/resnet-symbol.json"
+    for picture in ("net.png", "net.html"):
+        run(program, "plot", model, "--shape", "1,3,32,32", "--style", "dark", "-o", tmp_path / picture, cwd="/")
+        assert (tmp_path / picture).stat().st_size > 10_000
+
+
+def test_the_library_sample_builds_against_the_installed_copy(prefix, tmp_path):
+    shutil.copytree(ROOT / "samples", tmp_path / "samples")
+    flags = "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror"
+    run("cmake", "-G", "Ninja", "-S", "samples/library", "-B", "b", f"-DCMAKE_PREFIX_PATH={prefix}", flags, cwd=tmp_path)
+    run("cmake", "--build", "b", cwd=tmp_path)
+    convert = (tmp_path / "b/convert", "samples/resnet-symbol.json", "N,3,32,32")
+    assert run(*convert, "pool_output", cwd=tmp_path).stdout == "pool_output is float32 N 16 1 1\nmodel.onnx is equivalent\n"
+    assert "N×10" in (tmp_path / "model.svg").read_text()
+    assert "pool_output" in run(*convert, "pool", cwd=tmp_path, status=1).stderr
+
+
+def test_the_library_exports_only_its_api(prefix):
+    symbols = run("nm", "--dynamic", "--defined-only", "--demangle", next(prefix.rglob("libmxviz.so"))).stdout
+    own = [line for line in symbols.splitlines() if " T mxviz::" in line]
+    assert own
+    assert all("mxviz::v1::" in line for line in own)
+
+
+def test_the_package_declares_its_dependencies(tmp_path):
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
+    (package,) = tmp_path.glob("*.deb")
+    depends = run("dpkg-deb", "--field", package, "Depends").stdout
+    assert all(name in depends for name in ("libgvc", "libonnx", "libprotobuf", "libarchive", "fonts-liberation"))
+    contents = run("dpkg-deb", "--contents", package).stdout
+    assert all(path in contents for path in ("usr/bin/mxviz", "man1/mxviz.1", "bash-completion", "mxviz-config.cmake"))
