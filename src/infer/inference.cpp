@@ -12,6 +12,7 @@
 namespace mxviz {
 namespace {
 
+constexpr size_t kMostPasses = 4;  // over the stored constants, however many nodes read them
 constexpr size_t kMostEvaluatedGrowth = 8 * limits::kFoldedBytes;
 
 // `preferred`, with its gaps filled from `fallback`.
@@ -53,7 +54,9 @@ void Inference::extend() {
     wake(id);
     if (!node.is_variable()) continue;
     overrule(output_of(id, 0), {.shape = node.declared_shape, .dtype = node.declared_dtype});
-    if (node.value) set_value(output_of(id, 0), *node.value);
+    if (!node.value) continue;
+    set_value(output_of(id, 0), *node.value);
+    stored_bytes_ += node.value->byte_size();
   }
 }
 
@@ -74,7 +77,8 @@ void Inference::set_value(TensorRef tensor, const Array& value) {
   if (graph_.dialect() != Dialect::onnx) return;
   TensorFacts& facts = facts_->entry(tensor).facts;
   facts.value = value;
-  if (!is_float(value.dtype()) && value.size() <= onnx_ops::kFollowedElements) facts.elements = Shape(value.integers()).dims();
+  if (!is_float(value.dtype()) && value.size() <= onnx_ops::kFollowedElements)
+    facts.elements = Shape(value.integers()).dims();
 }
 
 void Inference::wake(NodeId id) {
@@ -144,7 +148,8 @@ void Inference::visit(NodeId id) {
 void Inference::evaluate(NodeId id) {
   const Node& node = graph_[id];
   if (node.outputs.empty() || (*facts_)[output_of(id, 0)].value) return;
-  if (const std::optional<Array> value = value_from_elements((*facts_)[output_of(id, 0)]); value && node.outputs.size() == 1) {
+  if (const std::optional<Array> value = value_from_elements((*facts_)[output_of(id, 0)]);
+      value && node.outputs.size() == 1) {
     return set_value(output_of(id, 0), *value);
   }
   std::vector<const Array*> inputs;
@@ -155,7 +160,8 @@ void Inference::evaluate(NodeId id) {
     inputs.push_back(value ? &*value : nullptr);
     if (value) bytes_in += value->byte_size();
   }
-  if (evaluated_growth_ > kMostEvaluatedGrowth) return;
+  if (evaluated_growth_ > kMostEvaluatedGrowth || evaluated_bytes_ > kMostEvaluatedGrowth + kMostPasses * stored_bytes_)
+    return;
   const std::optional<std::vector<Array>> results = onnx_ops::evaluate(node, inputs);
   if (!results) return;
   size_t bytes_out = 0;
@@ -163,6 +169,7 @@ void Inference::evaluate(NodeId id) {
     set_value(output_of(id, i), (*results)[i]);
     bytes_out += (*results)[i].byte_size();
   }
+  evaluated_bytes_ += node.family == Family::reshaping ? bytes_out : bytes_in;  // a slice reads no more than it gives
   // What is made from a grown constant is as large again, so that counts too.
   const bool from_stored = std::ranges::all_of(
       node.inputs, [&](TensorRef input) { return !input.present() || graph_[input.node].is_variable(); });

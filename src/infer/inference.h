@@ -57,9 +57,9 @@ class Inference {
   std::map<std::pair<NodeId, size_t>, std::unique_ptr<Inference>> nested_;
   std::map<std::pair<NodeId, size_t>, Dim> data_dependent_;
   std::set<std::pair<std::string, std::string>> constrained_;
-  std::unordered_map<Dim, Dim> pinned_;  // symbolic sizes that have to be a certain number
+  std::unordered_map<Dim, Dim> pinned_;                         // symbolic sizes that have to be a certain number
   std::map<std::pair<NodeId, std::string>, Finding> findings_;  // one of each code for a node
-  size_t evaluated_growth_ = 0;
+  size_t evaluated_growth_ = 0, evaluated_bytes_ = 0, stored_bytes_ = 0;
 };
 
 }  // namespace mxviz

@@ -109,6 +109,7 @@ class Decoder {
       if (field.number == onnx::ModelProto::kGraphFieldNumber) {
         split(field.payload, [&](const WireField& part) { take_graph_field(part, skeleton); });
       } else {
+        count_entry();
         head += field.whole;
       }
     });
@@ -151,7 +152,10 @@ class Decoder {
     return *message;
   }
 
+  void count_entry() { limits::enforce(++entries_, limits::kTensors, "entries in an ONNX file"); }
+
   void take_graph_field(const WireField& field, std::string& skeleton) {
+    count_entry();
     if (field.number == onnx::GraphProto::kNodeFieldNumber) limits::enforce(++outer_nodes_, limits::kNodes, "nodes");
     if (field.number != onnx::GraphProto::kInitializerFieldNumber) {
       skeleton += field.whole;
@@ -279,7 +283,7 @@ class Decoder {
   ExternalData external_;
   Arena arena_;
   std::vector<std::pair<const TensorProto*, Payload>> initializers_;
-  size_t outer_nodes_ = 0, nodes_ = 0;
+  size_t entries_ = 0, outer_nodes_ = 0, nodes_ = 0;
 };
 
 }  // namespace

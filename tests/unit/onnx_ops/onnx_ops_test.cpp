@@ -132,6 +132,13 @@ TEST_F(OnnxOps, LeavesAloneWhatItCannotCompute) {
   EXPECT_FALSE(facts(op("Expand", {matrix(), ints({1 << 30, 1, 1})})).value);
 }
 
+TEST_F(OnnxOps, StopsComputingOnAConstantThatVeryManyNodesRead) {
+  const TensorRef large = constant(Array(DType::uint8, {1 << 20}, Array::Bytes(1 << 20)));
+  EXPECT_TRUE(facts(op("Gather", {large, ints({0})})).value);
+  for (int reader = 0; reader < 1000; ++reader) op("Gather", {large, ints({0})});
+  EXPECT_FALSE(facts(op("Gather", {large, ints({0})})).value);
+}
+
 TEST_F(OnnxOps, RefusesWhatCannotBe) {
   EXPECT_THROW(op("Reshape", {matrix(), ints({4, -1})}), Fault);
   EXPECT_THROW(op("Reshape", {matrix(), ints({-1, -1})}), Fault);
