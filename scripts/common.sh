@@ -33,6 +33,15 @@ use_python_tools() {
   PATH=$PWD/build/venv/bin:$PATH
 }
 
+# Installs the JavaScript tools of the viewer's tests in node_modules when their list has changed.
+use_node_tools() {
+  command -v npm >/dev/null || install_packages node
+  if ! cmp -s package-lock.json node_modules/installed.json; then
+    npm ci --silent --no-audit --no-fund
+    cp package-lock.json node_modules/installed.json
+  fi
+}
+
 # build PRESET [CMAKE ARGUMENT...]
 build() {
   cmake --preset "$@" --log-level=WARNING

@@ -41,8 +41,8 @@ class DiffCommand final : public Command {
     const diff::Comparison comparison = compare_with(model, request_, other_, other_params_, console);
     console.print(wants_json() ? report::Json::document(report::comparison_json(comparison))
                                : report::comparison_text(comparison, console.terminal()));
-    if (picture_.output || picture_.format) {
-      writer.write(views::comparison_scene(comparison, {model.source.name, other_}), model.stem + "-diff", console);
+    if (picture_.output || picture_.format || picture_.open) {
+      writer.write(comparison, {model.source.name, other_}, request_, model.stem + "-diff", console);
     }
     if (comparison.result.verdict == diff::Verdict::undecided) return Exit::undecided;
     return comparison.result.verdict == diff::Verdict::different ? Exit::faulty : Exit::done;

@@ -39,6 +39,7 @@ class PlotCommand final : public Command {
             .purpose = "Draw a model, with the shape of every tensor",
             .flags = with_model_flags(request_, std::move(flags)),
             .examples = {{"mxviz plot net-symbol.json --shape data=1,3,224,224", "An overview, as net.svg"},
+                         {"mxviz plot net-symbol.json -o net.html --open", "A page to explore in the browser"},
                          {"mxviz plot net-symbol.json --unfold stage2 -o net.pdf", "With one block open"},
                          {"mxviz plot net-symbol.json --around fc1 -o fc1.png", "One layer and its neighbours"},
                          {"mxviz plot net-symbol.json net.onnx", "Beside an export of it"}}};
@@ -50,7 +51,7 @@ class PlotCommand final : public Command {
     const model::Model model = model::load(request_);
     if (other_) return plot_both(model, writer, console);
     console.show(model.analysis.findings);
-    writer.write(scene_of(model), model.stem, console);
+    draw(model, writer, console);
     return exit_for(model.analysis.findings);
   }
 
@@ -58,7 +59,7 @@ class PlotCommand final : public Command {
   Exit plot_both(const model::Model& model, const PictureWriter& writer, const Console& console) const {
     const diff::Comparison comparison = compare_with(model, request_, *other_, std::nullopt, console);
     const auto view = folded_as_asked(views::SideBySideView{model.source.name, *other_});
-    writer.write(views::comparison_scene(comparison, view), model.stem, console);
+    writer.write(comparison, view, request_, model.stem, console);
     if (comparison.result.verdict != diff::Verdict::different) return Exit::done;
     console.say("the models differ; 'mxviz diff' gives the causes and cures");
     return Exit::faulty;
@@ -79,18 +80,31 @@ class PlotCommand final : public Command {
     }
   }
 
-  Scene scene_of(const model::Model& model) const {
+  void draw(const model::Model& model, const PictureWriter& writer, const Console& console) const {
     const Analysis& analysis = model.analysis;
+    const auto write = [&](Scene scene, const std::vector<const Analysis*>& shown) {
+      if (writer.wants_page()) {
+        writer.write(viewer::scene_content(shown, std::move(scene)), request_, model.stem, console);
+      } else {
+        writer.write(std::move(scene), model.stem, console);
+      }
+    };
     if (around_) {
       const NodeId centre =
           model.located([&] { return model::find_node(analysis.graph, {.flag = "--around", .word = *around_}); });
-      return views::neighbourhood_scene(analysis, centre, depth_.value_or(kUsualDepth), show_weights_);
+      write(views::neighbourhood_scene(analysis, centre, depth_.value_or(kUsualDepth), show_weights_), {&analysis});
+    } else if (beside_onnx_) {
+      if (model.is_onnx()) {
+        refuse_plot_flags(fmt::format("'{}' is an ONNX file already", model.source.name), "leave out --beside-onnx");
+      }
+      const Analysis lowered = lower(analysis);
+      const auto view = folded_as_asked(views::SideBySideView{model.source.name, "as mxviz exports it"});
+      write(views::export_scene(analysis, lowered, view), {&analysis, &lowered});
+    } else if (writer.wants_page()) {
+      writer.write(viewer::model_content(analysis, folded_as_asked(views::ModelView{})), request_, model.stem, console);
+    } else {
+      write(views::model_scene(analysis, folded_as_asked(views::ModelView{})), {&analysis});
     }
-    if (!beside_onnx_) return views::model_scene(analysis, folded_as_asked(views::ModelView{}));
-    if (model.is_onnx())
-      refuse_plot_flags(fmt::format("'{}' is an ONNX file already", model.source.name), "leave out --beside-onnx");
-    return views::export_scene(analysis, lower(analysis),
-                               folded_as_asked(views::SideBySideView{model.source.name, "as mxviz exports it"}));
   }
 
   template <typename View>

@@ -22,8 +22,9 @@ class Chooser {
 
   // First the outline of the model, then examples of what it repeats. More of the same adds length but little
   // insight, so it gets only a part of the budget.
-  void choose() {
+  void choose(bool with_examples) {
     open_outline(budget_ * 2 / 3);
+    if (!with_examples) return;
     open_examples();
     open_outline(budget_);
     while (open_kinds(budget_ * 3 / 5)) open_outline(budget_);
@@ -111,9 +112,14 @@ class Chooser {
   bool hides_outline(BlockId id) const {
     constexpr size_t kFewInstances = 12, kSmallInstance = 24, kLargeChild = 8;
     const Block& block = tree_[id];
-    if (block.kind == Kind::sequence) { return block.varies && block.children.size() <= kFewInstances && block.operators <= kSmallInstance * block.children.size(); }
+    if (block.kind == Kind::sequence) {
+      return block.varies && block.children.size() <= kFewInstances &&
+             block.operators <= kSmallInstance * block.children.size();
+    }
     if (block.kind != Kind::scope) return block.kind == Kind::section && block.layers > 0;
-    const auto is_large = [&](BlockId child) { return tree_[child].operators >= kLargeChild && tree_[child].layers > 1; };
+    const auto is_large = [&](BlockId child) {
+      return tree_[child].operators >= kLargeChild && tree_[child].layers > 1;
+    };
     return 4 * block.layers > tree_[tree_.root()].layers || std::ranges::any_of(block.children, is_large);
   }
 
@@ -140,9 +146,11 @@ class Chooser {
     }
   }
 
-  bool is_exact_repeat(BlockId id) const { return tree_[id].is_repeat() && !tree_[id].varies && tree_[id].children.size() > 2; }
+  bool is_exact_repeat(BlockId id) const {
+    return tree_[id].is_repeat() && !tree_[id].varies && tree_[id].children.size() > 2;
+  }
 
- BlockId instance_of(BlockId id) const { return tree_[id].is_repeat() ? tree_[id].children.front() : id; }
+  BlockId instance_of(BlockId id) const { return tree_[id].is_repeat() ? tree_[id].children.front() : id; }
 
   // The closed blocks, sorted into kinds by `key`, with the kind that holds most of the model first.
   template <typename Key>
@@ -166,16 +174,17 @@ class Chooser {
     for (const auto& kind :
          closed_kinds([&](BlockId id) { return tree_[tree_[id].is_repeat() ? tree_[id].children[1] : id].outline; })) {
       uint64_t total = 0;
- for (const BlockId id : kind) total += weight(id);
- if (total < least_weight) break;
- const auto repeat = std::ranges::find_if(kind, [&](BlockId id) { return tree_[id].is_repeat(); });
+      for (const BlockId id : kind) total += weight(id);
+      if (total < least_weight) break;
+      const auto repeat = std::ranges::find_if(kind, [&](BlockId id) { return tree_[id].is_repeat(); });
       const BlockId id = repeat == kind.end() ? kind.front() : *repeat;
       const BlockId example = instance_of(id);
       const size_t cost = cost_of_opening(example) + (example == id ? 0 : 1);
       const bool is_plain =
           tree_[example].kind == Kind::node || tree_[example].kind == Kind::layer || tree_[example].kind == Kind::scope;
       const bool is_tangled = tree_[example].entries > kMostExampleEntries;
- if (is_plain || is_tangled || tree_[example].layers == 0 || tree_[example].is_repeat() || boxes_ + cost > budget_) continue;
+      if (is_plain || is_tangled || tree_[example].layers == 0 || tree_[example].is_repeat() || boxes_ + cost > budget_)
+        continue;
       if (example != id) {
         open_[id] = apart_[example] = true;
         apart_[tree_[id].children.back()] = tree_[id].children.size() == 2;
@@ -183,10 +192,11 @@ class Chooser {
       }
       open_heaviest({example}, budget_, [&](BlockId inner) {
         const Block& block = tree_[inner];
-        return block.kind == Kind::unit || (block.layers > 0 && block.kind != Kind::node && block.kind != Kind::layer && !block.is_repeat());
+        return block.kind == Kind::unit ||
+               (block.layers > 0 && block.kind != Kind::node && block.kind != Kind::layer && !block.is_repeat());
       });
       if (least_weight > 0) break;
- least_weight = total * 2 / 3;
+      least_weight = total * 2 / 3;
     }
   }
 
@@ -226,7 +236,7 @@ class Chooser {
 
 Fold fold(const BlockTree& tree, const FoldOptions& options) {
   Chooser chooser(tree, options.boxes);
-  chooser.choose();
+  chooser.choose(options.with_examples);
   for (const BlockId id : options.opened) chooser.force(id);
   Fold result = chooser.result();
   result.part_of.assign(tree.root(), kNoPart);  // the root is the first block after the nodes

@@ -35,6 +35,7 @@ struct Fold {
 struct FoldOptions {
   size_t boxes = 0;             // blocks are opened, the most telling first, while the parts are no more than this
   std::vector<BlockId> opened;  // opened on top of that, with the blocks around them. A node gets its own box
+  bool with_examples = true;    // otherwise only the outline of the model is opened
 };
 
 Fold fold(const BlockTree& tree, const FoldOptions& options);

@@ -14,18 +14,6 @@
 namespace mxviz::views {
 namespace {
 
-size_t end_count(const Subject& subject) {
-  size_t ends = subject.graph().heads.size();
-  for (NodeId id = 0; id < subject.graph().size(); ++id) {
-    ends += subject.graph()[id].is_variable() && !subject.is_weight(id) ? 1 : 0;
-  }
-  return ends;
-}
-
-size_t unfolded_size(const Subject& subject) { return operator_count(subject.graph()) + end_count(subject); }
-
-bool has_error(const Subject& subject, NodeId id) { return mark_of(subject.fault(id)) == Mark::error; }
-
 // Draws the model, and then the bodies of its operators, each in a frame of its own.
 class ModelPainter {
  public:
@@ -54,7 +42,7 @@ class ModelPainter {
     std::vector<structure::BlockId> opened;
     if (folds || !view_.opened.empty()) {
       const structure::BlockTree tree(job.subject.graph());
-      opened = opened_blocks(job.subject, tree, is_model);
+      opened = blocks_to_open(job.subject, tree, view_.opened, is_model);
       if (folds) place_folded(job, tree, opened, sheet);
     }
     if (!folds) place_unfolded(job, sheet);
@@ -63,24 +51,6 @@ class ModelPainter {
     if (!is_model) tie_to_owner(job.owner, first_box);
     std::ranges::sort(opened);
     plan_bodies(job, sheet, opened);
-  }
-
-  std::vector<structure::BlockId> opened_blocks(const Subject& subject, const structure::BlockTree& tree,
-                                                bool is_model) const {
-    const Graph& graph = subject.graph();
-    std::vector<structure::BlockId> opened;
-    for (const std::string& name : view_.opened) {
-      std::vector<structure::BlockId> found = blocks_named(graph, tree, name);
-      for (NodeId id = 0; found.empty() && id < graph.size(); ++id) {
-        if (holds_name(graph[id], name)) found.push_back(id);
-      }
-      if (found.empty() && is_model) refuse_block_name(graph, tree, name);
-      opened.insert(opened.end(), found.begin(), found.end());
-    }
-    for (NodeId id = 0; id < graph.size(); ++id) {
-      if (has_error(subject, id)) opened.push_back(id);
-    }
-    return opened;
   }
 
   void place_unfolded(const Job& job, Sheet& sheet) const {
@@ -148,7 +118,7 @@ class ModelPainter {
     const bool all_fit = needed <= boxes_left_;
     const size_t share = bodies.empty() ? 0 : boxes_left_ / bodies.size();
     for (const auto& [id, index] : bodies) {
-      const bool is_asked_for = std::ranges::binary_search(opened, id) || has_error(job.subject, id);
+      const bool is_asked_for = std::ranges::binary_search(opened, id) || job.subject.has_error(id);
       if (!all_fit && !is_asked_for && (graph[id].family != Family::control || share < kLeastRoom)) continue;
       const BoxId owner = sheet.box_of(id);
       scene_.groups.push_back({.title = graph[id].subgraphs[index].name,

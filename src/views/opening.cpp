@@ -82,4 +82,22 @@ void refuse_block_name(const Graph& graph, const structure::BlockTree& tree, con
                                         : "give a name that the picture shows on a block, or the name of an operator"});
 }
 
+std::vector<BlockId> blocks_to_open(const Subject& subject, const structure::BlockTree& tree,
+                                    const std::vector<std::string>& names, bool must_exist) {
+  const Graph& graph = subject.graph();
+  std::vector<BlockId> opened;
+  for (const std::string& name : names) {
+    std::vector<BlockId> found = blocks_named(graph, tree, name);
+    for (NodeId id = 0; found.empty() && id < graph.size(); ++id) {
+      if (holds_name(graph[id], name)) found.push_back(id);
+    }
+    if (found.empty() && must_exist) refuse_block_name(graph, tree, name);
+    opened.insert(opened.end(), found.begin(), found.end());
+  }
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (subject.has_error(id)) opened.push_back(id);
+  }
+  return opened;
+}
+
 }  // namespace mxviz::views

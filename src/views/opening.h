@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "structure/blocks.h"
+#include "views/subject.h"
 
 namespace mxviz::views {
 
@@ -17,5 +18,9 @@ bool holds_name(const Node& node, const std::string& name);
 
 // Throws Failure, with the nearest name.
 [[noreturn]] void refuse_block_name(const Graph& graph, const structure::BlockTree& tree, const std::string& name);
+
+// The blocks that `names` mean, the operators whose bodies hold them, and the nodes with errors.
+std::vector<structure::BlockId> blocks_to_open(const Subject& subject, const structure::BlockTree& tree,
+                                               const std::vector<std::string>& names, bool must_exist);
 
 }  // namespace mxviz::views

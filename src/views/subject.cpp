@@ -56,4 +56,14 @@ size_t operator_count(const Graph& graph) {
   return count;
 }
 
+size_t end_count(const Subject& subject) {
+  size_t ends = subject.graph().heads.size();
+  for (NodeId id = 0; id < subject.graph().size(); ++id) {
+    ends += subject.graph()[id].is_variable() && !subject.is_weight(id) ? 1 : 0;
+  }
+  return ends;
+}
+
+size_t unfolded_size(const Subject& subject) { return operator_count(subject.graph()) + end_count(subject); }
+
 }  // namespace mxviz::views

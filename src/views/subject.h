@@ -21,6 +21,7 @@ class Subject {
   size_t readers(TensorRef tensor) const { return readers_[graph_->tensor_index(tensor)]; }  // operators and heads
   // The gravest finding that blames the node, or one of its weights. Null when there is none.
   const Finding* fault(NodeId id) const { return faults_[id]; }
+  bool has_error(NodeId id) const { return faults_[id] != nullptr && faults_[id]->severity == Severity::error; }
 
  private:
   void blame(const Finding& finding);
@@ -33,5 +34,7 @@ class Subject {
 };
 
 size_t operator_count(const Graph& graph);
+size_t end_count(const Subject& subject);      // of inputs and outputs
+size_t unfolded_size(const Subject& subject);  // in boxes
 
 }  // namespace mxviz::views

@@ -1,6 +1,7 @@
 """What `plot` shows of a model, read back from its SVG."""
 
 import json
+import os
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -135,3 +136,12 @@ def test_an_onnx_file_folds_alike(mxviz, plot):
     picture = plot("resnet.onnx")
     assert picture.titles.count("residual unit ×3") == 3
     assert ["1×16×8×8"] in picture.labels
+
+
+def test_open_hands_the_file_to_the_desktop(mxviz, scratch):
+    assert "cannot run xdg-open" in mxviz("plot", *ALEXNET, "--open", env={"PATH": str(scratch)}).stderr
+    os.mkfifo("opened")
+    Path("xdg-open").write_text('#!/bin/sh\necho "$@" >opened\n')
+    Path("xdg-open").chmod(0o755)
+    mxviz("plot", *ALEXNET, "--format", "html", "--open", env={"PATH": str(scratch)})
+    assert Path("opened").read_text() == f"{scratch / 'alexnet.html'}\n"

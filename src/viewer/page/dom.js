@@ -1,0 +1,59 @@
+// Elements are only ever made here, and strings only ever become text nodes, so a name cannot turn into markup.
+
+/** @typedef {Record<string, string | number | undefined>} Attributes */
+/** @typedef {Node | string | false | undefined} Child */
+
+/**
+ * @template {Element} T
+ * @param {T} element
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+function filled(element, attributes, children) {
+  for (const [key, value] of Object.entries(attributes)) {
+    if (value !== undefined) element.setAttribute(key, String(value));
+  }
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+/** @param {string} tag @param {Attributes} attributes @param {Child[]} children */
+export function html(tag, attributes = {}, children = []) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+/** @param {string} tag @param {Attributes} attributes @param {Child[]} children */
+export function svg(tag, attributes = {}, children = []) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** @param {string} kind @param {Child[]} children @param {() => void} action */
+export function button(kind, children, action) {
+  const element = html("button", { class: kind }, children);
+  element.addEventListener("click", action);
+  return element;
+}
+
+/** @param {Child[]} cells @param {string} [kind] */
+export function row(cells, kind) {
+  return html(
+    "tr",
+    { class: kind },
+    cells.map((cell) => html("td", {}, [cell])),
+  );
+}
+
+/** @param {string} id */
+export function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+let toastTimer = 0;
+
+/** @param {string} text */
+export async function copy(text) {
+  const refusal = await navigator.clipboard.writeText(text).catch(() => "The browser did not allow copying");
+  byId("toast").textContent = `${refusal ?? "Copied"}: ${text}`;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => byId("toast").replaceChildren(), 4000);
+}
