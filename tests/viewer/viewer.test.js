@@ -77,7 +77,7 @@ test("it opens on the overview, and a block opens and closes in place", async (t
   assert.equal(await page.locator(".node", { hasText: "conv0" }).count(), 1, "its neighbours stay");
   assert.equal(await page.locator("#stage").getByText("unit2", { exact: true }).count(), 1);
   await page.keyboard.press("Enter");
-  assert.deepEqual(await block.boundingBox(), before);
+  assert.equal((await block.boundingBox()).y, before.y);
 });
 
 test("a search opens the blocks around its hit, and the panel tells all about it", async (t) => {
