@@ -82,6 +82,7 @@ Dim divide_by_number(const Dim& a, int64_t positive) {
     if (term.coefficient != 1 || term.factors.size() != 1) continue;
     const DimAtom& atom = *term.factors.front();
     if (atom.step != Dim::Step::floor_divide || !atom.right.is_number()) continue;
+    if (atom.right.number() > INT32_MAX / positive) continue;  // merging must not be what overflows
     return outside + (atom.left + atom.right * (inside - from_term(term))) / (atom.right * positive);
   }
   return outside + quotient_atom(inside, positive);

@@ -65,6 +65,12 @@ TEST(Dim, AFormThatKeepsGrowingBecomesUnknown) {
   EXPECT_TRUE(size.is_unknown());
 }
 
+TEST(Dim, HalvingOftenIsNoOverflow) {
+  Dim size = Dim::named("H");
+  for (int i = 0; i < 100; ++i) size = (size + 1) / 2;
+  EXPECT_EQ(value_of(size, 1, 1000), 1);
+}
+
 TEST(Dim, SimplifyingAndComparingAgreeWithArithmetic) {
   std::mt19937 random(1);
   const auto draw = [&](int64_t low, int64_t high) { return low + static_cast<int64_t>(random() % (high - low + 1)); };
@@ -86,7 +92,8 @@ TEST(Dim, SimplifyingAndComparingAgreeWithArithmetic) {
       if (kind == 4) pool.emplace_back(a * b, x * y);
       if (kind == 5) pool.emplace_back(a / b, floor_divide(x, y));
       if (kind == 6) pool.emplace_back(ceil_divide(a, b), -floor_divide(-x, y));
-      ASSERT_EQ(value_of(pool.back().first, n, h), pool.back().second) << a.str() << ", " << b.str() << ", step " << kind;
+      ASSERT_EQ(value_of(pool.back().first, n, h), pool.back().second)
+          << a.str() << ", " << b.str() << ", step " << kind;
     }
   }
 }
