@@ -110,7 +110,7 @@ void add_factorisations(Catalogue& catalogue) {
   add("_linalg_gelqf linalg_gelqf", {{"mn", "mm"}, Proportion::wide});
   add("_npi_qr", {{"mk", "kn"}, Proportion::any, Precision::widened});
   add("_npi_svd", {{"mm", "m", "mn"}, Proportion::wide});
-  add("_linalg_syevd linalg_syevd", {{"mm", "m"}, Proportion::square});
+  add("_linalg_syevd", {{"mm", "m"}, Proportion::square});
   add("_npi_eig", {{"m", "mm"}, Proportion::square, Precision::widened});
   add("_npi_eigh", {{"m", "mm"}, Proportion::square, Precision::widened, {triangle}});
   add("_npi_eigvals", {{"m"}, Proportion::square, Precision::widened});

@@ -13,6 +13,7 @@ struct UpdateInputs {
   std::string_view shared;
   std::string_view count_key;  // the attribute that says how many weights there are, if there may be several
   std::string_view data = "weight grad";
+  bool states_by_row = false;  // so not of the weight's shape
 };
 
 class Update : public MxnetOperator {
@@ -36,15 +37,22 @@ class Update : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override {
     const size_t stride = one_weight().size();
-    for (size_t weight = 0; weight < weights_; ++weight)
-      ctx.same_shape({In(weight * stride), In((weight * stride) + 1), Out(weight)});
+    for (size_t weight = 0; weight < weights_; ++weight) {
+      const Shape shape = ctx.same_shape({In(weight * stride), In((weight * stride) + 1), Out(weight)});
+      for (const Port state : states_of(ctx, weight)) ctx.unify(state, inputs_.states_by_row ? Shape() : shape);
+    }
   }
 
-  // Only LAMB's first phase takes the float32 copy of a weight without changing it, and its result is float32.
+  // Beside a float32 copy of the weight the states are float32, and so is the result of a step that only reads the
+  // copy.
   void infer_types(ShapeContext& ctx) const override {
     const size_t stride = one_weight().size();
+    const bool reads_copy = inputs_.shared == "weight32";
+    const bool has_copy = reads_copy || inputs_.states.ends_with("weight32");
     for (size_t weight = 0; weight < weights_; ++weight) {
-      ctx.same_type({In(inputs_.shared == "weight32" ? stride : weight * stride), Out(weight)});
+      const MaybeDType dtype =
+          reads_copy ? ctx.unify(Out(), DType::float32) : ctx.same_type({In(weight * stride), Out(weight)});
+      for (const Port state : states_of(ctx, weight)) ctx.unify(state, has_copy ? DType::float32 : dtype);
     }
   }
 
@@ -53,6 +61,15 @@ class Update : public MxnetOperator {
     std::vector<InputPort> ports = data_inputs(inputs_.data);
     for (const InputPort& state : data_inputs(inputs_.states)) ports.push_back({state.name, Slot::state});
     return ports;
+  }
+
+  std::vector<Port> states_of(const NodeFacts& facts, size_t weight) const {
+    const size_t stride = one_weight().size();
+    std::vector<Port> states;
+    for (size_t input = weight * stride; input < (weight + 1) * stride; ++input) {
+      if (facts.node().slot(input) == Slot::state) states.push_back(In(input));
+    }
+    return states;
   }
 
   UpdateInputs inputs_;
@@ -140,7 +157,7 @@ void add_adaptive_steps(Catalogue& catalogue) {
              {needs("lr"), takes("beta1", 0.6), takes("beta2", 0.999), takes("epsilon", 1e-8), needs<int64_t>("t"),
               takes("wd", 0.0), takes("rescale_grad", 1.0), takes("clip_grad", -1.0)});
   add_update(catalogue, "_sparse_adagrad_update", {"history"}, one_step() + Settings{takes("epsilon", 1e-7)});
-  add_update(catalogue, "_contrib_group_adagrad_update", {"history"},
+  add_update(catalogue, "_contrib_group_adagrad_update", {.states = "history", .states_by_row = true},
              Settings{needs("lr"), takes("epsilon", 1e-5)} + gradient_scaling());
 }
 

@@ -57,6 +57,10 @@ UnaryFormula infinity_test(bool negative, bool positive) {
   };
 }
 
+Term sign_of(const Term& x) {
+  const Term sign = x.ready(Works::on_numbers).apply("Sign");
+  return is_float(x.dtype()) ? where(is_nan(x), 0, sign) : sign;
+}
 Term squared(const Term& x) {
   const Term number = x.ready(Works::on_numbers);
   return number * number;
@@ -80,8 +84,8 @@ std::vector<UnaryRow> arithmetic_rows() {
   return {
       {"abs _sparse_abs", "_npi_absolute _npi_abs", on_numbers("Abs"), Typing::same},
       {"negative _sparse_negative", "_npi_negative", on_numbers("Neg"), Typing::same},
-      {"sign _sparse_sign", "_npi_sign", on_numbers("Sign"), Typing::same},
-      {"_contrib_sign_ste _npx_sign_ste _sparse__contrib_sign_ste", "", on_numbers("Sign")},
+      {"sign _sparse_sign", "_npi_sign", sign_of, Typing::same},
+      {"_contrib_sign_ste _npx_sign_ste _sparse__contrib_sign_ste", "", sign_of},
       {"reciprocal", "_npi_reciprocal", on_floats("Reciprocal"), Typing::same},
       {"square _sparse_square", "_npi_square", squared, Typing::same},
       {"sqrt _sparse_sqrt", "_npi_sqrt", on_floats("Sqrt")},
