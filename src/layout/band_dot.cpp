@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "graph/disjoint_sets.h"
 #include "layout/band.h"
 #include "layout/graphviz.h"
 
@@ -17,6 +18,22 @@ Agsym_t* declare(Agraph_t* graph, int kind, std::string name, std::string value)
 }
 
 void set(void* object, Agsym_t* attribute, std::string value) { agxset(object, attribute, value.data()); }
+
+// Links alone give a connected band its rows, and subgraphs are slow. So only the ports, and one item of each further
+// component, share a subgraph with the first item of their row.
+std::vector<bool> tied_to_their_rows(const Band& band) {
+  DisjointSets components(band.items.size());
+  for (const Link& link : band.links) components.join(link.from, link.to);
+  std::vector<bool> is_tied(band.items.size());
+  for (uint32_t index = 1, first = 0; index < band.items.size(); ++index) {
+    if (band.items[index].row != band.items[first].row) {
+      first = index;
+    } else if (components.join(first, index) || index < band.ports) {
+      is_tied[first] = is_tied[index] = true;
+    }
+  }
+  return is_tied;
+}
 
 // Rows are given, and edges are routed later, so dot is left to order and space the items. Inches are written as
 // whole numbers with an exponent: no locale changes those.
@@ -34,13 +51,14 @@ std::vector<double> run_dot(const Band& band) {
 
   std::vector<Agnode_t*> nodes;
   Agraph_t* row = nullptr;
+  const std::vector<bool> is_tied = tied_to_their_rows(band);
   for (size_t index = 0; index < band.items.size(); ++index) {
     const Item& item = band.items[index];
-    if (index == 0 || item.row != band.items[index - 1].row) {
+    if (is_tied[index] && (index == 0 || item.row != band.items[index - 1].row)) {
       row = agsubg(graph, ("row" + std::to_string(item.row)).data(), 1);
       set(row, rank, "same");
     }
-    nodes.push_back(agnode(row, std::to_string(index).data(), 1));
+    nodes.push_back(agnode(is_tied[index] ? row : graph, nullptr, 1));
     set(nodes.back(), width, std::to_string(uint64_t{item.width} * 10000 / 72) + "e-4");
   }
   for (const Link& link : band.links) {

@@ -45,6 +45,7 @@ TextLines lines_of(const Box& box, const Style& style) {
   if (notes < box.notes.size()) {
     add_line(lines, Role::note, fmt::format("and {} more", box.notes.size() - notes), widest, style);
   }
+  if (box.message.empty()) return lines;
   const double message_width = std::min(widest, std::max(kWidestName * em, size_of(lines, style).width));
   for (std::string& line : wrapped(box.message, font_of(Role::message, style), message_width, kMostMessageLines)) {
     lines.push_back({Role::message, std::move(line)});

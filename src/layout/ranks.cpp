@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
+
+#include "graph/disjoint_sets.h"
 
 namespace mxviz::layout {
 namespace {
@@ -82,28 +83,23 @@ class Ranking {
   std::vector<bool> branches_that_gain(const std::vector<uint32_t>& earliest,
                                        const std::vector<uint32_t>& latest) const {
     const auto is_loose = [&](uint32_t node) { return earliest[node] != latest[node]; };
-    std::vector<uint32_t> parents(order_.size());
-    std::iota(parents.begin(), parents.end(), 0);
-    const auto branch_of = [&](uint32_t node) {
-      while (parents[node] != node) node = parents[node] = parents[parents[node]];
-      return node;
-    };
+    DisjointSets branches(order_.size());
     for (const Arc& arc : arcs_) {
-      if (is_loose(arc.from) && is_loose(arc.to)) parents[branch_of(arc.from)] = branch_of(arc.to);
+      if (is_loose(arc.from) && is_loose(arc.to)) branches.join(arc.from, arc.to);
     }
     std::vector<int64_t> gains(order_.size());
-    std::map<uint32_t, std::pair<int64_t, int64_t>> last_uses;  // early and late, by branch
+    std::map<size_t, std::pair<int64_t, int64_t>> last_uses;  // early and late, by branch
     for (const uint32_t node : order_) {
       last_uses.clear();
       for_each_next(node, [&](uint32_t next) {
-        auto& [early, late] = last_uses[branch_of(is_loose(node) ? node : next)];
+        auto& [early, late] = last_uses[branches.find(is_loose(node) ? node : next)];
         early = std::max<int64_t>(early, earliest[next] - earliest[node]);
         late = std::max<int64_t>(late, latest[next] - latest[node]);
       });
       for (const auto& [branch, uses] : last_uses) gains[branch] += uses.first - uses.second;
     }
     std::vector<bool> sinks(order_.size());
-    for (const uint32_t node : order_) sinks[node] = gains[branch_of(node)] > 0;
+    for (const uint32_t node : order_) sinks[node] = gains[branches.find(node)] > 0;
     return sinks;
   }
 

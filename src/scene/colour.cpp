@@ -17,12 +17,16 @@ std::array<int, 3> channels_of(const Colour& colour) {
 
 // WCAG's relative luminance.
 double luminance_of(const Colour& colour) {
-  const auto linear = [](int channel) {
-    const double value = channel / 255.0;
-    return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
-  };
+  static const std::array<double, 256> linear = [] {
+    std::array<double, 256> table{};
+    for (size_t channel = 0; channel < table.size(); ++channel) {
+      const double value = static_cast<double>(channel) / 255;
+      table.at(channel) = value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
+    }
+    return table;
+  }();
   const auto [red, green, blue] = channels_of(colour);
-  return 0.2126 * linear(red) + 0.7152 * linear(green) + 0.0722 * linear(blue);
+  return 0.2126 * linear.at(red) + 0.7152 * linear.at(green) + 0.0722 * linear.at(blue);
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 #include "views/side_by_side_rows.h"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_set>
 
+#include "graph/disjoint_sets.h"
 #include "rewrite/rewrite.h"
 
 namespace mxviz::views {
@@ -12,20 +12,11 @@ namespace {
 // Disjoint sets of the nodes of two graphs.
 class NodeSets {
  public:
-  explicit NodeSets(const Graphs& graphs) : first_size_(graphs[0]->size()), parents_(first_size_ + graphs[1]->size()) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
+  explicit NodeSets(const Graphs& graphs) : first_size_(graphs[0]->size()), sets_(first_size_ + graphs[1]->size()) {}
 
-  size_t size() const { return parents_.size(); }
-
-  // A set goes by its least member, and the first graph's nodes come first.
-  size_t find(size_t side, NodeId id) {
-    size_t member = side * first_size_ + id;
-    while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
-    return member;
-  }
-
-  void join(size_t one, size_t other) { parents_[std::max(one, other)] = std::min(one, other); }
+  size_t size() const { return sets_.size(); }
+  size_t find(size_t side, NodeId id) { return sets_.find(side * first_size_ + id); }
+  void join(size_t one, size_t other) { sets_.join(one, other); }
 
   // The members that are `wanted`, set by set.
   template <typename Wanted>
@@ -42,7 +33,7 @@ class NodeSets {
 
  private:
   size_t first_size_;
-  std::vector<size_t> parents_;
+  DisjointSets sets_;
 };
 
 class RowBuilder {
