@@ -78,3 +78,8 @@ def test_loop_saved_without_attributes_names_the_cause(mxviz):
 def test_loop_with_a_body_that_does_not_fit_is_refused(mxviz):
     model = saved(graph("x w b", "_foreach", attrs=LOOP, subgraphs=[layer("x", "Flatten")]))
     assert "subgraph 0 has 1 inputs" in mxviz("outputs", model, status=1).stderr
+
+
+def test_rnn_too_deep_to_write_is_refused(mxviz):
+    model = saved(layer("x p h", "RNN", mode="gru", state_size=2, num_layers=99999))
+    assert "it has 99999 layers" in mxviz("export", model, "--shape", "x=5,2,3", status=1).stderr

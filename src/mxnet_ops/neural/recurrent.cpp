@@ -200,6 +200,8 @@ Rnn::Results Rnn::scan_layer(Emitter& out, Value data, int64_t layer) const {
 }
 
 void Rnn::lower(Emitter& out) const {
+  constexpr int64_t kMostLayers = 1000;  // each takes dozens of nodes
+  if (layers_ > kMostLayers) Emitter::block(fmt::format("it has {} layers, and the most is {}", layers_, kMostLayers));
   const bool spelt_out = projection_ || cell_min_ || cell_max_;
   if (spelt_out && !is_lstm()) Emitter::block("MXNet projects and clips the state of an LSTM only");
   if (spelt_out && uses_length_)
