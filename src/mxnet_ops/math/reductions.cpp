@@ -22,6 +22,11 @@ Term without_nan(const Term& data, double neutral) {
   return is_float(data.dtype()) ? where(is_nan(data), neutral, data) : data;
 }
 
+void note_nan_order(const Term& data) {
+  if (!is_float(data.dtype())) return;
+  data.out().caveat(Severity::note, "where the data holds NaN the result may differ, as ONNX gives NaN no order");
+}
+
 class Reduction : public MxnetOperator {
  public:
   Reduction(AttrReader& attrs, Fold fold, Convention convention) : fold_(fold), axes_(Axes::read(attrs, convention)) {
@@ -49,6 +54,7 @@ class Reduction : public MxnetOperator {
   void lower(Emitter& out) const override {
     if (has_initial_) Emitter::block("MXNet does not implement 'initial'");
     const Term data = Term::input(out);
+    if (is_extreme(fold_)) note_nan_order(data);
     if (is_empty(data.shape())) {  // even its product and mean are 0
       out.set_output(out.filled(out.shape(Out()), fold_ == Fold::all ? 1 : 0, output_type(out)));
     } else {
@@ -120,6 +126,7 @@ class Search : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Term data = Term::input(out).ready(Works::on_numbers);
+    note_nan_order(data);
     if (surely_equal(axes_.count(data.shape()), 0))
       Emitter::block("it searches an empty axis, which MXNet refuses to run");
     if (is_empty(data.shape())) {
