@@ -154,7 +154,7 @@ class LevelWriter {
       const Edge& edge = scene_.edges[label.edge];
       if (label.lines.empty() || !shows(label.rect)) continue;
       Json::Members members = text_members(label);
-      members.insert(members.end(), {{"box", edge.from}, {"dim", edge.dim}});
+      members.insert(members.end(), {{"edge", label.edge}, {"dim", edge.dim}});
       labels.push_back(Json::object(members));
     }
     return Json::array(labels);

@@ -16,7 +16,7 @@ import { data } from "./model.js";
  */
 
 const BEND = 14; // room above and below an open box, for edges to find their way to its ports
-const NEAR = 36; // what is this close to a box moves with it
+const LABEL_GAP = 4;
 
 /**
  * A rising map of one axis, under which each span becomes at least as long as it needs.
@@ -120,17 +120,8 @@ class Placer {
       });
     }
     this.level.boxes.forEach((box, index) => this.placeBox(box, index, depth));
-    for (const edge of this.level.edges) this.placeEdge(edge);
-    for (const {
-      rect: [x, y, width, height],
-      lines,
-      dim,
-      box,
-    } of this.level.labels) {
-      if (this.opened.has(box)) continue; // it has its label inside
-      const [left, top] = this.carried(x, y, box);
-      this.figures.push({ kind: "label", rect: [left, top, width, height], lines, dim });
-    }
+    const courses = this.level.edges.map((edge) => this.placeEdge(edge)[0]);
+    for (const label of this.level.labels) this.placeLabel(label, courses[label.edge]);
     for (const {
       rect: [x, y, width, height],
       lines,
@@ -156,22 +147,27 @@ class Placer {
     this.opened.set(index, { ...ports, top: top + BEND, bottom: top + BEND + inner.height });
   }
 
-  /**
-   * Where a point goes that belongs to the box `index` if it is near it.
-   * @param {number} x @param {number} y @param {number} index @returns {Point}
-   */
-  carried(x, y, index) {
-    const [left, top, width, height] = this.level.boxes[index].rect;
-    const isNear = x > left - NEAR && x < left + width + NEAR && y > top - NEAR && y < top + height + NEAR;
-    return isNear ? [x + this.shifts[index][0], y + this.shifts[index][1]] : this.warp(x, y);
+  /** @param {Level["labels"][number]} label @param {Point[]} course Where its edge now runs. */
+  placeLabel({ rect: [x, y, width, height], lines, dim, edge }, course) {
+    const { from = -1, trunk, routes } = this.level.edges[edge];
+    if (this.opened.get(from)?.exits.has(trunk)) return; // it has its label inside
+    let [left, top] = this.warp(x, y);
+    if (this.opened.size > 0 && course.length > 2) {
+      // Under its box if it was there, and otherwise halfway round the first bend, where edges have parted.
+      const [start, bend, next] = course;
+      const isUnder = Math.abs(x - routes[0][0]) < BEND && y - routes[0][1] < BEND;
+      left = LABEL_GAP + (isUnder ? start[0] : (bend[0] + next[0]) / 2);
+      top = isUnder ? start[1] + y - routes[0][1] : (bend[1] + next[1]) / 2 - height;
+    }
+    this.figures.push({ kind: "label", rect: [left, top, width, height], lines, dim });
   }
 
-  /** @param {Edge} edge */
+  /** @param {Edge} edge @returns {Point[][]} Its routes as placed. */
   placeEdge(edge) {
     const { from, to, port, trunk, routes } = edge;
     const ends = [from, to].map((index) => (index === undefined ? undefined : this.level.boxes[index]));
-    routes.forEach((numbers, index) => {
-      if (numbers.length === 0) return;
+    return routes.map((numbers, index) => {
+      if (numbers.length === 0) return [];
       const [isFirst, isLast] = [index === 0, index === routes.length - 1];
       const [enters, leaves] = [isFirst && from === undefined, isLast && to === undefined];
       const route = numbers.flatMap((x, i) => (i % 2 === 0 ? [/** @type {Point} */ ([x, numbers[i + 1]])] : []));
@@ -188,6 +184,7 @@ class Placer {
       if (leaves) this.ports.exits.set(port ?? -1, points[points.length - 1]);
       const goesOn = leaves || (isLast && this.opened.get(to ?? -1)?.entries.has(trunk));
       this.figures.push({ kind: "edge", rect: boundsOf(points), points, arrow: !goesOn, edge, ends });
+      return points;
     });
   }
 

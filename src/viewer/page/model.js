@@ -13,7 +13,7 @@ import { byId } from "./dom.js";
  *   One that crosses the frame lacks `from` or `to`, and continues the trunk `port` of the level around.
  * @typedef {{rect: Rect, caption: Caption, mark?: Mark}} Group
  * @typedef {{width: number, height: number, open: boolean, boxes: Box[], edges: Edge[], groups: Group[],
- *   labels: (Caption & {box: number, dim: boolean})[], stubs: Caption[],
+ *   labels: (Caption & {edge: number, dim: boolean})[], stubs: Caption[],
  *   panels: {rect: Rect, title: string, detail: string}[]}} Level
  * @typedef {{name: string, op: string, title?: string, statistics?: [name: string, value: string][],
  *   attributes: [name: string, value: string, isDefault: number][],
