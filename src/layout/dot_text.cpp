@@ -99,8 +99,9 @@ std::string dot_node_attributes(const Scene& scene, const Style& style, const Bo
   const auto add = [&](std::string_view key, std::string_view value, bool overrides = false) {
     if (overrides || !user_sets(key)) out += fmt::format("{}{}={}", out.empty() ? "" : ", ", key, value);
   };
-  // Text must read on a fill of the user's, or on none, so the dark fills are for when the user sets neither.
-  const bool is_restyled = user_sets("fillcolor") || user_sets("style") || user_sets("fontcolor");
+  // Light text needs its dark fill, so neither is used where the user's attributes could part them.
+  const bool is_restyled =
+      user_sets("fillcolor") || user_sets("style") || user_sets("fontcolor") || user_sets("xlabel");
   const Colour& header = style.header_of(box);
   const Colour fill =
       is_restyled && style.text_on(header) != style.text ? blend(header, style.background, 0.3) : header;

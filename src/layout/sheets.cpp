@@ -112,6 +112,8 @@ class Sheets::Recorder : public Canvas {
       append_xdot_point(sheet.strokes, baseline, window);
       sheet.strokes +=
           fmt::format("{} {:.0f} {} -{} ", align == Align::left ? -1 : 0, width * scale_, text.size(), text);
+      // Newer versions do not count a backslash towards the length, and read on. Let them find spaces.
+      sheet.strokes.append(static_cast<size_t>(std::ranges::count(text, '\\')), ' ');
     });
   }
 
