@@ -73,7 +73,9 @@ class RegressionOutput final : public MxnetOperator {
     if (!data.is_known()) return;
     const Shape label = ctx.shape(In(1));
     if (!label.has_rank()) {
-      ctx.unify(In(1), data.from(1) == Shape{1} ? data.until(1) : data);
+      // A single column's label is a vector, so an open width leaves the label's rank open.
+      if (surely_equal(data.from(1), Shape{1})) ctx.unify(In(1), data.until(1));
+      if (surely_different(data.from(1), Shape{1})) ctx.unify(In(1), data);
     } else if (surely_different(label.until(1), data.until(1)) || surely_different(label.elements(), data.elements())) {
       ctx.fail("the label is {}, but must have the batch and the size of the data, {}", label.str(), data.str());
     }
