@@ -37,16 +37,18 @@ def conversions():
 
 
 def layers():
-    weight, bias = quantized(var("w"), high=4.0), quantized(var("b"))
+    bias = quantized(var("b"))
+    weight, matrix = (quantized(var("w", shape=shape, dtype="float32"), high=4.0) for shape in ((4, 4, 3, 3), (4, 12)))
     signed, unsigned = quantized(x), quantized(x, "uint8", 0.0)
     conv = contrib.quantized_conv(*operands(unsigned, weight, bias), kernel=(3, 3), pad=(1, 1), num_filter=4)
-    shapes = {"x": (2, 4, 5, 5), "w": (4, 4, 3, 3), "b": (4,)}
+    shapes = {"x": (2, 4, 5, 5), "b": (4,)}
     yield case("conv", conv, **shapes)
+    yield case("conv-that-may-clip", conv, w=(4, 4, 3, 3), blocked=True, **shapes)
     yield case("requantize", contrib.requantize(*conv), **shapes)
     yield case("requantize-calibrated", contrib.requantize(*conv, "auto", 0.0, 5.0), **shapes)
     for name, data in (("signed", signed), ("unsigned", unsigned)):
-        dense = contrib.quantized_fully_connected(*operands(data, weight, bias), num_hidden=4)
-        yield case(f"dense-{name}", dense, x=(2, 3, 4), w=(4, 12), b=(4,))
+        dense = contrib.quantized_fully_connected(*operands(data, matrix, bias), num_hidden=4)
+        yield case(f"dense-{name}", dense, x=(2, 3, 4), b=(4,))
         for kind in ("max", "avg"):
             pooled = contrib.quantized_pooling(*data, kernel=(2, 3), stride=(2, 1), pad=(1, 1), pool_type=kind)
             yield case(f"pool-{kind}-{name}", pooled, x=(1, 2, 6, 5))

@@ -1,4 +1,7 @@
 // The 8-bit twins of layers. Each takes its shapes from the float layer.
+#include <algorithm>
+#include <cmath>
+
 #include "mxnet_ops/neural/batch_norm.h"
 #include "mxnet_ops/neural/convolution.h"
 #include "mxnet_ops/neural/dense.h"
@@ -11,11 +14,18 @@
 namespace mxviz::mxnet_ops::neural {
 namespace {
 
+// On a CPU without VNNI, MXNet clips pairs of products to 16 bits, so larger weights have no one right answer.
+void require_exact_sums(const Emitter& out, Value weight) {
+  constexpr double kLargestSafe = 64;  // 2 × 64 × 255 fits
+  const std::optional<Array>& stored = out.facts(weight).value;
+  if (stored && std::ranges::all_of(stored->numbers(), [](double w) { return std::abs(w) <= kLargestSafe; })) return;
+  Emitter::block("MXNet's int32 sums depend on the CPU, unless the weights are stored and lie within ±64");
+}
+
 // The inputs of ConvInteger and MatMulInteger. Both are made unsigned, the one form that ONNX Runtime always has and
 // in which its products cannot saturate.
 Values unsigned_operands(Emitter& out, Value data, Value weight) {
-  out.caveat(Severity::warning,
-             "the export sums exactly; on a CPU without VNNI, MXNet clips pairs of products to 16 bits");
+  require_exact_sums(out, weight);
   Values operands = {data, weight};
   for (size_t i = 0; i < 2; ++i) {
     const double zero = out.dtype(operands[i]) == DType::int8 ? 128 : 0;

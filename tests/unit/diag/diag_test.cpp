@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "diag/locate.h"
@@ -16,7 +17,8 @@ std::string marked_at(std::string_view text, const std::string& pointer) {
 }
 
 TEST(Locate, FindsValuesWhateverTheLayout) {
-  const std::string text = "\xEF\xBB\xBF{\"x\": \"]\\\"{\",\r\n\"nodes\": [{}, {\"name\": \"a\",\r\n \"inputs\": [[0,1], [7, 2]]}]}";
+  const std::string text =
+      "\xEF\xBB\xBF{\"x\": \"]\\\"{\",\r\n\"nodes\": [{}, {\"name\": \"a\",\r\n \"inputs\": [[0,1], [7, 2]]}]}";
   EXPECT_EQ(marked_at(text, "/x"), R"(1:7 "]\"{")");
   EXPECT_EQ(marked_at(text, "/nodes/1/inputs/1"), "3:20 [7, 2]");
   EXPECT_EQ(marked_at(text, "/nodes/1"), R"(2:24 "a")");
