@@ -1,11 +1,15 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/command.h"
 #include "cli/other_model.h"
 #include "cli/picture.h"
+#include "diag/shell.h"
 #include "lower/lower.h"
 #include "model/model.h"
 #include "model/names.h"
+#include "tensorboard/events.h"
 #include "views/model_view.h"
 #include "views/side_by_side.h"
 
@@ -23,6 +27,7 @@ class PlotCommand final : public Command {
  public:
   Usage usage() override {
     std::vector<Flag> flags = picture_.flags();
+    std::ranges::find(flags, "--format", &Flag::names)->choices.emplace_back("tensorboard");
     flags.insert(flags.begin(),
                  {"OTHER", "", &other_, "A second model, to draw beside it with the differences marked"});
     flags.insert(
@@ -42,10 +47,12 @@ class PlotCommand final : public Command {
                          {"mxviz plot net-symbol.json -o net.html --open", "A page to explore in the browser"},
                          {"mxviz plot net-symbol.json --unfold stage2 -o net.pdf", "With one block open"},
                          {"mxviz plot net-symbol.json --around fc1 -o fc1.png", "One layer and its neighbours"},
-                         {"mxviz plot net-symbol.json net.onnx", "Beside an export of it"}}};
+                         {"mxviz plot net-symbol.json net.onnx", "Beside an export of it"},
+                         {"mxviz plot net-symbol.json --format tensorboard -o logs", "A folder for TensorBoard"}}};
   }
 
   Exit run(const Console& console) override {
+    if (picture_.format == "tensorboard") return log_for_tensorboard(console);
     check_flags();
     const PictureWriter writer(picture_);
     const model::Model model = model::load(request_);
@@ -63,6 +70,30 @@ class PlotCommand final : public Command {
     if (comparison.result.verdict != diff::Verdict::different) return Exit::done;
     console.say("the models differ; 'mxviz diff' gives the causes and cures");
     return Exit::faulty;
+  }
+
+  Exit log_for_tensorboard(const Console& console) const {
+    const std::vector<std::pair<std::string_view, bool>> drawing_flags = {
+        {"OTHER", other_.has_value()},
+        {"--beside-onnx", beside_onnx_},
+        {"--around", around_.has_value()},
+        {"--depth", depth_.has_value()},
+        {"--detail", detail_.has_value()},
+        {"--unfold", !unfolded_.empty()},
+        {"--no-fold", no_fold_},
+        {"--style", picture_.style.has_value()},
+        {"--direction", picture_.direction != "down"},
+        {"--title", !picture_.title.empty()},
+        {"--node-attr", !picture_.node_attributes.empty()},
+        {"--open", picture_.open}};
+    for (const auto& [flag, is_given] : drawing_flags) refuse_both("--format tensorboard", true, flag, is_given);
+    const model::Model model = model::load(request_);
+    console.show(model.analysis.findings);
+    const std::string folder = picture_.output.value_or(model.stem + ".tensorboard");
+    const std::string path = tensorboard::write_log(model.analysis, folder);
+    if (path != "-")
+      console.say(fmt::format("wrote {}; see it with: tensorboard --logdir {}", path, shell_quoted(folder)));
+    return exit_for(model.analysis.findings);
   }
 
   void check_flags() const {

@@ -4,9 +4,9 @@
 #include <unordered_set>
 #include <utility>
 
+#include "graph/unique_names.h"
 #include "onnx_io/encode.h"
 #include "onnx_io/spelling.h"
-#include "onnx_io/unique_names.h"
 #include "onnx_io/versions.h"
 #include "onnx_ops/access.h"
 

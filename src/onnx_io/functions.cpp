@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "graph/unique_names.h"
 #include "onnx_io/limits.h"
-#include "onnx_io/unique_names.h"
 
 namespace mxviz::onnx_io {
 namespace {

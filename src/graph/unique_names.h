@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-namespace mxviz::onnx_io {
+namespace mxviz {
 
 class UniqueNames {
  public:
@@ -29,4 +29,4 @@ class UniqueNames {
   std::unordered_map<std::string, size_t> counts_;
 };
 
-}  // namespace mxviz::onnx_io
+}  // namespace mxviz
