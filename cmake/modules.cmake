@@ -5,6 +5,8 @@ target_link_libraries(mxviz_options INTERFACE fmt::fmt)
 # Designated initialisers leave out the fields that keep their defaults.
 target_compile_options(mxviz_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers
                                                $<$<BOOL:${MXVIZ_WERROR}>:-Werror>)
+# In a unity build g++ takes every source for a header, and then objects to its anonymous namespace.
+target_compile_options(mxviz_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 # The same objects go into the program and into the shared library, which exports its public API alone.
 target_compile_options(mxviz_options INTERFACE -fPIC -fvisibility=hidden -fvisibility-inlines-hidden)
 
