@@ -93,6 +93,19 @@ def lstm() -> Symbol:
     return mx.sym.FullyConnected(x, num_hidden=1000, flatten=False, name="scores")
 
 
+def lrn() -> Symbol:
+    """For data=1,3,16,16: a small classifier whose LRN leaves knorm at its default."""
+    x = mx.sym.LRN(relu(conv(mx.sym.Variable("data"), "conv", 8, 3, bias=True), "relu"), nsize=5, name="norm")
+    x = mx.sym.Pooling(x, pool_type="max", kernel=(4, 4), stride=(4, 4), name="pool")
+    return mx.sym.softmax(mx.sym.FullyConnected(mx.sym.Flatten(x, name="flatten"), num_hidden=4, name="fc"), name="prob")
+
+
+def scalars() -> Symbol:
+    """For data=1,3,8,8: pixels brought to the range from -1 to 1."""
+    x = mx.sym._internal._minus_scalar(mx.sym.Variable("data"), scalar=127.5, name="centre")
+    return mx.sym._internal._mul_scalar(x, scalar=0.0078125, name="scale")
+
+
 def save_weights(symbol: Symbol, path: Path, data: tuple[int, ...]) -> None:
     """Seeded, not trained."""
     random = np.random.RandomState(0)
@@ -109,6 +122,7 @@ def save_weights(symbol: Symbol, path: Path, data: tuple[int, ...]) -> None:
 
 
 if __name__ == "__main__":
-    for build in (alexnet, resnet, split, unet, lstm):
+    for build in (alexnet, resnet, split, unet, lstm, lrn, scalars):
         build().save(str(HERE / f"{build.__name__}-symbol.json"))
     save_weights(resnet(), HERE / "resnet-0000.params", (1, 3, 32, 32))
+    save_weights(lrn(), HERE / "lrn-0000.params", (1, 3, 16, 16))

@@ -40,9 +40,19 @@ std::optional<NodeId> maker_of(const Side& side, const Term& term) {
 // Pins the nodes that are the first on their way to give a wrong number of elements. False when there are none.
 bool pin_wrong_shapes(const Side& model, Side& other, const Alignment& alignment) {
   std::vector<bool> unsettled(other.form().terms.size());
-  std::multimap<TermId, const Pair*> faulty;
+  std::map<TermId, TermId> faulty;  // with their counterparts
   for (const Pair& pair : alignment.pairs) {
-    if (!pair.is_clean() || other.is_misfit(other.form()[pair.other].steps[0])) faulty.emplace(pair.other, &pair);
+    if (!pair.is_clean() || other.is_misfit(other.form()[pair.other].steps[0])) faulty.emplace(pair.other, pair.model);
+    for (const size_t index : pair.gaps) {
+      const Gap& gap = alignment.gaps[index];
+      if (gap.terms.empty() || gap.other_terms.empty()) continue;
+      // What an unknown operator gives is taken from the term in its place.
+      const bool unknown = !other.graph()[other.form()[gap.other_terms.front()].steps[0]].rule;
+      if (unknown && gap.terms.size() > 1) faulty.emplace(gap.other_terms.front(), gap.terms.front());
+      if (is_printable(other.form()[gap.other_terms.back()].shape) || gap.other_terms.size() == 1) {
+        faulty.emplace(gap.other_terms.back(), gap.terms.back());
+      }
+    }
   }
   bool pinned = false;
   for (TermId b = 0; b < unsettled.size(); ++b) {
@@ -50,11 +60,12 @@ bool pin_wrong_shapes(const Side& model, Side& other, const Alignment& alignment
     unsettled[b] =
         std::ranges::any_of(term.operands, [&](const Operand& x) { return x.present() && unsettled[x.term]; });
     if (unsettled[b] || !faulty.contains(b)) continue;
-    const auto source = maker_of(model, model.form()[faulty.find(b)->second->model]), step = maker_of(other, term);
+    const auto source = maker_of(model, model.form()[faulty.at(b)]), step = maker_of(other, term);
     if (!source || !step || other.is_pinned(*step)) continue;
     const Shape &wanted = model.facts()[{*source}].shape, &has = other.facts()[{*step}].shape;
-    const bool wrong =
-        other.is_misfit(*step) || !has.has_rank() ? wanted != has : surely_different(wanted.elements(), has.elements());
+    const bool wrong = other.is_misfit(*step) || !is_printable(has)
+                           ? wanted != has
+                           : surely_different(wanted.elements(), has.elements());
     if (!wrong || !is_printable(wanted)) continue;
     std::vector<TensorFacts> outputs(other.graph()[*step].outputs.size());
     for (uint32_t i = 0; i < std::min(outputs.size(), model.graph()[*source].outputs.size()); ++i) {

@@ -100,15 +100,19 @@ Findings Side::faults() const {
       faults.push_back(finding);
   }
   if (lowered_) return faults;  // conflicts in a lowering only come of pins
-  // A shape that is written into the file cannot follow a pin.
-  std::vector<bool> after_pin(graph().size());
+  // A shape that is written into the file cannot follow a pin, and a pin on an unknown shape is only a guess.
+  std::vector<bool> after_pin(graph().size()), after_guess(graph().size());
   for (NodeId id = 0; id < graph().size(); ++id) {
-    after_pin[id] = std::ranges::any_of(graph()[id].inputs, [&](TensorRef input) {
-      return input.present() && (after_pin[input.node] || is_pinned(input.node));
-    });
+    for (const TensorRef input : graph()[id].inputs) {
+      if (!input.present()) continue;
+      const bool pinned = is_pinned(input.node);
+      after_pin[id] = after_pin[id] || after_pin[input.node] || pinned;
+      after_guess[id] =
+          after_guess[id] || after_guess[input.node] || (pinned && !is_printable(true_shapes_.at(input.node)));
+    }
   }
   for (const auto& [step, finding] : conflicts_) {
-    if (!after_pin[step] || graph()[step].op != "Reshape") faults.push_back(finding);
+    if (!after_guess[step] && (!after_pin[step] || graph()[step].op != "Reshape")) faults.push_back(finding);
   }
   return faults;
 }

@@ -24,6 +24,9 @@ struct Suspect {
     const std::string value = text(key);
     return value.empty() ? fallback : value[0] == 'T' || value[0] == 't' || value == "1";
   }
+  bool states(std::string_view key) const {
+    return find(node.attributes, key) && !find(node.attributes, key)->is_default;
+  }
   int64_t input_rank() const {
     const Shape& shape = node.inputs.empty() ? Shape() : model.facts[node.inputs[0]].shape;
     return shape.has_rank() ? shape.rank() : 0;
@@ -78,7 +81,7 @@ constexpr Defect kDefects[] = {
      "that array to ones before exporting"},
     {"batchnorm-axis", " BatchNorm ", [](const Suspect& s) { return s.text("axis", "1") != "1" && (s.is_structural() || s.is("weights")); },
      "up to 1.8, MXNet's exporter ignores BatchNorm's axis; transpose the channels to axis 1 and back"},
-    {"lrn-bias", " LRN ", [](const Suspect& s) { return s.is_about("bias") && s.text("knorm").empty(); },
+    {"lrn-bias", " LRN ", [](const Suspect& s) { return s.is_about("bias") && !s.states("knorm"); },
      "knorm is 2 by default, but MXNet's exporter takes it for 1; write knorm=2 on the node, or set bias to 2 in the file"},
     {"prelu-slopes", " LeakyReLU ", has_flat_slopes,
      "MXNet lines the slopes up with axis 1 and ONNX with the last, and MXNet's exporter does not reshape them; store "
@@ -147,8 +150,8 @@ void recognise_defect(Difference& finding, const Side& model, const Side& other)
     });
     if (defect == std::end(kDefects)) continue;
     finding.defect = defect->name;
-    finding.help =
-        fmt::format("{}{}", defect->remedy, finding.severity == Severity::error ? ", or use 'mxviz export'" : "");
+    finding.help = fmt::format("{}{}", defect->remedy,
+                               finding.severity == Severity::error ? ". 'mxviz export' gets it right" : "");
     std::swap(finding.node_ids[0], finding.node_ids[place]);
     std::swap(finding.nodes[0], finding.nodes[place]);
     finding.place = {.pointer = suspect.node.pointer};

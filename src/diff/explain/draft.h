@@ -24,7 +24,9 @@ struct Draft {
   Proof proof = Proof::certain;
   size_t pair = SIZE_MAX;
   bool structural = false;  // it may be the cause or the effect of a node's being invalid
-  bool may_cancel = false;  // a scale, shift or change of layout, which a neighbour could undo
+  bool may_cancel = false;  // a scale or a shift, which a neighbour could undo
+  bool reorders = false;    // a Transpose is involved, which changes how all after it sees its data
+  bool of_file = false;     // it makes a model invalid, whatever the other is
   std::string cause;        // drafts with one cause are one finding
   std::string kind;         // findings of one kind are repeats
 };
@@ -50,6 +52,7 @@ class Explainer {
   // gaps.cpp
   void explain_gaps();
   void explain_gap(size_t index);
+  bool explain_unfused_stage(const Gap& gap);
   void explain_rewiring(const std::vector<size_t>& gaps);
   void drop_unfused(std::vector<TermId>& region, const Form& form, const Operand& fused, bool fused_in_other);
   void drop_common_stages(std::vector<TermId>& region, std::vector<TermId>& fused, bool fused_in_other) const;
@@ -73,7 +76,7 @@ class Explainer {
   void explain_map(const Affine& a, const Affine& b, Steps steps, Steps other_steps);
   Draft& explain_constant(const Weights& a, const Weights& b, TensorRef source, TensorRef other_source, Steps steps,
                           Steps other_steps);
-  std::optional<std::string> holder_of(const Weights& b, TensorRef except);
+  std::optional<TensorRef> holder_of(const Weights& b, TensorRef except);
 
   const Side &model_, &other_;
   const Comparer& comparer_;

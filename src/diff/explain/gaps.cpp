@@ -48,7 +48,7 @@ std::vector<NodeId> producer_of(const Side& side, const Operand& operand) {
 
 bool ends_with_stages(const Term& fused, const Term& map) {
   const auto same = [](const Stage& a, const Stage& b) { return same_affine(a.affine, b.affine); };
-  return map.op == kAffine && map.stages.size() <= fused.stages.size() &&
+  return map.op == kAffine && map.stages.size() < fused.stages.size() + (fused.is_layer() ? 1 : 0) &&
          std::equal(map.stages.rbegin(), map.stages.rend(), fused.stages.rbegin(), same);
 }
 
@@ -113,6 +113,22 @@ void Explainer::drop_common_stages(std::vector<TermId>& region, std::vector<Term
   fused.clear();
 }
 
+// Both sides have a map here, but only one could join the layer before it, as they run along different axes.
+bool Explainer::explain_unfused_stage(const Gap& gap) {
+  const Operand &x = operand_at(ours(), gap.link.model), &y = operand_at(theirs(), gap.link.other);
+  if (gap.terms.size() + gap.other_terms.size() != 1 || !x.present() || !y.present()) return false;
+  const Term &first = model_.form()[x], &second = other_.form()[y];
+  const bool ours_apart = !gap.terms.empty();
+  const Term &apart = ours_apart ? first : second, &fused = ours_apart ? second : first;
+  if (apart.op != kAffine || apart.stages.size() != 1 ||
+      fused.stages.size() != (ours_apart ? model_ : other_).form()[apart.operands[0]].stages.size() + 1) {
+    return false;
+  }
+  ours_apart ? other_unfused_.insert(y.term) : unfused_.insert(x.term);
+  explain_stage(first.stages.back(), second.stages.back());
+  return true;
+}
+
 void Explainer::explain_gaps() {
   std::vector<size_t> rewired;
   for (const size_t index : pair().gaps) {
@@ -120,6 +136,7 @@ void Explainer::explain_gaps() {
     const bool one_sided = gap.terms.empty() || gap.other_terms.empty();
     const bool all_paired = region_steps(model_.form(), gap.terms, paired_).empty() &&
                             region_steps(other_.form(), gap.other_terms, other_paired_).empty();
+    if (explain_unfused_stage(gap)) continue;
     if (!one_sided || !all_paired) {
       explain_gap(index);
     } else if (gap.first == index) {
@@ -135,6 +152,7 @@ void Explainer::explain_rewiring(const std::vector<size_t>& gaps) {
   std::vector<std::string> reads, other_reads;
   std::vector<NodeId> producers, other_producers;
   Proof proof = Proof::none;
+  bool reorders = false;
   for (const size_t index : gaps) {
     const Gap& gap = alignment_.gaps[index];
     const Operand &x = operand_at(ours(), gap.link.model), &y = operand_at(theirs(), gap.link.other);
@@ -143,6 +161,8 @@ void Explainer::explain_rewiring(const std::vector<size_t>& gaps) {
     std::ranges::copy(producer_of(model_, x), std::back_inserter(producers));
     std::ranges::copy(producer_of(other_, y), std::back_inserter(other_producers));
     proof = std::min(proof, proof_of(gap));
+    reorders |=
+        (x.present() && model_.form()[x].op == "Transpose") || (y.present() && other_.form()[y].op == "Transpose");
   }
   const Contrast contrast = {"input", fmt::format("{}", fmt::join(reads, " and ")),
                              fmt::format("{}", fmt::join(other_reads, " and "))};
@@ -152,6 +172,7 @@ void Explainer::explain_rewiring(const std::vector<size_t>& gaps) {
   also_blame(draft, producers, other_producers);
   draft.finding.contrasts = {contrast};
   draft.proof = proof;
+  draft.reorders = reorders;
   draft.structural = true;
   draft.cause = fmt::format("gap {}", alignment_.gaps[gaps.front()].first);
 }
@@ -168,6 +189,7 @@ void Explainer::explain_gap(size_t index) {
   std::vector<NodeId> steps = region_steps(model_.form(), terms, one_sided ? paired_ : std::vector<bool>());
   std::vector<NodeId> other_steps =
       region_steps(other_.form(), other_terms, one_sided ? other_paired_ : std::vector<bool>());
+  if (steps.empty() && other_steps.empty()) return explain_rewiring({index});
   const Contrast contrast = {"operator", steps.empty() ? "none" : formulas_of(model_, steps),
                              other_steps.empty() ? "none" : formulas_of(other_, other_steps)};
   const Steps reader = Steps(ours().steps).first(1), other_reader = Steps(theirs().steps).first(1);
@@ -202,7 +224,8 @@ void Explainer::explain_gap(size_t index) {
   draft->proof =
       casts && x.dtype != y.dtype && ours().op == kOutput ? Proof::certain : proof_of({gap.link, terms, other_terms});
   draft->structural = true;
-  draft->may_cancel = all_are([](const Term& term) { return term.op == kAffine || term.op == "Transpose"; });
+  draft->may_cancel = all_are([](const Term& term) { return term.op == kAffine; });
+  draft->reorders = !all_are([](const Term& term) { return term.op != "Transpose"; });
   draft->cause = fmt::format("gap {}", gap.first);
   draft->kind = contrast.value + contrast.other_value;
 }

@@ -60,8 +60,10 @@ class Settler {
     constexpr size_t kNeighbours = 4;
     const Trial trial = trials_.run(draft.pair);
     const std::string region = fmt::format("region {}", draft.pair);
-    const std::vector<Draft*> inside = errors_at(trial.inside);
+    std::vector<Draft*> inside = errors_at(trial.inside);
     if (trial.outcome == Trial::Outcome::agree) {
+      std::erase_if(inside,
+                    [](const Draft* each) { return each->finding.code == "dtype" && each->proof == Proof::certain; });
       for (Draft* each : inside)
         leave_unproven(*each, "on random input, the two agree here, which is no proof", region);
       return;
@@ -72,7 +74,13 @@ class Settler {
     std::erase_if(undoing, [&](const Draft* each) {
       return each == &draft || !each->may_cancel || (shown && std::ranges::count(inside, each) > 0);
     });
-    if (draft.may_cancel && draft.finding.defect.empty() && !undoing.empty()) {
+    if (draft.reorders) {
+      undoing = errors_at(trial.ahead);
+      std::erase_if(undoing, [&](const Draft* each) {
+        return each == &draft || !each->structural || each->proof == Proof::certain;
+      });
+    }
+    if ((draft.may_cancel || draft.reorders) && draft.finding.defect.empty() && !undoing.empty()) {
       undoing.push_back(&draft);
       for (Draft* each : undoing)
         leave_unproven(*each, "a difference close by may undo this one; run both models to be sure", region);
@@ -80,7 +88,7 @@ class Settler {
       leave_unproven(draft, "mxviz has no rule that relates the two; run both models to be sure");
     } else if (draft.proof == Proof::none && std::isfinite(trial.deviation)) {
       draft.finding.notes.push_back(
-          {.message = fmt::format("on random input, the results differ by up to {:.2g}% of the largest",
+          {.message = fmt::format("on random input, the results differ by up to {:.3g}% of the largest",
                                   100 * trial.deviation)});
     }
   }
@@ -125,10 +133,10 @@ std::vector<Difference> numbered(Drafts drafts, const Graph& graph) {
   std::vector<Difference> findings;
   for (Draft& draft : drafts) {
     Difference& finding = findings.emplace_back(std::move(draft.finding));
-    const std::string op =
-        finding.node_ids.empty() || finding.code.ends_with("-output") ? "" : graph[finding.node_ids[0]].op;
-    const std::string kind = fmt::format(
-        "{} {} {}", finding.code, finding.message.starts_with("the other model is invalid") ? "" : op, draft.kind);
+    const std::string op = finding.node_ids.empty() || draft.of_file || finding.code.ends_with("-output")
+                               ? ""
+                               : graph[finding.node_ids[0]].op;
+    const std::string kind = fmt::format("{} {} {}", finding.code, op, draft.kind);
     if (finding.severity == Severity::note) continue;
     finding.number =
         numbers.try_emplace(finding.defect.empty() ? kind : finding.defect, numbers.size() + 1).first->second;

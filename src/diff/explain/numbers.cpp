@@ -17,6 +17,11 @@ std::string constant_name(const Side& side, TensorRef source) {
   return output.hidden && side.is_mxnet() ? "" : fmt::format("'{}'", output.name);
 }
 
+std::string holder_text(const Side& side, TensorRef holder) {
+  const std::string name = constant_name(side, holder);
+  return name.empty() ? "those of " + label_of(side, {&holder.node, 1}) : name;
+}
+
 // The constants that a node brings into an Affine map.
 std::vector<TensorRef> stage_constants(const Side& side, NodeId step) {
   const Node& node = side.graph()[step];
@@ -38,7 +43,7 @@ std::vector<NodeId> nodes_of(std::span<const Stage> stages) {
 
 // The axis of the node's result along which the channels run.
 std::string axis_text(const Side& side, NodeId step, const Affine& map) {
-  const Shape& shape = side.facts()[{step}].shape;
+  const Shape& shape = side.given().facts[{side.origins({&step, 1}).front()}].shape;
   for (int64_t axis = 0; shape.has_rank() && axis < shape.rank(); ++axis) {
     if (shape[axis] != 1 && shape.from(axis + 1).elements() == map.inner)
       return fmt::format("axis {} of {}", axis, shape.str());
@@ -54,7 +59,7 @@ Weights as_weights(const PerChannel& values, size_t channels, double tolerance) 
 }  // namespace
 
 // Which other weights of the first model `b` is a copy of.
-std::optional<std::string> Explainer::holder_of(const Weights& b, TensorRef except) {
+std::optional<TensorRef> Explainer::holder_of(const Weights& b, TensorRef except) {
   if (searches_left_ == 0) return std::nullopt;
   --searches_left_;
   const auto holds = [&](TensorRef source, const Weights& a) {
@@ -62,14 +67,14 @@ std::optional<std::string> Explainer::holder_of(const Weights& b, TensorRef exce
   };
   for (const Term& term : model_.form().terms) {
     if (!term.is_layer() || !model_.form()[term.operands[1]].value || !term.has_known_scales()) continue;
-    if (holds(term.operands[1].source, Weights::of_layer(model_.form(), term, true)))
-      return constant_name(model_, term.operands[1].source);
+    if (term.operands[1].source.present() &&
+        holds(term.operands[1].source, Weights::of_layer(model_.form(), term, true)))
+      return term.operands[1].source;
   }
   for (NodeId id = 0; id < model_.graph().size(); ++id) {
     const std::optional<Array>& value = model_.graph()[id].value;
     if (!value || TensorRef{id} == except || value->size() != b.stored().size()) continue;
-    if (same_numbers(Weights(*value, value->shape()), Weights(b.stored(), b.stored().shape())))
-      return constant_name(model_, {id});
+    if (same_numbers(Weights(*value, value->shape()), Weights(b.stored(), b.stored().shape()))) return TensorRef{id};
   }
   return std::nullopt;
 }
@@ -91,8 +96,7 @@ Draft& Explainer::explain_constant(const Weights& a, const Weights& b, TensorRef
   } else {
     const Diagnosis diagnosis = diagnose(a, b, ours().op == "LSTM" ? "iofc" : ours().op == "GRU" ? "zrh" : "");
     const auto holder = diagnosis.pattern.empty() && diagnosis.widespread ? holder_of(b, source) : std::nullopt;
-    const std::string pattern =
-        holder ? fmt::format("replaced by {}", holder->empty() ? "those of another node" : *holder) : diagnosis.pattern;
+    const std::string pattern = holder ? "replaced by " + holder_text(model_, *holder) : diagnosis.pattern;
     draft = &add("weights", steps, other_steps, "", "");
     draft->finding.message = fmt::format(
         "the weights{} of {} {} in the other model's {}: {}; at {}, {} against {}", name.empty() ? "" : " " + name,
@@ -107,7 +111,9 @@ Draft& Explainer::explain_constant(const Weights& a, const Weights& b, TensorRef
     draft->may_cancel = diagnosis.rescaled;
     draft->structural = a.dims() != b.dims();
     draft->kind = diagnosis.rescaled ? "rescaled" : pattern;
-    if (holder) draft->cause = fmt::format("swap {} {}", std::min(name, *holder), std::max(name, *holder));
+    if (holder)
+      draft->cause =
+          fmt::format("swap {} {}", std::min(source.node, holder->node), std::max(source.node, holder->node));
   }
   if (draft->cause.empty() && source.present() && other_source.present()) {
     draft->cause = fmt::format("constants {} {}", source.node, other_source.node);

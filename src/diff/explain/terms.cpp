@@ -122,15 +122,16 @@ void Explainer::explain_attributes() {
   Draft& draft = add_contrasts(resized && own.empty() ? "shape" : "attribute", a.steps, b.steps, std::move(contrasts));
   const bool by_numbers = is_printable(a.shape) && a.shape.numbers() && b.shape.numbers();
   draft.proof = !a.understood || (own.empty() && !by_numbers) ? Proof::none
-                : is_layout(a) || own.empty()                 ? Proof::likely
+                : is_layout(a) || reduces || own.empty()      ? Proof::likely
                                                               : Proof::certain;
   if (!a.understood && model_.graph()[a.steps[0]].rule && std::ranges::any_of(own, [&](const Contrast& contrast) {
-        return find_value<double>(a.attributes, contrast.subject) || contrast.subject == "mode";
+        return find_value<double>(a.attributes, contrast.subject) || contrast.subject == "mode" ||
+               surely_different(a.shape, b.shape);
       })) {
     draft.proof = Proof::likely;
   }
   draft.structural = true;
-  draft.may_cancel = a.op == "Transpose";
+  draft.reorders = a.op == "Transpose";
 }
 
 // None when the two read the same shape. Else the pair from which the shapes went apart.
@@ -204,8 +205,9 @@ void Explainer::explain_dtype() {
   if (ours().op != "Cast" && (inherited || !pair().gaps.empty())) return;
   const Contrast contrast = {"dtype", std::string(name_of(ours().dtype.value())),
                              std::string(name_of(theirs().dtype.value()))};
-  add("dtype", ours().steps, theirs().steps, "gives " + contrast.value, "gives " + contrast.other_value)
-      .finding.contrasts = {contrast};
+  Draft& draft = add("dtype", ours().steps, theirs().steps, "gives " + contrast.value, "gives " + contrast.other_value);
+  draft.finding.contrasts = {contrast};
+  if (ours().op != kOutput) draft.proof = Proof::likely;
 }
 
 // Differences that ordinary input does not show.

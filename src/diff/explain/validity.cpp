@@ -15,7 +15,8 @@ namespace {
 Draft fault_of_other(Finding fault, const Side& model, const Side& other, const Counterparts& counterparts) {
   Draft draft;
   const std::vector<NodeId> ids = std::exchange(fault.node_ids, {});
-  draft.kind = fault.help + (ids.empty() ? "" : other.given().graph[ids[0]].op);
+  draft.kind = fault.help.empty() && !ids.empty() ? other.given().graph[ids[0]].op : fault.help;
+  draft.of_file = true;
   fault.nodes.clear();
   fault.place = {};
   fault.message = "the other model is invalid: " + fault.message;
@@ -61,7 +62,10 @@ Counterparts::Counterparts(const Side& model, const Side& other, const std::vect
     const auto data =
         std::ranges::find_if(match.nodes, [&](NodeId id) { return first[id].family != Family::reshaping; });
     for (const NodeId id : match.other_nodes) {
-      if (match.nodes.empty() || std::ranges::binary_search(match.nodes, namesake(id))) {
+      // A group of several may have taken in more than it should.
+      const bool several =
+          match.other_nodes.size() > 1 && namesake(id) != kNoNode && first[namesake(id)].family == second[id].family;
+      if (match.nodes.empty() || several || std::ranges::binary_search(match.nodes, namesake(id))) {
         counterparts_[id] = namesake(id);
       } else {
         counterparts_[id] = data == match.nodes.end() ? match.nodes.front() : *data;
@@ -118,7 +122,7 @@ void add_faults_of_files(Drafts& drafts, const Side& model, const Side& other, c
   }
   for (Finding& fault : model.faults()) {
     fault.message = "the model is invalid: " + fault.message;
-    faults.push_back({.finding = {fault}, .kind = fault.help});
+    faults.push_back({.finding = {fault}, .of_file = true, .kind = fault.help});
   }
   for (size_t i = 0; i < drafts.size(); ++i) {
     if (!dropped[i] && !guesses.contains(drafts[i].cause)) faults.push_back(std::move(drafts[i]));

@@ -208,6 +208,9 @@ std::optional<Operand> Builder::recognise_softmax(const Operands& seen, const Sh
       term.operands = {shifted.operands[0]};
     }
   }
+  if (is(term.operands[0], "Transpose")) {
+    return softmax("Softmax", term.operands[0], *find_value<Ints>(sum.attributes, "axes")).seen_as(result);
+  }
   return add(std::move(term), result, seen[0].dtype);
 }
 
@@ -265,6 +268,16 @@ Operand Builder::binary(std::string op, Operand a, Operand b, MaybeDType dtype) 
     if (first.shape == second.shape && !is(first, "Transpose"))
       return rebuilt(a, binary(std::move(op), first, second, dtype));
   }
+  for (const auto& [order, equality] : {std::pair(&a, &b), std::pair(&b, &a)}) {
+    if (op != "Or" || !is(*order, "Greater") || !is(*equality, "Equal") || a.shape != b.shape) continue;
+    const Operands &ordered = (*this)[*order].operands, &equated = (*this)[*equality].operands;
+    const auto same = [&](size_t i, size_t j) {
+      return ordered[i].same_tensor(equated[j]) && ordered[i].shape == equated[j].shape;
+    };
+    if ((same(0, 0) && same(1, 1)) || (same(0, 1) && same(1, 0))) {
+      return add({.op = "GreaterOrEqual", .operands = ordered}, result, a.dtype);
+    }
+  }
   if (is_real(a)) {
     if (auto known = recognise(op, a, b, seen)) return known->seen_as(result);
   }
@@ -278,7 +291,12 @@ Operand Builder::reduce(std::string op, const Operand& x, const Ints& axes) {
 }
 
 Operand Builder::softmax(std::string op, const Operand& x, const Ints& axes) {
-  return add(over_axes(std::move(op), x, axes), x.shape, x.dtype);
+  Term term = over_axes(op, x, axes);
+  const Ints& seen_axes = *find_value<Ints>(term.attributes, "axes");
+  if (const auto before = seen_axes.size() == 1 ? untransposed(term.operands[0], seen_axes[0]) : std::nullopt) {
+    return transposed_again(x, softmax(std::move(op), before->input, {before->axis}), before->axes).seen_as(x.shape);
+  }
+  return add(std::move(term), x.shape, x.dtype);
 }
 
 Operand Builder::matmul(Operand a, Operand b, Shape result) {

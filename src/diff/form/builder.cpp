@@ -34,7 +34,7 @@ bool identical(const Term& a, const Term& b) {
     return x.name == y.name && x.value == y.value;
   };
   return a.op == b.op && a.sizes == b.sizes && a.dtype == b.dtype && a.affine == b.affine && a.guard == b.guard &&
-         a.weights_transposed == b.weights_transposed && a.understood == b.understood &&
+         a.slot == b.slot && a.weights_transposed == b.weights_transposed && a.understood == b.understood &&
          std::ranges::equal(a.operands, b.operands, same_operand) &&
          std::ranges::equal(a.attributes, b.attributes, same_attribute) &&
          (!a.value || a.value->bytes().data() == b.value->bytes().data() || *a.value == *b.value) &&

@@ -107,6 +107,18 @@ class Normaliser {
     return {at(tensor).term, at(tensor).index, facts.shape, facts.dtype, tensor};
   }
 
+  // Which tensor a dangling input stands for is only the reader's guess, so it is equal to no other.
+  Operand input_of(NodeId id, size_t place) {
+    const Operand wired = read(graph_[id].inputs[place]);
+    if (!onnx_ops::dangling_name(graph_[id], place)) return wired;
+    Term guess{.op = std::string(onnx_ops::kMissingOp),
+               .operands = {wired},
+               .slot = ++guesses_,
+               .understood = false,
+               .steps = {id}};
+    return terms_.add(std::move(guess), wired.shape, wired.dtype);
+  }
+
   bool is_settled(NodeId id) const {
     for (uint32_t index = 0; index < graph_[id].outputs.size(); ++index) {
       const TensorFacts& facts = source_.facts[{id, index}];
@@ -134,7 +146,7 @@ class Normaliser {
               .result = pinned == source_.true_shapes.end() ? facts.shape(Out()) : pinned->second,
               .dtype = facts.dtype(Out()),
               .is_pinned = pinned != source_.true_shapes.end()};
-    for (size_t i = 0; i < onnx_ops::own_input_count(node); ++i) site.inputs.push_back(read(node.inputs[i]));
+    for (size_t i = 0; i < onnx_ops::own_input_count(node); ++i) site.inputs.push_back(input_of(id, i));
     if (is_absent_weight(site)) return;
     terms_.step = id;
     Operands results = by_rule(site, id);
@@ -222,6 +234,7 @@ class Normaliser {
   std::vector<bool> needed_;
   std::map<NodeId, std::pair<Operand, const Term*>> captures_;
   Operands captured_;
+  size_t guesses_ = 0;
   Form form_;
 };
 

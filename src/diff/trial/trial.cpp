@@ -15,6 +15,7 @@ constexpr double kAllSteps = 1.5e9, kStepsPerTerm = 3e7;
 constexpr size_t kPairsAhead = 12;
 constexpr int kStepsBack = 2;
 constexpr double kAgreement = 1e-4, kAgreementInHalves = 1e-2;
+constexpr double kUnrelated = -1;  // as a deviation: the results differ, but so did what went in
 // Ordinary values, large ones that reach a clip, and each sign alone, for logarithms and for what a maximum would hide.
 constexpr std::array<Range, 4> kDraws = {{{-2, 2}, {-12, 12}, {0.1, 1.5}, {-1.5, -0.1}}};
 
@@ -116,7 +117,7 @@ class Trials::Run {
   static std::optional<double> between(const std::optional<Sample>& a, const std::optional<Sample>& b) {
     if (!a || !b) return std::nullopt;
     const std::optional<double> deviation = deviation_of(a->values, b->values);
-    return a->draws == b->draws || deviation < kAgreement ? deviation : std::nullopt;
+    return a->draws == b->draws || deviation < kAgreement ? deviation : kUnrelated;
   }
 
   std::optional<Sample> computed(const Half& half, TermId id, int steps_back) {
@@ -221,6 +222,10 @@ Trial Trials::run(size_t pair) {
     }
     for (const std::optional<double>& deviation : deviations)
       trial.deviation = std::max(trial.deviation, deviation.value_or(0));
+    if (trial.deviation <= agreement && std::ranges::count(deviations, kUnrelated) > 0) {
+      trial.outcome = Trial::Outcome::unknown;
+      return trial;
+    }
     if (trial.deviation > agreement) {
       trial.outcome = Trial::Outcome::differ;
       return trial;
