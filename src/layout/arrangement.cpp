@@ -45,15 +45,49 @@ class Arranger {
       flow.pieces.back().spot = piece.spot;
       if (piece.labelled != kNone) add_label(piece.labelled, flow.pieces.back());
     }
+    connect_and_place(level, flow);
+    if (mirror_frames(level, flow)) connect_and_place(level, flow);
+  }
+
+  void connect_and_place(const Level& level, Flow& flow) const {
     const auto port_offset = [&](uint32_t group_piece, uint32_t port) {
       return placed_[Levels::inside(level.pieces[group_piece].index)].flow.pieces[port].at.x;
     };
+    flow.wires.clear();
     for (const Level::Wire& wire : level.wires) {
       Flow::Wire& added = flow.wires.emplace_back(Flow::Wire{wire.from, wire.to, wire.outlet});
       if (wire.from_port != kNone) added.from_offset = port_offset(wire.from, wire.from_port);
       if (wire.to_port != kNone) added.to_offset = port_offset(wire.to, wire.to_port);
     }
     place(flow);
+  }
+
+  // A frame is laid out before its surroundings are known. One whose ports mostly face away from their wires is
+  // turned over.
+  bool mirror_frames(const Level& level, Flow& flow) {
+    std::vector<int> votes(level.pieces.size());
+    const auto vote = [&](uint32_t piece, double port, double beyond_bend) {
+      const double agreement = port * (beyond_bend - flow.pieces[piece].at.x);
+      if (agreement != 0) votes[piece] += agreement < 0 ? 1 : -1;
+    };
+    for (const Flow::Wire& wire : flow.wires) {
+      const std::vector<Point>& route = wire.route;
+      const size_t bend = std::min<size_t>(2, route.size() - 1);
+      vote(wire.from, wire.from_offset, route[bend].x);
+      vote(wire.to, wire.to_offset.value_or(0), route[route.size() - 1 - bend].x);
+    }
+    bool changed = false;
+    for (size_t piece = 0; piece < votes.size(); ++piece) {
+      if (votes[piece] <= 0) continue;
+      const GroupId group = level.pieces[piece].index;
+      PlacedLevel& inside = placed_[Levels::inside(group)];
+      inside.flow.mirrored = changed = true;
+      place(inside.flow);
+      frame(group);
+      flow.pieces[piece] = inside.frame;
+      flow.pieces[piece].spot = level.pieces[piece].spot;
+    }
+    return changed;
   }
 
   Flow::Piece solid(const Rect& rect) const {

@@ -42,7 +42,7 @@ class DotWriter {
     return at({rect.x, rect.bottom()}) + "," + at({rect.right(), rect.y});
   }
   std::string place_of(const Rect& rect) const {
-    const std::string position = fmt::format("pos=\"{}\"", at(rect.centre()));
+    std::string position = fmt::format("pos=\"{}\"", at(rect.centre()));
     if (!scene_.node_attributes.empty()) return position;
     return fmt::format("{}, width={:.3f}, height={:.3f}", position, rect.width / 72, rect.height / 72);
   }

@@ -30,7 +30,7 @@ class FlowPlacer {
     weigh_links();
     centres_ = place_in_bands(items_, links_);
     const double axis = centres_[main_spot_];
-    for (double& centre : centres_) centre -= axis;
+    for (double& centre : centres_) centre = flow_.mirrored ? axis - centre : centre - axis;
     choose_landings();
     stack_rows();
     for (size_t wire = 0; wire < flow_.wires.size(); ++wire) route(wire);
@@ -60,6 +60,7 @@ class FlowPlacer {
     std::vector<uint32_t> weights(flow_.rows.size());
     for (const Flow::Piece& piece : flow_.pieces) weights[piece.spot] = std::max(weights[piece.spot], piece.weight);
     std::vector<Arc> arcs;
+    arcs.reserve(flow_.wires.size());
     for (size_t wire = 0; wire < flow_.wires.size(); ++wire) arcs.push_back({source(wire), target(wire)});
     std::vector<bool> is_main(arcs.size());
     for (const uint32_t wire : main_path(flow_.rows, weights, arcs)) {
@@ -136,6 +137,7 @@ class FlowPlacer {
     const auto last = static_cast<double>(wires.size() - 1);
     const double spacing = std::min(kArrowSpacing, 2 * piece.landing / last);
     std::vector<Wish> wishes;
+    wishes.reserve(wires.size());
     for (const uint32_t wire : wires) {
       const double above = offset_above(wire);
       const bool is_overhead = std::abs(above) <= piece.landing;
@@ -195,6 +197,7 @@ class FlowPlacer {
     const auto [least, most] = std::ranges::minmax(centres_);
     flow_.left = -least;
     flow_.right = most;
+    flow_.length = 0;
     for (const Flow::Piece& piece : flow_.pieces) {
       flow_.left = std::max(flow_.left, piece.left - piece.at.x);
       flow_.right = std::max(flow_.right, piece.right + piece.at.x);

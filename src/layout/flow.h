@@ -35,6 +35,7 @@ struct Flow {
   std::vector<uint32_t> rows;  // of each spot. No row is empty, and each wire leads to a later one
   std::vector<Piece> pieces;
   std::vector<Wire> wires;
+  bool mirrored = false;
 
   // Results. The main path runs along x = 0.
   double left = 0, right = 0, length = 0;

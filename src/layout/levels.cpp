@@ -172,8 +172,7 @@ class LevelSplitter {
         level = around(level);
       }
     }
-    std::for_each(to_enter.rbegin(), to_enter.rend(),
-                  [&](uint32_t level) { source = enter_group(source, level, tensor); });
+    for (; !to_enter.empty(); to_enter.pop_back()) source = enter_group(source, to_enter.back(), tensor);
     result_.steps.push_back(add_wire(source, piece_of_box_[target]));
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "layout/formats.h"
 #include "layout/pdf_document.h"
@@ -56,7 +57,7 @@ Sheets pdf_sheets(const Page& page) {
   const double along = flows_right ? page.bounds.width : page.bounds.height;
   const double across = flows_right ? page.bounds.height : page.bounds.width;
   const double length =
-      along <= kLongestWholePage ? along : std::clamp(std::sqrt(2) * across, kShortestPage, kLongestWholePage);
+      along <= kLongestWholePage ? along : std::clamp(std::numbers::sqrt2 * across, kShortestPage, kLongestWholePage);
   return {page, page_cuts(page, &Rect::x, &Rect::width, flows_right ? length : kWidestPage),
           page_cuts(page, &Rect::y, &Rect::height, flows_right ? kWidestPage : length)};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "scene/scene.h"
@@ -14,7 +15,7 @@ class PdfDocument {
   PdfDocument();
   PdfDocument(const PdfDocument&) = delete;
   PdfDocument& operator=(const PdfDocument&) = delete;
-  ~PdfDocument();
+  ~PdfDocument() = default;
 
   // `draw` gets a cairo context for the page, and may finish its surface.
   void add_page(Size size, const std::function<void(void* cairo)>& draw);
@@ -22,7 +23,7 @@ class PdfDocument {
 
  private:
   std::string bytes_;
-  void* surface_;
+  std::unique_ptr<void, void (*)(void*)> surface_;
 };
 
 }  // namespace mxviz::layout

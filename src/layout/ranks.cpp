@@ -105,11 +105,12 @@ class Ranking {
 
   template <class Predicate>
   std::vector<uint32_t> pulled_down(std::vector<uint32_t> ranks, Predicate may_move) const {
-    std::for_each(order_.rbegin(), order_.rend(), [&](uint32_t node) {
+    for (size_t place = order_.size(); place-- > 0;) {
+      const uint32_t node = order_[place];
       uint32_t first_use = UINT32_MAX;
       for_each_next(node, [&](uint32_t next) { first_use = std::min(first_use, ranks[next]); });
       if (first_use != UINT32_MAX && may_move(node)) ranks[node] = first_use - 1;
-    });
+    }
     return ranks;
   }
 

@@ -29,6 +29,7 @@ struct Style {
   const Colour& header_of(const Box& shown) const;
   // The colour of a mark that draws attention, else `plain`.
   const Colour& colour_of(Mark mark, const Colour& plain) const;
+  const Colour& colour_of(Mark mark, const Colour&& plain) const = delete;
   // `text` or `background`, whichever reads better on `fill`.
   const Colour& text_on(const Colour& fill) const;
 };

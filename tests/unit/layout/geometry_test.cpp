@@ -143,6 +143,27 @@ TEST(Geometry, ASideInputDoesNotBendTheMainPath) {
   for (const BoxId id : {1, 2, 3}) EXPECT_EQ(boxes[id].rect.centre().x, boxes[0].rect.centre().x);
 }
 
+TEST(Geometry, AFrameTurnsItsPortsTowardsTheirEdges) {
+  for (const bool is_first : {true, false}) {
+    Scene scene;
+    scene.groups.push_back({.title = "frame"});
+    const BoxId early = add_box(scene, "outside");
+    const BoxId late = add_box(scene, "outside");
+    const BoxId main = is_first ? early : late;
+    const BoxId side = is_first ? late : early;
+    const BoxId inner_main = add_box(scene, "main", 0);
+    const BoxId inner_side = add_box(scene, "side", 0);
+    const BoxId join = add_box(scene, "join", 0);
+    const BoxId middle = add_box(scene, "middle", 0);
+    for (const auto& [from, to] :
+         {std::pair{main, inner_main}, {side, inner_side}, {inner_main, middle}, {middle, join}, {inner_side, join}}) {
+      connect(scene, from, to);
+    }
+    const auto boxes = lay_out(scene, light()).boxes;
+    EXPECT_EQ(boxes[side].rect.x < boxes[main].rect.x, boxes[inner_side].rect.x < boxes[inner_main].rect.x);
+  }
+}
+
 TEST(Geometry, EdgesFollowTheDirection) {
   Scene scene = chain(2);
   const auto step = [&](Direction direction) {
