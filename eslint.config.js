@@ -16,5 +16,5 @@ export default [
       "prefer-const": "error",
     },
   },
-  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["bench/**", "tests/**"], languageOptions: { globals: globals.node } },
 ];

@@ -36,9 +36,10 @@ class Model:
         return [self.symbol, *weights, *(word for shape in self.shape_words for word in ("--shape", shape))]
 
 
-def add_corpus_flags(flags: argparse.ArgumentParser) -> None:
+def add_corpus_flags(flags: argparse.ArgumentParser, *, mxnet: bool = True) -> None:
     flags.add_argument("--corpus", type=Path, required=True, help="the folder that holds zoo.jsonl.xz")
-    flags.add_argument("--mxnet", type=Path, required=True, metavar="PYTHON", help="a Python with MXNet 1.9.1")
+    if mxnet:
+        flags.add_argument("--mxnet", type=Path, required=True, metavar="PYTHON", help="a Python with MXNet 1.9.1")
 
 
 def _write(name: str, symbol: dict[str, Any], shapes: dict[str, list[int]], folder: Path) -> Model:
