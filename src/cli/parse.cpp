@@ -15,12 +15,6 @@
 namespace mxviz::cli {
 namespace {
 
-[[noreturn]] void refuse_usage(std::string message, std::string help, Place place = {}) {
-  throw Failure(
-      Failure::Kind::unusable,
-      Finding{.code = "usage", .message = std::move(message), .help = std::move(help), .place = std::move(place)});
-}
-
 std::string help_hint(const Usage& usage) { return fmt::format("see: mxviz {} --help", usage.name); }
 
 template <typename T>

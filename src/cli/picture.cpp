@@ -28,11 +28,6 @@ std::string chosen_format(const PictureRequest& request) {
                         .place = model::Typed{.flag = "-o", .word = request.output.value_or("")}.place()});
 }
 
-[[noreturn]] void refuse_picture_flags(std::string message, std::string help) {
-  throw Failure(Failure::Kind::unusable,
-                Finding{.code = "usage", .message = std::move(message), .help = std::move(help)});
-}
-
 // The export of the model as it was asked for here, but for its heads.
 std::string export_line(const model::Request& model) {
   std::string line = "mxviz export " + shell_quoted(model.path);
@@ -65,9 +60,9 @@ PictureWriter::PictureWriter(const PictureRequest& request)
     : request_(request), format_(chosen_format(request)), style_(load_style(request.style.value_or("light"))) {
   for (const std::string& text : request.node_attributes) node_attributes_.push_back(parse_node_attribute(text));
   if (request.open && request.output == "-")
-    refuse_picture_flags("--open needs a file", "give -o a file name, or leave it out");
+    refuse_usage("--open needs a file", "give -o a file name, or leave it out");
   if (wants_page() && (request.direction != "down" || !node_attributes_.empty())) {
-    refuse_picture_flags(
+    refuse_usage(
         fmt::format("{} has no effect on an HTML page", node_attributes_.empty() ? "--direction" : "--node-attr"),
         "leave it out, or write an SVG file");
   }

@@ -18,11 +18,6 @@ namespace {
 
 constexpr int64_t kUsualDepth = 3;
 
-[[noreturn]] void refuse_plot_flags(std::string message, std::string help) {
-  throw Failure(Failure::Kind::unusable,
-                Finding{.code = "usage", .message = std::move(message), .help = std::move(help)});
-}
-
 class PlotCommand final : public Command {
  public:
   Usage usage() override {
@@ -99,15 +94,13 @@ class PlotCommand final : public Command {
   void check_flags() const {
     refuse_both("OTHER", other_.has_value(), around_ ? "--around" : "--beside-onnx", around_ || beside_onnx_);
     refuse_both("--around", around_.has_value(), "--beside-onnx", beside_onnx_);
-    if (depth_ && !around_)
-      refuse_plot_flags("--depth needs --around", "add --around NAME, or use --detail to fold less");
-    if (depth_.value_or(0) < 0) refuse_plot_flags("--depth cannot be negative", "--depth 0 draws the node alone");
-    if (detail_.value_or(1) < 1)
-      refuse_plot_flags("--detail must be at least 1", "it is a number of boxes, such as 100");
+    if (depth_ && !around_) refuse_usage("--depth needs --around", "add --around NAME, or use --detail to fold less");
+    if (depth_.value_or(0) < 0) refuse_usage("--depth cannot be negative", "--depth 0 draws the node alone");
+    if (detail_.value_or(1) < 1) refuse_usage("--detail must be at least 1", "it is a number of boxes, such as 100");
     if ((no_fold_ || around_) && (detail_ || !unfolded_.empty())) {
-      refuse_plot_flags(fmt::format("{} has no effect with {}, which folds nothing", detail_ ? "--detail" : "--unfold",
-                                    around_ ? "--around" : "--no-fold"),
-                        "leave out one of the two");
+      refuse_usage(fmt::format("{} has no effect with {}, which folds nothing", detail_ ? "--detail" : "--unfold",
+                               around_ ? "--around" : "--no-fold"),
+                   "leave out one of the two");
     }
   }
 
@@ -126,7 +119,7 @@ class PlotCommand final : public Command {
       write(views::neighbourhood_scene(analysis, centre, depth_.value_or(kUsualDepth), show_weights_), {&analysis});
     } else if (beside_onnx_) {
       if (model.is_onnx()) {
-        refuse_plot_flags(fmt::format("'{}' is an ONNX file already", model.source.name), "leave out --beside-onnx");
+        refuse_usage(fmt::format("'{}' is an ONNX file already", model.source.name), "leave out --beside-onnx");
       }
       const Analysis lowered = lower(analysis);
       const auto view = folded_as_asked(views::SideBySideView{model.source.name, "as mxviz exports it"});

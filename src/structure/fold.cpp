@@ -27,7 +27,8 @@ class Chooser {
     if (!with_examples) return;
     open_examples();
     open_outline(budget_);
-    while (open_kinds(budget_ * 3 / 5)) open_outline(budget_);
+    const bool all_fits = tree_[tree_.root()].operators <= budget_;
+    while (open_kinds(all_fits ? budget_ : budget_ * 3 / 5)) open_outline(budget_);
   }
 
   void force(BlockId id) {

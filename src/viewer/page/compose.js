@@ -92,6 +92,8 @@ class Placer {
     this.shifts = [];
     /** @type {Map<number, Ports & {top: number, bottom: number}>} Of the open boxes. */
     this.opened = new Map();
+    /** @type {Map<number, Rect[]>} The latest labels under each box. */
+    this.labelled = new Map();
     /** @type {Ports} */
     this.ports = { entries: new Map(), exits: new Map() };
   }
@@ -158,6 +160,9 @@ class Placer {
       const isUnder = Math.abs(x - routes[0][0]) < BEND && y - routes[0][1] < BEND;
       left = LABEL_GAP + (isUnder ? start[0] : (bend[0] + next[0]) / 2);
       top = isUnder ? start[1] + y - routes[0][1] : (bend[1] + next[1]) / 2 - height;
+      const siblings = this.labelled.get(from) ?? [];
+      if (siblings.some(([x0, y0, across]) => y0 === top && x0 < left + width && left < x0 + across)) top += height;
+      this.labelled.set(from, [...siblings.slice(-3), [left, top, width, height]]);
     }
     this.figures.push({ kind: "label", rect: [left, top, width, height], lines, dim });
   }
