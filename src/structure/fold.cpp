@@ -166,6 +166,7 @@ class Chooser {
     }
     std::ranges::sort(kinds, std::greater{});
     std::vector<std::vector<BlockId>> sorted;
+    sorted.reserve(kinds.size());
     for (auto& kind : kinds) sorted.push_back(std::move(kind.second));
     return sorted;
   }

@@ -122,7 +122,7 @@ std::string siblings_name(const Graph& graph, const BlockTree& tree, BlockId fir
   const bool has_layers = tree[first].layers > 0 && tree[last].layers > 0;
   const auto names_it = [&](NodeId id) { return !has_layers || graph[id].family == Family::layer; };
   return name_range(graph[*std::ranges::find_if(nodes, names_it)].name,
-                    graph[*std::find_if(nodes.rbegin(), nodes.rend(), names_it)].name, scope);
+                    graph[*std::ranges::find_if(nodes.rbegin(), nodes.rend(), names_it)].name, scope);
 }
 
 // What a block is, in a word or two. Empty when it is nothing that has a usual name.
@@ -256,7 +256,7 @@ Box part_box(const Subject& subject, const BlockTree& tree, const structure::Par
   if (side_by_side) box.detail += box.detail.empty() ? "side by side" : ", side by side";
   if (varies) box.detail += box.detail.empty() ? "settings vary" : ", settings vary";
   if (std::string line = weights_and_result(
-          subject, nodes, !side_by_side && whole.kind != Block::Kind::section && !(is_chain && box.count == 1));
+          subject, nodes, !side_by_side && whole.kind != Block::Kind::section && (!is_chain || box.count != 1));
       !line.empty())
     box.notes.push_back(line);
   for (const NodeId id : nodes) box.mark = std::max(box.mark, mark_of(subject.fault(id)));

@@ -68,14 +68,15 @@ std::string unit_idiom(const Graph& graph, const structure::BlockTree& tree, str
     if (count_called(graph, nodes, {"layernorm"}) >= 2) return "transformer layer";
   }
   if (block.kind != structure::Block::Kind::unit) return "";
-  const auto last = std::find_if(nodes.rbegin(), nodes.rend(), [&](NodeId inner) {
+  const auto last = std::ranges::find_if(nodes.rbegin(), nodes.rend(), [&](NodeId inner) {
     return graph[inner].family != Family::activation && graph[inner].family != Family::normalisation;
   });
   const Node& meeting = graph[*last];  // there is one, as a layer is neither
   if (is_called(meeting, {"concat"})) {
-    const bool keeps_input = meeting.inputs.size() == 2 && std::ranges::find(nodes, meeting.inputs[0].node) == nodes.end();
+    const bool keeps_input =
+        meeting.inputs.size() == 2 && std::ranges::find(nodes, meeting.inputs[0].node) == nodes.end();
     const auto pools = [&](NodeId inner) { return graph[inner].family == Family::pooling; };
- return keeps_input && std::ranges::none_of(nodes, pools) ? "dense layer" : "";
+    return keeps_input && std::ranges::none_of(nodes, pools) ? "dense layer" : "";
   }
   if (is_called(meeting, {"mul"})) return "gate";
   if (!is_called(meeting, {"add", "plus"}) || !has_shortcut(graph, nodes, meeting)) return "";

@@ -161,6 +161,7 @@ std::vector<bool> neighbourhood(const Graph& graph, NodeId centre, size_t depth)
   near[centre] = true;
   const auto nodes_of = [](const auto& links) {
     std::vector<NodeId> nodes;
+    nodes.reserve(links.size());
     for (const auto& link : links) nodes.push_back(link.node);
     return nodes;
   };

@@ -19,8 +19,10 @@ class Net {
   NodeId input() { return graph.add(Node::variable("data")); }
 
   NodeId op(const std::string& op, const std::vector<NodeId>& inputs) {
-    static const std::map<std::string, Family> kFamilies{
-        {"conv", Family::layer}, {"norm", Family::normalisation}, {"relu", Family::activation}, {"pool", Family::pooling}};
+    static const std::map<std::string, Family> kFamilies{{"conv", Family::layer},
+                                                         {"norm", Family::normalisation},
+                                                         {"relu", Family::activation},
+                                                         {"pool", Family::pooling}};
     Node node{.name = fmt::format("{}n{}", scope, graph.size()), .op = op};
     node.family = kFamilies.contains(op) ? kFamilies.at(op) : Family::arithmetic;
     for (const NodeId id : inputs) node.inputs.push_back({id, 0});
@@ -54,6 +56,7 @@ std::vector<size_t> sizes(const BlockTree& tree, Kind kind) {
     if (tree[id].kind == kind) found[tree.nodes(id).front()] = tree[id].children.size();
   }
   std::vector<size_t> result;
+  result.reserve(found.size());
   for (const auto& entry : found) result.push_back(entry.second);
   return result;
 }
@@ -172,7 +175,9 @@ TEST(Blocks, NamesGroupWhatStructureDoesNot) {
 }
 
 TEST(Names, AScopeEndsBeforeTheAutomaticName) {
-  const auto scope = [](std::string name, std::string op) { return std::string(scope_of({.name = name, .op = op})); };
+  const auto scope = [](const std::string& name, const std::string& op) {
+    return std::string(scope_of({.name = name, .op = op}));
+  };
   EXPECT_EQ(scope("stage1_unit2_conv1", "Convolution"), "stage1_unit2");
   EXPECT_EQ(scope("net0_conv3_fwd", "Convolution"), "net0");
   EXPECT_EQ(scope("ssd0_slice_axis38", "slice_axis"), "ssd0");
@@ -231,7 +236,9 @@ BlockTree random_net(Net& net, std::mt19937& random) {
         if (random() % 3 == 0) net.scope = fmt::format("s{}_t{}_", random() % 3, random() % 2);
         const std::string& op = ops[motif() % ops.size()];
         const NodeId x = earlier();
-        made.push_back(op == "conv" ? net.conv(x, 8, weight) : op.size() == 3 ? net.op(op, {x, earlier()}) : net.op(op, {x}));
+        made.push_back(op == "conv"     ? net.conv(x, 8, weight)
+                       : op.size() == 3 ? net.op(op, {x, earlier()})
+                                        : net.op(op, {x}));
       }
     }
   }
