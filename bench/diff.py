@@ -42,7 +42,9 @@ def main() -> int:
             peer = [options.mxnet, models.PEER, "export", model.symbol, theirs, model.params, *model.shape_words]
             subprocess.run(peer, check=True, capture_output=True)
             for label, other, statuses in (("our export", ours, (0,)), ("MXNet's export", theirs, (0, 1, 3))):
-                diff = harness.measure([options.mxviz, "diff", *model.arguments, other], options.runs, statuses=statuses)
+                diff = harness.measure(
+                    [options.mxviz, "diff", *model.arguments, other], options.runs, statuses=statuses
+                )
                 files = model.params.stat().st_size + other.stat().st_size
                 costs.append(diff.seconds / export.seconds)
                 lean.append(diff.peak_bytes < 2 * files)
@@ -52,7 +54,9 @@ def main() -> int:
         for depth in DEPTHS:
             model = models.repeated(depth, Path(scratch))
             for label, other, status in (("itself", model.symbol, 0), ("a copy with faults", with_faults(model), 1)):
-                diff = harness.measure([options.mxviz, "diff", *model.arguments, other], options.runs, statuses=[status])
+                diff = harness.measure(
+                    [options.mxviz, "diff", *model.arguments, other], options.runs, statuses=[status]
+                )
                 per_operator.setdefault(label, []).append(diff.seconds / model.operators)
                 report.row(model.name, label, "", diff.time, "", "", diff.memory)
 

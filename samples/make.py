@@ -3,11 +3,12 @@
 
 from pathlib import Path
 
-import mxnet as mx
 import numpy as np
+from mxnet.symbol import Symbol
+
+import mxnet as mx
 
 HERE = Path(__file__).resolve().parent
-Symbol = mx.sym.Symbol
 
 
 def conv(x: Symbol, name: str, filters: int, size: int, stride: int = 1, *, bias: bool = False) -> Symbol:
@@ -97,7 +98,9 @@ def lrn() -> Symbol:
     """For data=1,3,16,16: a small classifier whose LRN leaves knorm at its default."""
     x = mx.sym.LRN(relu(conv(mx.sym.Variable("data"), "conv", 8, 3, bias=True), "relu"), nsize=5, name="norm")
     x = mx.sym.Pooling(x, pool_type="max", kernel=(4, 4), stride=(4, 4), name="pool")
-    return mx.sym.softmax(mx.sym.FullyConnected(mx.sym.Flatten(x, name="flatten"), num_hidden=4, name="fc"), name="prob")
+    return mx.sym.softmax(
+        mx.sym.FullyConnected(mx.sym.Flatten(x, name="flatten"), num_hidden=4, name="fc"), name="prob"
+    )
 
 
 def scalars() -> Symbol:
@@ -110,7 +113,9 @@ def save_weights(symbol: Symbol, path: Path, data: tuple[int, ...]) -> None:
     """Seeded, not trained."""
     random = np.random.RandomState(0)
     arguments, _, states = symbol.infer_shape(data=data)
-    names = [f"arg:{name}" for name in symbol.list_arguments()] + [f"aux:{name}" for name in symbol.list_auxiliary_states()]
+    names = [f"arg:{name}" for name in symbol.list_arguments()] + [
+        f"aux:{name}" for name in symbol.list_auxiliary_states()
+    ]
     arrays = {}
     for name, shape in zip(names, arguments + states):
         if name.endswith(("_gamma", "_var")):

@@ -32,7 +32,9 @@ def below(module, path=()):
 def includes(module, opening):
     for path in (ROOT / "src" / module).rglob("*"):
         if path.suffix in (".h", ".cpp"):
-            yield from ((path, name) for name in re.findall(rf"^#include {opening}([^\">]+)", path.read_text(), re.MULTILINE))
+            yield from (
+                (path, name) for name in re.findall(rf"^#include {opening}([^\">]+)", path.read_text(), re.MULTILINE)
+            )
 
 
 @pytest.mark.parametrize("module", USES)
@@ -47,4 +49,6 @@ def test_a_module_includes_only_what_it_uses(module):
 
 def test_the_architecture_page_lists_the_same():
     rows = re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
-    assert {module: sorted(re.findall(r"\w+", uses)) for module, uses in rows} == {m: sorted(u) for m, u in USES.items()}
+    assert {module: sorted(re.findall(r"\w+", uses)) for module, uses in rows} == {
+        m: sorted(u) for m, u in USES.items()
+    }

@@ -35,10 +35,15 @@ def test_the_installed_program_needs_no_checkout(prefix, tmp_path):
 def test_the_library_sample_builds_against_the_installed_copy(prefix, tmp_path):
     shutil.copytree(ROOT / "samples", tmp_path / "samples")
     flags = "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror"
-    run("cmake", "-G", "Ninja", "-S", "samples/library", "-B", "b", f"-DCMAKE_PREFIX_PATH={prefix}", flags, cwd=tmp_path)
+    run(
+        "cmake", "-G", "Ninja", "-S", "samples/library", "-B", "b", f"-DCMAKE_PREFIX_PATH={prefix}", flags, cwd=tmp_path
+    )
     run("cmake", "--build", "b", cwd=tmp_path)
     convert = (tmp_path / "b/convert", "samples/resnet-symbol.json", "N,3,32,32")
-    assert run(*convert, "pool_output", cwd=tmp_path).stdout == "pool_output is float32 N 16 1 1\nmodel.onnx is equivalent\n"
+    assert (
+        run(*convert, "pool_output", cwd=tmp_path).stdout
+        == "pool_output is float32 N 16 1 1\nmodel.onnx is equivalent\n"
+    )
     assert "N×10" in (tmp_path / "model.svg").read_text()
     assert "pool_output" in run(*convert, "pool", cwd=tmp_path, status=1).stderr
 

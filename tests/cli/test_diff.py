@@ -67,7 +67,11 @@ def test_faults_come_in_data_flow_order_with_both_values(mxviz, resnet):
     weights.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weights) + np.eye(10, dtype="f")[3], weights.name))
     onnx.save(resnet, "net.onnx")
     answer = diff(mxviz, "different", RESNET, "net.onnx", "--shape", "1,3,32,32")
-    assert blamed(answer) == [("attribute", "stage1_unit2_conv1"), ("operator", "stage2_unit1_relu1"), ("weights", "fc1")]
+    assert blamed(answer) == [
+        ("attribute", "stage1_unit2_conv1"),
+        ("operator", "stage2_unit1_relu1"),
+        ("weights", "fc1"),
+    ]
     assert answer["findings"][0]["values"][0] == {"subject": "strides", "value": "[1, 1]", "other_value": "[2, 2]"}
     assert answer["findings"][2]["values"][0]["subject"] == "weights[3]"
 

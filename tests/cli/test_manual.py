@@ -25,7 +25,9 @@ def commands(page):
 def test_the_commands_shown_work(page, binary, scratch):
     environment = dict(os.environ, PATH=f"{binary.parent}{os.pathsep}{os.environ['PATH']}")
     for command, status in commands(page):
-        done = subprocess.run(["bash", "-o", "pipefail", "-c", command], env=environment, capture_output=True, text=True)
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", command], env=environment, capture_output=True, text=True
+        )
         assert done.returncode == status, f"{command}\n{done.stderr}"
 
 

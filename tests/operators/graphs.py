@@ -9,8 +9,21 @@ from record import mx
 var = mx.sym.Variable
 
 
-def case(id, symbol, *, dtypes=None, ranges=None, values=None, resized=None, numpy_mode=False, refused=False,
-         runs=True, blocked=False, partial=False, **shapes):
+def case(
+    id,
+    symbol,
+    *,
+    dtypes=None,
+    ranges=None,
+    values=None,
+    resized=None,
+    numpy_mode=False,
+    refused=False,
+    runs=True,
+    blocked=False,
+    partial=False,
+    **shapes,
+):
     """One graph; each further keyword is an input's shape. Other variables are weights, seeded by their names.
 
     symbol      a Symbol, a list of them, or the JSON as a dict

@@ -10,7 +10,9 @@ import pytest
 
 HERE = Path(__file__).resolve().parent
 
-RECORDED = [(path.name.split(".")[0], case) for path in sorted(HERE.glob("recorded/*.xz")) for case in cases.read_suite(path)]
+RECORDED = [
+    (path.name.split(".")[0], case) for path in sorted(HERE.glob("recorded/*.xz")) for case in cases.read_suite(path)
+]
 TRIALS = [
     pytest.param(mode, case, id=f"{suite}-{mode}-{case['id']}")
     for mode in ("infer", "export", "dynamic")

@@ -72,7 +72,9 @@ def test_less_knowledge_never_contradicts(case, corpus, hide, tmp_path):
         assert tensor["dtype"] in (None, dtype) or dtype is None, name
         if shape is None or tensor["shape"] is None:
             continue
-        claimed = [eval(size.replace("/", "//"), {}, sizes) if isinstance(size, str) else size for size in tensor["shape"]]
+        claimed = [
+            eval(size.replace("/", "//"), {}, sizes) if isinstance(size, str) else size for size in tensor["shape"]
+        ]
         agrees = len(claimed) == len(shape) and all(None in pair or pair[0] == pair[1] for pair in zip(claimed, shape))
         assert agrees, f"{name} is {shape}, but {vague['shapes']} with {sizes} gives {tensor['shape']}"
 

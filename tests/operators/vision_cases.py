@@ -36,7 +36,12 @@ def suppression():
         "nothing-valid": {"valid_thresh": 2, "id_index": 0},
     }.items():
         yield case(f"nms/{name}", contrib.box_nms(var("x"), **attributes), values=rows)
-    yield case("nms/inside-out-boxes", contrib.box_nms(var("x"), topk=9, overlap_thresh=0.1), x=(2, 3, 20, 6), resized={"x": (3, 3, 7, 6)})
+    yield case(
+        "nms/inside-out-boxes",
+        contrib.box_nms(var("x"), topk=9, overlap_thresh=0.1),
+        x=(2, 3, 20, 6),
+        resized={"x": (3, 3, 7, 6)},
+    )
     yield case("nms/short-rows", contrib.box_nms(var("x")), x=(3, 5), refused=True)
 
 
@@ -80,16 +85,27 @@ def proposals():
         one = contrib.Proposal(*inputs, rpn_post_nms_top_n=50, output_score=True, iou_loss=moves_corners, **attributes)
         yield case(f"proposal/{name}", one, values={"info": [[36, 48, 1]]}, scores=(1, 8, 5, 6), offsets=(1, 16, 5, 6))
     many = contrib.MultiProposal(*inputs, rpn_post_nms_top_n=10, **attributes)
-    yield case("proposal/batch", many, values={"info": [[36, 48, 1], [40, 30, 2]]}, scores=(2, 8, 5, 6), offsets=(2, 16, 5, 6))
+    yield case(
+        "proposal/batch", many, values={"info": [[36, 48, 1], [40, 30, 2]]}, scores=(2, 8, 5, 6), offsets=(2, 16, 5, 6)
+    )
 
 
 def region_pooling():
     x, rois, given = var("x"), var("rois"), {"values": {"rois": regions([0, 1, 1])}, "x": (2, 8, 7, 9)}
     window = {"pooled_size": (2, 2), "spatial_scale": 0.5}
     yield case("roi/max", mx.sym.ROIPooling(x, rois, **window), **given)
-    yield case("roi/unused-region", mx.sym.ROIPooling(x, rois * 1, **window), values={"rois": regions([-1, 1, 2])}, x=(2, 3, 7, 9))
+    yield case(
+        "roi/unused-region",
+        mx.sym.ROIPooling(x, rois * 1, **window),
+        values={"rois": regions([-1, 1, 2])},
+        x=(2, 3, 7, 9),
+    )
     yield case("roi/align", contrib.ROIAlign(x, rois * 1, **window), **given)
-    yield case("roi/align-by-position", contrib.ROIAlign(x, rois, position_sensitive=True, aligned=True, sample_ratio=2, **window), **given)
+    yield case(
+        "roi/align-by-position",
+        contrib.ROIAlign(x, rois, position_sensitive=True, aligned=True, sample_ratio=2, **window),
+        **given,
+    )
     square = {"spatial_scale": 0.5, "output_dim": 2, "group_size": 2}
     yield case("roi/position-sensitive", contrib.PSROIPooling(x, rois, pooled_size=3, **square), **given)
     deformable = contrib.DeformablePSROIPooling(x, rois, pooled_size=2, no_trans=True, **square)
