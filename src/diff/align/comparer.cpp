@@ -80,7 +80,7 @@ std::string_view label_of(const Term& term) {
   return found == kLabels.end() ? term.op : found->second;
 }
 
-bool Comparer::same_view(const Operand& x, const Operand& y) const {
+bool same_view(const Operand& x, const Operand& y) {
   // A shape that is not printable was never reshaped for free, so it is the producer's own.
   return is_printable(x.shape) && is_printable(y.shape) ? x.shape == y.shape : !surely_different(x.shape, y.shape);
 }

@@ -45,7 +45,6 @@ class Comparer {
   bool same(TermId a, TermId b, const Links& links) const { return !compare(model[a], other[b], links, false).any(); }
   bool same_constant(const Term& a, const Term& b, const Link& link) const;
   bool same_stored_weights(const Term& a, const Term& b) const;  // of two layers, whatever scales they take in
-  bool same_view(const Operand& x, const Operand& y) const;
 
   const Form &model, &other;
 
@@ -55,6 +54,7 @@ class Comparer {
   WeightVerdicts& verdicts_;
 };
 
+bool same_view(const Operand& x, const Operand& y);
 bool same_value(const AttributeValue& a, const AttributeValue& b);
 // The same for terms that may stand for each other: a Gemm that was kept as it stands, and a Dense.
 std::string_view label_of(const Term& term);

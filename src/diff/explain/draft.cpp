@@ -13,8 +13,6 @@
 namespace mxviz::diff {
 namespace {
 
-constexpr size_t kSearchesForSwaps = 64;  // each goes through all weights
-
 std::string value_text(const Attribute* attribute) {
   if (!attribute) return "unset";
   return to_text(attribute->value) + (attribute->is_default ? " (by default)" : "");
@@ -74,8 +72,7 @@ Explainer::Explainer(const Side& model, const Side& other, const Comparer& compa
       alignment_(alignment),
       paired_(model.graph().size()),
       other_paired_(other.graph().size()),
-      divergence_(model.form().terms.size()),
-      searches_left_(kSearchesForSwaps) {
+      divergence_(model.form().terms.size()) {
   for (const Pair& pair : alignment.pairs) {
     if (model.form()[pair.model].op == kOutput) continue;
     for (const NodeId step : model.form()[pair.model].steps) paired_[step] = true;

@@ -76,6 +76,9 @@ class Explainer {
   void explain_map(const Affine& a, const Affine& b, Steps steps, Steps other_steps);
   Draft& explain_constant(const Weights& a, const Weights& b, TensorRef source, TensorRef other_source, Steps steps,
                           Steps other_steps);
+  Draft& explain_weights(const Weights& a, const Weights& b, TensorRef source, const std::string& name, Steps steps,
+                         Steps other_steps);
+  void explain_leaves(const Link& link);
   std::optional<TensorRef> holder_of(const Weights& b, TensorRef except);
 
   const Side &model_, &other_;
@@ -86,7 +89,7 @@ class Explainer {
   std::vector<bool> paired_, other_paired_;        // by step
   std::set<TermId> unfused_, other_unfused_;       // their last stages stand apart on the other side
   std::vector<std::optional<size_t>> divergence_;  // by term: the pair since which its shape differs unreported
-  size_t searches_left_;
+  size_t searches_left_ = 64;                      // for swapped weights; each goes through them all
 };
 
 std::string label_of(const Side& side, Steps steps);  // "'conv0' (Convolution)"

@@ -68,6 +68,7 @@ void note_blocked(Draft& draft, const Side& side, Steps steps) {
 Proof Explainer::proof_of(const Gap& gap) const {
   const Operand &x = operand_at(ours(), gap.link.model), &y = operand_at(theirs(), gap.link.other);
   std::vector<const Term*> terms;
+  terms.reserve(gap.terms.size() + gap.other_terms.size());
   for (const TermId id : gap.terms) terms.push_back(&model_.form()[id]);
   for (const TermId id : gap.other_terms) terms.push_back(&other_.form()[id]);
   const bool both_data = x.present() && y.present() && !model_.form()[x].is_leaf() && !other_.form()[y].is_leaf();

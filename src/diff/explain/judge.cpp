@@ -35,8 +35,8 @@ class Settler {
  public:
   Settler(Drafts& drafts, const Comparer& comparer, const Alignment& alignment)
       : drafts_(drafts), trials_(comparer, alignment) {
-    for (size_t i = 0; i < drafts.size(); ++i) {
-      if (is_error(drafts[i])) by_pair_[drafts[i].pair].push_back(&drafts[i]);
+    for (Draft& draft : drafts) {
+      if (is_error(draft)) by_pair_[draft.pair].push_back(&draft);
     }
   }
 

@@ -79,6 +79,28 @@ std::optional<TensorRef> Explainer::holder_of(const Weights& b, TensorRef except
   return std::nullopt;
 }
 
+Draft& Explainer::explain_weights(const Weights& a, const Weights& b, TensorRef source, const std::string& name,
+                                  Steps steps, Steps other_steps) {
+  const Diagnosis diagnosis = diagnose(a, b, ours().op == "LSTM" ? "iofc" : ours().op == "GRU" ? "zrh" : "");
+  const auto holder = diagnosis.pattern.empty() && diagnosis.widespread ? holder_of(b, source) : std::nullopt;
+  const std::string pattern = holder ? "replaced by " + holder_text(model_, *holder) : diagnosis.pattern;
+  Draft& draft = add("weights", steps, other_steps, "", "");
+  draft.finding.message = fmt::format(
+      "the weights{} of {} {} in the other model's {}: {}; at {}, {} against {}", name.empty() ? "" : " " + name,
+      label_of(model_, steps), pattern.empty() ? "differ" : "are " + pattern, label_of(other_, other_steps),
+      diagnosis.extent, diagnosis.worst.subject, diagnosis.worst.value, diagnosis.worst.other_value);
+  draft.finding.contrasts = {{"weights" + diagnosis.worst.subject, diagnosis.worst.value, diagnosis.worst.other_value}};
+  if (a.dims() != b.dims()) draft.finding.contrasts.push_back({"shape", Shape(a.dims()).str(), Shape(b.dims()).str()});
+  if (holder) draft.finding.help = "the two were swapped, or loaded under each other's names";
+  draft.proof = diagnosis.rescaled ? Proof::likely : Proof::certain;
+  draft.may_cancel = diagnosis.rescaled;
+  draft.structural = a.dims() != b.dims();
+  draft.kind = diagnosis.rescaled ? "rescaled" : pattern;
+  if (holder)
+    draft.cause = fmt::format("swap {} {}", std::min(source.node, holder->node), std::max(source.node, holder->node));
+  return draft;
+}
+
 Draft& Explainer::explain_constant(const Weights& a, const Weights& b, TensorRef source, TensorRef other_source,
                                    Steps steps, Steps other_steps) {
   std::string name = constant_name(model_, source);
@@ -94,26 +116,7 @@ Draft& Explainer::explain_constant(const Weights& a, const Weights& b, TensorRef
                            {{"weights of the shape", Shape(a.dims()).str(), Shape(b.dims()).str()}});
     draft->structural = true;
   } else {
-    const Diagnosis diagnosis = diagnose(a, b, ours().op == "LSTM" ? "iofc" : ours().op == "GRU" ? "zrh" : "");
-    const auto holder = diagnosis.pattern.empty() && diagnosis.widespread ? holder_of(b, source) : std::nullopt;
-    const std::string pattern = holder ? "replaced by " + holder_text(model_, *holder) : diagnosis.pattern;
-    draft = &add("weights", steps, other_steps, "", "");
-    draft->finding.message = fmt::format(
-        "the weights{} of {} {} in the other model's {}: {}; at {}, {} against {}", name.empty() ? "" : " " + name,
-        label_of(model_, steps), pattern.empty() ? "differ" : "are " + pattern, label_of(other_, other_steps),
-        diagnosis.extent, diagnosis.worst.subject, diagnosis.worst.value, diagnosis.worst.other_value);
-    draft->finding.contrasts = {
-        {"weights" + diagnosis.worst.subject, diagnosis.worst.value, diagnosis.worst.other_value}};
-    if (a.dims() != b.dims())
-      draft->finding.contrasts.push_back({"shape", Shape(a.dims()).str(), Shape(b.dims()).str()});
-    if (holder) draft->finding.help = "the two were swapped, or loaded under each other's names";
-    draft->proof = diagnosis.rescaled ? Proof::likely : Proof::certain;
-    draft->may_cancel = diagnosis.rescaled;
-    draft->structural = a.dims() != b.dims();
-    draft->kind = diagnosis.rescaled ? "rescaled" : pattern;
-    if (holder)
-      draft->cause =
-          fmt::format("swap {} {}", std::min(source.node, holder->node), std::max(source.node, holder->node));
+    draft = &explain_weights(a, b, source, name, steps, other_steps);
   }
   if (draft->cause.empty() && source.present() && other_source.present()) {
     draft->cause = fmt::format("constants {} {}", source.node, other_source.node);
@@ -122,33 +125,38 @@ Draft& Explainer::explain_constant(const Weights& a, const Weights& b, TensorRef
   return *draft;
 }
 
+void Explainer::explain_leaves(const Link& link) {
+  const Operand &x = operand_at(ours(), link.model), &y = operand_at(theirs(), link.other);
+  const Term *a = x.present() ? &model_.form()[x] : nullptr, *b = y.present() ? &other_.form()[y] : nullptr;
+  const bool valued = a && b && a->value && b->value;
+  const auto text = [](const Term* leaf, const Operand& operand) {
+    if (!leaf) return std::string("none");
+    return leaf->op == kSizes ? Shape(leaf->sizes).str() : "a constant of the shape " + operand.shape.str();
+  };
+  const bool same_values = valued && same_numbers(Weights(*a->value, x.shape), Weights(*b->value, y.shape));
+  Draft& draft = valued && !same_values
+                     ? explain_constant(Weights(*a->value, x.shape), Weights(*b->value, y.shape), x.source, y.source,
+                                        ours().steps, theirs().steps)
+                     : add_contrasts("weights", ours().steps, theirs().steps,
+                                     {{fmt::format("as input {}", link.model), text(a, x), text(b, y)}});
+  // Whole numbers are often axes or sizes, which have several spellings.
+  const bool telling =
+      valued &&
+      (ours().understood || (is_float(a->value->dtype()) && a->value->size() == b->value->size() && !same_values));
+  if (!telling)
+    draft.proof =
+        ours().understood && (!a || !b || (a->op == kConstant && b->op == kConstant)) ? Proof::likely : Proof::none;
+  draft.structural |= !valued || same_values;
+}
+
 void Explainer::explain_constants() {
   const size_t first = drafts_.size();
   for (const Link& link : pair().links) {
     const Operand &x = operand_at(ours(), link.model), &y = operand_at(theirs(), link.other);
-    const Term *a = x.present() ? &model_.form()[x] : nullptr, *b = y.present() ? &other_.form()[y] : nullptr;
-    if ((a && !a->is_leaf()) || (b && !b->is_leaf()) || (!a && !b) || comparer_.same_constant(ours(), theirs(), link))
-      continue;
-    const bool valued = a && b && a->value && b->value;
-    const auto text = [](const Term* leaf, const Operand& operand) {
-      if (!leaf) return std::string("none");
-      return leaf->op == kSizes ? Shape(leaf->sizes).str() : "a constant of the shape " + operand.shape.str();
-    };
-    const bool same_values = valued && same_numbers(Weights(*a->value, x.shape), Weights(*b->value, y.shape));
-    Draft& draft = valued && !same_values
-                       ? explain_constant(Weights(*a->value, x.shape), Weights(*b->value, y.shape), x.source, y.source,
-                                          ours().steps, theirs().steps)
-                       : add_contrasts("weights", ours().steps, theirs().steps,
-                                       {{fmt::format("as input {}", link.model), text(a, x), text(b, y)}});
-    // Whole numbers are often axes or sizes, which have several spellings.
-    const bool telling =
-        valued &&
-        (ours().understood || (is_float(a->value->dtype()) && a->value->size() == b->value->size() && !same_values));
-    if (!telling)
-      draft.proof =
-          ours().understood && (!a || !b || (a->op == kConstant && b->op == kConstant)) ? Proof::likely : Proof::none;
-    draft.structural |= !valued || same_values;
-    if (drafts_[first].kind.starts_with("in the gate order")) draft.cause = fmt::format("gates {}", pair_);
+    const bool data = (x.present() && !model_.form()[x].is_leaf()) || (y.present() && !other_.form()[y].is_leaf());
+    if (data || (!x.present() && !y.present()) || comparer_.same_constant(ours(), theirs(), link)) continue;
+    explain_leaves(link);
+    if (drafts_[first].kind.starts_with("in the gate order")) drafts_.back().cause = fmt::format("gates {}", pair_);
   }
 }
 
@@ -269,7 +277,7 @@ void Explainer::explain_stage(const Stage& a, const Stage& b) {
 
 // Where the steps cannot be set side by side, their sum can.
 void Explainer::explain_map(const Affine& a, const Affine& b, Steps steps, Steps other_steps) {
-  const bool scale = !(ours().is_layer() && !pair().aspects.constants) && !same_scale(a, b);
+  const bool scale = (!ours().is_layer() || pair().aspects.constants) && !same_scale(a, b);
   const PerChannel &first = scale ? a.scale : a.shift, &second = scale ? b.scale : b.shift;
   const std::string_view what = scale ? "scale" : "shift";
   const size_t channels = std::max(a.channels, b.channels);

@@ -164,7 +164,7 @@ void Explainer::explain_views() {
   for (const Link& link : pair().links) {
     const std::optional<size_t> since = divergence_at(link);
     const Operand &x = operand_at(ours(), link.model), &y = operand_at(theirs(), link.other);
-    if (!since || since == kReported || (comparer_.same_view(x, y) && pair().links.size() == 1)) continue;
+    if (!since || since == kReported || (same_view(x, y) && pair().links.size() == 1)) continue;
     const Contrast contrast = {"shape", shape_read(model_, x).str(), shape_read(other_, y).str()};
     const std::string_view verb = ours().op == kOutput ? "gives" : "reads";
     std::vector<NodeId> steps = reshapes_before(model_, x), other_steps = reshapes_before(other_, y);

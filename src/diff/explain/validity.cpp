@@ -48,6 +48,48 @@ bool is_guessed(const Finding& fault, const Side& other) {
          !other.given().graph[fault.other_node_ids[0]].rule;
 }
 
+// The differences at nodes that are invalid.
+class Overlaps {
+ public:
+  Overlaps(Drafts& drafts, const Side& model, const Side& other) : model_(model), other_(other) {
+    for (Draft& draft : drafts) {
+      for (const NodeId id : draft.finding.other_node_ids) {
+        if (draft.structural) by_node_.emplace(id, &draft);
+      }
+    }
+  }
+
+  // The difference that explains a node whose shapes do not fit, if any. Those that the fault explains are covered.
+  Draft* settle(Finding& fault, bool misfits) {
+    if (fault.other_node_ids.empty()) return nullptr;
+    Draft* explanation = nullptr;
+    for (auto [it, end] = by_node_.equal_range(fault.other_node_ids[0]); it != end; ++it) {
+      Draft& draft = *it->second;
+      const bool same_clash = draft.finding.code == "dtype" && fault.code == "dtype";
+      if (misfits && draft.proof != Draft::Proof::none) {
+        explanation = explanation ? explanation : &draft;
+      } else if (misfits || same_clash || is_guessed(fault, other_)) {
+        cover(draft, fault);
+      }
+    }
+    return explanation;
+  }
+
+  bool is_covered(const Draft& draft) const { return covered_.contains(&draft) || causes_.contains(draft.cause); }
+
+ private:
+  void cover(const Draft& draft, Finding& fault) {
+    covered_.insert(&draft);
+    if (!draft.cause.empty()) causes_.insert(draft.cause);
+    for (const NodeId id : draft.finding.node_ids) blame(fault, model_.given().graph, id, false);
+  }
+
+  const Side &model_, &other_;
+  std::multimap<NodeId, Draft*> by_node_;  // of the other model
+  std::set<const Draft*> covered_;
+  std::set<std::string> causes_;
+};
+
 }  // namespace
 
 Counterparts::Counterparts(const Side& model, const Side& other, const std::vector<Match>& matches)
@@ -85,35 +127,14 @@ Counterparts::Counterparts(const Side& model, const Side& other, const std::vect
 }
 
 void add_faults_of_files(Drafts& drafts, const Side& model, const Side& other, const Counterparts& counterparts) {
-  std::multimap<NodeId, size_t> structural;  // by the other model's nodes
-  for (size_t i = 0; i < drafts.size(); ++i) {
-    for (const NodeId id : drafts[i].finding.other_node_ids) {
-      if (drafts[i].structural) structural.emplace(id, i);
-    }
-  }
+  Overlaps overlaps(drafts, model, other);
   Drafts faults;
-  std::set<std::string> guesses;  // causes
-  std::vector<bool> dropped(drafts.size());
   std::map<NodeId, size_t> next_input;
   for (Finding& fault : other.faults()) {
     const bool misfits = depends_on_shapes(fault, other.given().graph);
     Draft draft = fault_of_other(std::move(fault), model, other, counterparts);
     if (draft.finding.code == "dangling-input") name_meant_outputs(draft.finding, model, other, next_input);
-    const NodeId at = draft.finding.other_node_ids.empty() ? kNoNode : draft.finding.other_node_ids[0];
-    Draft* explanation = nullptr;
-    for (auto [it, end] = structural.equal_range(at); it != end; ++it) {
-      Draft& same_place = drafts[it->second];
-      const bool same_clash = same_place.finding.code == "dtype" && draft.finding.code == "dtype";
-      if (!misfits && !same_clash && !is_guessed(draft.finding, other)) continue;
-      if (misfits && !explanation && same_place.proof != Draft::Proof::none) {
-        explanation = &same_place;
-      } else if (!misfits || same_place.proof == Draft::Proof::none) {
-        dropped[it->second] = true;
-        if (!same_place.cause.empty()) guesses.insert(same_place.cause);
-        for (const NodeId id : same_place.finding.node_ids) blame(draft.finding, model.given().graph, id, false);
-      }
-    }
-    if (explanation) {
+    if (Draft* explanation = overlaps.settle(draft.finding, misfits)) {
       explanation->proof = Draft::Proof::certain;
       explanation->finding.notes.push_back({.message = std::move(draft.finding.message)});
     } else {
@@ -124,8 +145,8 @@ void add_faults_of_files(Drafts& drafts, const Side& model, const Side& other, c
     fault.message = "the model is invalid: " + fault.message;
     faults.push_back({.finding = {fault}, .of_file = true, .kind = fault.help});
   }
-  for (size_t i = 0; i < drafts.size(); ++i) {
-    if (!dropped[i] && !guesses.contains(drafts[i].cause)) faults.push_back(std::move(drafts[i]));
+  for (Draft& draft : drafts) {
+    if (!overlaps.is_covered(draft)) faults.push_back(std::move(draft));
   }
   drafts = std::move(faults);
 }

@@ -59,6 +59,43 @@ bool is_reduction_of(const Term& reduced, std::string_view op, const Operands& s
          with_ones_at(seen[0].shape, *find_value<Ints>(reduced.attributes, "axes")) == seen[1].shape;
 }
 
+// x op constant, or with `reversed` constant op x. `value` is none when the weights are absent.
+std::optional<Affine> map_of(const std::string& op, const Operand& x, const Operand& constant,
+                             const std::optional<Array>& value, bool reversed) {
+  const bool filled = value && value->size() == 1;
+  auto map = Affine::along(filled ? Shape::scalar() : constant.shape, x.shape, constant.dtype.value_or(*x.dtype));
+  if (!map) return std::nullopt;
+  PerChannel values = value ? spread(*value, constant.shape, x.shape) : PerChannel();
+  for (double& each : values) {
+    if (op == "Div") each = 1 / each;
+    if (op == "Sub" && !reversed) each = -each;
+    if (!std::isfinite(each)) return std::nullopt;
+  }
+  (op == "Mul" || op == "Div" ? map->scale : map->shift) = std::move(values);
+  if (op == "Sub" && reversed) map->scale = {-1};
+  return map;
+}
+
+// Greater and Equal of the same two operands.
+bool compare_alike(const Builder& terms, const Operand& order, const Operand& equality) {
+  if (!terms.is(order, "Greater") || !terms.is(equality, "Equal")) return false;
+  const Operands &ordered = terms[order].operands, &equated = terms[equality].operands;
+  const auto same = [&](size_t i, size_t j) {
+    return ordered[i].same_tensor(equated[j]) && ordered[i].shape == equated[j].shape;
+  };
+  return (same(0, 0) && same(1, 1)) || (same(0, 1) && same(1, 0));
+}
+
+// The one element that a constant is filled with.
+Operand as_scalar(Builder& terms, const Operand& filled) {
+  const Array& all = terms[filled].value.value();
+  const auto first = all.bytes().first(size_of(all.dtype()));
+  Operand one =
+      terms.constant(Array(all.dtype(), {}, Array::Bytes(first.begin(), first.end())), Shape::scalar(), all.dtype());
+  one.source = filled.source;
+  return one;
+}
+
 // The same map on the input of a Transpose, if its channels are one axis of it.
 std::optional<Affine> before_transpose(Affine map, const Term& transpose) {
   if (map.channels == 1) return map;
@@ -178,19 +215,8 @@ std::optional<Operand> Builder::with_constant(const std::string& op, const Opera
   }
   if (op != "Add" && op != "Sub" && op != "Mul" && (op != "Div" || reversed)) return std::nullopt;
 
-  const auto& value = (*this)[constant].value;
-  const bool filled = value && value->size() == 1;
-  auto map = Affine::along(filled ? Shape::scalar() : constant.shape, x.shape, constant.dtype.value_or(*x.dtype));
-  if (!map) return std::nullopt;
-  PerChannel values = value ? spread(*value, constant.shape, x.shape) : PerChannel();
-  for (double& each : values) {
-    if (op == "Div") each = 1 / each;
-    if (op == "Sub" && !reversed) each = -each;
-    if (!std::isfinite(each)) return std::nullopt;
-  }
-  (op == "Mul" || op == "Div" ? map->scale : map->shift) = std::move(values);
-  if (op == "Sub" && reversed) map->scale = {-1};
-  return affine(x, std::move(*map));
+  auto map = map_of(op, x, constant, (*this)[constant].value, reversed);
+  return map ? std::optional(affine(x, std::move(*map))) : std::nullopt;
 }
 
 std::optional<Operand> Builder::recognise_softmax(const Operands& seen, const Shape& result) {
@@ -252,12 +278,7 @@ Operand Builder::binary(std::string op, Operand a, Operand b, MaybeDType dtype) 
   }
   for (Operand* operand : {&a, &b}) {
     if (scalar(*operand) && (operand == &a ? b : a).shape.elements() == result.elements()) {
-      const Array& all = (*this)[*operand].value.value();
-      const auto first = all.bytes().first(size_of(all.dtype()));
-      const TensorRef source = operand->source;
-      *operand =
-          constant(Array(all.dtype(), {}, Array::Bytes(first.begin(), first.end())), Shape::scalar(), all.dtype());
-      operand->source = source;
+      *operand = as_scalar(*this, *operand);
     }
   }
   Operands seen = side_by_side(a, b, result);
@@ -268,14 +289,10 @@ Operand Builder::binary(std::string op, Operand a, Operand b, MaybeDType dtype) 
     if (first.shape == second.shape && !is(first, "Transpose"))
       return rebuilt(a, binary(std::move(op), first, second, dtype));
   }
-  for (const auto& [order, equality] : {std::pair(&a, &b), std::pair(&b, &a)}) {
-    if (op != "Or" || !is(*order, "Greater") || !is(*equality, "Equal") || a.shape != b.shape) continue;
-    const Operands &ordered = (*this)[*order].operands, &equated = (*this)[*equality].operands;
-    const auto same = [&](size_t i, size_t j) {
-      return ordered[i].same_tensor(equated[j]) && ordered[i].shape == equated[j].shape;
-    };
-    if ((same(0, 0) && same(1, 1)) || (same(0, 1) && same(1, 0))) {
-      return add({.op = "GreaterOrEqual", .operands = ordered}, result, a.dtype);
+  if (op == "Or" && a.shape == b.shape) {
+    for (const auto& [order, equality] : {std::pair(&a, &b), std::pair(&b, &a)}) {
+      if (!compare_alike(*this, *order, *equality)) continue;
+      return add({.op = "GreaterOrEqual", .operands = (*this)[*order].operands}, result, a.dtype);
     }
   }
   if (is_real(a)) {

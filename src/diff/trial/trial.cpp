@@ -11,18 +11,13 @@
 namespace mxviz::diff {
 namespace {
 
-constexpr double kAllSteps = 1.5e9, kStepsPerTerm = 3e7;
+constexpr double kStepsPerTerm = 3e7;
 constexpr size_t kPairsAhead = 12;
 constexpr int kStepsBack = 2;
 constexpr double kAgreement = 1e-4, kAgreementInHalves = 1e-2;
 constexpr double kUnrelated = -1;  // as a deviation: the results differ, but so did what went in
 // Ordinary values, large ones that reach a clip, and each sign alone, for logarithms and for what a maximum would hide.
 constexpr std::array<Range, 4> kDraws = {{{-2, 2}, {-12, 12}, {0.1, 1.5}, {-1.5, -0.1}}};
-
-struct Sample {
-  Array values;
-  std::set<std::pair<uint32_t, uint32_t>> draws;  // the numbered tensors that it was made from
-};
 
 DType trial_type(MaybeDType dtype) { return !dtype || is_float(*dtype) ? DType::float64 : *dtype; }
 
@@ -69,6 +64,11 @@ std::optional<double> deviation_of(const Array& a, const Array& b) {
 // One trial with one draw of numbers.
 class Trials::Run {
  public:
+  struct Sample {
+    Array values;
+    std::set<std::pair<uint32_t, uint32_t>> draws;  // the numbered tensors that it was made from
+  };
+
   Run(Trials& trials, const std::vector<size_t>& pairs, const Range& wanted)
       : trials_(trials),
         wanted_(wanted),
@@ -104,6 +104,29 @@ class Trials::Run {
     } catch (const Fault&) {
       return std::nullopt;
     }
+  }
+
+  // Where the difference at the first of `inside` leaves what was run. Adds the pairs on the way.
+  std::vector<std::optional<double>> deviations_from(std::vector<size_t>& inside) {
+    const Alignment& alignment = trials_.alignment_;
+    const Pair& first = alignment.pairs[inside.front()];
+    std::vector<std::optional<double>> deviations;
+    if (!has(first)) {
+      deviations.reserve(first.gaps.size());
+      for (const size_t gap : first.gaps) deviations.push_back(deviation_before(first, alignment.gaps[gap].link));
+      return deviations;
+    }
+    for (size_t i = 0; i < inside.size(); ++i) {
+      const Pair& pair = alignment.pairs[inside[i]];
+      bool leaves = trials_.readers_[pair.model].empty();
+      for (const size_t reader : trials_.readers_[pair.model]) {
+        const bool ran = has(alignment.pairs[reader]);
+        if (ran && std::ranges::count(inside, reader) == 0) inside.push_back(reader);
+        leaves |= !ran;
+      }
+      if (leaves) deviations.push_back(deviation_at(pair));
+    }
+    return deviations;
   }
 
  private:
@@ -173,8 +196,7 @@ Trials::Trials(const Comparer& comparer, const Alignment& alignment)
     : comparer_(comparer),
       alignment_(alignment),
       readers_(comparer.model.terms.size()),
-      makers_(comparer.model.terms.size() + comparer.other.terms.size(), kNoTerm),
-      budget_(kAllSteps) {
+      makers_(comparer.model.terms.size() + comparer.other.terms.size(), kNoTerm) {
   for (size_t index = 0; index < alignment.pairs.size(); ++index) {
     const Pair& pair = alignment.pairs[index];
     const auto note_reads = [&](TermId id) {
@@ -203,23 +225,9 @@ Trial Trials::run(size_t pair) {
   Trial trial{.ahead = planned};
   for (const Range& wanted : kDraws) {
     Run run(*this, planned, wanted);
-    std::vector<std::optional<double>> deviations;
     trial.inside = {pair};
-    if (!run.has(pairs[pair])) {
-      if (pairs[pair].aspects.constants || pairs[pair].aspects.affine) return trial;
-      for (const size_t gap : pairs[pair].gaps)
-        deviations.push_back(run.deviation_before(pairs[pair], alignment_.gaps[gap].link));
-    }
-    for (size_t i = 0; i < trial.inside.size() && run.has(pairs[pair]); ++i) {
-      const Pair& inner = pairs[trial.inside[i]];
-      bool leaves = readers_[inner.model].empty();
-      for (const size_t reader : readers_[inner.model]) {
-        const bool ran = run.has(pairs[reader]);
-        if (ran && std::ranges::count(trial.inside, reader) == 0) trial.inside.push_back(reader);
-        leaves |= !ran;
-      }
-      if (leaves) deviations.push_back(run.deviation_at(inner));
-    }
+    if (!run.has(pairs[pair]) && (pairs[pair].aspects.constants || pairs[pair].aspects.affine)) return trial;
+    const std::vector<std::optional<double>> deviations = run.deviations_from(trial.inside);
     for (const std::optional<double>& deviation : deviations)
       trial.deviation = std::max(trial.deviation, deviation.value_or(0));
     if (trial.deviation <= agreement && std::ranges::count(deviations, kUnrelated) > 0) {
