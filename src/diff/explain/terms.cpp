@@ -207,7 +207,10 @@ void Explainer::explain_dtype() {
                              std::string(name_of(theirs().dtype.value()))};
   Draft& draft = add("dtype", ours().steps, theirs().steps, "gives " + contrast.value, "gives " + contrast.other_value);
   draft.finding.contrasts = {contrast};
-  if (ours().op != kOutput) draft.proof = Proof::likely;
+  // A type that never reaches an output may change nothing.
+  const auto dtypes = [](const Form& form) { return [&form](TermId output) { return form[output].dtype; }; };
+  const Form &first = model_.form(), &second = other_.form();
+  if (std::ranges::equal(first.outputs, second.outputs, {}, dtypes(first), dtypes(second))) draft.proof = Proof::likely;
 }
 
 // Differences that ordinary input does not show.

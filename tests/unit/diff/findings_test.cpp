@@ -119,6 +119,13 @@ TEST(Findings, AnUnknownOperatorEqualsOnlyItself) {
   EXPECT_EQ(outcome(compared({5}, custom(1), custom(2))), "undecided: unproven at vendor.Op");
 }
 
+TEST(Findings, AnOutputOfAnotherTypeDiffersThoughItsValuesAgree) {
+  const auto flags = [](int64_t code) -> Build {
+    return [code](Net& n, TensorRef x) { return n("Cast", {n("Greater", {x, n.scalar(0)})}, {{"to", code}}); };
+  };
+  EXPECT_EQ(outcome(compared({5}, flags(1), flags(10))), "different: dtype at Cast");
+}
+
 TEST(Findings, TwoRandomDrawsAreNotOne) {
   const auto noise = [](bool shared) -> Build {
     return [shared](Net& n, TensorRef x) {
