@@ -80,8 +80,9 @@ struct Syntax<std::optional<int64_t>> {
 template <typename Item>
 struct Syntax<std::vector<Item>> {
   static constexpr std::string_view kName = "tuple";
-  static constexpr std::string_view kExpected =
-      std::is_same_v<Item, double> ? "a tuple of numbers, such as (0.5, 1)" : "a tuple of whole numbers, such as (3, 3)";
+  static constexpr std::string_view kExpected = std::is_same_v<Item, double>
+                                                    ? "a tuple of numbers, such as (0.5, 1)"
+                                                    : "a tuple of whole numbers, such as (3, 3)";
 
   static std::optional<std::vector<Item>> parse(std::string_view text, bool /*loosely*/) {
     const auto items = split_tuple(text);
@@ -107,7 +108,8 @@ struct Syntax<std::vector<Item>> {
 
 std::string range_text(Range range) {
   if (std::isinf(range.high)) return fmt::format("at least {}", range.low);
-  return std::isinf(range.low) ? fmt::format("at most {}", range.high) : fmt::format("from {} to {}", range.low, range.high);
+  return std::isinf(range.low) ? fmt::format("at most {}", range.high)
+                               : fmt::format("from {} to {}", range.low, range.high);
 }
 
 template <typename T>
@@ -180,9 +182,9 @@ std::optional<T> AttrReader::optional_or(std::string_view key, T fallback, Range
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define MXVIZ_READS(T)                                                     \
-  template T AttrReader::required<T>(std::string_view, Range);             \
-  template T AttrReader::value_or<T>(std::string_view, T, Range);          \
+#define MXVIZ_READS(T)                                                        \
+  template T AttrReader::required<T>(std::string_view, Range);                \
+  template T AttrReader::value_or<T>(std::string_view, T, Range);             \
   template std::optional<T> AttrReader::optional<T>(std::string_view, Range); \
   template std::optional<T> AttrReader::optional_or<T>(std::string_view, T, Range);
 // NOLINTEND(bugprone-macro-parentheses)
@@ -198,12 +200,14 @@ MXVIZ_READS(MaybeInts)
 
 std::string AttrReader::choice(std::string_view key, std::initializer_list<std::string_view> words,
                                std::optional<std::string_view> fallback) {
-  const std::string* text = declare(key, fmt::to_string(fmt::join(words, " | ")), std::optional<std::string>(fallback));
+  const std::string* text =
+      declare(key, fmt::to_string(fmt::join(words.begin(), words.end(), " | ")), std::optional<std::string>(fallback));
   if (text && std::ranges::find(words, *text) != words.end()) return *text;
   if (text) {
     const auto near = nearest_name(*text, std::vector<std::string>(words.begin(), words.end()));
     report("attribute", key, fmt::format("'{}' is no valid value for '{}'", *text, key),
-           near ? fmt::format("did you mean '{}'?", *near) : fmt::format("write one of: {}", fmt::join(words, ", ")));
+           near ? fmt::format("did you mean '{}'?", *near)
+                : fmt::format("write one of: {}", fmt::join(words.begin(), words.end(), ", ")));
   }
   return std::string(fallback.value_or(*words.begin()));
 }
@@ -223,7 +227,8 @@ size_t AttrReader::num_args(std::string_view key, size_t least) {
 }
 
 Shape AttrReader::shape(std::string_view key, bool required) {
-  const Ints sizes = required ? this->required<Ints>(key, at_least(-1)) : optional<Ints>(key, at_least(-1)).value_or(Ints{});
+  const Ints sizes =
+      required ? this->required<Ints>(key, at_least(-1)) : optional<Ints>(key, at_least(-1)).value_or(Ints{});
   const auto* text = find_value<std::string>(node_.attributes, key);
   if (!text || says_none<Ints>(*text) || (sizes.empty() && !numpy_mode())) return {};
   limits::enforce(sizes.size(), limits::kRank, fmt::format("axes in '{}' of node '{}'", key, node_.name));
@@ -232,7 +237,9 @@ Shape AttrReader::shape(std::string_view key, bool required) {
   return dims;
 }
 
-void AttrReader::ignore(std::initializer_list<std::string_view> keys) { ignored_.insert(ignored_.end(), keys.begin(), keys.end()); }
+void AttrReader::ignore(std::initializer_list<std::string_view> keys) {
+  ignored_.insert(ignored_.end(), keys.begin(), keys.end());
+}
 
 void AttrReader::ignore_rest() { takes_any_key_ = true; }
 
@@ -249,10 +256,13 @@ Findings AttrReader::finish() {
   for (const Attribute& attribute : node_.attributes) {
     const std::string& key = attribute.name;
     if (takes_any_key_ || findings_.size() >= kMostFindings) break;
-    if (is_annotation(key) || std::ranges::count(specs_, key, &AttrSpec::name) > 0 || std::ranges::count(ignored_, key) > 0) continue;
+    if (is_annotation(key) || std::ranges::count(specs_, key, &AttrSpec::name) > 0 ||
+        std::ranges::count(ignored_, key) > 0)
+      continue;
     std::vector<std::string> known;
     for (const AttrSpec& spec : specs_) known.push_back(spec.name);
-    std::string help = known.empty() ? "remove it" : fmt::format("remove it; the operator takes {}", fmt::join(known, ", "));
+    std::string help =
+        known.empty() ? "remove it" : fmt::format("remove it; the operator takes {}", fmt::join(known, ", "));
     known.insert(known.end(), ignored_.begin(), ignored_.end());
     if (const auto near = nearest_name(key, known); near && !has(*near)) {
       help = fmt::format("did you mean '{}'?", *near);

@@ -21,7 +21,8 @@ std::string axis_detail(const Node& node) {
 void require_choice(const Node& node, std::string_view attribute, std::initializer_list<std::string_view> words) {
   const std::string& word = text_of(node, attribute);
   if (std::ranges::find(words, word) != words.end()) return;
-  throw Fault("attribute", fmt::format("{} is '{}', but must be one of {}", attribute, word, fmt::join(words, ", ")));
+  throw Fault("attribute", fmt::format("{} is '{}', but must be one of {}", attribute, word,
+                                       fmt::join(words.begin(), words.end(), ", ")));
 }
 
 void require_at_least(const Node& node, std::string_view attribute, int64_t least) {

@@ -35,14 +35,16 @@ std::string Draft::folding_key(const Node& node) const {
   const auto is_large = [&](Value input) { return input.present() && facts(input).value->size() > kSmallConstant; };
   if (!std::ranges::all_of(node.inputs, is_constant) || std::ranges::none_of(node.inputs, is_large)) return {};
   std::string key = fmt::format("{} {}", node.op, node.outputs.size());
-  for (const Attribute& attribute : node.attributes) key += fmt::format(" {}={}", attribute.name, to_text(attribute.value));
+  for (const Attribute& attribute : node.attributes)
+    key += fmt::format(" {}={}", attribute.name, to_text(attribute.value));
   for (const Value input : node.inputs) {
     if (!input.present() || is_large(input)) {
       key += fmt::format(" #{}", input.node);
       continue;
     }
     const Array& array = *facts(input).value;
-    key += fmt::format(" {} {} {}", name_of(array.dtype()), array.shape().str(), fmt::join(array.bytes(), ","));
+    key += fmt::format(" {} {} ", name_of(array.dtype()), array.shape().str());
+    for (const std::byte byte : array.bytes()) key += static_cast<char>(byte);
   }
   return key;
 }
@@ -75,7 +77,8 @@ Values Draft::add(Node node) {
 Values Draft::add_unchecked(Node node, const std::vector<TensorFacts>& outputs) {
   const Values values = outputs_of(graph_.add(std::move(node)));
   inference_.extend();
-  for (size_t i = 0; i < outputs.size(); ++i) overrule(values[i], {.shape = outputs[i].shape, .dtype = outputs[i].dtype});
+  for (size_t i = 0; i < outputs.size(); ++i)
+    overrule(values[i], {.shape = outputs[i].shape, .dtype = outputs[i].dtype});
   return values;
 }
 
