@@ -7,8 +7,7 @@
 #include "mxviz/diagnostic.h"
 #include "mxviz/model.h"
 
-namespace mxviz {
-inline namespace v1 {
+namespace mxviz::inline v1 {
 
 struct Comparison {
   enum class Verdict : std::uint8_t {
@@ -25,5 +24,4 @@ struct Comparison {
 // What `mxviz diff` does. Either model may be MXNet or ONNX.
 MXVIZ_API Comparison compare(const Model& model, const Model& other);
 
-}  // namespace v1
-}  // namespace mxviz
+}  // namespace mxviz::inline v1

@@ -8,8 +8,7 @@
 
 #define MXVIZ_API __attribute__((visibility("default")))
 
-namespace mxviz {
-inline namespace v1 {
+namespace mxviz::inline v1 {
 
 struct Diagnostic {
   enum class Level : std::uint8_t { note, warning, error };
@@ -34,5 +33,4 @@ class MXVIZ_API Error : public std::runtime_error {
   std::vector<Diagnostic> diagnostics_;
 };
 
-}  // namespace v1
-}  // namespace mxviz
+}  // namespace mxviz::inline v1

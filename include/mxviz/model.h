@@ -11,8 +11,7 @@
 
 #include "mxviz/diagnostic.h"
 
-namespace mxviz {
-inline namespace v1 {
+namespace mxviz::inline v1 {
 
 struct Dimension {
   std::optional<std::int64_t> size;  // none when it is unknown or named
@@ -28,6 +27,8 @@ struct Tensor {
   std::optional<std::vector<Dimension>> shape;  // none when the rank is unknown
   std::optional<std::string> dtype;             // "float32"
 };
+
+// NOLINTBEGIN(readability-redundant-member-init): the braces spare a caller who leaves members out a warning
 
 // Each member is the flag of that name, and takes the same values.
 struct LoadOptions {
@@ -45,6 +46,8 @@ struct PlotOptions {
   bool fold = true;
   bool show_weights = false;
 };
+
+// NOLINTEND(readability-redundant-member-init)
 
 struct OnnxOptions {
   int opset = 17;  // from 11
@@ -83,5 +86,4 @@ class MXVIZ_API Model {
   std::shared_ptr<const Loaded> loaded_;
 };
 
-}  // namespace v1
-}  // namespace mxviz
+}  // namespace mxviz::inline v1

@@ -3,8 +3,7 @@
 #include "api/bridge.h"
 #include "diff/diff.h"
 
-namespace mxviz {
-inline namespace v1 {
+namespace mxviz::inline v1 {
 
 Comparison compare(const Model& model, const Model& other) {
   const diff::Result result = guarded([&] { return diff::compare(model.loaded_->analysis, other.loaded_->analysis).result; });
@@ -15,5 +14,4 @@ Comparison compare(const Model& model, const Model& other) {
   return comparison;
 }
 
-}  // namespace v1
-}  // namespace mxviz
+}  // namespace mxviz::inline v1

@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "api/bridge.h"
+#include "diag/usage.h"
 #include "io/output.h"
 #include "layout/render.h"
 #include "model/names.h"
@@ -9,10 +10,6 @@
 
 namespace mxviz {
 namespace {
-
-[[noreturn]] void refuse_call(std::string message) {
-  throw Error(to_diagnostics({{.code = "usage", .message = std::move(message)}}));
-}
 
 std::vector<std::string> as_flag_values(const std::map<std::string, std::string>& by_name) {
   std::vector<std::string> values;
@@ -27,7 +24,8 @@ std::vector<Tensor> to_tensors(const Analysis& analysis, const std::vector<Tenso
     const Node& node = analysis.graph[reference.node];
     const Output& output = node.outputs[reference.index];
     const TensorFacts& facts = analysis.facts[reference];
-    Tensor tensor{.name = output.name, .node = node.name, .op = node.op, .index = reference.index, .hidden = output.hidden};
+    Tensor tensor{
+        .name = output.name, .node = node.name, .op = node.op, .index = reference.index, .hidden = output.hidden};
     if (facts.dtype) tensor.dtype = name_of(*facts.dtype);
     if (facts.shape.has_rank()) tensor.shape.emplace();
     for (const Dim& dim : facts.shape) tensor.shape->push_back({.size = dim.maybe_number(), .text = dim.str()});
@@ -55,7 +53,9 @@ std::vector<Diagnostic> Model::diagnostics() const { return to_diagnostics(loade
 
 bool Model::has_errors() const { return mxviz::has_errors(loaded_->analysis.findings); }
 
-std::vector<Tensor> Model::tensors() const { return to_tensors(loaded_->analysis, model::all_tensors(loaded_->analysis.graph)); }
+std::vector<Tensor> Model::tensors() const {
+  return to_tensors(loaded_->analysis, model::all_tensors(loaded_->analysis.graph));
+}
 
 std::vector<Tensor> Model::inputs() const {
   std::vector<TensorRef> found;
@@ -73,10 +73,10 @@ Tensor Model::tensor(const std::string& name) const {
 }
 
 std::vector<Diagnostic> Model::plot(const std::string& path, const PlotOptions& options) const {
-  const std::string extension = std::filesystem::path(path).extension().string();
-  const std::optional<PictureFormat> format = extension.empty() ? std::nullopt : picture_format(extension.substr(1));
-  if (!format) refuse_call(fmt::format("'{}' does not end in .svg, .png, .pdf or .dot", path));
   return guarded([&] {
+    const std::string extension = std::filesystem::path(path).extension().string();
+    const std::optional<PictureFormat> format = extension.empty() ? std::nullopt : picture_format(extension.substr(1));
+    if (!format) refuse_usage(fmt::format("'{}' does not end in .svg, .png, .pdf or .dot", path));
     views::ModelView view{.show_weights = options.show_weights};
     if (!options.fold) view.boxes.reset();
     Scene scene = views::model_scene(loaded_->analysis, view);
@@ -88,13 +88,15 @@ std::vector<Diagnostic> Model::plot(const std::string& path, const PlotOptions& 
 }
 
 std::vector<Diagnostic> Model::export_onnx(const std::string& path, const OnnxOptions& options) const {
-  if (loaded_->is_onnx()) refuse_call(fmt::format("'{}' is an ONNX file already", loaded_->source.name));
-  if (options.opset < onnx_io::kOldestWrittenOpset || options.opset > onnx_io::kDialectOpset) {
-    refuse_call(fmt::format("the opset must be from {} to {}", onnx_io::kOldestWrittenOpset, onnx_io::kDialectOpset));
-  }
-  if (has_errors()) throw Error(diagnostics());
   return guarded([&] {
-    Findings findings = onnx_io::export_model(loaded_->analysis, path, {.opset = options.opset, .graph_name = loaded_->stem}).findings;
+    if (loaded_->is_onnx()) refuse_usage(fmt::format("'{}' is an ONNX file already", loaded_->source.name));
+    if (options.opset < onnx_io::kOldestWrittenOpset || options.opset > onnx_io::kDialectOpset) {
+      refuse_usage(
+          fmt::format("the opset must be from {} to {}", onnx_io::kOldestWrittenOpset, onnx_io::kDialectOpset));
+    }
+    if (has_errors()) throw Error(diagnostics());
+    Findings findings =
+        onnx_io::export_model(loaded_->analysis, path, {.opset = options.opset, .graph_name = loaded_->stem}).findings;
     loaded_->locate(findings);
     if (mxviz::has_errors(findings)) throw Error(to_diagnostics(findings));
     return to_diagnostics(findings);

@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "diag/usage.h"
+
 namespace mxviz::cli {
 
 void refuse_both(std::string_view flag, bool is_given, std::string_view other, bool other_is_given) {
   if (!is_given || !other_is_given) return;
-  throw Failure(Failure::Kind::unusable,
-                Finding{.code = "usage", .message = fmt::format("give only one of {} and {}", flag, other)});
+  refuse_usage(fmt::format("give only one of {} and {}", flag, other));
 }
 
 std::vector<Flag> with_model_flags(model::Request& request, std::vector<Flag> own) {

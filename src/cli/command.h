@@ -1,4 +1,4 @@
-// A command is one file with a class of this kind, and a line in commands.cpp.
+// A command is one file with a class of this kind, a function declared below, and a line in commands.cpp.
 #pragma once
 
 #include <cstdint>
@@ -58,6 +58,17 @@ class Command {
  private:
   bool json_ = false;
 };
+
+// Each is defined in the file of its name.
+std::unique_ptr<Command> export_command();
+std::unique_ptr<Command> plot_command();
+std::unique_ptr<Command> outputs_command();
+std::unique_ptr<Command> summary_command();
+std::unique_ptr<Command> check_command();
+std::unique_ptr<Command> diff_command();
+std::unique_ptr<Command> ops_command();
+std::unique_ptr<Command> manual_command();
+std::unique_ptr<Command> completions_command();
 
 // Throws Failure when two flags that exclude each other are both given.
 void refuse_both(std::string_view flag, bool is_given, std::string_view other, bool other_is_given);

@@ -2,17 +2,6 @@
 
 namespace mxviz::cli {
 
-// Each is defined in the file of its name.
-std::unique_ptr<Command> export_command();
-std::unique_ptr<Command> plot_command();
-std::unique_ptr<Command> outputs_command();
-std::unique_ptr<Command> summary_command();
-std::unique_ptr<Command> check_command();
-std::unique_ptr<Command> diff_command();
-std::unique_ptr<Command> ops_command();
-std::unique_ptr<Command> manual_command();
-std::unique_ptr<Command> completions_command();
-
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   commands.push_back(plot_command());

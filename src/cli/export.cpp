@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "cli/command.h"
+#include "diag/usage.h"
 #include "model/model.h"
 
 namespace mxviz::cli {
@@ -33,11 +34,6 @@ class ExportProgress {
   std::optional<size_t> percent_;
 };
 
-[[noreturn]] void refuse_export(std::string message, std::string help) {
-  throw Failure(Failure::Kind::unusable,
-                Finding{.code = "usage", .message = std::move(message), .help = std::move(help)});
-}
-
 class ExportCommand final : public Command {
  public:
   Usage usage() override {
@@ -61,18 +57,17 @@ class ExportCommand final : public Command {
 
   Exit run(const Console& console) override {
     if (opset_ < onnx_io::kOldestWrittenOpset || opset_ > onnx_io::kDialectOpset) {
-      refuse_export(
+      refuse_usage(
           fmt::format("--opset takes {} to {}, not {}", onnx_io::kOldestWrittenOpset, onnx_io::kDialectOpset, opset_),
           "runtimes read every opset older than their own");
     }
     if (output_ == "-" && console.terminal().width > 0) {
-      refuse_export("an ONNX file is binary, and standard output is a terminal", "redirect it, or name a file with -o");
+      refuse_usage("an ONNX file is binary, and standard output is a terminal", "redirect it, or name a file with -o");
     }
     auto progress = std::make_optional<ExportProgress>(console);
     const model::Model model = model::load(request_);
     if (model.is_onnx()) {
-      refuse_export(fmt::format("'{}' is an ONNX file already", model.source.name),
-                    "export takes an MXNet symbol file");
+      refuse_usage(fmt::format("'{}' is an ONNX file already", model.source.name), "export takes an MXNet symbol file");
     }
     Findings findings = model.analysis.findings;
     if (has_errors(findings)) return give_up(console, std::move(findings));

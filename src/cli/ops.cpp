@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "diag/nearest.h"
+#include "diag/phrases.h"
 #include "model/typed.h"
 #include "mxnet_ops/registry.h"
 #include "report/operators.h"
@@ -20,11 +21,10 @@ const mxnet_ops::Definition& definition_named(const std::string& name) {
       meant = definition.name;  // Python drops _contrib_ and the like
   }
   if (!meant) meant = nearest_name(name, names);
-  throw Failure(Failure::Kind::model,
-                Finding{.code = "unknown-operator",
-                        .message = fmt::format("no operator named '{}'", name),
-                        .help = meant ? "did you mean: " + *meant : "list them all with: mxviz ops",
-                        .place = model::Typed{.word = name}.place()});
+  throw Failure(Failure::Kind::model, Finding{.code = "unknown-operator",
+                                              .message = fmt::format("no operator named '{}'", name),
+                                              .help = meant ? did_you_mean(*meant) : "list them all with: mxviz ops",
+                                              .place = model::Typed{.word = name}.place()});
 }
 
 class OpsCommand final : public Command {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "diag/usage.h"
 #include "model/sources.h"
 
 namespace mxviz::cli {
@@ -42,8 +43,7 @@ void show_warnings(const Analysis& analysis, const Console& console) {
 diff::Comparison compare_with(const model::Model& model, const model::Request& request, const std::string& path,
                               const std::optional<std::string>& params, const Console& console) {
   if (request.path == "-" && path == "-") {
-    throw Failure(Failure::Kind::unusable,
-                  Finding{.code = "usage", .message = "only one model can come from standard input"});
+    refuse_usage("only one model can come from standard input");
   }
   model::Request other_request{.path = path, .params = params, .no_params = request.no_params && !params};
   const model::Sources sources = model::find_sources(other_request);

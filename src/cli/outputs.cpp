@@ -41,6 +41,7 @@ Json::Members outputs_json(const Analysis& analysis, const std::vector<TensorRef
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (graph[id].is_variable()) (is_state[id] ? states : arguments).emplace_back(graph[id].name);
   }
+  heads.reserve(graph.heads.size());
   for (const TensorRef head : graph.heads) heads.emplace_back(graph.name_of(head));
   return {{"tensors", tensors_json(analysis, tensors)},
           {"arguments", arguments},

@@ -10,6 +10,8 @@
 #include <utility>
 
 #include "diag/nearest.h"
+#include "diag/phrases.h"
+#include "diag/usage.h"
 #include "model/typed.h"
 
 namespace mxviz::cli {
@@ -70,7 +72,7 @@ void store(const Flag& flag, const model::Typed& typed) {
   const std::string name = word.substr(0, word.find('='));
   const std::optional<std::string> nearest = nearest_name(name, known);
   refuse_usage(fmt::format("{} has no flag '{}'", usage.name, name),
-               nearest ? fmt::format("did you mean: {}", *nearest) : help_hint(usage), place);
+               nearest ? did_you_mean(*nearest) : help_hint(usage), place);
 }
 
 void store_the_rest(const Usage& usage, const CLI::App& app) {

@@ -11,7 +11,9 @@
 #include "cli/parse.h"
 #include "cli/version.h"
 #include "diag/nearest.h"
+#include "diag/phrases.h"
 #include "diag/shell.h"
+#include "diag/usage.h"
 #include "io/process.h"
 #include "model/typed.h"
 
@@ -25,11 +27,8 @@ namespace {
   std::optional<std::string> nearest = nearest_name(word, names);
   if (std::error_code ignored; !nearest && std::filesystem::exists(word, ignored))
     nearest = "plot " + shell_quoted(word);
-  throw Failure(Failure::Kind::unusable,
-                Finding{.code = "usage",
-                        .message = fmt::format("'{}' is not a command", word),
-                        .help = nearest ? fmt::format("did you mean: mxviz {}", *nearest) : "see: mxviz --help",
-                        .place = model::Typed{.word = word}.place()});
+  refuse_usage(fmt::format("'{}' is not a command", word),
+               nearest ? did_you_mean("mxviz " + *nearest) : "see: mxviz --help", model::Typed{.word = word}.place());
 }
 
 // With --json, a model that is at fault still gives a document.
@@ -48,8 +47,7 @@ Exit dispatch(std::vector<std::string> arguments, const Console& console) {
   const auto commands = all_commands();
   const std::vector<Usage> usages = usages_of(commands);
   if (arguments.empty()) {
-    throw Failure(Failure::Kind::unusable,
-                  Finding{.code = "usage", .message = "a command is needed", .help = "see: mxviz --help"});
+    refuse_usage("a command is needed", "see: mxviz --help");
   }
   if (arguments.size() == 2 && arguments[0] == "help") arguments = {arguments[1], "--help"};
   const std::string& word = arguments.front();

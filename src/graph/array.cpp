@@ -31,14 +31,15 @@ struct ShortFloat {
     const int exponent = std::max(magnitude == 0 ? 1 - kBias : std::ilogb(magnitude), 1 - kBias);
     // The leading 1 of the significand carries into the exponent field, as does rounding up.
     const auto significand = static_cast<unsigned>(std::nearbyint(std::ldexp(magnitude, kFractionBits - exponent)));
-    return {static_cast<uint16_t>(sign | ((static_cast<unsigned>(exponent + kBias - 1) << kFractionBits) + significand))};
+    return {
+        static_cast<uint16_t>(sign | ((static_cast<unsigned>(exponent + kBias - 1) << kFractionBits) + significand))};
   }
 
   double value() const {
     const uint64_t magnitude = bits & ~kSign;
     // Laid into a double's fields, it is right but for the bias.
     constexpr double kRebias = std::bit_cast<double>(uint64_t{1023 + 1023 - kBias} << 52);
-    double number = std::bit_cast<double>(magnitude << (52 - kFractionBits)) * kRebias;
+    auto number = std::bit_cast<double>(magnitude << (52 - kFractionBits)) * kRebias;
     if (magnitude == kInfinity) number = std::numeric_limits<double>::infinity();
     if (magnitude > kInfinity) number = std::numeric_limits<double>::quiet_NaN();
     return bits & kSign ? -number : number;
@@ -55,19 +56,32 @@ struct Truth {
 template <typename Visitor>
 void visit_element_type(DType dtype, Visitor visitor) {
   switch (dtype) {
-    case DType::float32: return visitor(float{});
-    case DType::float64: return visitor(double{});
-    case DType::float16: return visitor(ShortFloat<10>{});
-    case DType::bfloat16: return visitor(ShortFloat<7>{});
-    case DType::boolean: return visitor(Truth{});
-    case DType::int8: return visitor(int8_t{});
-    case DType::int16: return visitor(int16_t{});
-    case DType::int32: return visitor(int32_t{});
-    case DType::int64: return visitor(int64_t{});
-    case DType::uint8: return visitor(uint8_t{});
-    case DType::uint16: return visitor(uint16_t{});
-    case DType::uint32: return visitor(uint32_t{});
-    case DType::uint64: return visitor(uint64_t{});
+    case DType::float32:
+      return visitor(float{});
+    case DType::float64:
+      return visitor(double{});
+    case DType::float16:
+      return visitor(ShortFloat<10>{});
+    case DType::bfloat16:
+      return visitor(ShortFloat<7>{});
+    case DType::boolean:
+      return visitor(Truth{});
+    case DType::int8:
+      return visitor(int8_t{});
+    case DType::int16:
+      return visitor(int16_t{});
+    case DType::int32:
+      return visitor(int32_t{});
+    case DType::int64:
+      return visitor(int64_t{});
+    case DType::uint8:
+      return visitor(uint8_t{});
+    case DType::uint16:
+      return visitor(uint16_t{});
+    case DType::uint32:
+      return visitor(uint32_t{});
+    case DType::uint64:
+      return visitor(uint64_t{});
   }
 }
 
@@ -213,7 +227,8 @@ Array Array::reshaped(Ints dims) const {
 
 bool Array::operator==(const Array& other) const {
   if (dtype_ != other.dtype_ || dims_ != other.dims_) return false;
-  return storage_ == other.storage_ || size_ == 0 || std::memcmp(bytes().data(), other.bytes().data(), byte_size()) == 0;
+  return storage_ == other.storage_ || size_ == 0 ||
+         std::memcmp(bytes().data(), other.bytes().data(), byte_size()) == 0;
 }
 
 }  // namespace mxviz

@@ -50,7 +50,7 @@ void print_term(std::string& text, const DimTerm& term) {
   if (term.coefficient < 0 || !leads) text += term.coefficient < 0 ? '-' : '+';
   const bool shows_digits = digits != "1" || term.factors.empty();
   if (shows_digits) text += digits;
-  const bool alone = term.factors.size() == 1 && !shows_digits && !(leads && term.coefficient < 0);
+  const bool alone = term.factors.size() == 1 && !shows_digits && (!leads || term.coefficient >= 0);
   for (size_t i = 0; i < term.factors.size(); ++i) {
     const DimAtom& atom = *term.factors[i];
     if (shows_digits || i > 0) text += '*';

@@ -8,6 +8,7 @@
 
 namespace mxviz {
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): Graph::Wiring holds it, and GCC warns of members with internal linkage
 struct Wire {
   uint32_t input, output;
 };

@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
+#include "graph/described.h"
+
 namespace mxviz {
 namespace {
-
-std::string node_text(const Node& node) { return fmt::format("node '{}' ({})", node.name, node.op); }
 
 Note shape_note(const Graph& graph, const Facts& facts, TensorRef tensor) {
   const NodeId source = facts.shape_source(tensor);
   const Node& node = graph[source];
-  std::string origin = fmt::format("{} {}", source == tensor.node ? "made by" : "as needed by", node_text(node));
+  std::string origin = fmt::format("{} {}", source == tensor.node ? "made by" : "as needed by", described(node));
   if (node.is_variable()) origin = node.value ? "as stored in the weights" : "as given";
   return {.message = fmt::format("'{}' is {}, {}", graph.name_of(tensor), facts[tensor].shape.str(), origin),
           .place = {.pointer = node.is_variable() ? "" : node.pointer}};
@@ -21,7 +21,7 @@ Note shape_note(const Graph& graph, const Facts& facts, TensorRef tensor) {
 Note dtype_note(const Graph& graph, TensorRef tensor, DType dtype) {
   const Node& node = graph[tensor.node];
   return {.message = fmt::format("'{}' is {}{}", graph.name_of(tensor), name_of(dtype),
-                                 node.is_variable() ? "" : fmt::format(", made by {}", node_text(node)))};
+                                 node.is_variable() ? "" : fmt::format(", made by {}", described(node)))};
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ Note dtype_note(const Graph& graph, TensorRef tensor, DType dtype) {
 void explain(Finding& finding, const Graph& graph, const Facts& facts, NodeId id) {
   constexpr size_t kMostNotes = 4;
   const Node& node = graph[id];
-  finding.message = fmt::format("{}: {}", node_text(node), finding.message);
+  finding.message = fmt::format("{}: {}", described(node), finding.message);
   graph.blame(finding, id);
   const bool of_shapes = finding.code == "shape";
   if (finding.severity != Severity::error || !(of_shapes || finding.code == "dtype") || !finding.notes.empty()) return;

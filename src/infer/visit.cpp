@@ -1,6 +1,7 @@
 #include "infer/visit.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "diag/limits.h"
 
@@ -11,11 +12,12 @@ std::string first_difference(const Shape& known, const Shape& needed) {
   if (known.rank() != needed.rank()) return fmt::format(": {} axes against {}", known.rank(), needed.rank());
   int64_t axis = 0;
   while (!surely_different(known[axis], needed[axis])) ++axis;
-  return known.rank() == 1 ? "" : fmt::format(": {} against {} on axis {}", known[axis].str(), needed[axis].str(), axis);
+  return known.rank() == 1 ? ""
+                           : fmt::format(": {} against {} on axis {}", known[axis].str(), needed[axis].str(), axis);
 }
 
 void require_possible(const Shape& shape) {
-  if (static_cast<size_t>(shape.rank()) > limits::kRank) {
+  if (std::cmp_greater(shape.rank(), limits::kRank)) {
     throw Fault("shape", fmt::format("a tensor would have {} axes, and the limit is {}", shape.rank(), limits::kRank));
   }
   Dim elements = 1;  // multiplied up only so that an overflow is reported here, once
@@ -57,7 +59,8 @@ Dim Inference::Visit::merge(const Dim& known, const Dim& stated) {
   const auto [symbolic, other] = known.is_symbolic() ? std::pair(known, stated) : std::pair(stated, known);
   if (other.is_number()) {
     const Dim& earlier = inference_.pinned_.try_emplace(symbolic, other).first->second;
-    if (earlier != other) fail("the size {} has to be {} here, but {} elsewhere", symbolic.str(), other.str(), earlier.str());
+    if (earlier != other)
+      fail("the size {} has to be {} here, but {} elsewhere", symbolic.str(), other.str(), earlier.str());
   }
   if (inference_.constrained_.emplace(std::minmax(known.key(), stated.key())).second) {
     inference_.facts_->constraints_.push_back({.node = id_, .left = symbolic, .right = other});
@@ -86,7 +89,8 @@ Shape Inference::Visit::unify(Port port, const Shape& shape) {
     return shape;
   }
   Shape merged = shape;
-  for (int64_t axis = 0; known.has_rank() && axis < known.rank(); ++axis) merged[axis] = merge(known[axis], shape[axis]);
+  for (int64_t axis = 0; known.has_rank() && axis < known.rank(); ++axis)
+    merged[axis] = merge(known[axis], shape[axis]);
   if (merged != known) {
     require_possible(merged);
     Facts::Entry& entry = change(tensor_at(port));
@@ -139,7 +143,8 @@ Boundary Inference::Visit::infer_subgraph(size_t subgraph, const Boundary& known
 
 void Inference::Visit::warn(std::string code, std::string message, std::string help) {
   inference_.report(
-      id_, {.severity = Severity::warning, .code = std::move(code), .message = std::move(message), .help = std::move(help)});
+      id_,
+      {.severity = Severity::warning, .code = std::move(code), .message = std::move(message), .help = std::move(help)});
 }
 
 }  // namespace mxviz

@@ -6,6 +6,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "diag/phrases.h"
+#include "graph/described.h"
 #include "model/binding.h"
 #include "model/names.h"
 #include "model/wording.h"

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
+#include "graph/described.h"
 #include "model/input_sizes.h"
-#include "model/wording.h"
 #include "mxnet_ops/registry.h"
 
 namespace mxviz::model {

@@ -9,6 +9,8 @@
 
 #include "diag/limits.h"
 #include "diag/nearest.h"
+#include "diag/phrases.h"
+#include "diag/usage.h"
 
 namespace mxviz::model {
 namespace {
@@ -16,9 +18,7 @@ namespace {
 constexpr std::string_view kTimes = "×";
 
 [[noreturn]] void refuse_value(const Typed& typed, std::string message, std::string help) {
-  throw Failure(
-      Failure::Kind::unusable,
-      Finding{.code = "usage", .message = std::move(message), .help = std::move(help), .place = typed.place()});
+  refuse_usage(std::move(message), std::move(help), typed.place());
 }
 
 bool is_digit(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; }
@@ -111,8 +111,7 @@ DType parse_dtype(const Typed& typed) {
   for (int64_t code = 0; const MaybeDType dtype = dtype_of_code(code); ++code) names.emplace_back(name_of(*dtype));
   const std::optional<std::string> nearest = nearest_name(typed.word, names);
   refuse_value(typed, fmt::format("'{}' is not a dtype", typed.word),
-               nearest ? fmt::format("did you mean: {}", typed.with(*nearest))
-                       : fmt::format("the dtypes are {}", fmt::join(names, ", ")));
+               nearest ? did_you_mean(typed.with(*nearest)) : fmt::format("the dtypes are {}", fmt::join(names, ", ")));
 }
 
 }  // namespace mxviz::model

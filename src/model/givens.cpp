@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "diag/phrases.h"
 #include "model/flag_values.h"
 #include "model/names.h"
 #include "model/wording.h"

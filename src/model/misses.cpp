@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "diag/nearest.h"
+#include "diag/phrases.h"
+#include "graph/described.h"
 #include "model/givens.h"
 #include "model/guess.h"
 #include "model/names.h"
@@ -35,7 +37,7 @@ void suggest(Finding& finding, const Graph& graph, const Typed& typed, TensorRef
   finding.notes.push_back(outputs_note(node));
   finding.nodes.push_back(node.name);
   if (node.outputs[tensor.index].hidden) tensor.index = 0;
-  finding.help = "did you mean: " + typed.with(pickable_name(graph, tensor));
+  finding.help = did_you_mean(typed.with(pickable_name(graph, tensor)));
 }
 
 }  // namespace
@@ -89,7 +91,7 @@ Finding explain_missing_input(const Graph& graph, const Typed& typed) {
   std::optional<std::string> meant = nearest_name(typed.word, inputs);
   if (!meant) meant = nearest_name(typed.word, variables);
   if (!meant && !inputs.empty()) meant = inputs.front();
-  if (meant) finding.help = "did you mean: " + typed.with(*meant);
+  if (meant) finding.help = did_you_mean(typed.with(*meant));
   return finding;
 }
 

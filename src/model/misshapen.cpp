@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "graph/described.h"
 #include "model/cures.h"
-#include "model/wording.h"
 
 namespace mxviz::model {
 namespace {

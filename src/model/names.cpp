@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include "diag/phrases.h"
+#include "graph/described.h"
 #include "model/misses.h"
-#include "model/wording.h"
 
 namespace mxviz::model {
 namespace {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "diag/nearest.h"
+#include "diag/phrases.h"
 #include "model/names.h"
 #include "model/wording.h"
 #include "mxnet_ops/registry.h"
@@ -31,7 +32,7 @@ std::vector<TensorRef> glob_matches(const Graph& graph, const std::string& glob,
   for (const std::string& wider : {glob.word + '*', '*' + glob.word, '*' + glob.word + '*'}) {
     if (glob_matches(graph, wider, false).empty()) continue;
     finding.notes = {{.message = "a glob must match the whole name"}};
-    finding.help = "did you mean: " + glob.with(wider);
+    finding.help = did_you_mean(glob.with(wider));
     break;
   }
   if (!glob_matches(graph, glob.word, true).empty()) {
@@ -68,7 +69,7 @@ std::string operator_in(const Graph& graph, const Typed& typed) {
   if (const auto next = present.lower_bound(typed.word);
       !meant && next != present.end() && next->starts_with(typed.word))
     meant = *next;
-  if (meant) finding.help = "did you mean: " + typed.with(*meant);
+  if (meant) finding.help = did_you_mean(typed.with(*meant));
   throw Failure(Failure::Kind::model, std::move(finding));
 }
 

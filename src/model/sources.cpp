@@ -9,6 +9,8 @@
 
 #include "diag/limits.h"
 #include "diag/nearest.h"
+#include "diag/phrases.h"
+#include "diag/usage.h"
 #include "io/utf8.h"
 #include "model/identify.h"
 #include "model/shelf.h"
@@ -111,7 +113,7 @@ class Finder {
     std::optional<std::string> nearest = nearest_name(path.filename().string(), names);
     if (!nearest) nearest = nearest_name(fs::path(symbol).filename().string(), names);
     refuse_path("unreadable", fmt::format("cannot read '{}': No such file or directory", path.string()),
-                nearest ? "did you mean: " + shell_quoted((path.parent_path() / *nearest).string()) : "");
+                nearest ? did_you_mean(shell_quoted((path.parent_path() / *nearest).string())) : "");
   }
 
   void take_archive(const io::Input& archive, const std::string& choice) {
@@ -157,6 +159,7 @@ class Finder {
       sources_.weights = found->second->open();
     } else {
       std::vector<int64_t> numbers;
+      numbers.reserve(epochs.size());
       for (const auto& [number, _] : epochs) numbers.push_back(number);
       refuse_path(
           "unreadable",
@@ -192,9 +195,8 @@ class Finder {
 
 Sources find_sources(const Request& request) {
   const std::array asked = {request.params.has_value(), request.epoch.has_value(), request.no_params};
-  if (std::ranges::count(asked, true) > 1) refuse_path("usage", "give only one of --params, --epoch and --no-params");
-  if (request.path == "-" && request.params == "-")
-    refuse_path("usage", "standard input cannot be both MODEL and --params");
+  if (std::ranges::count(asked, true) > 1) refuse_usage("give only one of --params, --epoch and --no-params");
+  if (request.path == "-" && request.params == "-") refuse_usage("standard input cannot be both MODEL and --params");
   return Finder(request).find();
 }
 

@@ -6,10 +6,6 @@
 
 namespace mxviz::model {
 
-std::string counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string listed(std::span<const std::string> names, size_t most) {
   const size_t shown = std::min(names.size(), most);
   std::string text;
@@ -18,11 +14,6 @@ std::string listed(std::span<const std::string> names, size_t most) {
     text += fmt::format("'{}'", names[i]);
   }
   return shown == names.size() ? text : fmt::format("{} and {} more", text, names.size() - shown);
-}
-
-std::string described(const Node& node) {
-  return node.is_variable() ? fmt::format("variable '{}'", node.name)
-                            : fmt::format("node '{}' ({})", node.name, node.op);
 }
 
 std::string kind_of(const Analysis& analysis, NodeId id) {

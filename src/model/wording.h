@@ -10,10 +10,8 @@
 
 namespace mxviz::model {
 
-std::string counted(size_t count, std::string_view noun);  // "1 array", "2 arrays"
 // "'a', 'b' and 'c'", or past `most`, "'a', 'b' and 7 more".
 std::string listed(std::span<const std::string> names, size_t most = 6);
-std::string described(const Node& node);                   // "node 'lrn0' (LRN)", "variable 'data'"
 std::string kind_of(const Analysis& analysis, NodeId id);  // its operator, or for a variable its role: "input"
 
 // "resnetv10_" of "resnetv10_conv0_weight"; empty for a name without an underscore.

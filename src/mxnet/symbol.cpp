@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "diag/limits.h"
 #include "diag/nearest.h"
+#include "graph/described.h"
 #include "mxnet/symbol_json.h"
 #include "mxnet/upgrade.h"
 #include "mxnet/walk.h"
@@ -23,10 +25,6 @@ struct FileState {
   SymbolOptions options;
   size_t tensors = 0;
 };
-
-std::string node_text(const Node& node) {
-  return node.is_variable() ? fmt::format("variable '{}'", node.name) : fmt::format("node '{}' ({})", node.name, node.op);
-}
 
 Findings read_declarations(Node& variable, const FileState& file) {
   mxnet_ops::AttrReader attrs(variable, file.dialect, file.version);
@@ -57,7 +55,12 @@ Finding unknown_operator(const std::string& op, bool suggest) {
 class GraphReader {
  public:
   GraphReader(const FileGraph& stored, std::string pointer, FileState& file)
-      : stored_(stored), pointer_(std::move(pointer)), file_(file), graph_(file.dialect), ids_(stored.nodes.size(), kNoNode), outputs_read_(stored.nodes.size(), 1) {}
+      : stored_(stored),
+        pointer_(std::move(pointer)),
+        file_(file),
+        graph_(file.dialect),
+        ids_(stored.nodes.size(), kNoNode),
+        outputs_read_(stored.nodes.size(), 1) {}
 
   Symbol read() {
     const std::vector<size_t> order = listing_order(stored_, pointer_);
@@ -73,7 +76,10 @@ class GraphReader {
       const FileNode& node = stored_.nodes[place];
       unreachable.push_back({.name = node.name, .op = node.op == "null" ? "" : node.op, .pointer = pointer_to(place)});
     }
-    return {.graph = std::move(graph_), .version = file_.version, .findings = std::move(findings_), .unreachable = std::move(unreachable)};
+    return {.graph = std::move(graph_),
+            .version = file_.version,
+            .findings = std::move(findings_),
+            .unreachable = std::move(unreachable)};
   }
 
  private:
@@ -82,7 +88,7 @@ class GraphReader {
   // An operator that we cannot ask has as many outputs as are read.
   void count_outputs_read(const std::vector<FileEntry>& entries) {
     for (const FileEntry& entry : entries) {
-      if (entry.output < 0 || entry.output >= static_cast<int64_t>(limits::kPortsPerNode)) continue;
+      if (entry.output < 0 || std::cmp_greater_equal(entry.output, limits::kPortsPerNode)) continue;
       size_t& count = outputs_read_[static_cast<size_t>(entry.node)];
       count = std::max(count, static_cast<size_t>(entry.output) + 1);
     }
@@ -92,13 +98,13 @@ class GraphReader {
     const NodeId id = ids_[static_cast<size_t>(entry.node)];
     const Node& producer = graph_[id];
     const size_t count = producer.outputs.size();
-    if (entry.output >= 0 && static_cast<size_t>(entry.output) < count) {
+    if (entry.output >= 0 && std::cmp_less(entry.output, count)) {
       return {.node = id, .index = static_cast<uint32_t>(entry.output)};
     }
     Finding finding{.code = "wiring",
                     .message = fmt::format("{} output {} of {}, which has {} output{}",
-                                           reader ? node_text(*reader) + " reads" : "a head names", entry.output,
-                                           node_text(producer), count, count == 1 ? "" : "s"),
+                                           reader ? described(*reader) + " reads" : "a head names", entry.output,
+                                           described(producer), count, count == 1 ? "" : "s"),
                     .help = "an entry is [node, output, 0], and outputs count from 0",
                     .place = {.pointer = reader ? fmt::format("{}/inputs/{}", reader->pointer, position)
                                                 : fmt::format("{}/heads/{}", pointer_, position)},
@@ -116,7 +122,8 @@ class GraphReader {
     for (size_t i = 0; i < stored.inputs.size(); ++i) node.inputs.push_back(tensor(stored.inputs[i], &node, i));
     Findings inside = read_subgraphs(stored, node);
 
-    Findings findings = node.is_variable() ? read_declarations(node, file_) : mxnet_ops::resolve(node, file_.dialect, file_.version);
+    Findings findings =
+        node.is_variable() ? read_declarations(node, file_) : mxnet_ops::resolve(node, file_.dialect, file_.version);
     for (Finding& finding : findings) {
       const auto attribute = std::ranges::find(stored.attributes, finding.place.pointer, &FileAttribute::key);
       finding.place.pointer = attribute == stored.attributes.end()
@@ -127,12 +134,13 @@ class GraphReader {
     if (node.rule || node.is_variable()) check_input_count(node, findings);
     if (!node.rule && !node.is_variable()) {
       node.ports.resize(node.inputs.size());
-      if (node.outputs.size() < outputs_read_[place]) mxnet_ops::set_outputs(node, mxnet_ops::numbered_outputs(outputs_read_[place]));
+      if (node.outputs.size() < outputs_read_[place])
+        mxnet_ops::set_outputs(node, mxnet_ops::numbered_outputs(outputs_read_[place]));
     }
     limits::enforce(file_.tensors += node.outputs.size(), limits::kTensors, "tensors");
 
     const NodeId id = graph_.add(std::move(node));
-    for (Finding& finding : findings) finding.message = fmt::format("{}: {}", node_text(graph_[id]), finding.message);
+    for (Finding& finding : findings) finding.message = fmt::format("{}: {}", described(graph_[id]), finding.message);
     append(findings, std::move(inside));
     for (Finding& finding : findings) graph_.blame(finding, id);
     append(findings_, std::move(findings));
@@ -171,14 +179,16 @@ class GraphReader {
     constexpr size_t kMostNamed = 8;
     if (node.inputs.size() == node.ports.size()) return;
     std::vector<std::string_view> names;
+    names.reserve(node.ports.size());
     for (const InputPort& port : node.ports) names.emplace_back(port.name);
     const bool named = !names.empty() && names.size() <= kMostNamed;
-    findings.push_back({.code = "wiring",
-                        .message = fmt::format("it has {} input{}, but takes {}{}", node.inputs.size(),
-                                               node.inputs.size() == 1 ? "" : "s", names.size(),
-                                               named ? fmt::format(" ({})", fmt::join(names, ", ")) : ""),
-                        .help = "correct its inputs, or the attribute that sets their number, such as no_bias or num_args",
-                        .place = {.pointer = node.pointer + "/inputs"}});
+    findings.push_back(
+        {.code = "wiring",
+         .message =
+             fmt::format("it has {} input{}, but takes {}{}", node.inputs.size(), node.inputs.size() == 1 ? "" : "s",
+                         names.size(), named ? fmt::format(" ({})", fmt::join(names, ", ")) : ""),
+         .help = "correct its inputs, or the attribute that sets their number, such as no_bias or num_args",
+         .place = {.pointer = node.pointer + "/inputs"}});
     node.rule = nullptr;
   }
 
@@ -204,7 +214,9 @@ class GraphReader {
 
 Symbol read_symbol(std::string_view text, const std::string& source, const SymbolOptions& options) {
   const FileGraph stored = parse_symbol_json(text, source);
-  FileState file{.dialect = stored.numpy_mode ? Dialect::mxnet_numpy : Dialect::mxnet, .version = stored.version, .options = options};
+  FileState file{.dialect = stored.numpy_mode ? Dialect::mxnet_numpy : Dialect::mxnet,
+                 .version = stored.version,
+                 .options = options};
   return GraphReader(stored, "", file).read();
 }
 

@@ -8,12 +8,13 @@
 
 #include "diag/limits.h"
 #include "diag/nearest.h"
+#include "diag/phrases.h"
 #include "mxnet_ops/attr_text.h"
 
 namespace mxviz::mxnet_ops {
 namespace {
 
-bool within(Range range, double number) { return !(number < range.low || number > range.high); }
+bool within(Range range, double number) { return std::isnan(number) || (number >= range.low && number <= range.high); }
 
 // For each type of value: its name, an example, its parser and printer, whether it is in a range, and a stand-in.
 template <typename T>
@@ -206,8 +207,7 @@ std::string AttrReader::choice(std::string_view key, std::initializer_list<std::
   if (text) {
     const auto near = nearest_name(*text, std::vector<std::string>(words.begin(), words.end()));
     report("attribute", key, fmt::format("'{}' is no valid value for '{}'", *text, key),
-           near ? fmt::format("did you mean '{}'?", *near)
-                : fmt::format("write one of: {}", fmt::join(words.begin(), words.end(), ", ")));
+           near ? did_you_mean(*near) : fmt::format("write one of: {}", fmt::join(words.begin(), words.end(), ", ")));
   }
   return std::string(fallback.value_or(*words.begin()));
 }
@@ -260,12 +260,13 @@ Findings AttrReader::finish() {
         std::ranges::count(ignored_, key) > 0)
       continue;
     std::vector<std::string> known;
+    known.reserve(specs_.size());
     for (const AttrSpec& spec : specs_) known.push_back(spec.name);
     std::string help =
         known.empty() ? "remove it" : fmt::format("remove it; the operator takes {}", fmt::join(known, ", "));
     known.insert(known.end(), ignored_.begin(), ignored_.end());
     if (const auto near = nearest_name(key, known); near && !has(*near)) {
-      help = fmt::format("did you mean '{}'?", *near);
+      help = did_you_mean(*near);
       std::erase_if(findings_, [&](const Finding& missing) { return missing.place.pointer == *near; });
     }
     report("unknown-attribute", key, fmt::format("there is no attribute '{}'", key), std::move(help));

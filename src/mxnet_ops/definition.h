@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "graph/context.h"
@@ -51,7 +52,7 @@ class Catalogue {
   template <typename T, typename... Extra>
   Definition& add(std::string_view names, Family family, Extra... extra) {
     Definition& definition = start(names, family);
-    definition.parse = [extra...](AttrReader& attrs) -> std::unique_ptr<MxnetOperator> {
+    definition.parse = [... extra = std::move(extra)](AttrReader& attrs) -> std::unique_ptr<MxnetOperator> {
       return std::unique_ptr<MxnetOperator>(new T(attrs, extra...));
     };
     definition.exports = !std::is_same_v<decltype(&T::lower), decltype(&Operator::lower)>;

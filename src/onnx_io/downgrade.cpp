@@ -20,7 +20,7 @@ bool is_softmax_of_inner_axis(const NodeFacts& facts, int64_t opset) {
   if (opset >= kOneAxisSoftmaxOpset || !is_softmax(facts.node().op)) return false;
   const int64_t axis = int_of(facts.node(), "axis");
   const Shape data = facts.shape(In(0));
-  return axis != -1 && !(data.has_rank() && axis == data.rank() - 1);
+  return axis != -1 && (!data.has_rank() || axis != data.rank() - 1);
 }
 
 bool needs_rewriting(const NodeFacts& facts, int64_t opset) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "diag/usage.h"
 #include "io/output.h"
 #include "lower/lower.h"
 #include "onnx_io/compose.h"
@@ -89,10 +90,7 @@ ExportResult export_model(const Analysis& model, const std::string& path, const 
   }
   if (!encoded.data.empty()) {
     if (path == "-" || std::filesystem::is_other(path)) {
-      throw Failure(Failure::Kind::unusable,
-                    Finding{.code = "usage",
-                            .message = "the weights need a file of their own beside the export",
-                            .help = "name a regular file with -o"});
+      refuse_usage("the weights need a file of their own beside the export", "name a regular file with -o");
     }
     result.data_path = data_path;
   }

@@ -158,6 +158,19 @@ void from_newer_sampling_modes(Node& node) {
   if (mode && (*mode == "linear" || *mode == "cubic")) set(node.attributes, {"mode", "bi" + *mode});
 }
 
+// The changes that cannot fail.
+void respell(PartialGraph& draft, Node& node, int64_t opset) {
+  const std::string op = node.op;
+  if (op == "Cast") from_named_type(node);
+  if (op == "GridSample") from_newer_sampling_modes(node);
+  if (op == "Resize") drop_empty_inputs(draft, node);
+  if (op == "Scatter") node.op = "ScatterElements";
+  if (op == "Split") from_counted_split(draft, node);
+  if (op == "RoiAlign" && opset < kAlignedRoiOpset) {
+    set(node.attributes, {"coordinate_transformation_mode", "output_half_pixel"});
+  }
+}
+
 }  // namespace
 
 Upgrade upgrade(PartialGraph& draft, Node& node, int64_t opset) {
@@ -186,14 +199,7 @@ Upgrade upgrade(PartialGraph& draft, Node& node, int64_t opset) {
     return Upgrade::impossible;
   }
 
-  if (op == "Cast") from_named_type(node);
-  if (op == "GridSample") from_newer_sampling_modes(node);
-  if (op == "Resize") drop_empty_inputs(draft, node);
-  if (op == "Scatter") node.op = "ScatterElements";
-  if (op == "Split") from_counted_split(draft, node);
-  if (op == "RoiAlign" && opset < kAlignedRoiOpset) {
-    set(node.attributes, {"coordinate_transformation_mode", "output_half_pixel"});
-  }
+  respell(draft, node, opset);
   return Upgrade::done;
 }
 

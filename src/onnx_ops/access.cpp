@@ -1,6 +1,7 @@
 #include "onnx_ops/access.h"
 
 #include <array>
+#include <utility>
 
 #include "diag/limits.h"
 #include "graph/emitter.h"
@@ -43,7 +44,7 @@ std::optional<Dims> elements_of(const TensorFacts& facts) {
   if (facts.elements) return facts.elements;
   if (!facts.shape.has_rank() || facts.shape.rank() > 1) return std::nullopt;
   const std::optional<int64_t> count = facts.shape.elements().maybe_number();
-  if (!count || static_cast<size_t>(*count) > kFollowedElements) return std::nullopt;
+  if (!count || *count < 0 || std::cmp_greater(*count, kFollowedElements)) return std::nullopt;
   return Dims(static_cast<size_t>(*count));
 }
 

@@ -45,9 +45,15 @@ Dim size_less(const Dim& a, const Dim& b) { return truth(surely_less(a, b), sure
 // ONNX rounds toward zero and Dim rounds down, so they agree where no sign is in play.
 bool divides_plainly(const Dim& a, const Dim& b) { return surely_at_most(0, a) && surely_less(0, b); }
 
-int64_t wrapping_add(int64_t a, int64_t b) { return static_cast<int64_t>(uint64_t(a) + uint64_t(b)); }
-int64_t wrapping_subtract(int64_t a, int64_t b) { return static_cast<int64_t>(uint64_t(a) - uint64_t(b)); }
-int64_t wrapping_multiply(int64_t a, int64_t b) { return static_cast<int64_t>(uint64_t(a) * uint64_t(b)); }
+int64_t wrapping_add(int64_t a, int64_t b) {
+  return static_cast<int64_t>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
+}
+int64_t wrapping_subtract(int64_t a, int64_t b) {
+  return static_cast<int64_t>(static_cast<uint64_t>(a) - static_cast<uint64_t>(b));
+}
+int64_t wrapping_multiply(int64_t a, int64_t b) {
+  return static_cast<int64_t>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b));
+}
 int64_t quotient(int64_t a, int64_t b) {
   if (b == 0) throw Fault("shape", "division by zero");
   return b == -1 ? wrapping_subtract(0, a) : a / b;

@@ -1,6 +1,7 @@
 #include "onnx_ops/registry.h"
 
 #include <numeric>
+#include <utility>
 
 #include "diag/limits.h"
 #include "graph/operator.h"
@@ -16,7 +17,7 @@ void move_elements(const Signature& signature, ShapeContext& ctx) {
   if (!dtype || is_float(*dtype)) return;
   for (size_t index = 0; index < ctx.output_count(); ++index) {
     const std::optional<int64_t> count = ctx.shape(Out(index)).elements().maybe_number();
-    if (!count || static_cast<size_t>(*count) > kFollowedElements) return;
+    if (!count || *count < 0 || std::cmp_greater(*count, kFollowedElements)) return;
   }
 
   Dims pool;

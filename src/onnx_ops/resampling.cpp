@@ -8,7 +8,8 @@ namespace {
 
 Dim scaled_size(const Dim& size, double scale) {
   constexpr double kLargest = 0x1p30;
-  if (!(scale > 0 && scale < kLargest)) throw Fault("shape", fmt::format("a scale is {}", shortest_text(scale)));
+  if (std::isnan(scale) || scale <= 0 || scale >= kLargest)
+    throw Fault("shape", fmt::format("a scale is {}", shortest_text(scale)));
   if (scale == std::floor(scale)) return size * static_cast<int64_t>(scale);
   if (size.is_number()) {
     const float scaled = static_cast<float>(size.number()) * static_cast<float>(scale);  // float32, as runtimes do

@@ -139,34 +139,34 @@ void Signature::apply_attributes(Node& node) const {
   }
 }
 
+bool Signature::state_type(ShapeContext& ctx, Port port, std::string_view type, Sharing& sharing) const {
+  if (type.starts_with('@')) {
+    const Attribute* attribute = find(ctx.node().attributes, type.substr(1));
+    if (!attribute) return false;
+    const auto* array = std::get_if<Array>(&attribute->value);
+    ctx.unify(port, array ? array->dtype() : dtype_of_onnx_code(std::get<int64_t>(attribute->value)));
+  } else if (type == "index") {
+    const MaybeDType dtype = ctx.dtype(port);
+    if (dtype && dtype != DType::int32 && dtype != DType::int64) {
+      throw Fault("dtype",
+                  fmt::format("the input '{}' is {}, but must be int32 or int64", spec(port).name, name_of(*dtype)));
+    }
+  } else if (type.size() > 1) {
+    ctx.unify(port, dtype_named(type));
+  } else if (type != "*") {
+    if (port.is_output && !sharing.contains(type) && type != spec(port).types.back()) return false;
+    sharing[type].push_back(port);
+  }
+  return true;
+}
+
 void Signature::infer_types(ShapeContext& ctx) const {
   const Node& node = ctx.node();
-  std::map<std::string_view, std::vector<Port>> sharing;
-  // False when the node does not have this alternative.
-  const auto state = [&](Port port, std::string_view type) {
-    if (type.starts_with('@')) {
-      const Attribute* attribute = find(node.attributes, type.substr(1));
-      if (!attribute) return false;
-      const auto* array = std::get_if<Array>(&attribute->value);
-      ctx.unify(port, array ? array->dtype() : dtype_of_onnx_code(std::get<int64_t>(attribute->value)));
-    } else if (type == "index") {
-      const MaybeDType dtype = ctx.dtype(port);
-      if (dtype && dtype != DType::int32 && dtype != DType::int64) {
-        throw Fault("dtype",
-                    fmt::format("the input '{}' is {}, but must be int32 or int64", spec(port).name, name_of(*dtype)));
-      }
-    } else if (type.size() > 1) {
-      ctx.unify(port, dtype_named(type));
-    } else if (type != "*") {
-      if (port.is_output && !sharing.contains(type) && type != spec(port).types.back()) return false;
-      sharing[type].push_back(port);
-    }
-    return true;
-  };
+  Sharing sharing;
   const auto visit = [&](Port port) {
     if (!ctx.has(port)) return;
     for (const std::string_view type : spec(port).types) {
-      if (state(port, type)) return;
+      if (state_type(ctx, port, type, sharing)) return;
     }
   };
   for (size_t index = 0, own = own_input_count(node); index < own; ++index) visit(In(index));

@@ -1,6 +1,7 @@
 // The text columns of a Definition, parsed.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -33,11 +34,15 @@ class Signature {
     std::optional<AttributeValue> fallback;
     bool required = false;
   };
+  using Sharing = std::map<std::string_view, std::vector<Port>>;  // the ports that have each type letter
+
   static PortSpec parse_port(std::string_view text);
   static AttributeSpec parse_attribute(std::string_view text);
   const PortSpec& spec(Port port) const;
   void apply_ports(Node& node) const;
   void apply_attributes(Node& node) const;
+  // False when the node does not have this alternative.
+  bool state_type(ShapeContext& ctx, Port port, std::string_view type, Sharing& sharing) const;
 
   const Definition* definition_;
   std::vector<PortSpec> inputs_, outputs_;

@@ -38,7 +38,7 @@ class Window {
     if (pads_to_same_) return ceil_divide(length, stride);
     const Dim room = length + padding(axis) - extent(axis);
     // Runtimes drop a last window that would start in the end padding.
-    const Dim count =
+    Dim count =
         rounds_up_ ? min(ceil_divide(room, stride) + 1, ceil_divide(length + pads_[axis], stride)) : room / stride + 1;
     if (!surely_less(count, 1) || length == Dim(0)) return count;
     if (may_overhang_ && count == Dim(0) && room != -stride) return 1;  // runtimes divide toward zero

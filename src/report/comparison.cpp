@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "diag/phrases.h"
 #include "model/wording.h"
 #include "report/findings.h"
 
@@ -42,11 +43,11 @@ std::string verdict_line(const diff::Comparison& comparison, const std::map<size
   std::string summary = result.weights_compared ? "every output is proven equal" : "the structure is proven equal";
   Ink ink = Ink::green;
   if (result.verdict == Verdict::different) {
-    summary = model::counted(faults, "fault");
-    if (doubts > 0) summary += fmt::format(" and {}", model::counted(doubts, "unproven region"));
+    summary = counted(faults, "fault");
+    if (doubts > 0) summary += fmt::format(" and {}", counted(doubts, "unproven region"));
     ink = Ink::red;
   } else if (result.verdict == Verdict::undecided) {
-    summary = fmt::format("no fault, but {}", model::counted(doubts, "unproven region"));
+    summary = fmt::format("no fault, but {}", counted(doubts, "unproven region"));
     ink = Ink::yellow;
   }
   return fmt::format("{}: {}\n", terminal.paint(name_of(result.verdict), ink),
@@ -64,7 +65,7 @@ Finding gathered(const Repeats& repeats) {
   }
   if (repeats.size() == 1) return finding;
   finding.notes.push_back(
-      {.message = fmt::format("likewise {}{}; --json lists each", model::counted(repeats.size() - 1, "more time"),
+      {.message = fmt::format("likewise {}{}; --json lists each", counted(repeats.size() - 1, "more time"),
                               places.empty() ? "" : ", at " + model::listed(places))});
   return finding;
 }

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <map>
 
+#include "diag/phrases.h"
+
 namespace mxviz::report {
 namespace {
 
@@ -102,7 +104,7 @@ std::string tally(const Findings& findings) {
   std::vector<std::string> parts;
   for (const Severity severity : {Severity::error, Severity::warning}) {
     const auto count = std::ranges::count(findings, severity, &Finding::severity);
-    if (count > 0) parts.push_back(fmt::format("{} {}{}", count, name_of(severity), count == 1 ? "" : "s"));
+    if (count > 0) parts.push_back(counted(count, name_of(severity)));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }

@@ -72,10 +72,12 @@ std::string coverage(Definitions definitions) {
 Json operator_json(const Definition& definition) {
   const Description description = mxnet_ops::describe(definition);
   std::vector<Json> outputs;
-  std::vector<Json> attributes;
+  outputs.reserve(description.ports.outputs.size());
   for (const OutputPort& port : description.ports.outputs) {
     outputs.push_back(Json::object({{"suffix", port.suffix}, {"hidden", port.hidden}}));
   }
+  std::vector<Json> attributes;
+  attributes.reserve(description.attributes.size());
   for (const AttrSpec& spec : description.attributes) {
     attributes.push_back(Json::object({{"name", spec.name}, {"type", spec.type}, {"default", spec.fallback}}));
   }

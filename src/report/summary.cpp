@@ -6,6 +6,7 @@
 #include <array>
 #include <limits>
 
+#include "diag/phrases.h"
 #include "model/wording.h"
 #include "report/table.h"
 
@@ -76,7 +77,7 @@ std::string layers_text(const Analysis& analysis, const model::Summary& summary,
   const auto total_line = [](std::string_view title, const model::Total& total, const auto text_of) {
     if (total.lacking.empty()) return fmt::format("{:19}{}\n", title, text_of(total.known));
     return fmt::format("{:19}at least {} (unknown for {})\n", title, text_of(total.known),
-                       model::counted(total.lacking.size(), "node"));
+                       counted(total.lacking.size(), "node"));
   };
   return table.text(terminal) + '\n' + total_line("Parameters", summary.parameters, count_text) +
          total_line("Auxiliary states", summary.auxiliary, count_text) +
@@ -147,7 +148,7 @@ std::string arrays_text(const weights::Entries& entries, const Terminal& termina
       bytes += static_cast<int64_t>(held->byte_size());
     }
   }
-  return fmt::format("{}\n{}, {} stored values, {}\n", table.text(terminal), model::counted(entries.size(), "array"),
+  return fmt::format("{}\n{}, {} stored values, {}\n", table.text(terminal), counted(entries.size(), "array"),
                      with_commas(values), bytes_text(bytes));
 }
 

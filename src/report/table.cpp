@@ -20,6 +20,7 @@ Cells titles_of(const std::vector<Column>& columns) {
 
 std::vector<size_t> natural_widths(const Table& table) {
   std::vector<size_t> widths;
+  widths.reserve(table.columns.size());
   for (const Column& column : table.columns) widths.push_back(display_width(column.title));
   for (const Cells& row : table.rows) {
     for (size_t i = 0; i < row.size(); ++i) {

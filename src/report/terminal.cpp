@@ -52,7 +52,7 @@ std::string escape_of(const Glyph& glyph) {
 
 // The bytes in as many glyphs as fit `width`.
 template <typename Iterator>
-size_t bytes_within(Iterator glyph, Iterator end, size_t width) {
+size_t bytes_within(Iterator glyph, const Iterator& end, size_t width) {
   size_t bytes = 0;
   for (size_t used = 0; glyph != end; ++glyph) {
     used += std::max(glyph->width, 0);

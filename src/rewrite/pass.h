@@ -47,12 +47,13 @@ class Pass final : public RewriteEmitter {
   Dim subgraph_macs(size_t subgraph) const override { return FactsAt(source_, facts_, id_).subgraph_macs(subgraph); }
 
   Value input(size_t index) const override { return has(In(index)) ? value_of(node().inputs[index]) : Value{}; }
-  bool wanted(size_t output) const override;
+  bool wanted(size_t index) const override;
   void set_output(size_t index, Value value) override;
   const TensorFacts& facts(Value value) const override { return shared_.draft.facts(value); }
   const Node& producer(Value value) const override { return shared_.draft.graph()[value.node]; }
   Values emit(std::string op, Values inputs, Attributes attributes, size_t outputs) override;
-  Values emit(std::string op, Values inputs, Attributes attributes, size_t outputs, const std::vector<Body>& bodies) override;
+  Values emit(std::string op, Values inputs, Attributes attributes, size_t outputs,
+              const std::vector<Body>& bodies) override;
   Value constant(Array array) override;
   Value sizes(const Dims& dims) override { return shared_.sizes.write(dims, *this); }
   Values inline_subgraph(size_t subgraph, const Values& inputs) override;
@@ -63,7 +64,7 @@ class Pass final : public RewriteEmitter {
  private:
   void begin(NodeId id);
   TensorRef output(size_t index) const { return {.node = id_, .index = static_cast<uint32_t>(index)}; }
-  Values add(Node node);
+  Values add(Node made);
   void label_new_nodes();
   void name_after_source(size_t index, Value value);
   void add_gap(const std::string& reason);

@@ -1,4 +1,6 @@
 // What mx.nd.save writes: the arrays, each in its own record version, and then their names.
+#include <utility>
+
 #include "io/limits.h"
 #include "weights/cursor.h"
 #include "weights/formats.h"
@@ -15,7 +17,7 @@ constexpr size_t kDeviceBytes = 8;
 
 template <typename Size>
 Ints read_sizes(Cursor& cursor, int64_t rank) {
-  if (rank < 0 || rank > static_cast<int64_t>(limits::kRank)) malformed("it claims {} dimensions", rank);
+  if (rank < 0 || std::cmp_greater(rank, limits::kRank)) malformed("it claims {} dimensions", rank);
   Ints dims(rank);
   for (int64_t& dim : dims) dim = cursor.number<Size>();
   return dims;

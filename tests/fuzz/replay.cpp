@@ -4,8 +4,7 @@
 #include <filesystem>
 
 #include "io/input.h"
-
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
+#include "target.h"
 
 int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape): that is how a fault shows
   size_t inputs = 0;

@@ -2,6 +2,7 @@
 
 import numpy as np
 from graphs import case, mx, var
+from single_node import one_node
 
 sym = mx.sym
 x, y, z = var("x"), var("y"), var("z")
@@ -13,11 +14,7 @@ RIGHT = np.array([-3, -1, 0, 2, 4], "float32")
 
 
 def op(name, *inputs, **attributes):
-    """Any operator, by the name that it has in a file."""
-    nodes = [{"op": "null", "name": each, "inputs": []} for each in inputs]
-    texts = {key: str(value) for key, value in attributes.items()}
-    nodes.append({"op": name, "name": "node", "attrs": texts, "inputs": [[i, 0, 0] for i in range(len(inputs))]})
-    return {"nodes": nodes, "arg_nodes": list(range(len(inputs))), "heads": [[len(inputs), 0, 0]]}
+    return one_node(name, "node", inputs, attributes)
 
 
 def numpy_case(id, graph, heads=1, **options):

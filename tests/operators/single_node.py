@@ -17,6 +17,21 @@ class Whole(NamedTuple):
     dtype: str = "float32"
 
 
+def one_node(op: str, name: str, inputs: Sequence[str], attrs: dict[str, Any]) -> dict[str, Any]:
+    """The symbol file in which any operator, by the name that it has there, reads the variables `inputs`."""
+    node = {
+        "op": op,
+        "name": name,
+        "attrs": {key: str(value) for key, value in attrs.items()},
+        "inputs": [[i, 0, 0] for i in range(len(inputs))],
+    }
+    return {
+        "nodes": [*({"op": "null", "name": each, "inputs": []} for each in inputs), node],
+        "arg_nodes": list(range(len(inputs))),
+        "heads": [[len(inputs), 0, 0]],
+    }
+
+
 def single(
     op: str,
     variant: str,
@@ -34,20 +49,10 @@ def single(
     numpy_mode = numpy_mode or major > 1 or op.startswith("_np")
     names = [f"x{i}" for i in range(len(inputs))]
     wholes = {name: entry for name, entry in zip(names, inputs) if isinstance(entry, Whole)}
-    node = {
-        "op": op,
-        "name": "y",
-        "attrs": {key: str(value) for key, value in attrs.items()},
-        "inputs": [[i, 0, 0] for i in range(len(inputs))],
-    }
-    symbol: dict[str, Any] = {
-        "nodes": [*({"op": "null", "name": name, "inputs": []} for name in names), node],
-        "arg_nodes": list(range(len(inputs))),
-        "heads": [[len(inputs), 0, 0]],
-        "attrs": {
-            "mxnet_version": ["int", major * 10000 + minor * 100 + patch],
-            "is_np_shape": ["int", int(numpy_mode)],
-        },
+    symbol = one_node(op, "y", names, attrs)
+    symbol["attrs"] = {
+        "mxnet_version": ["int", major * 10000 + minor * 100 + patch],
+        "is_np_shape": ["int", int(numpy_mode)],
     }
     if not refused:
         visible = len(load_symbol(json.dumps(symbol)).get_internals()) - len(inputs)

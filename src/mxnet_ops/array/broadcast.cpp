@@ -3,6 +3,8 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -69,8 +71,7 @@ class BroadcastAxis : public Broadcasting {
   explicit BroadcastAxis(AttrReader& attrs)
       : axes_(attrs.value_or<Ints>("axis", {}, at_least(0))), sizes_(attrs.shape("size").dims()) {
     if (axes_.size() != sizes_.size()) {
-      attrs.reject("size",
-                   fmt::format("'axis' has {} entries, but 'size' has {}", axes_.size(), sizes_.size()));
+      attrs.reject("size", fmt::format("'axis' has {} entries, but 'size' has {}", axes_.size(), sizes_.size()));
     }
   }
 
@@ -154,7 +155,8 @@ class Repeat : public MxnetOperator {
   Repeat(AttrReader& attrs, Flavour flavour)
       : counts_(flavour == Flavour::numpy ? attrs.required<Ints>("repeats", at_least(0))
                                           : Ints{attrs.required<int64_t>("repeats", at_least(0))}),
-        axis_(attrs.optional<int64_t>("axis")), flavour_(flavour) {}
+        axis_(attrs.optional<int64_t>("axis")),
+        flavour_(flavour) {}
 
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape data = flat_unless(axis_, ctx.shape(In(0)));
@@ -176,8 +178,9 @@ class Repeat : public MxnetOperator {
     const Value data = input_along(out, axis_);
     const Shape shape = out.shape(data);
     const int64_t axis = shape.axis(axis_.value_or(0));
-    if (flavour_ == Flavour::numpy && axis != 0) Emitter::block("MXNet repeats correctly only along axis 0 with this operator");
-if (counts_.size() > 1) return out.set_output(gather(out, data, sources(out, out.shape(Out())[axis]), axis));
+    if (flavour_ == Flavour::numpy && axis != 0)
+      Emitter::block("MXNet repeats correctly only along axis 0 with this operator");
+    if (counts_.size() > 1) return out.set_output(gather(out, data, sources(out, out.shape(Out())[axis]), axis));
     if (counts_[0] == 1) return out.set_output(data);
     out.fit_output(out.expand(out.unsqueeze(data, {axis + 1}), shape.inserted(axis + 1, counts_[0])));
   }
@@ -197,7 +200,7 @@ if (counts_.size() > 1) return out.set_output(gather(out, data, sources(out, out
 
   Ints counts_;
   MaybeInt axis_;
-Flavour flavour_;
+  Flavour flavour_;
 };
 
 }  // namespace

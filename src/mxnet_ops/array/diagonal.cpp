@@ -3,6 +3,8 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -160,7 +162,8 @@ class TriangleIndices : public MxnetOperator {
     for (const size_t i : {0, 1}) {
       int64_t row = std::max<int64_t>((-Dim(k_)).number(), 0), column = -1;
       out.set_output(i, tabulate(out, out.shape(Out(i)), DType::int64, [&](int64_t /*index*/) {
-                       if (++column == columns_ || column - row > k_) {
+                       ++column;
+                       if (column == columns_ || column - row > k_) {
                          ++row;
                          column = 0;
                        }
@@ -184,8 +187,8 @@ class FillDiagonal : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape data = ctx.same_shape({In(0), Out()});
+    with_rank_at_least(ctx, In(0), 2);
     if (!data.has_rank()) return;
-    if (data.rank() < 2) ctx.fail("the input must have at least 2 axes, but is {}", data.str());
     for (int64_t axis = 1; data.rank() > 2 && axis < data.rank(); ++axis) {
       ctx.same(data[0], data[axis], "the size of every axis");
     }
@@ -193,8 +196,9 @@ class FillDiagonal : public MxnetOperator {
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
     const Shape shape = out.shape(In(0));
-    out.caveat(Severity::warning, "MXNet defines the elements off the diagonal only when it works in place; here they are the input's");
-Dim stride = 0;
+    out.caveat(Severity::warning,
+               "MXNet defines the elements off the diagonal only when it works in place; here they are the input's");
+    Dim stride = 0;
     for (int64_t axis = 0; axis < shape.rank(); ++axis) stride = stride + shape.from(axis + 1).elements();
     const Dim count = wraps_ ? ceil_divide(shape.elements(), stride) : min(shape[0], shape[1]);
     const Value updates =

@@ -1,6 +1,8 @@
 // Arrays of one value, and arrays that depend only on the shape of another.
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -148,9 +150,8 @@ class DiagonalIndices : public ShapeReader {
   explicit DiagonalIndices(AttrReader& attrs) { attrs.ignore_rest(); }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    const Shape data = ctx.shape(In(0));
+    const Shape data = with_rank_at_least(ctx, In(0), 2);
     if (!data.has_rank()) return;
-    if (data.rank() < 2) ctx.fail("the input must have at least 2 axes, but is {}", data.str());
     Dim side;
     for (const Dim& size : data) side = ctx.same(side, size, "the size of every axis");
     ctx.unify(Out(), Shape{data.rank(), side});

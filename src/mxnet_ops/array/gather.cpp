@@ -3,6 +3,8 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -119,9 +121,8 @@ class BatchTake : public MxnetOperator {
   Ports ports() const override { return {.inputs = data_inputs("a indices")}; }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    const Shape data = ctx.shape(In(0)), indices = ctx.same_shape({In(1), Out()});
+    const Shape data = with_rank_at_least(ctx, In(0), 2), indices = ctx.same_shape({In(1), Out()});
     if (!data.has_rank()) return;
-    if (data.rank() < 2) ctx.fail("the input must have at least 2 axes, but is {}", data.str());
     ctx.same(data.without(-1).elements(), indices.elements(), "the number of rows and of indices");
   }
   void infer_types(ShapeContext& ctx) const override {
@@ -219,7 +220,7 @@ class Unravel : public Ravelling {
 
   void infer_shapes(ShapeContext& ctx) const override {
     if (!takes_any_rank_) ctx.ranked(In(0), 1);
-ctx.unify(In(0), ctx.unify(Out(), ctx.shape(In(0)).inserted(0, rank())).without(0));
+    ctx.unify(In(0), ctx.unify(Out(), ctx.shape(In(0)).inserted(0, rank())).without(0));
   }
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
@@ -232,10 +233,10 @@ ctx.unify(In(0), ctx.unify(Out(), ctx.shape(In(0)).inserted(0, rank())).without(
     }
     rows[0] = rest;
     out.fit_output(out.concat(rows, 0));
-}
+  }
 
  private:
- bool takes_any_rank_;
+  bool takes_any_rank_;
 };
 
 }  // namespace

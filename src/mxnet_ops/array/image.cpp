@@ -5,6 +5,7 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -51,7 +52,8 @@ class ToTensor : public MxnetOperator {
 class Normalize : public MxnetOperator {
  public:
   // MXNet has defaults, but refuses them for any image.
-explicit Normalize(AttrReader& attrs) : means_(attrs.required<Floats>("mean")), deviations_(attrs.required<Floats>("std")) {}
+  explicit Normalize(AttrReader& attrs)
+      : means_(attrs.required<Floats>("mean")), deviations_(attrs.required<Floats>("std")) {}
 
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape image = ctx.unify(Out(), image_shape(ctx));

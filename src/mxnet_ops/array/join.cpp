@@ -3,6 +3,7 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {

@@ -3,14 +3,10 @@
 #include <algorithm>
 
 #include "diag/limits.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::arrays {
-
-DType output_dtype(const Emitter& out) {
-  const MaybeDType dtype = out.dtype(Out());
-  if (!dtype) Emitter::block("the dtype of its output is unknown");
-  return *dtype;
-}
 
 bool lower_if_empty(Emitter& out) {
   const Shape shape = out.shape(Out());
@@ -41,10 +37,6 @@ Value tabulate(Emitter& out, const Shape& shape, DType dtype, const std::functio
   return out.constant(Array::of_numbers(dtype, sizes, values));
 }
 
-Value positions(Emitter& out, const Dim& count, const Dim& first, const Dim& step) {
-  return out.emit("Range", {out.size(first), out.size(first + count * step), out.size(step)});
-}
-
 Value coordinates(Emitter& out, const Shape& shape, int64_t axis) {
   const Shape line = Shape::of_rank(shape.rank(), 1).with(axis, shape[axis]);
   return out.expand(out.reshape(positions(out, shape[axis]), line), shape);
@@ -56,10 +48,6 @@ Value is_among(Emitter& out, const Dim& count, Value indices) {
   const Value column = out.reshape(out.cast(indices, DType::int64), {listed, 1});
   const Value hits = out.cast(out.emit("Equal", {column, positions(out, count)}), DType::int32);
   return out.cast(out.emit("ReduceMax", {hits}, {{"axes", Ints{0}}, {"keepdims", 0}}), DType::boolean);
-}
-
-Value gather(Emitter& out, Value data, Value indices, int64_t axis) {
-  return out.emit("Gather", {data, indices}, {{"axis", axis}});
 }
 
 Value where(Emitter& out, Value condition, Value if_true, Value if_false) {

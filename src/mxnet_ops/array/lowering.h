@@ -8,9 +8,6 @@
 
 namespace mxviz::mxnet_ops::arrays {
 
-// The dtype of the first output. Blocks the export when it is unknown.
-DType output_dtype(const Emitter& out);
-
 // Sets an output that has no elements, which runtimes mishandle in many operators. False when it has some.
 bool lower_if_empty(Emitter& out);
 
@@ -23,13 +20,11 @@ Value widened(Emitter& out, Value value);
 // A constant whose elements, in row-major order, are `element(0)`, `element(1)`, ... Blocks the export if it is huge.
 Value tabulate(Emitter& out, const Shape& shape, DType dtype, const std::function<double(int64_t)>& element);
 
-Value positions(Emitter& out, const Dim& count, const Dim& first = 0, const Dim& step = 1);  // int64, of rank 1
 // A tensor of `shape` in which each element is its own position along `axis`.
 Value coordinates(Emitter& out, const Shape& shape, int64_t axis);
 // For each position up to `count`, whether `indices` has it.
 Value is_among(Emitter& out, const Dim& count, Value indices);
 
-Value gather(Emitter& out, Value data, Value indices, int64_t axis);
 Value where(Emitter& out, Value condition, Value if_true, Value if_false);
 // `data` with `updates` at the row-major positions `places`. Both are of rank 1.
 Value overwrite(Emitter& out, Value data, Value places, Value updates);

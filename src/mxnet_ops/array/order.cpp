@@ -1,6 +1,8 @@
 // Sorting, and choosing the largest or smallest elements.
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -23,7 +24,9 @@ struct Progression {
     Value values = positions(out, out.shape(Out()).elements());
     if (repeat != 1) values = out.emit("Div", {values, out.size(repeat)});
     values = out.cast(values, working);
-    const auto scalar = [&](double number) { return out.scalar(dtype == DType::float16 ? std::trunc(number) : number, working); };
+    const auto scalar = [&](double number) {
+      return out.scalar(dtype == DType::float16 ? std::trunc(number) : number, working);
+    };
     if (step != 1) values = out.emit("Mul", {values, scalar(step)});
     if (start != 0) values = out.emit("Add", {values, scalar(start)});
     out.fit_output(values);

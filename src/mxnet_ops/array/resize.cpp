@@ -3,6 +3,7 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -58,11 +59,11 @@ class UpSampling : public MxnetOperator {
 
   // The weight is learnt like any other, so this is no Resize.
   Value deconvolve(Emitter& out) const {
-    return out.emit("ConvTranspose", out.inputs(),
-                    {{"kernel_shape", Ints(2, kernel().number())},
-                     {"strides", Ints(2, scale_)},
-                     {"pads", Ints(4, scale_ / 2)},
-                     {"group", out.fixed(out.shape(In(0))[1], "the number of channels")}});
+    return emit_layer(out, "ConvTranspose", out.inputs(),
+                      {{"kernel_shape", Ints(2, kernel().number())},
+                       {"strides", Ints(2, scale_)},
+                       {"pads", Ints(4, scale_ / 2)},
+                       {"group", out.fixed(out.shape(In(0))[1], "the number of channels")}});
   }
 
   static Value enlarge(Emitter& out, Value data, const Dim& scale, const Shape& to) {
@@ -149,7 +150,7 @@ class BilinearResize : public MxnetOperator {
  private:
   Dim resized(const Dim& size, size_t side) const {
     if (mode_ == "size") return scales_.empty() ? size_[side] : scaled_size(size, scales_[side]);
-    const Dim even_below = size / 2 * 2, even_above = (size + 1) / 2 * 2;
+    Dim even_below = size / 2 * 2, even_above = (size + 1) / 2 * 2;
     if (mode_ == "odd_scale") return scaled_size(even_below, scales_[side]) + size % 2;
     if (mode_ == "to_even_down") return even_below;
     if (mode_ == "to_even_up") return even_above;

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -54,24 +53,6 @@ std::string Span::str() const {
   return text(begin) + ":" + text(end) + (step == 1 ? "" : ":" + std::to_string(step));
 }
 
-Ints all_axes(int64_t rank) {
-  Ints axes(rank);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
-}
-
-Ints distinct_axes(const Ints& axes, int64_t rank) {
-  Ints normal;
-  for (const int64_t given : axes) {
-    const int64_t axis = normal_axis(given, rank);
-    if (std::ranges::find(normal, axis) != normal.end()) {
-      throw Fault("shape", fmt::format("{} names axis {} twice", tuple_text(axes), axis));
-    }
-    normal.push_back(axis);
-  }
-  return normal;
-}
-
 Shape flat_unless(const MaybeInt& axis, const Shape& shape) { return axis ? shape : Shape{shape.elements()}; }
 
 Shape raised_to_rank(const Shape& shape, int64_t rank) {
@@ -110,10 +91,5 @@ void deduce_input_size(ShapeContext& ctx) {
 std::string tuple_text(const Ints& values) { return fmt::format("({})", fmt::join(values, ", ")); }
 
 std::string axis_text(const MaybeInt& axis) { return axis ? fmt::format("axis {}", *axis) : "flattened"; }
-
-std::string axes_text(const Ints& axes) {
-  if (axes.empty()) return {};
-  return fmt::format("{} {}", axes.size() == 1 ? "axis" : "axes", fmt::join(axes, ", "));
-}
 
 }  // namespace mxviz::mxnet_ops::arrays

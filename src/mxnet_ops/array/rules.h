@@ -15,8 +15,6 @@ using MaybeInt = std::optional<int64_t>;
 // Whether an operator is the classic one or its NumPy twin, where the two differ in details.
 enum class Flavour : uint8_t { classic, numpy };
 
-inline bool is_from_mxnet2(const AttrReader& attrs) { return attrs.version() >= 20000; }
-
 // An attribute that must be there, but may be "None".
 template <typename T>
 std::optional<T> required_or_none(AttrReader& attrs, std::string_view key, Range range = {}) {
@@ -63,9 +61,6 @@ struct Span {
   std::string str() const;
 };
 
-Ints all_axes(int64_t rank);
-// Each counted from 0. Throws Fault for one that is out of range or repeated.
-Ints distinct_axes(const Ints& axes, int64_t rank);
 // For the NumPy convention that no axis means the flattened array.
 Shape flat_unless(const MaybeInt& axis, const Shape& shape);
 // With axes of size 1 put in front, up to `rank`.
@@ -80,6 +75,5 @@ void deduce_input_size(ShapeContext& ctx);
 
 std::string tuple_text(const Ints& values);   // "(0, -1)"
 std::string axis_text(const MaybeInt& axis);  // "axis 1", or "flattened"
-std::string axes_text(const Ints& axes);      // "axis 1", "axes 1, 2", or nothing
 
 }  // namespace mxviz::mxnet_ops::arrays

@@ -1,6 +1,7 @@
 // Operators that write elements at positions which another array gives.
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -60,7 +61,8 @@ class IndexUpdate : public MxnetOperator {
     if (!adds_) return out.set_output(out.emit("ScatterND", {out.input(0), places, updates}));
     // Runtimes do not add float16 here.
     const DType dtype = output_dtype(out) == DType::float16 ? DType::float32 : output_dtype(out);
-    out.fit_output(out.emit("ScatterND", {out.cast(out.input(0), dtype), places, out.cast(updates, dtype)}, {{"reduction", "add"}}));
+    out.fit_output(out.emit("ScatterND", {out.cast(out.input(0), dtype), places, out.cast(updates, dtype)},
+                            {{"reduction", "add"}}));
   }
 
  private:

@@ -5,6 +5,8 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -156,9 +158,11 @@ class Crop : public MxnetOperator {
     ctx.unify(Out(), result);
   }
   void infer_types(ShapeContext& ctx) const override {
-for (const Port port : {In(0), In(1), Out()}) ctx.unify(port, DType::float32);  // MXNet has it for no other
-}
-void lower(Emitter& out) const override { const Shape result = out.shape(Out()); out.set_output(crop(out, out.input(0), corner(out.shape(In(0)), result), result));
+    for (const Port port : {In(0), In(1), Out()}) ctx.unify(port, DType::float32);  // MXNet has it for no other
+  }
+  void lower(Emitter& out) const override {
+    const Shape result = out.shape(Out());
+    out.set_output(crop(out, out.input(0), corner(out.shape(In(0)), result), result));
   }
   std::string detail() const override { return (count_ == 1 ? Shape(size_).str() + " at " : "at ") + place_text(); }
 

@@ -3,6 +3,7 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -61,12 +62,6 @@ class Transpose : public Permutation {
   Flavour flavour_;
   bool is_limited_;
 };
-
-Ints swapped_axes(int64_t rank, int64_t first, int64_t second) {
-  Ints axes = all_axes(rank);
-  std::swap(axes[normal_axis(first, rank)], axes[normal_axis(second, rank)]);
-  return axes;
-}
 
 Ints moved_axes(int64_t rank, const Ints& sources, const Ints& destinations) {
   const Ints from = distinct_axes(sources, rank), to = distinct_axes(destinations, rank);

@@ -1,8 +1,8 @@
 #include "mxnet_ops/math/axes.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
+
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::math {
 
@@ -18,7 +18,7 @@ Axes Axes::read_one(AttrReader& attrs, Convention convention) {
 }
 
 Ints Axes::of(int64_t rank) const {
-  if (!listed) return other_axes({}, rank);
+  if (!listed) return all_axes(rank);
   if (rank == 0 && convention == Convention::numpy && (listed == Ints{0} || listed == Ints{-1})) return {};
   const Ints others = other_axes(distinct_axes(*listed, rank), rank);
   return exclude ? others : other_axes(others, rank);
@@ -47,33 +47,7 @@ Term Axes::reduce(std::string op, const Term& data) const {
 std::string Axes::str() const {
   if (!listed) return "all axes";
   if (listed->empty()) return "no axis";
-  return fmt::format("{}{} {}", exclude ? "all but " : "", listed->size() == 1 ? "axis" : "axes",
-                     fmt::join(*listed, ", "));
-}
-
-Ints distinct_axes(const Ints& axes, int64_t rank) {
-  Ints result;
-  for (const int64_t axis : axes) {
-    const int64_t from_zero = normal_axis(axis, rank);
-    if (std::ranges::find(result, from_zero) != result.end()) {
-      throw Fault("shape", fmt::format("the axes ({}) name axis {} twice", fmt::join(axes, ", "), from_zero));
-    }
-    result.push_back(from_zero);
-  }
-  return result;
-}
-
-Ints other_axes(const Ints& axes, int64_t rank) {
-  Ints others;
-  for (int64_t axis = 0; axis < rank; ++axis) {
-    if (std::ranges::find(axes, axis) == axes.end()) others.push_back(axis);
-  }
-  return others;
-}
-
-Ints joined(Ints front, const Ints& back) {
-  front.insert(front.end(), back.begin(), back.end());
-  return front;
+  return (exclude ? "all but " : "") + axes_text(*listed);
 }
 
 Shape sizes_at(const Shape& shape, const Ints& axes) {

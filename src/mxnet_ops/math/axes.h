@@ -4,7 +4,7 @@
 #include <string>
 
 #include "mxnet_ops/definition.h"
-#include "mxnet_ops/math/term.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 
@@ -32,9 +32,6 @@ struct Axes {
   std::string str() const;  // "axes 1, 2"
 };
 
-Ints distinct_axes(const Ints& axes, int64_t rank);  // from 0, in their order. Throws Fault if one repeats
-Ints other_axes(const Ints& axes, int64_t rank);     // ascending
-Ints joined(Ints front, const Ints& back);
 Shape sizes_at(const Shape& shape, const Ints& axes);
 Shape at_least_vector(const Shape& shape);
 bool is_empty(const Shape& shape);  // surely has no elements

@@ -4,6 +4,8 @@
 #include "mxnet_ops/math/families.h"
 #include "mxnet_ops/math/functions.h"
 #include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -26,7 +28,10 @@ enum class Pairing : uint8_t { equal_shapes, broadcast };
 class Binary : public MxnetOperator {
  public:
   Binary(AttrReader& attrs, BinaryFunction function, Pairing pairing, Typing typing, std::string_view inputs)
-      : function_(function), pairing_(pairing), types_{.typing = typing, .mxnet2 = is_mxnet2(attrs)}, inputs_(inputs) {
+      : function_(function),
+        pairing_(pairing),
+        types_{.typing = typing, .mxnet2 = is_from_mxnet2(attrs)},
+        inputs_(inputs) {
     attrs.ignore_rest();
   }
 
@@ -44,7 +49,7 @@ class Binary : public MxnetOperator {
   void lower(Emitter& out) const override {
     const DType dtype = types_.working_type(out);
     const Term left = Term::input(out, 0).cast(dtype);
-    out.set_output(function_(left, Term::input(out, 1).cast(dtype)).cast(output_type(out)));
+    out.set_output(function_(left, Term::input(out, 1).cast(dtype)).cast(output_dtype(out)));
   }
 
  private:
@@ -62,7 +67,8 @@ class WithScalar : public MxnetOperator {
       : function_(function),
         side_(side),
         scalar_(attrs.value_or<double>("scalar", 1)),
-        types_{.typing = typing, .mxnet2 = is_mxnet2(attrs), .whole_scalar = attrs.value_or<bool>("is_int", true)} {}
+        types_{
+            .typing = typing, .mxnet2 = is_from_mxnet2(attrs), .whole_scalar = attrs.value_or<bool>("is_int", true)} {}
 
   void infer_shapes(ShapeContext& ctx) const override { ctx.all_same_shape(); }
   void infer_types(ShapeContext& ctx) const override { types_.infer(ctx); }
@@ -71,7 +77,7 @@ class WithScalar : public MxnetOperator {
     const Term data = Term::input(out).cast(types_.working_type(out));
     const Term scalar = data.constant(scalar_);
     out.set_output(
-        (side_ == ScalarSide::right ? function_(data, scalar) : function_(scalar, data)).cast(output_type(out)));
+        (side_ == ScalarSide::right ? function_(data, scalar) : function_(scalar, data)).cast(output_dtype(out)));
   }
 
   std::string detail() const override {
@@ -218,16 +224,16 @@ std::vector<BinaryRow> comparison_rows() {
       {{"≠", [](const Term& a, const Term& b) { return !equal(a, b); }},
        {"_not_equal _Not_Equal", "broadcast_not_equal", "_not_equal_scalar _NotEqualScalar"},
        testing("_npi_not_equal", "_npi_not_equal_scalar")},
-      {{">", plainly<(operator>)>},
+      {{">", [](const Term& a, const Term& b) { return a > b; }},
        {"_greater _Greater", "broadcast_greater _npx_broadcast_greater", "_greater_scalar _GreaterScalar"},
        testing("_npi_greater", "_npi_greater_scalar")},
-      {{"≥", plainly<(operator>=)>},
+      {{"≥", [](const Term& a, const Term& b) { return a >= b; }},
        {"_greater_equal _Greater_Equal", "broadcast_greater_equal", "_greater_equal_scalar _GreaterEqualScalar"},
        testing("_npi_greater_equal", "_npi_greater_equal_scalar")},
-      {{"<", plainly<(operator<)>},
+      {{"<", [](const Term& a, const Term& b) { return a < b; }},
        {"_lesser _Lesser", "broadcast_lesser", "_lesser_scalar _LesserScalar"},
        testing("_npi_less", "_npi_less_scalar")},
-      {{"≤", plainly<(operator<=)>},
+      {{"≤", [](const Term& a, const Term& b) { return a <= b; }},
        {"_lesser_equal _Lesser_Equal", "broadcast_lesser_equal", "_lesser_equal_scalar _LesserEqualScalar"},
        testing("_npi_less_equal", "_npi_less_equal_scalar")},
       {{"and", on_truths<both>},
@@ -287,7 +293,7 @@ class AddN : public MxnetOperator {
   void infer_shapes(ShapeContext& ctx) const override { ctx.all_same_shape(); }
 
   void lower(Emitter& out) const override {
-    if (is_float(output_type(out))) {
+    if (is_float(output_dtype(out))) {
       out.set_output(out.emit("Sum", out.inputs()));
       return;
     }

@@ -2,8 +2,9 @@
 #include <algorithm>
 
 #include "mxnet_ops/math/families.h"
-#include "mxnet_ops/math/term.h"
 #include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 class PassOn : public MxnetOperator {
  public:
   void infer_shapes(ShapeContext& ctx) const override { ctx.all_same_shape(); }
-  void lower(Emitter& out) const override { out.set_output(out.cast(out.input(0), output_type(out))); }
+  void lower(Emitter& out) const override { out.set_output(out.cast(out.input(0), output_dtype(out))); }
 };
 
 class Copy : public PassOn {
@@ -88,7 +89,7 @@ class AmpMulticast : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     for (size_t index = 0; index < count_; ++index) {
-      if (out.wanted(index)) out.set_output(index, out.cast(out.input(index), output_type(out, index)));
+      if (out.wanted(index)) out.set_output(index, out.cast(out.input(index), output_dtype(out, index)));
     }
   }
 

@@ -4,12 +4,13 @@
 #include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
 #include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
 
 Term holds_everywhere(const Term& truths) {
-  return equal((!truths).cast(DType::int64).reduce("ReduceSum", other_axes({}, truths.rank())), 0);
+  return equal((!truths).cast(DType::int64).reduce("ReduceSum", all_axes(truths.rank())), 0);
 }
 
 class Check : public MxnetOperator {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "mxnet_ops/math/term.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 

@@ -1,7 +1,7 @@
 // Functions that ONNX has no operator for. Each takes and gives floats.
 #pragma once
 
-#include "mxnet_ops/math/term.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 

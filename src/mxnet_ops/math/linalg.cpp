@@ -76,7 +76,7 @@ MaybeDType infer_precision(ShapeContext& ctx, Precision precision, std::initiali
 }
 
 Term places_above_diagonal(Emitter& out, const Dim& size) {
-  const Term places = counting(out, 0, size);
+  const Term places = counting(out, size);
   return places - places.unsqueeze(1);
 }
 
@@ -87,7 +87,7 @@ Elimination eliminate(const Term& squares, const Term& right_sides) {
   Emitter& out = squares.out();
   const Shape batch = squares.shape().until(-2);
   const Dim side = squares.shape()[-1];
-  const Term rows = counting(out, 0, side).unsqueeze(1);
+  const Term rows = counting(out, side).unsqueeze(1);
   const auto step = [&](const Term& index, const State& state) {
     const Term& before = state[0];
     const Term candidates = where(rows < index, -1, magnitude(column_of(before, index)));
@@ -115,7 +115,7 @@ Term inverse(const Term& squares) {
 
 // The columns before `index` hold the factor, and the others what remains of the matrix.
 Term cholesky(const Term& squares) {
-  const Term columns = counting(squares.out(), 0, squares.shape()[-1]);
+  const Term columns = counting(squares.out(), squares.shape()[-1]);
   const Term rows = columns.unsqueeze(1);
   const auto step = [&](const Term& index, const State& state) {
     const Term column = column_of(state[0], index);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mxnet_ops/definition.h"
-#include "mxnet_ops/math/term.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 

@@ -4,6 +4,8 @@
 #include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
 #include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -56,7 +58,7 @@ class NumpyNorm : public MxnetOperator {
     const Term data = Term::input(out).ready(Works::in_steps);
     const Axes axes = axes_for(data.rank());
     if (is_empty(data.shape())) {
-      out.set_output(out.filled(out.shape(Out()), 0, output_type(out)));
+      out.set_output(out.filled(out.shape(Out()), 0, output_dtype(out)));
     } else if (kind_ == kFlattened || (kind_ == kFrobenius && axes.of(data.rank()).size() == 2)) {
       out.fit_output(data.rank() == 0
                          ? magnitude(data)

@@ -2,6 +2,7 @@
 #include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
 #include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -69,11 +70,11 @@ class FlatDiff : public MxnetOperator {
       if (margin.is_input) {
         parts.push_back(Term::input(out, input).flat());
       } else if (margin.number) {
-        parts.push_back(out.filled({1}, *margin.number, output_type(out)));
+        parts.push_back(out.filled({1}, *margin.number, output_dtype(out)));
       }
     };
     add(head_, 1);
-    parts.push_back(differences(Term::input(out).ready(Works::on_numbers).flat(), 0).cast(output_type(out)));
+    parts.push_back(differences(Term::input(out).ready(Works::on_numbers).flat(), 0).cast(output_dtype(out)));
     add(tail_, out.input_count() - 1);
     out.set_output(out.concat(parts, 0));
   }

@@ -101,6 +101,7 @@ class NumpySampler : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     std::vector<Term> parameters;
+    parameters.reserve(parameters_.size());
     size_t next_input = 0;
     for (const std::optional<double>& number : parameters_) {
       parameters.emplace_back(out, number ? out.scalar(*number, DType::float32) : out.input(next_input++));

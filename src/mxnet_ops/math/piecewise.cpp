@@ -3,8 +3,9 @@
 #include <limits>
 
 #include "mxnet_ops/math/families.h"
-#include "mxnet_ops/math/term.h"
 #include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -212,7 +213,7 @@ class NumpyWhere : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const auto choice = [&](std::optional<double> number, size_t index) {
-      return Term(out, number ? out.scalar(*number, output_type(out)) : out.input(index));
+      return Term(out, number ? out.scalar(*number, output_dtype(out)) : out.input(index));
     };
     const Term yes = choice(yes_, 1);
     const Term no = choice(no_, out.input_count() - 1);

@@ -2,6 +2,8 @@
 #include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
 #include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -34,7 +36,7 @@ Dim pair_up(ShapeContext& ctx, int64_t a, int64_t b, std::string_view what) {
 // ONNX Runtime's MatMul does not take every empty operand.
 bool lowered_as_zeros(Emitter& out) {
   if (!is_empty(out.shape(In(0))) && !is_empty(out.shape(In(1)))) return false;
-  out.set_output(out.filled(out.shape(Out()), 0, output_type(out)));
+  out.set_output(out.filled(out.shape(Out()), 0, output_dtype(out)));
   return true;
 }
 
@@ -143,7 +145,7 @@ class TensordotOfEnds : public Contraction {
     if (count_ > std::min(rank_a, rank_b)) {
       throw Fault("shape", fmt::format("it sums over {} axes, but the inputs have {} and {}", count_, rank_a, rank_b));
     }
-    const Ints first = other_axes({}, count_);
+    const Ints first = all_axes(count_);
     Ints last = first;
     for (int64_t& axis : last) axis -= count_;
     return {last, first};

@@ -2,6 +2,8 @@
 #include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
 #include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -56,10 +58,10 @@ class Reduction : public MxnetOperator {
     const Term data = Term::input(out);
     if (is_extreme(fold_)) note_nan_order(data);
     if (is_empty(data.shape())) {  // even its product and mean are 0
-      out.set_output(out.filled(out.shape(Out()), fold_ == Fold::all ? 1 : 0, output_type(out)));
+      out.set_output(out.filled(out.shape(Out()), fold_ == Fold::all ? 1 : 0, output_dtype(out)));
     } else {
       out.fit_output(
-          folded(is_logical(fold_) ? data.truth().cast(DType::int32) : accumulating(data, output_type(out))));
+          folded(is_logical(fold_) ? data.truth().cast(DType::int32) : accumulating(data, output_dtype(out))));
     }
   }
 
@@ -100,7 +102,7 @@ class Reduction : public MxnetOperator {
   }
 
   Term mean(const Term& data) const {
-    const DType result = output_type(data.out());
+    const DType result = output_dtype(data.out());
     if (is_float(data.dtype()) && is_float(result)) return axes_.mean(data);
     const Term total = axes_.sum(data).cast(result).ready(Works::on_numbers);
     return total / total.size(axes_.count(data.shape()));
@@ -130,7 +132,7 @@ class Search : public MxnetOperator {
     if (surely_equal(axes_.count(data.shape()), 0))
       Emitter::block("it searches an empty axis, which MXNet refuses to run");
     if (is_empty(data.shape())) {
-      out.set_output(out.filled(out.shape(Out()), 0, output_type(out)));
+      out.set_output(out.filled(out.shape(Out()), 0, output_dtype(out)));
     } else if (axes_.listed && data.rank() > 1) {
       out.fit_output(data.apply(op_, {}, {{"axis", axes_.of(data.rank()).front()}, {"keepdims", axes_.keep}}));
     } else {
@@ -164,7 +166,7 @@ class RunningSum : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    Term data = Term::input(out).cast(output_type(out));
+    Term data = Term::input(out).cast(output_dtype(out));
     data = data.ready(is_float(data.dtype()) ? Works::in_steps : Works::on_numbers);
     if (!axis_ || data.rank() == 0) data = data.flat();
     out.fit_output(data.apply("CumSum", {out.size(normal_axis(axis_.value_or(0), data.rank()))}));

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "mxnet_ops/attr_reader.h"
@@ -19,7 +20,7 @@ Setting needs(std::string_view key) {
 
 template <typename T>
 Setting takes(std::string_view key, T fallback) {
-  return [key, fallback](AttrReader& attrs) { attrs.value_or<T>(key, fallback); };
+  return [key, fallback = std::move(fallback)](AttrReader& attrs) { attrs.value_or<T>(key, fallback); };
 }
 
 inline void read_settings(AttrReader& attrs, const Settings& settings) {

@@ -3,6 +3,8 @@
 #include "mxnet_ops/math/families.h"
 #include "mxnet_ops/math/linalg.h"
 #include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 class Solver : public MxnetOperator {
  public:
   void lower(Emitter& out) const override {
-    const DType dtype = output_type(out);
+    const DType dtype = output_dtype(out);
     if (!is_float(dtype)) Emitter::block(fmt::format("MXNet does not run it on {}", name_of(dtype)));
     const bool is_void = is_empty(out.shape(Out()));
     out.fit_output(is_void ? out.filled(out.shape(Out()), 0, dtype) : Value(result(Term::input(out).cast(dtype))));

@@ -3,6 +3,8 @@
 #include "mxnet_ops/math/families.h"
 #include "mxnet_ops/math/functions.h"
 #include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -158,7 +160,7 @@ class Percentile : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out).cast(output_type(out));
+    const Term data = Term::input(out).cast(output_dtype(out));
     const Ints axes = axes_.of(data.rank());
     const Ints others = other_axes(axes, data.rank());
     const Dim count = axes_.count(data.shape());
@@ -218,11 +220,11 @@ class Histogram : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Term data = float_input(out).flat().unsqueeze(1);
-    const Term given = (bins_ ? even_edges(out) : Term::input(out, 1)).cast(output_type(out, 1));
+    const Term given = (bins_ ? even_edges(out) : Term::input(out, 1)).cast(output_dtype(out, 1));
     const Term edges = given.cast(data.dtype());
     const Dim bins = edges.shape()[0] - 1;
     const Term ends = edges.slice(0, 1, bins + 1);
-    const Term is_last = equal(counting(out, 0, bins), Term(out, out.size(bins - 1)));
+    const Term is_last = equal(counting(out, bins), Term(out, out.size(bins - 1)));
     const Term inside = both(data >= edges.slice(0, 0, bins), either(data < ends, both(is_last, equal(data, ends))));
     out.set_output(0, inside.cast(DType::int64).reduce("ReduceSum", {0}));
     out.set_output(1, given);
@@ -234,7 +236,7 @@ class Histogram : public MxnetOperator {
   Term even_edges(Emitter& out) const {
     const double margin = range_[0] == range_[1] ? 0.5 : 0;
     const Dim edges = out.shape(Out(1))[0];
-    const Term index = counting(out, 0, edges).cast(DType::float64);
+    const Term index = counting(out, edges).cast(DType::float64);
     const Term bins = index.size(edges - 1);
     return (index * (range_[1] + margin) + (bins - index) * (range_[0] - margin)) / bins;
   }

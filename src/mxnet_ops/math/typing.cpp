@@ -1,9 +1,9 @@
 #include "mxnet_ops/math/typing.h"
 
+#include "mxnet_ops/shared/idioms.h"
+
 namespace mxviz::mxnet_ops::math {
 namespace {
-
-constexpr int64_t kMxnet2Version = 20000;
 
 bool is_whole(DType dtype) { return !is_float(dtype); }
 
@@ -48,8 +48,6 @@ DType type_with_scalar(DType dtype, bool whole_scalar) {
 
 }  // namespace
 
-bool is_mxnet2(const AttrReader& attrs) { return attrs.version() >= kMxnet2Version; }
-
 void TypeRule::infer(ShapeContext& ctx) const {
   const MaybeDType first = ctx.dtype(In(0));
   const MaybeDType last = ctx.has(In(1)) ? ctx.dtype(In(1)) : first;
@@ -88,15 +86,10 @@ void TypeRule::infer(ShapeContext& ctx) const {
 }
 
 DType TypeRule::working_type(const Emitter& out) const {
-  if (typing != Typing::comparison && typing != Typing::test) return output_type(out);
+  if (typing != Typing::comparison && typing != Typing::test) return output_dtype(out);
   const DType first = out.dtype(out.input(0));
   if (out.has(In(1))) return promote(first, out.dtype(out.input(1)), mxnet2);
   return is_integer(first) && !whole_scalar ? DType::float64 : first;
-}
-
-DType output_type(const Emitter& out, size_t index) {
-  if (const MaybeDType dtype = out.dtype(Out(index))) return *dtype;
-  Emitter::block("the dtype of its output is unknown");
 }
 
 void infer_stated_or_same(ShapeContext& ctx, MaybeDType stated) {

@@ -22,8 +22,6 @@ enum class Typing : uint8_t {
   test,              // bool, from anything
 };
 
-bool is_mxnet2(const AttrReader& attrs);
-
 struct TypeRule {
   Typing typing;
   bool mxnet2;
@@ -32,8 +30,6 @@ struct TypeRule {
   void infer(ShapeContext& ctx) const;
   DType working_type(const Emitter& out) const;  // what the operands are converted to
 };
-
-DType output_type(const Emitter& out, size_t index = 0);
 
 // `stated` if there is one, else the input's dtype, in both directions.
 void infer_stated_or_same(ShapeContext& ctx, MaybeDType stated);

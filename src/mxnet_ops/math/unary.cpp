@@ -6,6 +6,7 @@
 #include "mxnet_ops/math/families.h"
 #include "mxnet_ops/math/functions.h"
 #include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -15,7 +16,7 @@ using UnaryFormula = std::function<Term(const Term&)>;
 class Unary : public MxnetOperator {
  public:
   Unary(AttrReader& attrs, std::string_view input, Typing typing, UnaryFormula formula)
-      : input_(input), types_{.typing = typing, .mxnet2 = is_mxnet2(attrs)}, formula_(std::move(formula)) {
+      : input_(input), types_{.typing = typing, .mxnet2 = is_from_mxnet2(attrs)}, formula_(std::move(formula)) {
     attrs.ignore_rest();
   }
 

@@ -1,5 +1,7 @@
+#include "diag/phrases.h"
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -10,7 +12,7 @@ enum class Packing : uint8_t { cross = 2, self = 3 };
 // Products on projections that are laid out as (time, batch, heads × parts × width).
 class InterleavedProduct : public MxnetOperator {
  public:
-  std::string detail() const override { return fmt::format("{} head{}", heads_, heads_ == 1 ? "" : "s"); }
+  std::string detail() const override { return counted(heads_, "head"); }
 
  protected:
   InterleavedProduct(AttrReader& attrs, Packing packing)
@@ -128,7 +130,7 @@ class SlidingAttention : public MxnetOperator {
     const Value rows =
         out.emit("Add", {with_size(out, "Mul", safe_steps, shape[2]), out.unsqueeze(positions(out, shape[2]), {1})});
     const Value table = out.reshape(out.input(1), Shape{shape[0], shape[1] * shape[2], shape[3]});
-    const Value gathered = out.emit("Gather", {table, rows}, {{"axis", 1}});
+    const Value gathered = gather(out, table, rows, 1);
     return out.emit("Where", {out.unsqueeze(inside, {3}), gathered, out.scalar_like(0, gathered)});
   }
 

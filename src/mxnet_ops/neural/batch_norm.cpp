@@ -2,6 +2,7 @@
 
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::neural {
 
@@ -82,7 +83,7 @@ void BatchNorm::lower(Emitter& out) const {
 }
 
 std::string BatchNorm::detail() const {
-  const std::string gamma = fixes_gamma_ ? "gamma fixed" : "";
+  std::string gamma = fixes_gamma_ ? "gamma fixed" : "";
   if (axis_ == 1) return gamma;
   return fmt::format("axis {}{}{}", axis_, fixes_gamma_ ? ", " : "", gamma);
 }

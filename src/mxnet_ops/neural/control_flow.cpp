@@ -6,6 +6,7 @@
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/subgraph.h"
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::neural {
 

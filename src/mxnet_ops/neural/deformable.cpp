@@ -2,6 +2,7 @@
 #include "mxnet_ops/neural/convolution.h"
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -55,7 +56,7 @@ class DeformableConvolution final : public Convolution {
     Value weights = modulated_ ? out.reshape(out.input(2), plane) : Value{};
     Values grid;
     for (const int64_t axis : {1, 0}) {  // GridSample takes x first
-      const Dim size = data[axis + 2];
+      const Dim& size = data[axis + 2];
       const Value places = out.reshape(tap_places(out, offsets, axis), plane);
       if (!modulated_) {
         const Value inside = out.cast(out.emit("And", {out.emit("Not", {with_scalar(out, "Less", places, 0)}),

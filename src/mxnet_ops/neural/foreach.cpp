@@ -5,6 +5,8 @@
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/subgraph.h"
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -20,7 +22,7 @@ class Foreach final : public ControlFlow {
     sequences_ = sequences.size();
     const size_t state_outputs = output_count_ - std::min(stacked_, output_count_);
     state_sources_ = spelling == Spelling::npx ? locations(attrs, "in_state_index", state_outputs)
-                                               : axes_between(0, static_cast<int64_t>(state_outputs));
+                                               : all_axes(static_cast<int64_t>(state_outputs));
 
     Ints inputs(inputs_.size(), -1);
     for (size_t i = 0; i < std::min(variables_.size(), inputs.size()); ++i)

@@ -6,6 +6,8 @@
 #include "mxnet_ops/neural/int8.h"
 #include "mxnet_ops/neural/subgraph.h"
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::neural {
 

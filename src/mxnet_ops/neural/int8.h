@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "mxnet_ops/definition.h"
+#include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::neural {
 

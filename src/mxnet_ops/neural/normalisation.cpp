@@ -1,11 +1,12 @@
 // Normalisations that take their statistics from the input itself.
+#include "diag/phrases.h"
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
-
-constexpr int64_t kMxnet2 = 20000;
 
 Ports ports_with_statistics(const char* spread, bool shown) {
   return {
@@ -79,7 +80,7 @@ class GroupNorm final : public MxnetOperator {
       : groups_(attrs.value_or<int64_t>("num_groups", 1, at_least(1))),
         epsilon_(attrs.value_or<double>("eps", 1e-5)),
         shows_statistics_(attrs.value_or<bool>("output_mean_var", false)),
-        scales_channels_(attrs.version() >= kMxnet2) {}
+        scales_channels_(is_from_mxnet2(attrs)) {}
 
   Ports ports() const override { return ports_with_statistics("std", shows_statistics_); }
 
@@ -111,7 +112,7 @@ class GroupNorm final : public MxnetOperator {
     out.set_output(scales_channels_ ? scale_and_shift_axis_1(out, result) : result);
   }
 
-  std::string detail() const override { return fmt::format("{} group{}", groups_, groups_ == 1 ? "" : "s"); }
+  std::string detail() const override { return counted(groups_, "group"); }
 
  private:
   int64_t groups_;
@@ -123,7 +124,7 @@ class GroupNorm final : public MxnetOperator {
 class InstanceNorm final : public MxnetOperator {
  public:
   explicit InstanceNorm(AttrReader& attrs)
-      : epsilon_(attrs.value_or<double>("eps", 1e-3)), any_dtype_(attrs.version() >= kMxnet2) {}
+      : epsilon_(attrs.value_or<double>("eps", 1e-3)), any_dtype_(is_from_mxnet2(attrs)) {}
 
   Ports ports() const override { return ports_with_statistics("var", /*shown=*/false); }
 

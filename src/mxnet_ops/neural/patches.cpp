@@ -2,6 +2,8 @@
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
 #include "mxnet_ops/neural/window.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -21,7 +23,7 @@ class ImageToColumns final : public MxnetOperator {
     Ints tap_axes = {0, 1};
     Ints stop_axes;
     for (int64_t axis = 0; axis < window_.rank(); ++axis) {
-      patches = out.emit("Gather", {patches, window_.taps(out, axis, stops[axis])}, {{"axis", 2 + 2 * axis}});
+      patches = gather(out, patches, window_.taps(out, axis, stops[axis]), 2 + 2 * axis);
       tap_axes.push_back(2 + 2 * axis);
       stop_axes.push_back(3 + 2 * axis);
     }

@@ -4,6 +4,8 @@
 
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::neural {
 

@@ -10,6 +10,7 @@
 #include "mxnet_ops/neural/pooling.h"
 #include "mxnet_ops/neural/recurrent.h"
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {

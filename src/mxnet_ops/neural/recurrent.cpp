@@ -5,6 +5,7 @@
 
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::neural {
 
@@ -36,7 +37,7 @@ Value in_onnx_order(Emitter& out, const CellKind& kind, Value value) {
   if (kind.gates > 1) {
     const Ints order(kind.onnx_order.begin(), kind.onnx_order.begin() + kind.gates);
     const Value by_gate = out.reshape(value, Shape{kind.gates, shape.elements() / kind.gates});
-    value = out.emit("Gather", {by_gate, out.ints(order)}, {{"axis", 0}});
+    value = gather(out, by_gate, out.ints(order), 0);
   }
   return out.reshape(value, shape.inserted(0, 1));
 }

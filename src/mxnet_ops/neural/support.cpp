@@ -1,9 +1,9 @@
 #include "mxnet_ops/neural/support.h"
 
 #include <algorithm>
-#include <array>
 #include <limits>
-#include <numeric>
+
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -17,18 +17,6 @@ Shape common_part(Shape a, const Shape& b) {
 
 }  // namespace
 
-Ints axes_between(int64_t begin, int64_t end) {
-  Ints axes(std::max<int64_t>(end - begin, 0));
-  std::iota(axes.begin(), axes.end(), begin);
-  return axes;
-}
-
-Ints swapped_axes(int64_t rank, int64_t a, int64_t b) {
-  Ints axes = axes_between(0, rank);
-  std::swap(axes[normal_axis(a, rank)], axes[normal_axis(b, rank)]);
-  return axes;
-}
-
 std::string contrib_names(std::string_view stem) { return fmt::format("_contrib_{0} _npx_{0}", stem); }
 
 std::vector<InputPort> data_and_weights(std::string_view weights) {
@@ -36,14 +24,6 @@ std::vector<InputPort> data_and_weights(std::string_view weights) {
   for (InputPort& port : ports) port.slot = Slot::weight;
   ports.insert(ports.begin(), {.name = "data"});
   return ports;
-}
-
-Shape with_rank_at_least(ShapeContext& ctx, Port port, int64_t least) {
-  Shape shape = ctx.shape(port);
-  if (shape.has_rank() && shape.rank() < least) {
-    ctx.fail("the input needs at least {} axes, but its shape is {}", least, shape.str());
-  }
-  return shape;
 }
 
 void unify_one_of(ShapeContext& ctx, Port port, const std::vector<Shape>& shapes) {
@@ -80,33 +60,6 @@ double lowest_of(DType dtype) {
   constexpr double kLowestHalf = -65504;
   if (dtype == DType::float16) return kLowestHalf;
   return dtype == DType::float64 ? std::numeric_limits<double>::lowest() : std::numeric_limits<float>::lowest();
-}
-
-Values emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes, size_t outputs) {
-  constexpr auto kRunInFloat64 =
-      std::to_array<std::string_view>({"LeakyRelu", "MaxPool", "PRelu", "Relu", "Sigmoid", "Tanh"});
-  if (out.facts(inputs.front()).dtype != DType::float64 || std::ranges::count(kRunInFloat64, op) != 0) {
-    return out.emit(op, std::move(inputs), std::move(attributes), outputs);
-  }
-  out.caveat(Severity::warning, fmt::format("{} is computed in float32, as ONNX Runtime lacks it in float64", op));
-  for (Value& input : inputs) {
-    if (input.present() && out.dtype(input) == DType::float64) input = out.cast(input, DType::float32);
-  }
-  Values results = out.emit(op, std::move(inputs), std::move(attributes), outputs);
-  for (Value& result : results) result = out.cast(result, DType::float64);
-  return results;
-}
-
-Value emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes) {
-  return emit_layer(out, op, std::move(inputs), std::move(attributes), 1).front();
-}
-
-Value entry(Emitter& out, Value value, int64_t axis, int64_t index) {
-  return out.emit("Gather", {value, out.size(index)}, {{"axis", axis}});
-}
-
-Value positions(Emitter& out, const Dim& count) {
-  return out.emit("Range", {out.scalar(0, DType::int64), out.size(count), out.scalar(1, DType::int64)});
 }
 
 Value along_axis(Emitter& out, Value vector, int64_t axis, int64_t rank) {

@@ -9,21 +9,10 @@
 
 namespace mxviz::mxnet_ops::neural {
 
-template <typename T = int64_t>
-std::vector<T> joined(std::vector<T> front, const std::vector<T>& back) {
-  front.insert(front.end(), back.begin(), back.end());
-  return front;
-}
-
-Ints axes_between(int64_t begin, int64_t end);
-Ints swapped_axes(int64_t rank, int64_t a, int64_t b);  // a permutation that is its own inverse
-
 std::string contrib_names(std::string_view stem);  // "_contrib_<stem> _npx_<stem>"
 // `data`, then each of the blank-separated `weights`.
 std::vector<InputPort> data_and_weights(std::string_view weights);
 
-// The port's shape, which must have `least` axes or more once its rank is known.
-Shape with_rank_at_least(ShapeContext& ctx, Port port, int64_t least);
 // For a port that may have any of several shapes. One of which nothing is known takes the first.
 void unify_one_of(ShapeContext& ctx, Port port, const std::vector<Shape>& shapes);
 // The first `count` inputs are joined along `axis` into the first output, whose shape is returned.
@@ -37,12 +26,6 @@ void type_like_data_by_default(ShapeContext& ctx, Port port);
 Shape ranked_input(const Emitter& out, size_t index);
 double lowest_of(DType dtype);  // of a floating-point type
 
-// As Emitter::emit, for layers that runtimes may lack in float64: those are computed in float32, with a warning.
-Values emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes, size_t outputs);
-Value emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes = {});
-
-Value entry(Emitter& out, Value value, int64_t axis, int64_t index);  // without that axis
-Value positions(Emitter& out, const Dim& count);                      // 0, 1, ... as int64
 // A vector as a tensor that broadcasts along `axis` of one with `rank` axes.
 Value along_axis(Emitter& out, Value vector, int64_t axis, int64_t rank);
 Value with_scalar(Emitter& out, std::string op, Value value, double scalar);

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -103,11 +105,11 @@ Layout::Layout(AttrReader& attrs, int64_t spatial_rank) {
 }
 
 Ints Layout::channels_to_front(int64_t rank) const {
-  return channels_last_ ? joined({0, rank - 1}, axes_between(1, rank - 1)) : axes_between(0, rank);
+  return channels_last_ ? joined({0, rank - 1}, axes_between(1, rank - 1)) : all_axes(rank);
 }
 
 Ints Layout::channels_to_back(int64_t rank) const {
-  return channels_last_ ? joined(joined({0}, axes_between(2, rank)), {1}) : axes_between(0, rank);
+  return channels_last_ ? joined(joined({0}, axes_between(2, rank)), {1}) : all_axes(rank);
 }
 
 Shape Layout::to_channels_first(const Shape& shape) const {

@@ -1,5 +1,6 @@
 #include <limits>
 
+#include "mxnet_ops/shared/inference.h"
 #include "mxnet_ops/vision/boxes.h"
 
 namespace mxviz::mxnet_ops::vision {
@@ -32,7 +33,7 @@ class BoxNms : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape rows = ctx.same_shape({In(0), Out(0)});
-    require_rank_at_least(ctx, In(0), 2);
+    with_rank_at_least(ctx, In(0), 2);
     const int64_t width = std::max({box_column_ + 4, score_column_ + 1, class_column_ + 1});
     if (rows.has_rank() && surely_less(rows[-1], width)) {
       ctx.fail("its attributes need rows of {} numbers, but the input is {}", width, rows.str());
@@ -50,31 +51,31 @@ class BoxNms : public MxnetOperator {
     const Shape whole = out.shape(In(0));
     const Shape lists = Shape{whole.until(-2).elements()} + whole.from(-2);
     const Dim count = top_ < 0 ? lists[1] : min(lists[1], top_);
-    const Term rows = Term::input(out, 0).reshape(lists);
+    const Term rows = float_input(out, 0).reshape(lists);
 
     const Term scores = rows.column(score_column_);
     Term valid = scores > least_score_;
-    if (class_column_ >= 0) valid = valid & !equals(rows.column(class_column_), static_cast<double>(background_));
-    const Term order = choose(valid, scores, -std::numeric_limits<double>::infinity()).largest(count);
-    const Term best = rows.items(order);
-    const Term groups = entrants(best, valid.items(order));
+    if (class_column_ >= 0) valid = both(valid, !equal(rows.column(class_column_), static_cast<double>(background_)));
+    const Term order = largest(where(valid, scores, -std::numeric_limits<double>::infinity()), count);
+    const Term best = items(rows, order);
+    const Term groups = entrants(best, items(valid, order));
     const Term kept = survivors(corners_of(best.columns(box_column_, 4), reads_centred_), groups, overlap_, count);
 
-    const Term kept_first = kept.largest(count);
-    const Term result = choose(kept.unsqueeze({2}), in_output_format(best), -1).items(kept_first);
+    const Term kept_first = largest(kept, count);
+    const Term result = items(where(kept.unsqueeze(2), in_output_format(best), -1), kept_first);
     out.fit_output(join({result, rows.filled(lists.with(1, lists[1] - count), -1)}, 1).reshape(whole));
   }
 
  private:
   // One group for each class that occurs, or one for all.
   Term entrants(const Term& rows, const Term& valid) const {
-    if (class_column_ < 0 || across_classes_) return valid.unsqueeze({1});
-    const Term classes = choose(valid, rows.column(class_column_), 0).cast(DType::int32);
+    if (class_column_ < 0 || across_classes_) return valid.unsqueeze(1);
+    const Term classes = where(valid, rows.column(class_column_), 0).cast(DType::int32);
     const Term first = classes.apply("ReduceMin", {}, {{"keepdims", 0}});
     const Term end = classes.apply("ReduceMax", {}, {{"keepdims", 0}}) + 1;
-    const Term each_class = first.apply("Range", {end, classes.number(1)}).unsqueeze({1});
-    const Term members = equals(classes.unsqueeze({1}), each_class);
-    return members & valid.unsqueeze({1});
+    const Term each_class = first.apply("Range", {end, classes.constant(1)}).unsqueeze(1);
+    const Term members = equal(classes.unsqueeze(1), each_class);
+    return both(members, valid.unsqueeze(1));
   }
 
   Term in_output_format(const Term& rows) const {
@@ -83,7 +84,7 @@ class BoxNms : public MxnetOperator {
     const auto [centre, extent] = centred_of(boxes);
     const Term changed = writes_centred_ ? join({centre, extent}) : joined(corners_of(boxes, true));
     // MXNet takes a box whose first coordinate is negative for a filler, and leaves it.
-    const Term result = choose(boxes.columns(0, 1) < 0, boxes, changed);
+    const Term result = where(boxes.columns(0, 1) < 0, boxes, changed);
     return join({rows.columns(0, box_column_), result, rows.slice(-1, box_column_ + 4, INT64_MAX)});
   }
 

@@ -1,4 +1,5 @@
 // Encoding, decoding, overlap and matching of boxes.
+#include "mxnet_ops/shared/inference.h"
 #include "mxnet_ops/vision/boxes.h"
 
 namespace mxviz::mxnet_ops::vision {
@@ -21,8 +22,8 @@ class BoxDecode : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term offsets = Term::input(out, 0);
-    const Term anchors = Term::input(out, 1).reshape({1, offsets.shape()[1], 4});
+    const Term offsets = float_input(out, 0);
+    const Term anchors = float_input(out, 1).reshape({1, offsets.shape()[1], 4});
     const Centred centred = centred_of(anchors, anchors_centred_);
     out.fit_output(joined(
         decode(centred, offsets * offsets.numbers(deviations_), clip_ > 0 ? std::optional(clip_) : std::nullopt)));
@@ -44,7 +45,7 @@ class BoxEncode : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override {
     ctx.ranked(In(0), 2);
-    require_rank_at_least(ctx, In(1), 2);
+    with_rank_at_least(ctx, In(1), 2);
     require_boxes(ctx, In(2), 3);
     require_boxes(ctx, In(3), 3);
     for (const Port statistic : {In(4), In(5)}) ctx.unify(statistic, Shape{4});
@@ -52,14 +53,14 @@ class BoxEncode : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term anchors = Term::input(out, 2);
-    const Term references = Term::input(out, 3);
-    const Term positive = (Term::input(out, 0) > 0.5).unsqueeze({2});
+    const Term anchors = float_input(out, 2);
+    const Term references = float_input(out, 3);
+    const Term positive = (float_input(out, 0) > 0.5).unsqueeze(2);
     // A sample that is not positive may have -1 for its match.
-    const Term matches = greater(Term::input(out, 1), 0).reshape(anchors.shape().until(2)).cast(DType::int64);
+    const Term matches = larger(float_input(out, 1), 0).reshape(anchors.shape().until(2)).cast(DType::int64);
     const Centred from = centred_of(anchors);
-    const Term centred_offsets = encode(from, centred_of(references.items(matches))) - Term::input(out, 4);
-    out.fit_output(0, choose(positive, centred_offsets / Term::input(out, 5), 0));
+    const Term centred_offsets = encode(from, centred_of(items(references, matches))) - float_input(out, 4);
+    out.fit_output(0, where(positive, centred_offsets / float_input(out, 5), 0));
     out.fit_output(1, positive.cast(anchors.dtype()).expand(anchors.shape()));
   }
 };
@@ -77,8 +78,8 @@ class BoxOverlap : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term right = Term::input(out, 1);
-    const Term left = Term::input(out, 0);
+    const Term right = float_input(out, 1);
+    const Term left = float_input(out, 0);
     const Corners spread = corners_of(
         left.reshape(left.shape().until(-1) + Shape::of_rank(right.shape().rank(), 1).with(-1, 4)), centred_);
     out.fit_output(overlap(spread, corners_of(right, centred_)));
@@ -98,18 +99,18 @@ class BipartiteMatching : public MxnetOperator {
   Ports ports() const override { return {.inputs = data_inputs("data"), .outputs = numbered_outputs(2)}; }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    require_rank_at_least(ctx, In(0), 2);
+    with_rank_at_least(ctx, In(0), 2);
     ctx.unify(Out(0), ctx.shape(In(0)).without(-1));
     ctx.unify(Out(1), ctx.shape(In(0)).without(-2));
   }
 
   void lower(Emitter& out) const override {
     const Shape shape = out.shape(In(0));
-    const Term scores = Term::input(out, 0).reshape(Shape{shape.until(-2).elements()} + shape.from(-2));
+    const Term scores = float_input(out, 0).reshape(Shape{shape.until(-2).elements()} + shape.from(-2));
     Dim rounds = min(shape[-2], shape[-1]);
     if (top_ > 0) rounds = min(rounds, Dim(top_) + 1);  // MXNet stops only once it has one too many
-    const Matching matching = lowest_first_ ? match_greedily(scores.apply("Neg"), -threshold_, rounds)
-                                            : match_greedily(scores, threshold_, rounds);
+    const Matching matching =
+        lowest_first_ ? match_greedily(-scores, -threshold_, rounds) : match_greedily(scores, threshold_, rounds);
     out.fit_output(0, matching.rows.reshape(out.shape(Out(0))));
     out.fit_output(1, matching.columns.reshape(out.shape(Out(1))));
   }

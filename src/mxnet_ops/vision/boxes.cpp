@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "mxnet_ops/shared/inference.h"
+
 namespace mxviz::mxnet_ops::vision {
 namespace {
 
@@ -10,9 +12,38 @@ Corners corners_around(const Centred& boxes) {
   return {.low = boxes.centre - half, .high = boxes.centre + half};
 }
 
-Term area_between(const Term& low, const Term& high) { return greater(high - low, 0).reduce("ReduceProd", -1); }
+Term area_between(const Term& low, const Term& high) { return larger(high - low, 0).reduce("ReduceProd", {-1}); }
 
 }  // namespace
+
+Term float_input(Emitter& out, size_t index) {
+  const Term term = Term::input(out, index);
+  if (!is_float(term.dtype())) Emitter::block("MXNet runs it only on floating-point data");
+  if (!term.shape().is_known()) Emitter::block("the shape of an input is unknown");
+  return term.ready(Works::in_steps);
+}
+
+Term join(const std::vector<Term>& parts, int64_t axis) {
+  Values values;
+  for (const Term& part : parts) {
+    if (part.shape()[axis] != 0) values.push_back(part);
+  }
+  return values.empty() ? parts.front() : Term(parts.front().out(), parts.front().out().concat(values, axis));
+}
+
+Term arg_max(const Term& scores, int64_t axis) { return scores.apply("ArgMax", {}, {{"axis", axis}, {"keepdims", 0}}); }
+
+Term items(const Term& lists, const Term& places) {
+  const Shape from = lists.shape();
+  const Term spread = from.rank() == 2 ? places : places.unsqueeze(2).expand(places.shape() + from.from(2));
+  return lists.apply("GatherElements", {spread}, {{"axis", 1}});
+}
+
+Term largest(const Term& lists, const Dim& count) {
+  Emitter& out = lists.out();
+  const Term keys = lists.dtype() == DType::boolean ? lists.cast(DType::float32) : lists;
+  return {out, out.emit("TopK", {keys, out.sizes({count})}, {{"axis", 1}}, 2)[1]};
+}
 
 Corners corners_of(const Term& boxes, bool is_centred) {
   if (is_centred) return corners_around({.centre = boxes.columns(0, 2), .extent = boxes.columns(2, 2)});
@@ -29,20 +60,20 @@ Term joined(const Corners& corners) { return join({corners.low, corners.high}); 
 
 Corners decode(const Centred& anchors, const Term& offsets, std::optional<double> most_scale) {
   const Term centre = offsets.columns(0, 2) * anchors.extent + anchors.centre;
-  const Term scale = most_scale ? lesser(offsets.columns(2, 2), *most_scale) : offsets.columns(2, 2);
-  return corners_around({.centre = centre, .extent = scale.apply("Exp") * anchors.extent});
+  const Term scale = most_scale ? smaller(offsets.columns(2, 2), *most_scale) : offsets.columns(2, 2);
+  return corners_around({.centre = centre, .extent = exponential(scale) * anchors.extent});
 }
 
 Term encode(const Centred& anchors, const Centred& boxes) {
-  return join({(boxes.centre - anchors.centre) / anchors.extent, (boxes.extent / anchors.extent).apply("Log")});
+  return join({(boxes.centre - anchors.centre) / anchors.extent, logarithm(boxes.extent / anchors.extent)});
 }
 
 Term overlap(const Corners& a, const Corners& b) {
-  const Term low = greater(a.low, b.low);
-  const Term shared = area_between(low, lesser(a.high, b.high));
+  const Term low = larger(a.low, b.low);
+  const Term shared = area_between(low, smaller(a.high, b.high));
   const Term first = area_between(a.low, a.high);
   const Term ratio = shared / (first + area_between(b.low, b.high) - shared);
-  return choose(shared > 0, ratio, 0);
+  return where(shared > 0, ratio, 0);
 }
 
 Term survivors(const Corners& boxes, const Term& entrants, double threshold, const Dim& most) {
@@ -50,14 +81,14 @@ Term survivors(const Corners& boxes, const Term& entrants, double threshold, con
   Emitter& out = entrants.out();
   const Shape lists = boxes.low.shape().until(2);
   // ONNX would turn a box that is inside out the right way round; in MXNet it meets nothing.
-  const Term upright = joined({.low = boxes.low, .high = greater(boxes.high, boxes.low)}).cast(DType::float32);
+  const Term upright = joined({.low = boxes.low, .high = larger(boxes.high, boxes.low)}).cast(DType::float32);
   // Scores that fall with the place keep the order among equal real scores too.
   const Term count = upright.size(lists[1]);
-  const Term scores = choose(entrants, count - upright.positions(lists[1]), 0);
+  const Term scores = where(entrants, count - upright.positions(lists[1]), 0);
   const Term selected =
       upright.apply("NonMaxSuppression",
                     {scores, out.sizes({most}), upright.numbers({std::min(threshold, 1.0)}), upright.numbers({0.5})});
-  const Term places = selected.apply("Gather", {out.ints({0, 2})}, {{"axis", 1}});
+  const Term places = selected.gather(1, out.ints({0, 2}));
   const Term marks = (selected.column(2) + 1).cast(DType::float32);
   return upright.filled(lists, 0).apply("ScatterND", {places, marks}) > 0;
 }
@@ -73,16 +104,16 @@ Matching match_greedily(const Term& scores, double threshold, const Dim& most) {
 
   const auto round = [&](const Values& state) {
     const Matching so_far{.rows = {out, state[2]}, .columns = {out, state[3]}};
-    const Term free_rows = (so_far.rows < 0).unsqueeze({2});
+    const Term free_rows = (so_far.rows < 0).unsqueeze(2);
     const Term open =
-        choose(free_rows & (so_far.columns < 0).unsqueeze({1}), scores, -std::numeric_limits<double>::infinity())
+        where(both(free_rows, (so_far.columns < 0).unsqueeze(1)), scores, -std::numeric_limits<double>::infinity())
             .reshape({shape[0], shape[1] * shape[2]});
-    const Term good = (open.reduce("ReduceMax", 1) > threshold).unsqueeze({1});
-    const Term best = open.reduce("ArgMax", 1).unsqueeze({1});
+    const Term good = (open.reduce("ReduceMax", {1}) > threshold).unsqueeze(1);
+    const Term best = arg_max(open, 1).unsqueeze(1);
     const Term row = best / width;
     const Term column = best - row * width;
-    return Values{state[1], choose(good & equals(rows, row), column, so_far.rows),
-                  choose(good & equals(columns, column), row, so_far.columns)};
+    return Values{state[1], where(both(good, equal(rows, row)), column, so_far.rows),
+                  where(both(good, equal(columns, column)), row, so_far.columns)};
   };
   const Emitter::Body body{.name = "body",
                            .parameters = {{.shape = Shape::scalar(), .dtype = DType::int64},
@@ -95,15 +126,8 @@ Matching match_greedily(const Term& scores, double threshold, const Dim& most) {
   return {.rows = {out, result[0]}, .columns = {out, result[1]}};
 }
 
-void require_rank_at_least(const ShapeContext& ctx, Port port, int64_t least) {
-  const Shape shape = ctx.shape(port);
-  if (!shape.has_rank() || shape.rank() >= least) return;
-  ctx.fail("its input '{}' needs at least {} axes, and is {}", ctx.node().ports[port.index].name, least, shape.str());
-}
-
 Shape require_boxes(ShapeContext& ctx, Port port, int64_t least_rank) {
-  require_rank_at_least(ctx, port, least_rank);
-  return ctx.unify(port, ctx.shape(port).with(-1, 4));
+  return ctx.unify(port, with_rank_at_least(ctx, port, least_rank).with(-1, 4));
 }
 
 }  // namespace mxviz::mxnet_ops::vision

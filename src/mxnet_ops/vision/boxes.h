@@ -2,10 +2,22 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
-#include "mxnet_ops/vision/formula.h"
+#include "mxnet_ops/definition.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::vision {
+
+// An input of the node, with float16 widened: boxes in pixels need more digits, and runtimes lack its kernels.
+Term float_input(Emitter& out, size_t index);
+Term join(const std::vector<Term>& parts, int64_t axis = -1);
+Term arg_max(const Term& scores, int64_t axis);  // the axis goes
+
+// Of a batch of lists: the items at `places` (batch × count) of each.
+Term items(const Term& lists, const Term& places);
+// Of a batch of lists of numbers or truths: the places of the `count` largest in each, the earlier of equals first.
+Term largest(const Term& lists, const Dim& count);
 
 // Each member has the pair (x, y) on its last axis.
 struct Corners {
@@ -38,7 +50,6 @@ struct Matching {
 };
 Matching match_greedily(const Term& scores, double threshold, const Dim& most);
 
-void require_rank_at_least(const ShapeContext& ctx, Port port, int64_t least);
 Shape require_boxes(ShapeContext& ctx, Port port, int64_t least_rank);  // with four numbers on the last axis
 
 void add_box_operators(Catalogue& catalogue);

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 
+#include "mxnet_ops/shared/inference.h"
 #include "mxnet_ops/vision/boxes.h"
 
 namespace mxviz::mxnet_ops::vision {
@@ -30,14 +31,14 @@ class MultiBoxPrior : public MxnetOperator {
         offsets_(read_list(attrs, "offsets", {0.5, 0.5}, 2)) {}
 
   void infer_shapes(ShapeContext& ctx) const override {
-    require_rank_at_least(ctx, In(0), 4);
+    with_rank_at_least(ctx, In(0), 4);
     ctx.unify(Out(), Shape{1, ctx.shape(In(0)).slice(2, 4).elements() * per_cell(), 4});
   }
 
   std::string detail() const override { return fmt::format("{} anchors a cell", per_cell()); }
 
   void lower(Emitter& out) const override {
-    const Term like = Term::input(out, 0);
+    const Term like = float_input(out, 0);
     const Shape map = like.shape().slice(2, 4);
     const auto centres = [&](int64_t axis) {
       const Term cells = like.positions(map[axis]) + offsets_[axis];
@@ -60,7 +61,7 @@ class MultiBoxPrior : public MxnetOperator {
     const Term extents = aspect * like.numbers(widths, {per_cell(), 4}) + like.numbers(heights, {per_cell(), 4});
 
     const Term anchors = (down + across + extents).reshape(out.shape(Out()));
-    out.fit_output(clips_ ? anchors.clip(0, 1) : anchors);
+    out.fit_output(clips_ ? clipped(anchors, 0, 1) : anchors);
   }
 
  private:
@@ -97,36 +98,35 @@ class MultiBoxDetection : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Shape shape = out.shape(Out());
-    const Term objects = Term::input(out, 0).slice(1, 1, INT64_MAX);
+    const Term objects = float_input(out, 0).slice(1, 1, INT64_MAX);
     if (objects.shape()[1] == 0) Emitter::block("it has no class but the background");
-    const Term scores = objects.reduce("ReduceMax", 1);
-    const Term valid = (scores > -1) & !(scores < least_score_);
-    const Term classes = objects.reduce("ArgMax", 1).cast(objects.dtype());
-    const Term rows =
-        choose(valid.unsqueeze({2}), join({classes.unsqueeze({2}), scores.unsqueeze({2}), boxes(out)}), -1);
-    const Term valid_first = rows.items(valid.largest(shape[1]));
+    const Term scores = objects.reduce("ReduceMax", {1});
+    const Term valid = both(scores > -1, !(scores < least_score_));
+    const Term classes = arg_max(objects, 1).cast(objects.dtype());
+    const Term rows = where(valid.unsqueeze(2), join({classes.unsqueeze(2), scores.unsqueeze(2), boxes(out)}), -1);
+    const Term valid_first = items(rows, largest(valid, shape[1]));
     if (overlap_ <= 0 || overlap_ > 1) return out.fit_output(valid_first);
 
     const Dim count = top_ > 0 ? min(shape[1], top_) : shape[1];
-    const Term best = rows.items(choose(valid, scores, kBelowAll).largest(count));
-    const Term best_classes = best.column(0).unsqueeze({1});
+    const Term best = items(rows, largest(where(valid, scores, kBelowAll), count));
+    const Term best_classes = best.column(0).unsqueeze(1);
     const Term entrants =
-        across_classes_ ? best_classes > -1 : equals(best_classes, rows.positions(objects.shape()[1]).unsqueeze({1}));
+        across_classes_ ? best_classes > -1 : equal(best_classes, rows.positions(objects.shape()[1]).unsqueeze(1));
     // An overlap that equals the threshold suppresses too.
     const double threshold = std::nextafter(static_cast<float>(overlap_), 0.0F);
     const Term kept = survivors(corners_of(best.columns(2, 4)), entrants, threshold, count);
     // Past the best `count`, MXNet leaves the rows as they were before sorting.
-    const Term kept_classes = choose(kept.unsqueeze({2}), best.columns(0, 1), -1);
+    const Term kept_classes = where(kept.unsqueeze(2), best.columns(0, 1), -1);
     const Term all_classes = join({kept_classes, rows.filled({shape[0], shape[1] - count, 1}, -1)}, 1);
     out.fit_output(join({all_classes, join({best, valid_first.slice(1, count, INT64_MAX)}, 1).columns(1, 5)}));
   }
 
  private:
   Term boxes(Emitter& out) const {
-    const Term offsets = Term::input(out, 1).reshape(out.shape(Out()).with(2, 4));
-    const Centred anchors = centred_of(Term::input(out, 2));
+    const Term offsets = float_input(out, 1).reshape(out.shape(Out()).with(2, 4));
+    const Centred anchors = centred_of(float_input(out, 2));
     const Term corners = joined(decode(anchors, offsets * offsets.numbers(variances_)));
-    return clips_ ? corners.clip(0, 1) : corners;
+    return clips_ ? clipped(corners, 0, 1) : corners;
   }
 
   bool clips_;
@@ -163,42 +163,42 @@ class MultiBoxTarget : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     constexpr double kLeastOverlap = 1e-6;
-    const Term anchors = Term::input(out, 0);
-    const Term labels = Term::input(out, 1);
+    const Term anchors = float_input(out, 0);
+    const Term labels = float_input(out, 1);
     // The first label of class -1 ends a list.
-    const Term real = equals(labels.column(0), -1).cast(labels.dtype()).apply("CumSum", {out.size(1)}) < 1;
-    const Corners from = corners_of(anchors.unsqueeze({2}));
-    const Term all_overlaps = overlap(from, corners_of(labels.columns(1, 4).unsqueeze({1})));
-    const Term overlaps = choose(real.unsqueeze({1}), all_overlaps, -1);
+    const Term real = equal(labels.column(0), -1).cast(labels.dtype()).apply("CumSum", {out.size(1)}) < 1;
+    const Corners from = corners_of(anchors.unsqueeze(2));
+    const Term all_overlaps = overlap(from, corners_of(labels.columns(1, 4).unsqueeze(1)));
+    const Term overlaps = where(real.unsqueeze(1), all_overlaps, -1);
 
     // Each label first takes its best anchor; then any anchor takes its best label, if that is good enough.
     const Term first_choice = match_greedily(overlaps, kLeastOverlap, labels.shape()[1]).rows;
-    const Term best_overlap = overlaps.reduce("ReduceMax", 2);
+    const Term best_overlap = overlaps.reduce("ReduceMax", {2});
     const Term chosen = first_choice > -1;
-    const Term positive = overlap_ > 0 ? chosen | (best_overlap > overlap_) : chosen;
-    const Term matched = labels.items(choose(chosen, first_choice, overlaps.reduce("ArgMax", 2)));
+    const Term positive = overlap_ > 0 ? either(chosen, best_overlap > overlap_) : chosen;
+    const Term matched = items(labels, where(chosen, first_choice, arg_max(overlaps, 2)));
 
     const Centred centred = centred_of(anchors);
     const Term offsets = encode(centred, centred_of(matched.columns(1, 4))) / anchors.numbers(variances_);
-    out.fit_output(0, choose(positive.unsqueeze({2}), offsets, 0).reshape(out.shape(Out(0))));
-    out.fit_output(1, positive.unsqueeze({2}).cast(anchors.dtype()).expand(offsets.shape()).reshape(out.shape(Out(1))));
+    out.fit_output(0, where(positive.unsqueeze(2), offsets, 0).reshape(out.shape(Out(0))));
+    out.fit_output(1, positive.unsqueeze(2).cast(anchors.dtype()).expand(offsets.shape()).reshape(out.shape(Out(1))));
     const Term negative = negatives_per_positive_ > 0 ? hard_negatives(positive, best_overlap) : best_overlap > -1;
-    const Term others = choose(negative, anchors.number(0), ignored_label_);
-    out.fit_output(2, choose(positive, matched.column(0) + 1, others));
+    const Term others = where(negative, anchors.constant(0), ignored_label_);
+    out.fit_output(2, where(positive, matched.column(0) + 1, others));
   }
 
  private:
   // The anchors far from every label that the network is least sure are background.
   Term hard_negatives(const Term& positive, const Term& best_overlap) const {
-    const Term predictions = Term::input(positive.out(), 2);
+    const Term predictions = float_input(positive.out(), 2);
     const Dim count = positive.shape()[1];
     const Term background = predictions.transpose({0, 2, 1}).apply("Softmax", {}, {{"axis", 2}}).column(0);
-    const Term candidate = (best_overlap < negative_overlap_) & !positive;
-    const Term order = choose(candidate, background.apply("Neg"), kBelowAll).largest(count);
-    const Term rank = order.cast(predictions.dtype()).apply("Neg").largest(count).cast(predictions.dtype());
+    const Term candidate = both(best_overlap < negative_overlap_, !positive);
+    const Term order = largest(where(candidate, -background, kBelowAll), count);
+    const Term rank = largest(-order.cast(predictions.dtype()), count).cast(predictions.dtype());
     const Term wanted =
-        (positive.cast(predictions.dtype()).reduce("ReduceSum", 1) * negatives_per_positive_).apply("Floor");
-    return candidate & (rank < wanted.unsqueeze({1}));
+        (positive.cast(predictions.dtype()).reduce("ReduceSum", {1}) * negatives_per_positive_).apply("Floor");
+    return both(candidate, rank < wanted.unsqueeze(1));
   }
 
   double overlap_, ignored_label_, negatives_per_positive_, negative_overlap_;

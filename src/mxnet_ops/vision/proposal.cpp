@@ -36,7 +36,7 @@ class Proposal : public MxnetOperator {
   std::string detail() const override { return fmt::format("{} regions, IoU {}", regions_, shortest_text(overlap_)); }
 
   void lower(Emitter& out) const override {
-    const Term probabilities = Term::input(out, 0);
+    const Term probabilities = float_input(out, 0);
     const Shape map = probabilities.shape();
     const int64_t per_cell = std::ssize(scales_) * std::ssize(ratios_);
     if (map[1] != 2 * per_cell)
@@ -47,17 +47,17 @@ class Proposal : public MxnetOperator {
 
     // Everything is image × row × column × anchor × numbers here.
     const Shape grid{map[0], map[2], map[3], per_cell};
-    const Term image = Term::input(out, 2).reshape({map[0], 1, 1, 1, 3});
-    const Term image_extent = image.apply("Gather", {out.ints({1, 0})}, {{"axis", -1}});
+    const Term image = float_input(out, 2).reshape({map[0], 1, 1, 1, 3});
+    const Term image_extent = image.gather(-1, out.ints({1, 0}));
     const Term cells = cell_positions(probabilities);
     const Corners boxes =
-        predicted_boxes(cells, Term::input(out, 1).transpose({0, 2, 3, 1}).reshape(grid + Shape{4}), image_extent);
+        predicted_boxes(cells, float_input(out, 1).transpose({0, 2, 3, 1}).reshape(grid + Shape{4}), image_extent);
     const Term in_padding = !(cells < (image_extent / stride_).apply("Floor"));
     const Term least = image.columns(2, 1) * least_size_;
-    const Term too_small = either(boxes.high - boxes.low + 1 < least);
-    const Term margin = choose(too_small, least * 0.5, 0);
-    const Term foreground = probabilities.slice(1, per_cell, INT64_MAX).transpose({0, 2, 3, 1}).unsqueeze({4});
-    const Term scores = choose(!(too_small | either(in_padding)), foreground, -1);
+    const Term too_small = in_x_or_y(boxes.high - boxes.low + 1 < least);
+    const Term margin = where(too_small, least * 0.5, 0);
+    const Term foreground = probabilities.slice(1, per_cell, INT64_MAX).transpose({0, 2, 3, 1}).unsqueeze(4);
+    const Term scores = where(!either(too_small, in_x_or_y(in_padding)), foreground, -1);
     const Term rows =
         join({boxes.low - margin, boxes.high + margin, scores}).reshape({map[0], grid.from(1).elements(), 5});
 
@@ -68,7 +68,7 @@ class Proposal : public MxnetOperator {
   }
 
  private:
-  static Term either(const Term& pair) { return pair.columns(0, 1) | pair.columns(1, 1); }
+  static Term in_x_or_y(const Term& pair) { return either(pair.columns(0, 1), pair.columns(1, 1)); }
 
   // row × column × 1 × (x, y)
   static Term cell_positions(const Term& map) {
@@ -94,19 +94,19 @@ class Proposal : public MxnetOperator {
     Corners boxes = decode(anchors, moves_corners_ ? offsets.filled({1, 4}, 0) : offsets);
     if (moves_corners_) boxes = {.low = boxes.low + offsets.columns(0, 2), .high = boxes.high + offsets.columns(2, 2)};
     const Term last_pixel = image_extent - 1;
-    return {.low = greater(lesser(boxes.low + 0.5, last_pixel), 0),
-            .high = greater(lesser(boxes.high - 0.5, last_pixel), 0)};
+    return {.low = larger(smaller(boxes.low + 0.5, last_pixel), 0),
+            .high = larger(smaller(boxes.high - 0.5, last_pixel), 0)};
   }
 
   // When too few survive, they are repeated.
   Term best_regions(const Term& rows) const {
     const Dim count = candidates_ > 0 ? min(rows.shape()[1], candidates_) : rows.shape()[1];
-    const Term best = rows.items(rows.column(4).largest(count));
+    const Term best = items(rows, largest(rows.column(4), count));
     const Corners edges{.low = best.columns(0, 2), .high = best.columns(2, 2) + 1};
     const Term kept = survivors(edges, best.filled({rows.shape()[0], 1, count}, 1) > 0, overlap_, regions_);
-    const Term survived = kept.cast(DType::int64).reduce("ReduceSum", 1).unsqueeze({1});
+    const Term survived = kept.cast(DType::int64).reduce("ReduceSum", {1}).unsqueeze(1);
     const Term turns = survived.positions(regions_).apply("Mod", {survived});
-    return best.items(kept.largest(count).items(turns));
+    return items(best, items(largest(kept, count), turns));
   }
 
   bool batched_;

@@ -38,16 +38,16 @@ class RegionOperator : public MxnetOperator {
 // ONNX refuses a region whose image does not exist. Networks mark unused regions that way, and MXNet documents zeros
 // for them; regions that the caller supplies need no such guard.
 Term pool_existing(Emitter& out, const std::function<Term(const Term& regions)>& pool) {
-  const Term regions = Term::input(out, 1);
+  const Term regions = float_input(out, 1);
   if (out.producer(out.input(1)).is_variable()) {
     out.caveat(Severity::note,
                "a region whose batch index is out of range is an error in ONNX, where MXNet gives zeros");
     return pool(regions);
   }
   const Term image = regions.columns(0, 1);
-  const Term exists = (image > -1) & (image < regions.size(out.shape(In(0))[0]));
-  const Term pooled = pool(choose(exists, regions, regions.numbers({0, 0, 0, 1, 1})));
-  return choose(exists.unsqueeze({2, 3}), pooled, 0);
+  const Term exists = both(image > -1, image < regions.size(out.shape(In(0))[0]));
+  const Term pooled = pool(where(exists, regions, regions.numbers({0, 0, 0, 1, 1})));
+  return where(exists.unsqueeze({2, 3}), pooled, 0);
 }
 
 class RoiPooling : public RegionOperator {
@@ -65,7 +65,7 @@ class RoiPooling : public RegionOperator {
   void lower(Emitter& out) const override {
     out.fit_output(pool_existing(out, [&](const Term& regions) {
       // Runtimes have it for float32 only; a maximum is then the rounded maximum.
-      const Term data = Term::input(out, 0).cast(DType::float32);
+      const Term data = float_input(out, 0).cast(DType::float32);
       if (regions.dtype() == DType::float64) out.caveat(Severity::warning, "it is computed in float32");
       return data.apply("MaxRoiPool", {regions.cast(DType::float32)},
                         {{"pooled_shape", bins_}, {"spatial_scale", scale_}});
@@ -83,7 +83,7 @@ class RoiAlign : public RegionOperator {
 
   void lower(Emitter& out) const override {
     const Term pooled = pool_existing(out, [&](const Term& regions) {
-      return Term::input(out, 0).apply(
+      return float_input(out, 0).apply(
           "RoiAlign", {regions.columns(1, 4), regions.column(0).cast(DType::int64)},
           {{"coordinate_transformation_mode", aligned_ ? "half_pixel" : "output_half_pixel"},
            {"output_height", bins_[0]},
@@ -96,8 +96,7 @@ class RoiAlign : public RegionOperator {
     const Shape shape = out.shape(Out());
     const Dim bins = Shape(bins_).elements();
     const Term diagonal = Term(out, out.size(bins + 1)).positions(bins) * Term(out, out.size(bins + 1));
-    out.fit_output(
-        pooled.reshape({shape[0], shape[1], bins * bins}).apply("Gather", {diagonal}, {{"axis", 2}}).reshape(shape));
+    out.fit_output(pooled.reshape({shape[0], shape[1], bins * bins}).gather(2, diagonal).reshape(shape));
   }
 
  private:
@@ -119,6 +118,12 @@ class RotatedRoiAlign : public RegionOperator {
   int64_t region_width() const override { return 6; }
 };
 
+// Halves go away from zero, as in C.
+Term rounded(const Term& x) {
+  const Term whole = (magnitude(x) + 0.5).apply("Floor");
+  return whole * x.apply("Sign");
+}
+
 // R-FCN's: each bin is the mean of its own group of channels.
 class PsRoiPooling : public RegionOperator {
  public:
@@ -132,7 +137,7 @@ class PsRoiPooling : public RegionOperator {
   // Four reads of a table of running sums give a bin's sum, however large the bin is. The table is float64, because
   // the sums are far larger than their differences.
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out, 0);
+    const Term data = float_input(out, 0);
     const Shape map = data.shape();
     if (surely_less(map[1], Dim(channels_) * groups_ * groups_))
       Emitter::block("its input has too few channels for its groups");
@@ -141,7 +146,7 @@ class PsRoiPooling : public RegionOperator {
         padded.apply("CumSum", {out.size(2)}).apply("CumSum", {out.size(3)}).reshape({padded.shape().elements()});
 
     // Everything is region × channel × row × column here.
-    const Term regions = Term::input(out, 1);
+    const Term regions = float_input(out, 1);
     const auto [top, bottom] = edges(regions, 2, map[2]);
     const auto [left, right] = edges(regions, 1, map[3]);
     const Term images = regions.column(0).cast(DType::int64).unsqueeze({1, 2, 3});
@@ -155,7 +160,7 @@ class PsRoiPooling : public RegionOperator {
     const Term sum = to_bottom - (sum_to(top, right) - sum_to(top, left));
     const Term height = (bottom - top).unsqueeze({1, 3});
     const Term area = (height * (right - left).unsqueeze({1, 2})).cast(DType::float64);
-    out.fit_output(sum / greater(area, 1));
+    out.fit_output(sum / larger(area, 1));
   }
 
  private:
@@ -163,12 +168,12 @@ class PsRoiPooling : public RegionOperator {
 
   // Where each bin of each region begins and ends, along the axis whose first coordinate is in `column`.
   std::pair<Term, Term> edges(const Term& regions, int64_t column, const Dim& extent) const {
-    const Term start = regions.columns(column, 1).rounded() * scale_;
-    const Term end = (regions.columns(column + 2, 1).rounded() + 1) * scale_;
-    const Term bin = greater(end - start, 0.1) / static_cast<double>(bins_[0]);
+    const Term start = rounded(regions.columns(column, 1)) * scale_;
+    const Term end = (rounded(regions.columns(column + 2, 1)) + 1) * scale_;
+    const Term bin = larger(end - start, 0.1) / static_cast<double>(bins_[0]);
     const Term places = regions.positions(bins_[0]);
     const auto inside = [&](const Term& edge) {
-      return lesser(greater(edge, 0), regions.size(extent)).cast(DType::int64);
+      return smaller(larger(edge, 0), regions.size(extent)).cast(DType::int64);
     };
     return {inside((places * bin + start).apply("Floor")), inside(((places + 1) * bin + start).apply("Ceil"))};
   }
@@ -177,7 +182,7 @@ class PsRoiPooling : public RegionOperator {
     const auto groups = static_cast<double>(groups_);
     const Term group = integer.positions(bins_[0]) * groups / static_cast<double>(bins_[0]);
     const Term first = integer.positions(channels_).unsqueeze({1, 2}) * groups;
-    return (first + group.unsqueeze({1})) * groups + group;
+    return (first + group.unsqueeze(1)) * groups + group;
   }
 
   int64_t channels_, groups_;

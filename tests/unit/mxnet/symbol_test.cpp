@@ -12,7 +12,8 @@ using Names = std::vector<std::string>;
 Names tensor_names(const Graph& graph) {
   Names names;
   for (NodeId id = 0; id < graph.size(); ++id) {
-    for (const Output& output : graph[id].outputs) names.push_back(output.hidden ? "(" + output.name + ")" : output.name);
+    for (const Output& output : graph[id].outputs)
+      names.push_back(output.hidden ? "(" + output.name + ")" : output.name);
   }
   return names;
 }
@@ -48,10 +49,11 @@ TEST(Symbol, UpgradesTheOldestLayout) {
     {"op": "BatchNorm", "param": {"eps": "0.1"}, "attr": {"eps": "0.2", "mood": "fine", "gamma_lr_mult": "2"},
      "name": "bn", "inputs": [[0, 0]]},
     {"op": "argmax", "param": {"axis": "-1"}, "name": "best", "inputs": [[1, 0]]}],
-    "arg_nodes": [0], "heads": [[2, 0]]})", "old.json");
+    "arg_nodes": [0], "heads": [[2, 0]]})",
+                                                  "old.json");
   EXPECT_TRUE(symbol.findings.empty());
-  EXPECT_EQ(tensor_names(symbol.graph), (Names{"data", "bn_gamma", "bn_beta", "bn_moving_mean", "bn_moving_var", "bn_output",
-                                               "(bn_mean)", "(bn_var)", "best_output"}));
+  EXPECT_EQ(tensor_names(symbol.graph), (Names{"data", "bn_gamma", "bn_beta", "bn_moving_mean", "bn_moving_var",
+                                               "bn_output", "(bn_mean)", "(bn_var)", "best_output"}));
   EXPECT_EQ(*find_value<std::string>(symbol.graph[5].attributes, "eps"), "0.2");
   EXPECT_TRUE(find(symbol.graph[6].attributes, "axis")->is_default);
 }
@@ -60,7 +62,8 @@ TEST(Symbol, ListsFromTheHeadsWhateverTheFileOrder) {
   const mxnet::Symbol symbol = mxnet::read_symbol(R"({"heads": [[0, 0, 0]], "nodes": [
     {"inputs": [[3, 0, 0], [1, 0, 0]], "name": "sum", "op": "elemwise_add"},
     {"op": "null", "name": "a", "inputs": []}, {"op": "null", "name": "lost", "inputs": []},
-    {"op": "null", "name": "b", "inputs": []}]})", "net.json");
+    {"op": "null", "name": "b", "inputs": []}]})",
+                                                  "net.json");
   EXPECT_EQ(tensor_names(symbol.graph), (Names{"b", "a", "sum_output"}));
   ASSERT_EQ(symbol.unreachable.size(), 1);
   EXPECT_EQ(symbol.unreachable[0].name, "lost");
@@ -72,10 +75,13 @@ TEST(Symbol, TakesEverySpellingThatMxnetTakes) {
     attributes[key] = value;
     return SymbolText().add("c", "Convolution", {"x", "w"}, attributes).read().findings.empty();
   };
-  for (const char* tuple : {"(3,3)", "[3, 3]", "(3,3]", "(3,)", "(3L, 3L)", "3", " ( 3 , 3 ) "}) EXPECT_TRUE(accepts("kernel", tuple)) << tuple;
-  for (const char* tuple : {"3,3", "3L", "(3.0, 3)", "(3 3)", "(3,,3)", "(", ""}) EXPECT_FALSE(accepts("kernel", tuple)) << tuple;
+  for (const char* tuple : {"(3,3)", "[3, 3]", "(3,3]", "(3,)", "(3L, 3L)", "3", " ( 3 , 3 ) "})
+    EXPECT_TRUE(accepts("kernel", tuple)) << tuple;
+  for (const char* tuple : {"3,3", "3L", "(3.0, 3)", "(3 3)", "(3,,3)", "(", ""})
+    EXPECT_FALSE(accepts("kernel", tuple)) << tuple;
   for (const char* number : {"+2", " 2 "}) EXPECT_TRUE(accepts("num_filter", number)) << number;
-  for (const char* number : {"2L", "2.0", "True", "None", "99999999999999999999"}) EXPECT_FALSE(accepts("num_filter", number)) << number;
+  for (const char* number : {"2L", "2.0", "True", "None", "99999999999999999999"})
+    EXPECT_FALSE(accepts("num_filter", number)) << number;
   EXPECT_TRUE(accepts("no_bias", "TRUE"));
   EXPECT_FALSE(accepts("no_bias", "2"));
   EXPECT_TRUE(accepts("__anything__", "x"));
@@ -84,7 +90,7 @@ TEST(Symbol, TakesEverySpellingThatMxnetTakes) {
 TEST(Symbol, AMisspeltAttributeIsOneFinding) {
   const Findings findings = SymbolText().add("l", "LRN", {"x"}, {{"n_size", "5"}}).read().findings;
   ASSERT_EQ(findings.size(), 1);
-  EXPECT_EQ(findings[0].help, "did you mean 'nsize'?");
+  EXPECT_EQ(findings[0].help, "did you mean: nsize");
   EXPECT_EQ(findings[0].place.pointer, "/nodes/1/attrs/n_size");
 }
 
@@ -102,9 +108,12 @@ TEST(Symbol, RefusesWhatHasNoGraph) {
   };
   EXPECT_EQ(refusal(one_node("[[0, 0]]")), "1 cycle: the graph has a cycle: 'r' reads 'r'");
   EXPECT_EQ(refusal(one_node("[[-1, 0]]")), "1 wiring: node 'r' reads node -1, but the graph has nodes 0 to 0");
-  EXPECT_EQ(refusal(one_node("[[0]]")), "2 not-a-model: 'net.json' is no MXNet symbol: /nodes/0/inputs/0 should be [node, output]");
-  EXPECT_EQ(refusal(one_node("[[0.5, 0]]")), "2 not-a-model: 'net.json' is no MXNet symbol: /nodes/0/inputs/0/0 should be a whole number");
-  EXPECT_EQ(refusal(SymbolText().add("r", "relu", {"x:1"}).str()), "1 wiring: node 'r' (relu) reads output 1 of variable 'x', which has 1 output");
+  EXPECT_EQ(refusal(one_node("[[0]]")),
+            "2 not-a-model: 'net.json' is no MXNet symbol: /nodes/0/inputs/0 should be [node, output]");
+  EXPECT_EQ(refusal(one_node("[[0.5, 0]]")),
+            "2 not-a-model: 'net.json' is no MXNet symbol: /nodes/0/inputs/0/0 should be a whole number");
+  EXPECT_EQ(refusal(SymbolText().add("r", "relu", {"x:1"}).str()),
+            "1 wiring: node 'r' (relu) reads output 1 of variable 'x', which has 1 output");
   EXPECT_EQ(refusal(R"({"layers": []})"), R"(2 not-a-model: 'net.json' is no MXNet symbol: its JSON has no "nodes")");
   EXPECT_EQ(refusal("7"), "2 not-a-model: 'net.json' is no MXNet symbol: its JSON should be an object");
 }
@@ -121,7 +130,8 @@ TEST(Symbol, RefusesWhatIsPastALimit) {
   for (int i = 0; i < 20'000; ++i) nested += R"({"nodes": [{"subgraphs": [)";
   EXPECT_TRUE(refusal(nested).starts_with("2 limit"));
   EXPECT_TRUE(refusal(R"({"x": )" + std::string(100'000, '[')).starts_with("2 limit"));
-  EXPECT_TRUE(refusal(SymbolText().add("s", "split", {"x"}, {{"num_outputs", "2000000000"}}).str()).starts_with("2 limit"));
+  EXPECT_TRUE(
+      refusal(SymbolText().add("s", "split", {"x"}, {{"num_outputs", "2000000000"}}).str()).starts_with("2 limit"));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 #include "graph/emitter.h"
 
-namespace mxviz::mxnet_ops::math {
+namespace mxviz::mxnet_ops {
 
 // The dtypes that a formula is right for. Any other is cast first, as MXNet's kernels do.
 enum class Works : uint8_t {
@@ -27,14 +27,17 @@ class Term {
   Shape shape() const { return out_->shape(value_); }
   int64_t rank() const { return out_->rank(value_); }
 
-  // Scalars of this dtype.
+  // Constants and sizes of this dtype.
   Term constant(double number) const { return {*out_, out_->scalar_like(number, value_)}; }
   Term size(const Dim& dim) const { return Term(*out_, out_->size(dim)).cast(dtype()); }
+  Term numbers(const Floats& values, Ints dims = {}) const;  // of rank 1 without `dims`
+  Term positions(const Dim& count) const;                    // 0, 1, ...
+  Term filled(const Shape& shape, double number) const { return {*out_, out_->filled(shape, number, dtype())}; }
 
   // The ONNX operator `op`, with this as its first input.
   Term apply(std::string op, const Values& more = {}, Attributes attributes = {}) const;
   // The same for an operator that ONNX Runtime has in float32 alone.
-  Term apply_in_float32(const std::string& op, const Attributes& attributes = {}) const;
+  Term apply_in_float32(const std::string& op) const;
   // `op` is one of ONNX's Reduce operators. No axes is no reduction.
   Term reduce(std::string op, const Ints& axes, bool keep = false) const;
 
@@ -46,12 +49,15 @@ class Term {
   Term flat() const { return reshape({shape().elements()}); }
   Term expand(const Shape& to) const { return {*out_, out_->expand(value_, to)}; }
   Term unsqueeze(int64_t axis) const { return {*out_, out_->unsqueeze(value_, {normal_axis(axis, rank() + 1)})}; }
+  Term unsqueeze(const Ints& axes) const { return {*out_, out_->unsqueeze(value_, axes)}; }
   Term transpose(const Ints& axes) const { return {*out_, out_->transpose(value_, axes)}; }
   Term swap_axes(int64_t a, int64_t b) const;
   Term transposed(bool really = true) const { return really ? swap_axes(-1, -2) : *this; }
   Term slice(int64_t axis, const Dim& begin, const Dim& end) const;
   Term gather(int64_t axis, Value indices) const;
   Term at(int64_t axis, int64_t index) const;  // drops the axis
+  Term columns(int64_t begin, int64_t count) const { return slice(-1, begin, begin + count); }
+  Term column(int64_t index) const { return at(-1, index); }
 
  private:
   Emitter* out_;
@@ -93,10 +99,13 @@ inline Term root(const Term& x) { return x.apply("Sqrt"); }
 inline Term logarithm(const Term& x) { return x.apply("Log"); }
 inline Term exponential(const Term& x) { return x.apply("Exp"); }
 inline Term is_nan(const Term& x) { return x.apply("IsNaN"); }
+inline Term clipped(const Term& x, double low, double high) {
+  return x.apply("Clip", {x.constant(low), x.constant(high)});
+}
 inline Term scaled(const Term& x, double factor) { return factor == 1 ? x : x * factor; }
 
-Term polynomial(const Term& x, std::span<const double> coefficients);                // the highest power first
-Term counting(Emitter& out, const Dim& begin, const Dim& end, const Dim& step = 1);  // int64
-Term diagonal(const Term& matrices, int64_t offset = 0);                             // of the last two axes
+Term polynomial(const Term& x, std::span<const double> coefficients);                      // the highest power first
+Term counting(Emitter& out, const Dim& count, const Dim& first = 0, const Dim& step = 1);  // int64
+Term diagonal(const Term& matrices, int64_t offset = 0);                                   // of the last two axes
 
-}  // namespace mxviz::mxnet_ops::math
+}  // namespace mxviz::mxnet_ops

@@ -1,9 +1,11 @@
-#include "mxnet_ops/math/term.h"
+#include "mxnet_ops/shared/term.h"
 
-#include <numeric>
 #include <utility>
 
-namespace mxviz::mxnet_ops::math {
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/inference.h"
+
+namespace mxviz::mxnet_ops {
 namespace {
 
 Term combine(std::string op, const Operand& a, const Operand& b) {
@@ -17,17 +19,20 @@ bool fits_within(const Term& part, const Term& whole) {
 
 }  // namespace
 
+Term Term::numbers(const Floats& values, Ints dims) const {
+  if (dims.empty()) dims = {std::ssize(values)};
+  return {*out_, out_->constant(Array::of_numbers(dtype(), std::move(dims), values))};
+}
+
+Term Term::positions(const Dim& count) const { return Term(*out_, mxnet_ops::positions(*out_, count)).cast(dtype()); }
+
 Term Term::apply(std::string op, const Values& more, Attributes attributes) const {
   Values inputs = {value_};
   inputs.insert(inputs.end(), more.begin(), more.end());
   return {*out_, out_->emit(std::move(op), std::move(inputs), std::move(attributes))};
 }
 
-Term Term::apply_in_float32(const std::string& op, const Attributes& attributes) const {
-  if (dtype() != DType::float64) return apply(op, {}, attributes);
-  out_->caveat(Severity::warning, fmt::format("{} is computed in float32, as ONNX Runtime lacks it in float64", op));
-  return cast(DType::float32).apply(op, {}, attributes).cast(DType::float64);
-}
+Term Term::apply_in_float32(const std::string& op) const { return {*out_, emit_layer(*out_, op, {value_})}; }
 
 Term Term::reduce(std::string op, const Ints& axes, bool keep) const {
   if (axes.empty()) return *this;
@@ -47,19 +52,14 @@ Term Term::ready(Works works) const {
   return is_narrow ? cast(DType::int32) : *this;
 }
 
-Term Term::swap_axes(int64_t a, int64_t b) const {
-  Ints axes(rank());
-  std::iota(axes.begin(), axes.end(), 0);
-  std::swap(axes[normal_axis(a, rank())], axes[normal_axis(b, rank())]);
-  return transpose(axes);
-}
+Term Term::swap_axes(int64_t a, int64_t b) const { return transpose(swapped_axes(rank(), a, b)); }
 
 Term Term::slice(int64_t axis, const Dim& begin, const Dim& end) const {
   return {*out_, out_->slice(value_, normal_axis(axis, rank()), begin, end)};
 }
 
 Term Term::gather(int64_t axis, Value indices) const {
-  return apply("Gather", {indices}, {{"axis", normal_axis(axis, rank())}});
+  return {*out_, mxnet_ops::gather(*out_, value_, indices, normal_axis(axis, rank()))};
 }
 
 Term Term::at(int64_t axis, int64_t index) const { return gather(axis, out_->size(index)); }
@@ -102,9 +102,8 @@ Term polynomial(const Term& x, std::span<const double> coefficients) {
   return sum;
 }
 
-Term counting(Emitter& out, const Dim& begin, const Dim& end, const Dim& step) {
-  const Term range(out, out.emit("Range", {out.size(begin), out.size(end), out.size(step)}));
-  return range.reshape({ceil_divide(end - begin, step)});
+Term counting(Emitter& out, const Dim& count, const Dim& first, const Dim& step) {
+  return Term(out, positions(out, count, first, step)).reshape({count});
 }
 
 Term diagonal(const Term& matrices, int64_t offset) {
@@ -115,7 +114,7 @@ Term diagonal(const Term& matrices, int64_t offset) {
   const Dim first = row * shape[-1] + column;
   const Dim step = shape[-1] + 1;
   return matrices.reshape(shape.until(-2) + Shape{shape[-2] * shape[-1]})
-      .gather(-1, counting(matrices.out(), first, first + length * step, step));
+      .gather(-1, counting(matrices.out(), length, first, step));
 }
 
-}  // namespace mxviz::mxnet_ops::math
+}  // namespace mxviz::mxnet_ops
