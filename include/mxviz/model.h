@@ -19,11 +19,11 @@ struct Dimension {
 };
 
 struct Tensor {
-  std::string name;       // "lrn0_output"
-  std::string node;       // "lrn0"
-  std::string op;         // "LRN"; empty for a variable
-  std::size_t index = 0;  // among the node's outputs
-  bool hidden = false;    // MXNet's get_internals() leaves it out
+  std::string name;                             // "lrn0_output"
+  std::string node;                             // "lrn0"
+  std::string op;                               // "LRN"; empty for a variable
+  std::size_t index = 0;                        // among the node's outputs
+  bool hidden = false;                          // MXNet's get_internals() leaves it out
   std::optional<std::vector<Dimension>> shape;  // none when the rank is unknown
   std::optional<std::string> dtype;             // "float32"
 };

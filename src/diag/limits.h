@@ -8,11 +8,11 @@
 namespace mxviz::limits {
 
 inline constexpr size_t kSymbolBytes = size_t{64} << 20;
-inline constexpr size_t kNodes = 500'000;    // subgraphs included
+inline constexpr size_t kNodes = 500'000;      // subgraphs included
 inline constexpr size_t kTensors = 2'000'000;  // subgraphs included
 inline constexpr size_t kSubgraphDepth = 16;
 inline constexpr size_t kRank = 32;
-inline constexpr size_t kPortsPerNode = 100'000;          // inputs, and outputs
+inline constexpr size_t kPortsPerNode = 100'000;  // inputs, and outputs
 inline constexpr size_t kAttributesPerNode = 1000;
 inline constexpr size_t kFoldedBytes = size_t{64} << 20;  // by how much one folded constant may outgrow its inputs
 

@@ -133,7 +133,8 @@ void locate(Findings& findings, std::string_view text, const std::string& source
   std::vector<std::pair<Span, Place*>> located;
   for (Place* place : places) {
     const std::vector<std::string> pointers = candidates(place->pointer);
-    const auto best = std::ranges::find_if(pointers, [&](const std::string& pointer) { return spans[pointer].found(); });
+    const auto best =
+        std::ranges::find_if(pointers, [&](const std::string& pointer) { return spans[pointer].found(); });
     if (best != pointers.end()) located.emplace_back(spans[*best], place);
   }
   std::ranges::sort(located, {}, [](const auto& entry) { return entry.first.begin; });

@@ -47,7 +47,9 @@ int64_t Shape::axis(int64_t axis) const {
 
 Shape Shape::slice(int64_t begin, int64_t end) const {
   if (!has_rank_) return {};
-  const auto clamped = [&](int64_t index) { return std::clamp<int64_t>(index < 0 ? index + rank() : index, 0, rank()); };
+  const auto clamped = [&](int64_t index) {
+    return std::clamp<int64_t>(index < 0 ? index + rank() : index, 0, rank());
+  };
   return Dims(dims_.begin() + clamped(begin), dims_.begin() + std::max(clamped(begin), clamped(end)));
 }
 
@@ -104,7 +106,8 @@ bool surely_different(const Shape& a, const Shape& b) {
 
 int64_t normal_axis(int64_t axis, int64_t rank) {
   if (axis < -rank || axis >= rank) {
-    throw Fault("shape", fmt::format("there is no axis {} in a tensor of {} {}", axis, rank, rank == 1 ? "axis" : "axes"));
+    throw Fault("shape",
+                fmt::format("there is no axis {} in a tensor of {} {}", axis, rank, rank == 1 ? "axis" : "axes"));
   }
   return axis < 0 ? axis + rank : axis;
 }

@@ -8,7 +8,8 @@ namespace mxviz {
 // has the `--head` flags for the part before it. Weights without a value stay free variables, with their role.
 Analysis lower(const Analysis& model);
 
-// Gives each error among `blockers`, whose node_ids are nodes of `model`, the `--head` flags that leave out all of them.
+// Gives each error among `blockers`, whose node_ids are nodes of `model`, the `--head` flags that leave out all of
+// them.
 void suggest_heads(Findings& blockers, const Graph& model);
 
 }  // namespace mxviz

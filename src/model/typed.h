@@ -20,5 +20,4 @@ struct Typed {
   std::string with(std::string_view other_word) const;  // the flag and its argument, ready to paste
 };
 
-
 }  // namespace mxviz::model

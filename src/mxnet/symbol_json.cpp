@@ -14,7 +14,21 @@ namespace {
 
 // What a JSON value means, by where it stands.
 enum class Part : uint8_t {
-  graph, nodes, node, op, name, attributes, attribute, entries, entry, ids, number, graphs, settings, setting, ignored
+  graph,
+  nodes,
+  node,
+  op,
+  name,
+  attributes,
+  attribute,
+  entries,
+  entry,
+  ids,
+  number,
+  graphs,
+  settings,
+  setting,
+  ignored
 };
 enum class Form : uint8_t { object, array, string, integer, other };
 
@@ -41,10 +55,19 @@ constexpr std::array<Member, 11> kMembers{{
 
 Form form_of(Part part) {
   switch (part) {
-    case Part::graph: case Part::node: case Part::attributes: case Part::settings: return Form::object;
-    case Part::op: case Part::name: case Part::attribute: return Form::string;
-    case Part::number: return Form::integer;
-    default: return Form::array;
+    case Part::graph:
+    case Part::node:
+    case Part::attributes:
+    case Part::settings:
+      return Form::object;
+    case Part::op:
+    case Part::name:
+    case Part::attribute:
+      return Form::string;
+    case Part::number:
+      return Form::integer;
+    default:
+      return Form::array;
   }
 }
 
@@ -62,7 +85,9 @@ class Reader {
   bool boolean(bool /*value*/) { return other(); }
   bool number_float(double /*value*/, const std::string& /*text*/) { return other(); }
   bool binary(nlohmann::json::binary_t& /*value*/) { return other(); }
-  bool number_unsigned(uint64_t value) { return number_integer(static_cast<int64_t>(std::min<uint64_t>(value, INT64_MAX))); }
+  bool number_unsigned(uint64_t value) {
+    return number_integer(static_cast<int64_t>(std::min<uint64_t>(value, INT64_MAX)));
+  }
   bool start_object(size_t /*size*/) { return open(Form::object); }
   bool start_array(size_t /*size*/) { return open(Form::array); }
   bool end_object() { return close(); }
@@ -108,13 +133,14 @@ class Reader {
     const size_t last = text_.find_last_not_of(" \t\r\n");
     const bool ends_early = position > text_.size() && !open_.empty();
     const size_t at = std::min(position - 1, last == std::string_view::npos ? 0 : last);
-    throw Failure(Failure::Kind::unusable,
-                  Finding{.code = ends_early ? "truncated" : "bad-json",
-                          .message = ends_early ? fmt::format("'{}' ends in the middle of its JSON", source_)
-                                                : fmt::format("'{}' is not valid JSON: {}", source_, reason_in(error.what())),
-                          .help = ends_early ? "the file is cut short; copy or download it again"
-                                             : "undo the edit at this place, or save the file again as UTF-8",
-                          .place = {.excerpt = excerpt_at(text_, at, at + 1, source_)}});
+    throw Failure(
+        Failure::Kind::unusable,
+        Finding{.code = ends_early ? "truncated" : "bad-json",
+                .message = ends_early ? fmt::format("'{}' ends in the middle of its JSON", source_)
+                                      : fmt::format("'{}' is not valid JSON: {}", source_, reason_in(error.what())),
+                .help = ends_early ? "the file is cut short; copy or download it again"
+                                   : "undo the edit at this place, or save the file again as UTF-8",
+                .place = {.excerpt = excerpt_at(text_, at, at + 1, source_)}});
   }
 
  private:
@@ -155,13 +181,21 @@ class Reader {
   Part part_in(Open& parent) {
     member_ = {};
     switch (parent.part) {
-      case Part::nodes: return Part::node;
-      case Part::attributes: return Part::attribute;
-      case Part::entries: return Part::entry;
-      case Part::entry: case Part::ids: return Part::number;
-      case Part::graphs: return Part::graph;
-      case Part::settings: return parent.key == "mxnet_version" || parent.key == "is_np_shape" ? Part::setting : Part::ignored;
-      default: break;
+      case Part::nodes:
+        return Part::node;
+      case Part::attributes:
+        return Part::attribute;
+      case Part::entries:
+        return Part::entry;
+      case Part::entry:
+      case Part::ids:
+        return Part::number;
+      case Part::graphs:
+        return Part::graph;
+      case Part::settings:
+        return parent.key == "mxnet_version" || parent.key == "is_np_shape" ? Part::setting : Part::ignored;
+      default:
+        break;
     }
     for (size_t i = 0; i < kMembers.size(); ++i) {
       if (kMembers[i].of != parent.part || kMembers[i].key != parent.key) continue;
@@ -219,7 +253,8 @@ class Reader {
     const Open closed = std::move(open_.back());
     open_.pop_back();
     if (closed.part == Part::entry && closed.items != 2 && closed.items != 3) refuse("should be [node, output]");
-    if (closed.part == Part::attributes) limits::enforce(closed.items, limits::kAttributesPerNode, "attributes of one node");
+    if (closed.part == Part::attributes)
+      limits::enforce(closed.items, limits::kAttributesPerNode, "attributes of one node");
     for (size_t i = 0; i < kMembers.size(); ++i) {
       if (kMembers[i].of == closed.part && kMembers[i].required && !(closed.seen & 1U << i)) {
         refuse(fmt::format("has no \"{}\"", kMembers[i].key));

@@ -17,12 +17,14 @@ void check_references(const FileGraph& graph, const std::string& pointer) {
   Findings findings;
   const auto check = [&](int64_t target, const FileNode* reader, std::string_view list, size_t position) {
     if (target >= 0 && target < std::ssize(graph.nodes)) return;
-    Finding finding{.code = "wiring",
-                    .message = fmt::format("{} node {}, but the graph has {}",
-                                           reader ? fmt::format("node '{}' reads", reader->name) : "a head names", target,
-                                           graph.nodes.empty() ? "none" : fmt::format("nodes 0 to {}", graph.nodes.size() - 1)),
-                    .help = "a node's number is its place in \"nodes\"; after adding or removing nodes, renumber the "
-                            "references to those that follow"};
+    Finding finding{
+        .code = "wiring",
+        .message = fmt::format("{} node {}, but the graph has {}",
+                               reader ? fmt::format("node '{}' reads", reader->name) : "a head names", target,
+                               graph.nodes.empty() ? "none" : fmt::format("nodes 0 to {}", graph.nodes.size() - 1)),
+        .help =
+            "a node's number is its place in \"nodes\"; after adding or removing nodes, renumber the "
+            "references to those that follow"};
     const std::string owner = reader ? fmt::format("{}/nodes/{}", pointer, reader - graph.nodes.data()) : pointer;
     finding.place.pointer = fmt::format("{}/{}/{}", owner, list, position);
     if (reader) finding.nodes.push_back(reader->name);

@@ -47,7 +47,8 @@ void set_outputs(Node& node, const std::vector<OutputPort>& ports) {
   limits::enforce(ports.size(), limits::kPortsPerNode, "outputs of one node");
   node.outputs.clear();
   for (const OutputPort& port : ports) {
-    node.outputs.push_back({.name = node.name.empty() ? port.suffix : node.name + "_" + port.suffix, .hidden = port.hidden});
+    node.outputs.push_back(
+        {.name = node.name.empty() ? port.suffix : node.name + "_" + port.suffix, .hidden = port.hidden});
   }
 }
 

@@ -82,10 +82,17 @@ Arrays by(const NodeFacts& node) {
   return reduce_with(node, kReduce);
 }
 
+// Runtimes disagree on what any other value means.
+void require_plain_keepdims(Node& node) {
+  const int64_t keeps = int_of(node, "keepdims");
+  if (keeps != 0 && keeps != 1) throw Fault("attribute", fmt::format("keepdims is {}, but must be 0 or 1", keeps));
+}
+
 constexpr Definition reduction(std::string_view name, Arrays (*evaluate)(const NodeFacts&),
                                std::string_view ports = "data:T -> reduced:T",
                                std::string_view attributes = "axes:ints keepdims:int=1") {
-  return {name, Family::reduction, ports, attributes, infer_reduction, evaluate, false, nullptr, nullptr, axis_detail};
+  return {name,  Family::reduction,      ports,   attributes, infer_reduction, evaluate,
+          false, require_plain_keepdims, nullptr, axis_detail};
 }
 
 constexpr std::string_view kArgAttributes = "axis:int=0 keepdims:int=1 select_last_index:int=0";

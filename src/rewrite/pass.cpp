@@ -16,10 +16,12 @@ std::string lower_case(std::string text) {
 
 void require_agreement(const std::string& name, const TensorFacts& made, const TensorFacts& wanted) {
   if (surely_different(made.shape, wanted.shape)) {
-    Emitter::block(fmt::format("its ONNX form would make '{}' {} instead of {}", name, made.shape.str(), wanted.shape.str()));
+    Emitter::block(
+        fmt::format("its ONNX form would make '{}' {} instead of {}", name, made.shape.str(), wanted.shape.str()));
   }
   if (made.dtype && wanted.dtype && made.dtype != wanted.dtype) {
-    Emitter::block(fmt::format("its ONNX form would make '{}' {} instead of {}", name, name_of(*made.dtype), name_of(*wanted.dtype)));
+    Emitter::block(fmt::format("its ONNX form would make '{}' {} instead of {}", name, name_of(*made.dtype),
+                               name_of(*wanted.dtype)));
   }
 }
 
@@ -34,8 +36,13 @@ Shape in_terms_of_source(const Shape& made, Shape wanted) {
 }  // namespace
 
 Pass::Pass(Rewriting& shared, const Graph& source, const Facts& facts, Pass* outer)
-    : shared_(shared), source_(source), facts_(facts), outer_(outer), values_(source.tensor_count()),
-      is_wanted_(source.tensor_count()), is_head_(source.tensor_count()) {
+    : shared_(shared),
+      source_(source),
+      facts_(facts),
+      outer_(outer),
+      values_(source.tensor_count()),
+      is_wanted_(source.tensor_count()),
+      is_head_(source.tensor_count()) {
   for (NodeId id = 0; id < source.size(); ++id) {
     for (const TensorRef input : source[id].inputs) {
       if (input.present()) is_wanted_[source.tensor_index(input)] = true;
@@ -88,15 +95,20 @@ void Pass::rewrite_node(NodeId id) {
   for (auto& [severity, message] : caveats_) {
     if (outer_) outer_->caveat(severity, message);
     for (size_t index = 0; !outer_ && index < output_count(); ++index) {
-      shared_.remarks.push_back({.source = id, .value = value_of(output(index)), .severity = severity, .message = message});
+      shared_.remarks.push_back(
+          {.source = id, .value = value_of(output(index)), .severity = severity, .message = message});
     }
   }
 }
 
 // Stands for the outputs that are not set.
 void Pass::add_gap(const std::string& reason) {
-  Node gap{.name = node().name, .op = std::string(kGapOp), .attributes = {{"op", node().op}, {"reason", reason}},
-           .inputs = inputs(), .ports = node().ports, .outputs = node().outputs};
+  Node gap{.name = node().name,
+           .op = std::string(kGapOp),
+           .attributes = {{"op", node().op}, {"reason", reason}},
+           .inputs = inputs(),
+           .ports = node().ports,
+           .outputs = node().outputs};
   std::vector<TensorFacts> known(output_count());
   for (size_t index = 0; index < known.size(); ++index) known[index] = facts(Out(index));
   const Values values = shared_.draft.add_unchecked(std::move(gap), known);
@@ -107,7 +119,8 @@ void Pass::add_gap(const std::string& reason) {
     value = values[index];
     shared_.sizes.notice(value, known[index].shape);
   }
-  if (!values.empty()) shared_.remarks.push_back({.source = id_, .value = values.front(), .severity = Severity::error, .message = reason});
+  if (!values.empty())
+    shared_.remarks.push_back({.source = id_, .value = values.front(), .severity = Severity::error, .message = reason});
 }
 
 Value Pass::named_head(TensorRef head, bool repeated) {
@@ -131,9 +144,11 @@ void Pass::label_new_nodes() {
     if (!made.name.empty() || (!made.outputs.empty() && !made.outputs.front().name.empty())) continue;
     const std::string word = lower_case(made.is_variable() ? (made.value ? "const" : "input") : made.op);
     const size_t earlier = names_made_[word]++;
-    made.name = earlier == 0 ? fmt::format("{}_{}", node().name, word) : fmt::format("{}_{}{}", node().name, word, earlier);
+    made.name =
+        earlier == 0 ? fmt::format("{}_{}", node().name, word) : fmt::format("{}_{}{}", node().name, word, earlier);
     for (size_t i = 0; i < made.outputs.size(); ++i) {
-      made.outputs[i] = {.name = made.outputs.size() == 1 ? made.name : fmt::format("{}_{}", made.name, i), .hidden = true};
+      made.outputs[i] = {.name = made.outputs.size() == 1 ? made.name : fmt::format("{}_{}", made.name, i),
+                         .hidden = true};
     }
   }
 }
@@ -141,7 +156,8 @@ void Pass::label_new_nodes() {
 void Pass::name_after_source(size_t index, Value value) {
   Node& made = shared_.draft.edit(value.node);
   // A constant that is a head gets an Identity, which takes the name.
-  if (!made.outputs[value.index].hidden || (made.is_variable() && is_head_[source_.tensor_index(output(index))])) return;
+  if (!made.outputs[value.index].hidden || (made.is_variable() && is_head_[source_.tensor_index(output(index))]))
+    return;
   made.outputs[value.index] = {.name = source_.name_of(output(index)),
                                .hidden = dialect() == Dialect::onnx && node().outputs[index].hidden};
   if (made.is_variable()) {
@@ -184,8 +200,12 @@ Values Pass::emit(std::string op, Values inputs, Attributes attributes, size_t o
   return emit(std::move(op), std::move(inputs), std::move(attributes), outputs, {});
 }
 
-Values Pass::emit(std::string op, Values inputs, Attributes attributes, size_t outputs, const std::vector<Body>& bodies) {
-  Node made{.op = std::move(op), .attributes = std::move(attributes), .inputs = std::move(inputs), .outputs = std::vector<Output>(outputs)};
+Values Pass::emit(std::string op, Values inputs, Attributes attributes, size_t outputs,
+                  const std::vector<Body>& bodies) {
+  Node made{.op = std::move(op),
+            .attributes = std::move(attributes),
+            .inputs = std::move(inputs),
+            .outputs = std::vector<Output>(outputs)};
   while (bodies.empty() && !made.inputs.empty() && !made.inputs.back().present()) made.inputs.pop_back();
   for (const Body& body : bodies) {
     const NodeId first = shared_.draft.graph().size();

@@ -24,7 +24,8 @@ inline constexpr std::string_view kGapOp = "mxviz.Gap";
 
 // In the result:
 // - variables and the tensors that stand for old ones have the old names (heads always do, through an Identity if need
-//   be), and other names are made from the old node's. Names may repeat. Outputs that stand for no old tensor are `hidden`;
+//   be), and other names are made from the old node's. Names may repeat. Outputs that stand for no old tensor are
+//   `hidden`;
 // - a constant is a variable with a value and the role `parameter`;
 // - each node's `origins` are ids in the first graph of a chain of rewrites;
 // - nothing is left that no head needs, but for inputs other than labels;

@@ -27,12 +27,12 @@ constexpr std::array<Pass, 8> kPasses{{{find_branches, 1},
                                        {find_sections, 12}}};
 constexpr size_t kLayersPass = 3, kScopesPass = 5, kSectionsPass = 7;
 constexpr size_t kFewestLoneOperators = 4;  // in a repeat; fewer are clearer one by one
-constexpr int kDeepestSearch = 12;  // below this, only sections are made
+constexpr int kDeepestSearch = 12;          // below this, only sections are made
 
 size_t first_pass_inside(Block::Kind kind) {
   if (kind == Block::Kind::unit) return kLayersPass;
   if (kind == Block::Kind::section) return kSectionsPass;
- return kind == Block::Kind::scope ? kScopesPass : kPasses.size();
+  return kind == Block::Kind::scope ? kScopesPass : kPasses.size();
 }
 
 uint64_t hash_text(std::string_view text) { return std::hash<std::string_view>{}(text); }
@@ -127,8 +127,9 @@ class TreeBuilder {
     if (groups.empty()) return false;
     std::vector<BlockId> merged(job.flow.size(), kNoBlock);
     for (const Grouping& group : groups) {
-      const BlockId id =
-          group.instances.size() == 1 ? add_group(group.kind, group.instances.front(), job, first_pass_inside(group.kind)) : add_repeat(group, job);
+      const BlockId id = group.instances.size() == 1
+                             ? add_group(group.kind, group.instances.front(), job, first_pass_inside(group.kind))
+                             : add_repeat(group, job);
       for (const Positions& instance : group.instances) {
         for (const Position at : instance) merged[at] = id;
       }
@@ -156,12 +157,14 @@ class TreeBuilder {
     for (const Position at : members) children.push_back(job.flow[at].block);
     const BlockId id = add(kind, std::move(children));
     for (const Position at : members) {
-      for (const Position input : job.flow[at].inputs) blocks_[id].entries += std::ranges::binary_search(members, input) ? 0 : 1;
+      for (const Position input : job.flow[at].inputs)
+        blocks_[id].entries += std::ranges::binary_search(members, input) ? 0 : 1;
     }
     blocks_[id].outline = fingerprint(job.flow, members, blocks_, &Block::outline);
     blocks_[id].signature = fingerprint(job.flow, members, blocks_, &Block::signature);
     if (members.size() > 2 && inner_pass < kPasses.size()) {
-      jobs_.push_back({.block = id, .flow = excerpt(job.flow, members), .first_pass = inner_pass, .depth = job.depth + 1});
+      jobs_.push_back(
+          {.block = id, .flow = excerpt(job.flow, members), .first_pass = inner_pass, .depth = job.depth + 1});
     }
     return id;
   }

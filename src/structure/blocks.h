@@ -33,7 +33,7 @@ struct Block {
   std::string scope;              // the prefix that most of its names share, without the last separator; may be empty
   uint32_t operators = 0;
   uint32_t layers = 0;     // operators of Family::layer
-  uint32_t entries = 0;  // edges that come in, apart from weights
+  uint32_t entries = 0;    // edges that come in, apart from weights
   uint64_t outline = 0;    // equal for blocks with the same operators and wiring
   uint64_t signature = 0;  // equal when their attributes agree too
 

@@ -34,7 +34,8 @@ bool is_rider(const Search& search, Position at) {
 bool chain_continues(const Search& search, Position from) {
   const Item& item = search.flow[from];
   if (!is_link(search, from) || item.is_fork() || !is_link(search, item.users.front())) return false;
-  return std::ranges::all_of(search.flow[item.users.front()].inputs, [&](Position input) { return input == from || is_rider(search, input); });
+  return std::ranges::all_of(search.flow[item.users.front()].inputs,
+                             [&](Position input) { return input == from || is_rider(search, input); });
 }
 
 void split_into_layers(const Search& search, const Positions& chain, Groupings& layers) {
@@ -48,12 +49,13 @@ void split_into_layers(const Search& search, const Positions& chain, Groupings& 
   Positions layer;
   const auto finish = [&] {
     std::ranges::sort(layer);
- if (layer.size() > 1) layers.push_back({.kind = Block::Kind::layer, .instances = {layer}});
+    if (layer.size() > 1) layers.push_back({.kind = Block::Kind::layer, .instances = {layer}});
     layer.clear();
   };
   for (const Position at : chain) {
     if (search.family(at) == starter || layer.size() >= kMostLayerItems) finish();
- std::ranges::copy_if(search.flow[at].inputs, std::back_inserter(layer), [&](Position input) { return is_rider(search, input); });
+    std::ranges::copy_if(search.flow[at].inputs, std::back_inserter(layer),
+                         [&](Position input) { return is_rider(search, input); });
     layer.push_back(at);
   }
   finish();
@@ -64,7 +66,8 @@ bool is_glue(const Search& search, Position at) {
   const Block& block = search.block(at);
   if (block.layers > 0 || block.kind == Block::Kind::scope || block.kind == Block::Kind::section) return false;
   if (block.is_repeat()) return block.operators == block.children.size();
-  return block.kind == Block::Kind::node ? !stands_alone(search.graph[search.flow[at].block]) : block.operators <= kMostChildren;
+  return block.kind == Block::Kind::node ? !stands_alone(search.graph[search.flow[at].block])
+                                         : block.operators <= kMostChildren;
 }
 
 Groupings glue_sections(const Search& search) {

@@ -19,7 +19,7 @@ struct Search {
   const Graph& graph;
   const std::vector<Block>& blocks;
   const Flow& flow;
-  BlockId whole;  // the block that the flow is the inside of
+  BlockId whole;    // the block that the flow is the inside of
   uint32_t layers;  // in the whole graph
 
   Position size() const { return static_cast<Position>(flow.size()); }

@@ -74,8 +74,9 @@ Positions deepest_first_order(const Flow& flow, const std::vector<Block>& blocks
   const auto inputs_of = [&](Position of) -> auto& { return sorted[of]; };
   // A second walk, from the meetings alone, moves what has one input down to its first user.
   Positions joints = post_order(flow.size(), roots, inputs_of);
-  std::erase_if(
-      joints, [&](Position at) { return !flow[at].is_source() && !flow[at].users.empty() && flow[at].inputs.size() < 2; });
+  std::erase_if(joints, [&](Position at) {
+    return !flow[at].is_source() && !flow[at].users.empty() && flow[at].inputs.size() < 2;
+  });
   return post_order(flow.size(), joints, inputs_of);
 }
 

@@ -91,11 +91,13 @@ class ScopeWalk {
 Groupings find_scopes(const Search& search) {
   Groupings scopes;
   const Block::Kind kind = search.blocks[search.whole].kind;
-  const bool is_small_whole = kind != Block::Kind::root && kind != Block::Kind::scope && search.size() - search.first() <= kMostChildren;
+  const bool is_small_whole =
+      kind != Block::Kind::root && kind != Block::Kind::scope && search.size() - search.first() <= kMostChildren;
   if (is_small_whole) return scopes;
   ScopeWalk walk(search);
   for (Positions members = walk.next(); !members.empty(); members = walk.next()) {
-    if (feeds(search.flow, members, members)) scopes.push_back({.kind = Block::Kind::scope, .instances = {std::move(members)}});
+    if (feeds(search.flow, members, members))
+      scopes.push_back({.kind = Block::Kind::scope, .instances = {std::move(members)}});
   }
   return scopes;
 }

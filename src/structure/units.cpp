@@ -70,7 +70,7 @@ class UnitGrowth {
     return std::ranges::any_of(members_, [&](Position at) {
       const Block& block = search_.block(at);
       if (search_.family(at) == Family::detection) return true;
- return block.kind == Block::Kind::unit && block.layers > 1 && !inner.insert(block.outline).second;
+      return block.kind == Block::Kind::unit && block.layers > 1 && !inner.insert(block.outline).second;
     });
   }
 

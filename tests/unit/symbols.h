@@ -24,7 +24,8 @@ class SymbolText {
       const size_t colon = input.find(':');
       const std::string producer = input.substr(0, colon);
       if (!places_.contains(producer)) add(producer, "null", {});
-      entries.push_back(fmt::format("[{}, {}, 0]", places_[producer], colon == std::string::npos ? "0" : input.substr(colon + 1)));
+      entries.push_back(
+          fmt::format("[{}, {}, 0]", places_[producer], colon == std::string::npos ? "0" : input.substr(colon + 1)));
     }
     std::vector<std::string> pairs;
     pairs.reserve(attributes.size());
@@ -37,8 +38,9 @@ class SymbolText {
 
   // The last node is the head.
   std::string str(int version = 10901) const {
-    return fmt::format("{{\"nodes\": [\n{}\n], \"heads\": [[{}, 0, 0]], \"attrs\": {{\"mxnet_version\": [\"int\", {}]}}}}",
-                       fmt::join(nodes_, ",\n"), nodes_.size() - 1, version);
+    return fmt::format(
+        "{{\"nodes\": [\n{}\n], \"heads\": [[{}, 0, 0]], \"attrs\": {{\"mxnet_version\": [\"int\", {}]}}}}",
+        fmt::join(nodes_, ",\n"), nodes_.size() - 1, version);
   }
 
   mxnet::Symbol read() const { return mxnet::read_symbol(str(), "net.json"); }

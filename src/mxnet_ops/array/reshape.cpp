@@ -213,7 +213,9 @@ class Reshape : public CodedReshape {
     if (place == *walk.inferred) return;
     const bool is_beyond = place >= walk.output.size();
     if (surely_different(walk.output[is_beyond ? *walk.inferred : place], 1)) {
-      throw Fault("shape", fmt::format("MXNet cannot run the target shape {} on {}: it misplaces a -1 that follows -2 or -4", detail(), ctx.shape(In(0)).str()),
+      throw Fault("shape",
+                  fmt::format("MXNet cannot run the target shape {} on {}: it misplaces a -1 that follows -2 or -4",
+                              detail(), ctx.shape(In(0)).str()),
                   "write the size in place of -1, or reshape in two steps");
     }
     if (is_beyond || !surely_equal(walk.output[place], 1)) return;

@@ -100,7 +100,8 @@ class SplitAt : public Splitting {
         starts_(attrs.required<Ints>("indices")),
         sections_(static_cast<int64_t>(attrs.count("sections", 0, 0))) {
     if (sections_ == 0 && (starts_.empty() || starts_[0] != 0)) {
-      attrs.reject("indices", fmt::format("'indices' lists where each part starts, from 0, but is {}", tuple_text(starts_)));
+      attrs.reject("indices",
+                   fmt::format("'indices' lists where each part starts, from 0, but is {}", tuple_text(starts_)));
     }
   }
 
@@ -130,7 +131,7 @@ class SplitAt : public Splitting {
   }
   Dims part_sizes(ShapeContext& ctx, const Dim& length) const override {
     Dims sizes = sizes_within(length);
-    if ( std::ranges::any_of(sizes, [](const Dim& size) { return surely_less(size, 0); })) {
+    if (std::ranges::any_of(sizes, [](const Dim& size) { return surely_less(size, 0); })) {
       ctx.fail("'indices' must rise from 0 to at most the axis's size {}, but is {}", length.str(),
                tuple_text(starts_));
     }
@@ -147,8 +148,6 @@ class SplitAt : public Splitting {
     if (sizes.size() == 1 || surely_equal(length, 0)) return Values(sizes.size(), out.input(0));
     return out.emit("Split", {out.input(0), out.sizes(sizes)}, {{"axis", axis}}, sizes.size());
   }
-
-  
 
   SplitAxis kind_;
   Ints starts_;

@@ -25,14 +25,17 @@ TEST(Rewrite, SizesAreConstantsUnlessTheyAreNamed) {
     out.set_output(out.emit("Add", {out.input(0), out.filled(out.shape(In(0)), 1, DType::float32)}));
   };
   EXPECT_EQ(operators_of(rewrite(one_relu({2, 3}), add_ones).graph), "Add");
-  EXPECT_EQ(operators_of(rewrite(one_relu({Dim::named("N"), 3}), add_ones).graph), "Shape Gather Concat ConstantOfShape Add");
+  EXPECT_EQ(operators_of(rewrite(one_relu({Dim::named("N"), 3}), add_ones).graph),
+            "Shape Gather Concat ConstantOfShape Add");
   EXPECT_EQ(operators_of(rewrite(one_relu({1000, 1000}), add_ones).graph), "ConstantOfShape Add");
 }
 
 TEST(Rewrite, AResultOfTheWrongShapeIsAGap) {
-  const Analysis result = rewrite(one_relu({2, 3}), [](RewriteEmitter& out) { out.set_output(out.transpose(out.input(0), {1, 0})); });
+  const Analysis result =
+      rewrite(one_relu({2, 3}), [](RewriteEmitter& out) { out.set_output(out.transpose(out.input(0), {1, 0})); });
   EXPECT_EQ(operators_of(result.graph), kGapOp);
-  EXPECT_EQ(result.findings.at(0).message, "cannot export 'r' (relu): its ONNX form would make 'r_output' 3×2 instead of 2×3");
+  EXPECT_EQ(result.findings.at(0).message,
+            "cannot export 'r' (relu): its ONNX form would make 'r_output' 3×2 instead of 2×3");
 }
 
 TEST(Rewrite, BodiesCaptureWhatTheyReadAndSurviveAnotherRewrite) {
@@ -40,7 +43,9 @@ TEST(Rewrite, BodiesCaptureWhatTheyReadAndSurviveAnotherRewrite) {
     const Value negated = out.emit("Neg", {out.input(0)});
     const Value positive = out.cast(out.emit("ReduceMax", {negated}, {{"keepdims", 0}}), DType::boolean);
     const Emitter::Body pass_on{.name = "then_branch", .write = [&](const Values&) { return Values{negated}; }};
-    const Emitter::Body twice{.name = "else_branch", .write = [&](const Values&) { return Values{out.emit("Mul", {negated, out.scalar_like(2, negated)})}; }};
+    const Emitter::Body twice{.name = "else_branch", .write = [&](const Values&) {
+                                return Values{out.emit("Mul", {negated, out.scalar_like(2, negated)})};
+                              }};
     out.set_output(out.emit("If", {positive}, {}, 1, {pass_on, twice}).front());
   });
   EXPECT_EQ(operators_of(result.graph), "Neg ReduceMax Cast If[Identity][Mul]");
@@ -62,7 +67,12 @@ TEST(Lower, HeadsKeepTheirNamesAndLabelsGo) {
 }
 
 TEST(Lower, BlockersAreListedTogetherWithTheCutBeforeThem) {
-  const Analysis lowered = lower(SymbolText().add("it's", "relu", {"x"}).add("a", "Custom", {"it's"}).add("b", "Custom", {"a"}).add("c", "Odd", {"b"}).analyse({}));
+  const Analysis lowered = lower(SymbolText()
+                                     .add("it's", "relu", {"x"})
+                                     .add("a", "Custom", {"it's"})
+                                     .add("b", "Custom", {"a"})
+                                     .add("c", "Odd", {"b"})
+                                     .analyse({}));
   ASSERT_EQ(lowered.findings.size(), 2);
   EXPECT_EQ(lowered.findings[0].nodes, (std::vector<std::string>{"a", "b"}));
   EXPECT_EQ(lowered.findings[1].help, R"(to export the part before it, add: --head 'it'\''s_output')");
