@@ -24,10 +24,4 @@ std::vector<Flag> with_model_flags(model::Request& request, std::vector<Flag> ow
   return own;
 }
 
-void refuse_usage(std::string message, std::string help, Place place) {
-  throw Failure(
-      Failure::Kind::unusable,
-      Finding{.code = "usage", .message = std::move(message), .help = std::move(help), .place = std::move(place)});
-}
-
 }  // namespace mxviz::cli

@@ -10,6 +10,7 @@
 
 #include "cli/console.h"
 #include "cli/exit.h"
+#include "diag/usage.h"
 #include "model/request.h"
 #include "report/json.h"
 
@@ -75,7 +76,5 @@ void refuse_both(std::string_view flag, bool is_given, std::string_view other, b
 
 // MODEL, then `own`, then the flags that go with every MODEL.
 std::vector<Flag> with_model_flags(model::Request& request, std::vector<Flag> own);
-
-[[noreturn]] void refuse_usage(std::string message, std::string help, Place place = {});  // throws Failure
 
 }  // namespace mxviz::cli

@@ -37,10 +37,9 @@ std::optional<NodeId> maker_of(const Side& side, const Term& term) {
   return whole && !one_of_many && term.op != kOutput && term.op != kInput ? std::optional(step) : std::nullopt;
 }
 
-// Pins the nodes that are the first on their way to give a wrong number of elements. False when there are none.
-bool pin_wrong_shapes(const Side& model, Side& other, const Alignment& alignment) {
-  std::vector<bool> unsettled(other.form().terms.size());
-  std::map<TermId, TermId> faulty;  // with their counterparts
+// The other model's terms that do not agree, with their counterparts.
+std::map<TermId, TermId> faulty_terms(const Side& other, const Alignment& alignment) {
+  std::map<TermId, TermId> faulty;
   for (const Pair& pair : alignment.pairs) {
     if (!pair.is_clean() || other.is_misfit(other.form()[pair.other].steps[0])) faulty.emplace(pair.other, pair.model);
     for (const size_t index : pair.gaps) {
@@ -54,6 +53,13 @@ bool pin_wrong_shapes(const Side& model, Side& other, const Alignment& alignment
       }
     }
   }
+  return faulty;
+}
+
+// Pins the nodes that are the first on their way to give a wrong number of elements. False when there are none.
+bool pin_wrong_shapes(const Side& model, Side& other, const Alignment& alignment) {
+  std::vector<bool> unsettled(other.form().terms.size());
+  const std::map<TermId, TermId> faulty = faulty_terms(other, alignment);
   bool pinned = false;
   for (TermId b = 0; b < unsettled.size(); ++b) {
     const Term& term = other.form()[b];

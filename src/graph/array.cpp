@@ -38,7 +38,7 @@ struct ShortFloat {
   double value() const {
     const uint64_t magnitude = bits & ~kSign;
     // Laid into a double's fields, it is right but for the bias.
-    constexpr double kRebias = std::bit_cast<double>(uint64_t{1023 + 1023 - kBias} << 52);
+    constexpr auto kRebias = std::bit_cast<double>(uint64_t{1023 + 1023 - kBias} << 52);
     auto number = std::bit_cast<double>(magnitude << (52 - kFractionBits)) * kRebias;
     if (magnitude == kInfinity) number = std::numeric_limits<double>::infinity();
     if (magnitude > kInfinity) number = std::numeric_limits<double>::quiet_NaN();

@@ -50,7 +50,7 @@ Shape ShapeContext::all_same_shape() { return share<Shape>(*this, all_ports(*thi
 
 MaybeDType ShapeContext::all_same_type() { return share<MaybeDType>(*this, all_ports(*this)); }
 
-Shape ShapeContext::broadcast(const Shape& a, const Shape& b) {
+Shape ShapeContext::broadcast(const Shape& a, const Shape& b) const {
   if (!a.has_rank() || !b.has_rank()) return {};
   Shape result = Shape::of_rank(std::max(a.rank(), b.rank()));
   for (int64_t axis = -result.rank(); axis < 0; ++axis) {

@@ -76,7 +76,7 @@ class ShapeContext : public NodeFacts {
   MaybeDType all_same_type();
 
   // NumPy's rule. An unknown size against a number other than 1 gives that number.
-  Shape broadcast(const Shape& a, const Shape& b);
+  Shape broadcast(const Shape& a, const Shape& b) const;
   // `what` names the size: "the input's channels".
   Dim divide_evenly(const Dim& size, const Dim& parts, std::string_view what);
 

@@ -15,7 +15,7 @@ class UniqueNames {
 
   // `wish`, or if that is given out, the first free one of wish_2, wish_3, ...
   std::string take(const std::string& wish) {
-    const std::string stem = wish.empty() ? "unnamed" : wish;
+    std::string stem = wish.empty() ? "unnamed" : wish;
     size_t& count = counts_[stem];
     if (++count == 1) return stem;
     std::string name = fmt::format("{}_{}", stem, count);

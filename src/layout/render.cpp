@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "diag/nearest.h"
+#include "diag/phrases.h"
 #include "layout/formats.h"
 #include "layout/graphviz.h"
 
@@ -64,7 +65,7 @@ NodeAttribute parse_node_attribute(std::string_view text) {
   } else if (std::ranges::count(appearance_attributes(), key) == 0) {
     finding.message = fmt::format("'{}' is not one of Graphviz's attributes for the look of a node", key);
     const auto nearest = nearest_name(key, appearance_attributes());
-    finding.help = nearest ? fmt::format("did you mean '--node-attr {}{}'?", *nearest, text.substr(equals))
+    finding.help = nearest ? did_you_mean(fmt::format("--node-attr {}{}", *nearest, text.substr(equals)))
                            : "common ones are shape, style, fillcolor, fontname, fontsize, fixedsize, width and height";
   } else {
     return {key, std::string(text.substr(equals + 1))};

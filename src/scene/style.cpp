@@ -11,6 +11,7 @@
 
 #include "diag/locate.h"
 #include "diag/nearest.h"
+#include "diag/phrases.h"
 #include "embedded/kStyles.h"
 #include "io/input.h"
 
@@ -67,7 +68,7 @@ std::vector<Field> fields_of(Style& style) {
 
 std::string choices_help(std::string_view typed, const std::vector<std::string>& choices) {
   const auto nearest = nearest_name(typed, choices);
-  return nearest ? fmt::format("did you mean '{}'?", *nearest) : fmt::format("use one of {}", fmt::join(choices, ", "));
+  return nearest ? did_you_mean(*nearest) : fmt::format("use one of {}", fmt::join(choices, ", "));
 }
 
 // "#rgb" or "#rrggbb" in the long form and lower case.

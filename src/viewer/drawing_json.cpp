@@ -47,6 +47,8 @@ class LevelWriter {
     std::vector<Json> boxes;
     std::vector<Json> edges;
     std::vector<Json> groups;
+    boxes.reserve(scene_.boxes.size());
+    edges.reserve(scene_.edges.size());
     for (BoxId id = 0; id < scene_.boxes.size() - level_.ports.size(); ++id) boxes.push_back(box_json(id));
     const std::vector<size_t> trunks = views::trunks_of(scene_);
     for (size_t id = 0; id < trunks.size(); ++id) edges.push_back(edge_json(id, trunks[id]));
@@ -105,6 +107,7 @@ class LevelWriter {
     if (inside != level_.inside.end()) members.emplace_back("inside", inside->second);
     if (inside == level_.inside.end() || box.kind == Box::Kind::op) {
       std::vector<size_t> nodes;
+      nodes.reserve(box.nodes.size());
       for (const NodeId node : box.nodes) nodes.push_back(offsets_[index] + node);
       members.emplace_back("nodes", nodes);
     }
@@ -170,6 +173,7 @@ class LevelWriter {
 
   Json panels_json() const {
     std::vector<Json> panels;
+    panels.reserve(scene_.panels.size());
     for (size_t id = 0; id < scene_.panels.size(); ++id) {
       panels.push_back(Json::object({{"rect", rect_json(geometry_.panels[id])},
                                      {"title", scene_.panels[id].title},
@@ -190,6 +194,7 @@ class LevelWriter {
 
 Json levels_json(const views::Levels& levels, const NodeOffsets& offsets, const Style& style) {
   std::vector<Json> written;
+  written.reserve(levels.levels.size());
   for (const views::Level& level : levels.levels) written.push_back(LevelWriter(levels, level, offsets, style).json());
   return Json::array(written);
 }

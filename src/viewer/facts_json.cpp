@@ -81,6 +81,7 @@ Json findings_json(const Content& content, const NodeOffsets& offsets) {
   std::vector<Json> findings;
   for (const diff::Difference& finding : content.findings) {
     std::vector<Json> contrasts;
+    contrasts.reserve(finding.contrasts.size());
     for (const diff::Contrast& contrast : finding.contrasts) {
       contrasts.push_back(Json::array({contrast.subject, contrast.value, contrast.other_value}));
     }
@@ -96,6 +97,7 @@ Json findings_json(const Content& content, const NodeOffsets& offsets) {
 
 Json matches_json(const Content& content, const NodeOffsets& offsets) {
   std::vector<Json> matches;
+  matches.reserve(content.matches.size());
   for (const diff::Match& match : content.matches)
     matches.push_back(both_sides_json(match.nodes, match.other_nodes, offsets));
   return Json::array(matches);

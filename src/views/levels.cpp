@@ -195,6 +195,7 @@ class GraphLevels {
 
 std::vector<size_t> trunks_of(const Scene& scene) {
   std::vector<size_t> trunks;
+  trunks.reserve(scene.edges.size());
   std::map<std::pair<BoxId, uint32_t>, size_t> first;
   for (const Edge& edge : scene.edges) {
     trunks.push_back(first.emplace(std::pair(edge.from, edge.output), trunks.size()).first->second);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "diag/nearest.h"
+#include "diag/phrases.h"
 #include "structure/names.h"
 
 namespace mxviz::views {
@@ -78,7 +79,7 @@ void refuse_block_name(const Graph& graph, const structure::BlockTree& tree, con
   throw Failure(Failure::Kind::model,
                 Finding{.code = "unknown-block",
                         .message = fmt::format("no block or operator is named '{}'", name),
-                        .help = nearest ? fmt::format("did you mean '{}'?", *nearest)
+                        .help = nearest ? did_you_mean(*nearest)
                                         : "give a name that the picture shows on a block, or the name of an operator"});
 }
 

@@ -60,7 +60,7 @@ def test_a_mistake_in_a_style_file_stops_the_plot(mxviz):
     Path("mine.json").write_text('{"format": 1,\n "palette": {"backgound": "#000"}}', encoding="utf-8")
     said = mxviz("plot", *ALEXNET, "--style", "mine.json", status=2).stderr
     assert "mine.json:2:" in said
-    assert "did you mean 'background'?" in said
+    assert "did you mean: background" in said
     assert not Path("alexnet.svg").exists()
 
 

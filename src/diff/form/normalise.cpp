@@ -109,7 +109,7 @@ class Normaliser {
 
   // Which tensor a dangling input stands for is only the reader's guess, so it is equal to no other.
   Operand input_of(NodeId id, size_t place) {
-    const Operand wired = read(graph_[id].inputs[place]);
+    Operand wired = read(graph_[id].inputs[place]);
     if (!onnx_ops::dangling_name(graph_[id], place)) return wired;
     Term guess{.op = std::string(onnx_ops::kMissingOp),
                .operands = {wired},

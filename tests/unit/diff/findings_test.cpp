@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -14,7 +15,7 @@ Build residual_net(std::set<std::string> faults = {}, int units = 4) {
   return [faults = std::move(faults), units](Net& n, TensorRef x) {
     for (int unit = 0; unit < units; ++unit) {
       const std::string at = std::to_string(unit);
-      const auto has = [&](const std::string& fault) { return faults.contains(fault + " " + at); };
+      const auto has = [&](const std::string& fault) { return faults.contains(fmt::format("{} {}", fault, at)); };
       const auto conv = [&](const std::string& name, TensorRef input, int seed, int64_t stride) {
         return n.named(name + at, "Conv", {input, n.weights({2, 2, 3}, seed), n.weights({2}, seed % 900 + 500)},
                        {{"pads", Ints{1, 1}}, {"strides", Ints{stride}}});

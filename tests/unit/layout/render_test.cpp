@@ -151,7 +151,7 @@ TEST(Render, ASlipInANodeAttributeGetsAGuess) {
     parse_node_attribute("shpae=oval");
     ADD_FAILURE();
   } catch (const Failure& failure) {
-    EXPECT_EQ(failure.findings[0].help, "did you mean '--node-attr shape=oval'?");
+    EXPECT_EQ(failure.findings[0].help, "did you mean: --node-attr shape=oval");
   }
 }
 

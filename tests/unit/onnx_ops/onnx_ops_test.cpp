@@ -93,10 +93,10 @@ TEST_F(OnnxOps, DropsAWindowThatStartsInThePadding) {
 TEST_F(OnnxOps, CountsAndDescribesLayers) {
   const TensorRef conv = op("Conv", {input({n_, 4, 9, 9}), input({6, 2, 3, 3})},
                             {{"kernel_shape", Ints{3, 3}}, {"strides", Ints{2, 2}}, {"group", 2}});
-  EXPECT_EQ(macs(conv), n_ * (6 * 4 * 4 * 2 * 3 * 3));
+  EXPECT_EQ(macs(conv), n_ * 6 * 4 * 4 * 2 * 3 * 3);
   EXPECT_EQ(detail(conv), "3×3 /2, groups 2");
-  EXPECT_EQ(macs(op("Gemm", {input({5, 3}), input({7, 3})}, {{"transB", 1}})), Dim(5 * 3 * 7));
-  EXPECT_EQ(macs(op("MatMul", {input({2, 5, 3}), input({3})})), Dim(2 * 5 * 3));
+  EXPECT_EQ(macs(op("Gemm", {input({5, 3}), input({7, 3})}, {{"transB", 1}})), Dim(5) * 3 * 7);
+  EXPECT_EQ(macs(op("MatMul", {input({2, 5, 3}), input({3})})), Dim(2) * 5 * 3);
 }
 
 TEST_F(OnnxOps, RearrangesConstants) {
@@ -147,6 +147,7 @@ TEST_F(OnnxOps, RefusesWhatCannotBe) {
   EXPECT_THROW(op("Slice", {matrix(), ints({0}), ints({1}), ints({0}), ints({0})}), Fault);
   EXPECT_THROW(op("Add", {matrix(), ints({1})}), Fault);
   EXPECT_THROW(op("Concat", {matrix()}), Fault);
+  EXPECT_THROW(op("ReduceMean", {matrix()}, {{"keepdims", 2}}), Fault);
   EXPECT_THROW(op("Relu", {matrix()}, {{"alpha", 1.0}}), Fault);
 }
 

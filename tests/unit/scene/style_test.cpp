@@ -28,6 +28,7 @@ Vector seen_as(const Colour& colour, const Matrix& vision) {
   }
   rgb = times(vision, rgb);
   for (double& value : rgb) value = std::clamp(value, 0.0, 1.0);
+  // NOLINTNEXTLINE(modernize-use-std-numbers): a coefficient that happens to be near log10(e)
   Vector xyz = times({{{0.4339, 0.3762, 0.1899}, {0.2126, 0.7152, 0.0722}, {0.0177, 0.1095, 0.8728}}}, rgb);
   for (double& value : xyz) value = value > 0.008856 ? std::cbrt(value) : 7.787 * value + 16.0 / 116;
   return {116 * xyz[1] - 16, 500 * (xyz[0] - xyz[1]), 200 * (xyz[1] - xyz[2])};
@@ -100,7 +101,7 @@ TEST(Style, EveryMistakeIsReportedAtItsLine) {
     "font": {"size": 500},
     "palette": {"edge": "red\"/><script>"}})");
   ASSERT_EQ(mistakes.size(), 3U);
-  EXPECT_EQ(mistakes[0].help, "did you mean 'normalisation'?");
+  EXPECT_EQ(mistakes[0].help, "did you mean: normalisation");
   EXPECT_EQ(mistakes[1].message, "'font.size' must be a number from 6 to 48");
   EXPECT_EQ(mistakes[2].message, "'palette.edge' must be a colour");
   for (size_t index = 0; index < 3; ++index) EXPECT_EQ(mistakes[index].place.excerpt.value().line, index + 2);
