@@ -36,7 +36,8 @@ class Message {
     return *this;
   }
   Message& add(int field, std::string_view text) {
-    *fields_.AddLengthDelimited(field) = text;
+    const std::string bytes(text);  // the one argument that old and new protobuf both take
+    fields_.AddLengthDelimited(field, bytes);
     return *this;
   }
   Message& add(int field, const Message& message) { return add(field, message.bytes()); }
