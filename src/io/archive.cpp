@@ -67,7 +67,8 @@ class ArchiveReader {
       } else if (content.size() + block->size() > size()) {
         damaged("a file is larger than it claims");
       }
-      if (content.empty()) content.reserve(size());
+      // The size is only a claim, so it is believed no further than real weights compress.
+      if (content.empty()) content.reserve(std::min(size(), 4 * source_.text.size()));
       content += *block;
     }
     return Input::of(whole_name, std::move(content));

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import resource
 import tarfile
 import zipfile
 from pathlib import Path
@@ -83,6 +84,14 @@ def test_an_archive_past_the_limit_is_refused_by_its_header(mxviz):
     entry.size = 3 << 30
     Path("packed").write_bytes(gzip.compress(entry.tobuf() + bytes(1 << 20)))
     assert "unpacked bytes are more than the limit" in mxviz("check", "packed", status=2).stderr
+
+
+def test_a_size_that_is_only_claimed_is_not_allocated(mxviz):
+    def within_one_gibibyte():
+        resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+
+    claiming = Path(__file__).parents[1] / "fuzz/inputs/weights/claims-two-gibibytes"
+    assert "unpacked bytes" in mxviz("summary", claiming, status=2, preexec_fn=within_one_gibibyte).stderr
 
 
 def test_a_packed_symbol_past_the_limit_is_refused(mxviz):
