@@ -90,8 +90,11 @@ def test_a_size_that_is_only_claimed_is_not_allocated(mxviz):
     def within_one_gibibyte():
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 
-    claiming = Path(__file__).parents[1] / "fuzz/inputs/weights/claims-two-gibibytes"
-    assert "unpacked bytes" in mxviz("summary", claiming, status=2, preexec_fn=within_one_gibibyte).stderr
+    with zipfile.ZipFile("claims.npz", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("weight.npy", bytes(10**6))
+    honest = Path("claims.npz").read_bytes()
+    Path("claims.npz").write_bytes(honest.replace((10**6).to_bytes(4, "little"), (2**31 - 1).to_bytes(4, "little")))
+    assert "error[bad-archive]" in mxviz("summary", "claims.npz", status=2, preexec_fn=within_one_gibibyte).stderr
 
 
 def test_a_packed_symbol_past_the_limit_is_refused(mxviz):
