@@ -133,12 +133,16 @@ void Explainer::explain_leaves(const Link& link) {
     if (!leaf) return std::string("none");
     return leaf->op == kSizes ? Shape(leaf->sizes).str() : "a constant of the shape " + operand.shape.str();
   };
-  const bool same_values = valued && same_numbers(Weights(*a->value, x.shape), Weights(*b->value, y.shape));
-  Draft& draft = valued && !same_values
-                     ? explain_constant(Weights(*a->value, x.shape), Weights(*b->value, y.shape), x.source, y.source,
-                                        ours().steps, theirs().steps)
-                     : add_contrasts("weights", ours().steps, theirs().steps,
-                                     {{fmt::format("as input {}", link.model), text(a, x), text(b, y)}});
+  const auto weights = [](const Term* leaf, const Operand& operand) { return Weights(*leaf->value, operand.shape); };
+  bool same_values = false;
+  if (valued) same_values = same_numbers(weights(a, x), weights(b, y));
+  const auto explain = [&]() -> Draft& {
+    if (valued && !same_values)
+      return explain_constant(weights(a, x), weights(b, y), x.source, y.source, ours().steps, theirs().steps);
+    return add_contrasts("weights", ours().steps, theirs().steps,
+                         {{fmt::format("as input {}", link.model), text(a, x), text(b, y)}});
+  };
+  Draft& draft = explain();
   // Whole numbers are often axes or sizes, which have several spellings.
   const bool telling =
       valued &&
