@@ -259,11 +259,15 @@ TEST(Fold, AlwaysPartitionsTheOperatorsInDataFlowOrder) {
         ASSERT_EQ(folded.part_of[id] == kNoPart, net.graph[id].is_variable());
         operators += net.graph[id].is_variable() ? 0 : 1;
         for (const TensorRef input : net.graph[id].inputs) {
-          if (!net.graph[input.node].is_variable()) ASSERT_LE(folded.part_of[input.node], folded.part_of[id]);
+          if (!net.graph[input.node].is_variable()) {
+            ASSERT_LE(folded.part_of[input.node], folded.part_of[id]);
+          }
         }
       }
       ASSERT_EQ(tree.nodes(tree.root()).size(), operators);
-      if (boxes >= operators) ASSERT_EQ(folded.parts.size(), operators);
+      if (boxes >= operators) {
+        ASSERT_EQ(folded.parts.size(), operators);
+      }
     }
   }
 }
