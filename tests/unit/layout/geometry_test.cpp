@@ -38,6 +38,7 @@ bool touches(const Rect& rect, Point point) {
 
 std::vector<Rect> solids_of(const Geometry& geometry) {
   std::vector<Rect> solids;
+  solids.reserve(geometry.boxes.size() + geometry.labels.size());
   for (const auto& box : geometry.boxes) solids.push_back(box.rect);
   for (const auto& label : geometry.labels) solids.push_back(label.rect);
   for (const auto& stub : geometry.stubs) solids.push_back(stub.rect);
