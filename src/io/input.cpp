@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +13,7 @@
 #include "diag/finding.h"
 #include "io/descriptor.h"
 #include "io/limits.h"
+#include "io/mapping.h"
 #include "io/process.h"
 
 namespace mxviz::io {
@@ -26,11 +26,9 @@ namespace {
 }
 
 Input map_file(int descriptor, const std::string& name, size_t size) {
-  void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (start == MAP_FAILED) cannot_read(name, errno);
-  return {.name = name,
-          .text = {static_cast<const char*>(start), size},
-          .owner = std::shared_ptr<void>(start, [size](void* mapping) { ::munmap(mapping, size); })};
+  const std::shared_ptr<const void> mapping = map_read_only(descriptor, size);
+  if (!mapping) cannot_read(name, errno);
+  return {.name = name, .text = {static_cast<const char*>(mapping.get()), size}, .owner = mapping};
 }
 
 Input read_stream(int descriptor, const std::string& name) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "diag/usage.h"
+#include "io/mapping.h"
 #include "io/output.h"
 #include "lower/lower.h"
 #include "onnx_io/compose.h"
@@ -33,6 +34,7 @@ size_t write_files(const Encoded& encoded, const std::string& path, const std::s
   for (const Pieces* pieces : {&encoded.model, &encoded.data}) {
     for (const Piece& piece : *pieces) total += piece.size();
   }
+  constexpr size_t kLargePiece = size_t{1} << 20;
   size_t written = 0;
   const auto write = [&](io::OutputFile& file, const Pieces& pieces) {
     for (const Piece& piece : pieces) {
@@ -45,6 +47,8 @@ size_t write_files(const Encoded& encoded, const std::string& path, const std::s
         written += step;
         if (options.progress) options.progress(written, total);
       }
+      // Otherwise weights that are written transposed would be in memory twice.
+      if (piece.size() >= kLargePiece) io::release_mapped_pages();
     }
   };
 
