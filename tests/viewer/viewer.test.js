@@ -164,6 +164,26 @@ test("names that hold markup stay text", async (t) => {
   assert.equal(spawnSync("sh", ["-c", command, program], { cwd: folder }).status, 0);
 });
 
+test("marks that would reorder a name are spelt out, and copied as they are", async (t) => {
+  const model = edited(SPLIT[0], (node) => node.name === "scale_x" && (node.name = "odd\u202e\x1b卷积"));
+  const page = await visit(t, ["plot", model, ...SPLIT.slice(1)]);
+  await find(page, "odd");
+  assert.equal(await selectedName(page), "odd\\u{202e}\\x1b卷积");
+  await page.keyboard.press("y");
+  assert.equal(await clipboard(page), "odd\u202e\x1b卷积_output");
+});
+
+test("an overview that nearly fits is shown whole, and a longer one readably from its top", async (t) => {
+  const page = await visit(t, ["plot", "samples/unet-symbol.json", "--shape", "data=1,1,64,64"]);
+  const zoomAt = async (height) => {
+    await page.setViewportSize({ width: 1280, height });
+    await page.reload();
+    return page.locator("#stage > g").evaluate((layer) => layer.getCTM().a);
+  };
+  assert.equal(await zoomAt(600), 1);
+  assert.ok((await zoomAt(1150)) < 1);
+});
+
 test("beside its export, an operator is selected on both sides", async (t) => {
   const page = await visit(t, ["plot", ...SPLIT, "--beside-onnx"]);
   await find(page, "scale_width");

@@ -19,20 +19,27 @@ const BEND = 14; // room above and below an open box, for edges to find their wa
 const LABEL_GAP = 4;
 
 /**
+ * How many items pass `test`, where those that do come first.
+ * @template T
+ * @param {T[]} items @param {(item: T) => boolean} test
+ */
+function countWhile(items, test) {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    [low, high] = test(items[middle]) ? [middle + 1, high] : [low, middle];
+  }
+  return low;
+}
+
+/**
  * A rising map of one axis, under which each span becomes at least as long as it needs.
  * @param {{begin: number, length: number, needs: number}[]} spans
  */
 function stretched(spans) {
   const stops = [...new Set(spans.flatMap(({ begin, length }) => [begin, begin + length]))].sort((a, b) => a - b);
   /** @param {number} at */
-  const stopBefore = (at) => {
-    let [low, high] = [-1, stops.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      [low, high] = stops[middle] <= at ? [middle, high] : [low, middle];
-    }
-    return low;
-  };
+  const stopBefore = (at) => countWhile(stops, (stop) => stop <= at) - 1;
   const slopes = stops.map(() => 1);
   for (const { begin, length, needs } of spans) {
     for (let i = stopBefore(begin); stops[i] < begin + length; i++) slopes[i] = Math.max(slopes[i], needs / length);
@@ -202,10 +209,11 @@ class Placer {
     const start = from === undefined ? [this.warp(...first)] : this.departure(first, from, trunk);
     const end = to === undefined ? [this.warp(...last)] : this.arrival(last, to, trunk);
     const points = [...start];
-    for (const [top, bottom] of this.rows) {
-      const beyond = route.find(([, y]) => y >= bottom);
-      if (top <= first[1] || !beyond || bottom >= last[1]) continue;
-      const [x, y] = this.warp(beyond[0], top);
+    const firstPassed = countWhile(this.rows, ([top]) => top <= first[1]);
+    const afterPassed = countWhile(this.rows, ([, bottom]) => bottom < last[1]);
+    for (const [top, bottom] of this.rows.slice(firstPassed, afterPassed)) {
+      const [lane] = route.find(([, y]) => y >= bottom) ?? last;
+      const [x, y] = this.warp(lane, top);
       points.push([x, y], [x, this.warp(0, bottom)[1]]);
     }
     return [...points, ...end];
@@ -217,7 +225,7 @@ class Placer {
     const [dx, dy] = this.shifts[box];
     /** @type {Point} */
     const start = open ? (open.exits.get(trunk) ?? [x + dx, open.bottom]) : [x + dx, y + dy];
-    const [, bottom] = this.rows.find((row) => row[1] >= y - 1) ?? [y, y];
+    const [, bottom] = this.rows[countWhile(this.rows, (row) => row[1] < y - 1)] ?? [y, y];
     return [start, [start[0], Math.max(start[1] + (open ? 0 : BEND), this.warp(0, bottom)[1] - BEND)]];
   }
 
@@ -259,5 +267,3 @@ export function compose(root) {
   for (const figure of figures) if ("box" in figure && figure.box) rects.set(figure.box, figure.rect);
   return { figures, rects, bounds: /** @type {Rect} */ ([0, top, extent.width, extent.height - top]) };
 }
-
-/** @typedef {ReturnType<typeof compose>} Composition */

@@ -3,6 +3,15 @@
 /** @typedef {Record<string, string | number | undefined>} Attributes */
 /** @typedef {Node | string | false | undefined} Child */
 
+/** Spells out control characters, and marks that hide or reorder text, as pictures do. @param {string} text */
+function printable(text) {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Noncharacter_Code_Point}]/gu, (character) => {
+    const hex = (character.codePointAt(0) ?? 0).toString(16).padStart(2, "0");
+    if (character === "\n") return "\\n";
+    return character < "\x80" ? `\\x${hex}` : `\\u{${hex}}`;
+  });
+}
+
 /**
  * @template {Element} T
  * @param {T} element
@@ -13,7 +22,7 @@ function filled(element, attributes, children) {
   for (const [key, value] of Object.entries(attributes)) {
     if (value !== undefined) element.setAttribute(key, String(value));
   }
-  for (const child of children) if (child) element.append(child);
+  for (const child of children) if (child) element.append(typeof child === "string" ? printable(child) : child);
   return element;
 }
 
@@ -53,7 +62,7 @@ let toastTimer = 0;
 /** @param {string} text */
 export async function copy(text) {
   const refusal = await navigator.clipboard.writeText(text).catch(() => "The browser did not allow copying");
-  byId("toast").textContent = `${refusal ?? "Copied"}: ${text}`;
+  byId("toast").textContent = printable(`${refusal ?? "Copied"}: ${text}`);
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => byId("toast").replaceChildren(), 4000);
 }

@@ -6,7 +6,7 @@ import { data } from "./model.js";
 /** @import {Figure} from "./compose.js" */
 /** @import {Painter} from "./paint.js" */
 
-const [LEAST_ZOOM, TEXT_ZOOM, READABLE_ZOOM, FIT_ZOOM, MOST_ZOOM] = [0.05, 0.3, 1, 1.3, 4];
+const [LEAST_ZOOM, TEXT_ZOOM, LEGIBLE_ZOOM, READABLE_ZOOM, FIT_ZOOM, MOST_ZOOM] = [0.05, 0.3, 0.75, 1, 1.3, 4];
 const MARGIN = 24;
 
 /** @param {Rect} a @param {Rect} b */
@@ -99,7 +99,7 @@ export class Stage {
     const [, , width, height] = this.bounds;
     const { clientWidth, clientHeight } = this.element;
     const whole = Math.min((clientWidth - 2 * MARGIN) / width, (clientHeight - 2 * MARGIN) / height);
-    this.camera.zoom = clamp(whole, readable ? READABLE_ZOOM : LEAST_ZOOM, FIT_ZOOM);
+    this.camera.zoom = readable && whole < LEGIBLE_ZOOM ? READABLE_ZOOM : clamp(whole, LEAST_ZOOM, FIT_ZOOM);
     this.centre(this.bounds);
   }
 
