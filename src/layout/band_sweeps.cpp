@@ -2,7 +2,7 @@
 #include <tuple>
 
 #include "layout/band.h"
-#include "layout/ranks.h"
+#include "layout/buckets.h"
 
 namespace mxviz::layout {
 namespace {

@@ -1,10 +1,11 @@
 // A DOT file has real nodes, edges and clusters, for other tools to work on, and their positions for `neato -n2`.
 #include <fmt/format.h>
 
+#include "layout/buckets.h"
 #include "layout/dot_text.h"
 #include "layout/formats.h"
+#include "layout/graphviz.h"
 #include "layout/paint.h"
-#include "layout/ranks.h"
 
 namespace mxviz::layout {
 namespace {
@@ -44,7 +45,8 @@ class DotWriter {
   std::string place_of(const Rect& rect) const {
     std::string position = fmt::format("pos=\"{}\"", at(rect.centre()));
     if (!scene_.node_attributes.empty()) return position;
-    return fmt::format("{}, width={:.3f}, height={:.3f}", position, rect.width / 72, rect.height / 72);
+    return fmt::format("{}, width={:.3f}, height={:.3f}", position, rect.width / kPointsPerInch,
+                       rect.height / kPointsPerInch);
   }
 
   void write_defaults() {
@@ -108,7 +110,7 @@ class DotWriter {
     out_ += fmt::format("  n{} -> n{} [", edge.from, edge.to);
     if (label != nullptr)
       out_ += fmt::format("label={}, lp=\"{}\", ", dot_text(joined(label->lines)), at(label->rect.centre()));
-    if (!edge.name.empty()) out_ += fmt::format("tooltip={}, ", dot_text(edge.name));
+    if (!edge.name.empty()) out_ += fmt::format("tooltip={}, ", dot_tooltip(edge.name));
     if (edge.dashed) out_ += "style=dashed, ";
     if (const Paint paint = paint_of(edge, style_); edge.mark != Mark::none) {
       out_ += fmt::format("color=\"{}\", penwidth={}, ", paint.stroke, paint.width);

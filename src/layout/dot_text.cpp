@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "layout/canvas.h"
 
@@ -11,19 +12,33 @@ namespace {
 
 constexpr size_t kLongestDotRun = 4000;  // older versions refuse a string of 16 KiB that no escaped newline breaks
 
-// Graphviz expands entities and backslashes in any text that it shows.
-std::string escaped_for_dot(std::string_view text) {
+// Graphviz expands entities once in any text that it shows. Backslashes it expands once in a label, twice in a tooltip.
+constexpr size_t kLabelBackslashes = 2, kTooltipBackslashes = 4;
+
+std::string escaped_for_dot(std::string_view text, size_t backslashes = kLabelBackslashes) {
+  constexpr std::string_view kSyntax = "]{|}";  // of HTML labels and of records
   std::string xml;
   append_xml(xml, text);
   std::string out;
   for (const char byte : xml) {
     if (byte == '\n') {
       out += "\\n";
-    } else if (byte == ']') {
-      out += "&#93;";  // alone in an HTML label, it is a syntax error
+    } else if (kSyntax.find(byte) != std::string_view::npos) {
+      out += fmt::format("&#{};", int{byte});
     } else {
-      out.append(byte == '\\' ? 2 : 1, byte);
+      out.append(byte == '\\' ? backslashes : 1, byte);
     }
+  }
+  return out;
+}
+
+// In a link, a name can neither choose the scheme nor end the path.
+std::string percent_encoded(std::string_view name) {
+  constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-~";
+  std::string out;
+  for (const char byte : name) {
+    const bool is_plain = kPlain.find(byte) != std::string_view::npos;
+    out += is_plain ? std::string(1, byte) : fmt::format("%{:02X}", static_cast<unsigned char>(byte));
   }
   return out;
 }
@@ -39,12 +54,20 @@ std::string html_label(const TextLines& lines) {
   return label.empty() ? "\"\"" : "<" + label + ">";
 }
 
-// In Graphviz's attributes `\N` is the node's name, which here would be only a number.
-std::string with_box_name(std::string_view value, const Box& box) {
+// What `\N` stands for in the attribute `key`, if that is one in which Graphviz expands it.
+std::optional<std::string> name_in(std::string_view key, const std::string& name) {
+  if (key == "label" || key == "xlabel") return escaped_for_dot(printable(name));
+  if (key == "tooltip") return escaped_for_dot(printable(name), kTooltipBackslashes);
+  if (key == "href" || key == "URL" || key == "id" || key == "target") return percent_encoded(name);
+  return std::nullopt;
+}
+
+// Left to Graphviz, `\N` would be the node's id, which here is only a number.
+std::string with_name(std::string_view value, std::string_view name) {
   std::string out;
   for (size_t at = 0; at < value.size();) {
     const std::string_view token = value.substr(at, value[at] == '\\' ? 2 : 1);
-    out += token == "\\N" ? escaped_for_dot(printable(box.shown_name())) : token;
+    out += token == "\\N" ? name : token;
     at += token.size();
   }
   return out;
@@ -58,6 +81,16 @@ std::string_view dot_style_of(const Box& box) {
 }  // namespace
 
 std::string dot_text(std::string_view text) { return dot_value(escaped_for_dot(printable(text, true))); }
+
+std::string dot_tooltip(std::string_view text) {
+  return dot_value(escaped_for_dot(printable(text, true), kTooltipBackslashes));
+}
+
+std::string escaped_value(std::string_view value) {
+  std::string out;
+  append_xml(out, printable(value));
+  return out;
+}
 
 std::string dot_value(std::string_view value) {
   std::string out = "\"";
@@ -87,7 +120,7 @@ std::string dot_node_defaults(const Scene& scene, const Style& style) {
   std::string out = fmt::format("  node [shape=box, height=0.3, fontname={}, fontsize={:.3g}",
                                 dot_value(printable(style.font)), font_of(TextLine::Role::detail, style).size);
   for (const auto& [key, value] : scene.node_attributes)
-    out += fmt::format(", {}={}", key, dot_value(printable(value)));
+    out += fmt::format(", {}={}", key, dot_value(escaped_value(value)));
   return out + "];\n";
 }
 
@@ -105,7 +138,7 @@ std::string dot_node_attributes(const Scene& scene, const Style& style, const Bo
   const Colour& header = style.header_of(box);
   const Colour fill =
       is_restyled && style.text_on(header) != style.text ? blend(header, style.background, 0.3) : header;
-  const bool is_marked = box.mark > Mark::muted;
+  const bool is_marked = stands_out(box.mark);
   add("label", html_label(lines));
   add("style", dot_style_of(box));
   add("fillcolor", dot_value(fill));
@@ -113,9 +146,10 @@ std::string dot_node_attributes(const Scene& scene, const Style& style, const Bo
   add("color", dot_value(style.colour_of(box.mark, style.outline)), is_marked);
   add("penwidth", fmt::format("{}", style.line_width * (is_marked ? 3 : 1)), is_marked);
   if (box.count > 1) add("peripheries", "2");
-  if (!box.tooltip.empty()) add("tooltip", dot_text(box.tooltip));
+  if (!box.tooltip.empty()) add("tooltip", dot_tooltip(box.tooltip));
   for (const auto& [key, value] : scene.node_attributes) {
-    if (value.find("\\N") != std::string::npos) add(key, dot_value(with_box_name(printable(value), box)), true);
+    const auto name = value.find("\\N") == std::string::npos ? std::nullopt : name_in(key, box.shown_name());
+    if (name) add(key, dot_value(with_name(escaped_value(value), *name)), true);
   }
   return out;
 }

@@ -8,8 +8,12 @@
 
 namespace mxviz::layout {
 
-// A quoted string that Graphviz shows as it is.
+// Quoted strings that Graphviz shows as they are, in a label and in a tooltip.
 std::string dot_text(std::string_view text);
+std::string dot_tooltip(std::string_view text);
+
+// The value of a user's node attribute, made safe for SVG, into which Graphviz copies some of them unescaped.
+std::string escaped_value(std::string_view value);
 
 // A quoted string that keeps the meaning of its backslashes: an attribute's value.
 std::string dot_value(std::string_view value);

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "layout/bands.h"
+#include "layout/buckets.h"
 #include "layout/ranks.h"
 
 namespace mxviz::layout {

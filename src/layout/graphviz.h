@@ -12,6 +12,8 @@ struct GVC_s;
 
 namespace mxviz::layout {
 
+inline constexpr double kPointsPerInch = 72;
+
 struct GraphvizCloser {
   void operator()(Agraph_s* graph) const;
 };

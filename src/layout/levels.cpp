@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "layout/ranks.h"
+#include "layout/buckets.h"
 
 namespace mxviz::layout {
 namespace {

@@ -59,7 +59,7 @@ Size natural_size(const Box& box, const TextLines& lines, const Style& style) {
   const bool rounded = box.kind == Box::Kind::input || box.kind == Box::Kind::output;
   size.width = std::max(size.width + 2 * (rounded ? 1.5 : 1) * kSideMargin * em, kNarrowestBox * em);
   size.height += 2 * kTextPadding;
-  if (has_header(box) && lines.size() > 1) size.height += 2 * kTextPadding;
+  if (box.has_header() && lines.size() > 1) size.height += 2 * kTextPadding;
   if (box.count > 1) size.height += kStackDepth;
   // Few distinct sizes make for few distinct bands.
   return {std::ceil(size.width / 8) * 8, std::ceil(size.height)};
@@ -71,7 +71,7 @@ void even_out_widths(const Scene& scene, std::vector<PlacedBox>& boxes) {
   constexpr size_t kSmallPicture = 100;
   std::vector<double*> widths;
   for (size_t id = 0; id < boxes.size(); ++id) {
-    if (has_header(scene.boxes[id]) && !scene.boxes[id].size) widths.push_back(&boxes[id].rect.width);
+    if (scene.boxes[id].has_header() && !scene.boxes[id].size) widths.push_back(&boxes[id].rect.width);
   }
   if (widths.empty() || scene.direction == Direction::right) return;
   const auto usual = widths.begin() + static_cast<ptrdiff_t>(widths.size() * 4 / 5);
@@ -103,8 +103,6 @@ PlacedText padded(TextLines lines, Size padding, const Style& style) {
 }
 
 }  // namespace
-
-bool has_header(const Box& box) { return box.kind == Box::Kind::op || box.kind == Box::Kind::block; }
 
 double header_height(const Style& style) {
   return std::ceil(font_of(Role::title, style).line_height() + 2 * kTextPadding);

@@ -10,8 +10,6 @@ namespace mxviz::layout {
 inline constexpr double kStackDepth = 6;  // how far the cards of a repeated box or group show below it
 inline constexpr double kTextPadding = 3;
 
-// Operators and blocks have their title on a coloured strip; other boxes are of one colour.
-bool has_header(const Box& box);
 double header_height(const Style& style);
 
 // Each with its lines and its size, at the origin.

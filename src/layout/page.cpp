@@ -18,9 +18,7 @@ constexpr double kBadgeIndent = 2;
 
 Font heading_font(const Style& style) { return {style.font_size * 1.3, style.font_width, true}; }
 
-bool shows_family(const Box& box) {
-  return (box.kind == Box::Kind::op || box.kind == Box::Kind::block) && box.mark != Mark::muted;
-}
+bool shows_family(const Box& box) { return box.has_header() && box.mark != Mark::muted; }
 
 }  // namespace
 
@@ -66,9 +64,8 @@ double Page::set_head(double left, double width, double bottom) {
 double Page::set_legend(double left, double width, double top) {
   std::array<bool, kFamilyCount> occurs{};
   for (const Box& box : scene.boxes) occurs.at(static_cast<size_t>(box.family)) |= shows_family(box);
-  for (size_t index = 0; index < kFamilyCount; ++index) {
-    if (!occurs.at(index)) continue;
-    const auto family = static_cast<Family>(index);
+  for (const Family family : operator_families()) {
+    if (!occurs.at(static_cast<size_t>(family))) continue;
     const auto same = std::ranges::find(legend_, style.colour_of(family), &LegendEntry::colour);
     if (same == legend_.end()) {
       legend_.push_back({{}, style.colour_of(family), std::string(name_of(family))});

@@ -15,7 +15,6 @@ namespace {
 constexpr double kArrowHalfWidth = 2.6;
 constexpr size_t kMostStubNames = 40;
 
-bool stands_out(Mark mark) { return mark > Mark::muted; }
 double line_width(Mark mark, const Style& style, bool dashed = false) {
   return stands_out(mark) && !dashed ? 2 * style.line_width : style.line_width;
 }
@@ -69,9 +68,8 @@ class GraphPainter {
     }
     for (const PlacedLabel& label : geometry_.labels) paint_label(label);
     for (const PlacedStub& stub : geometry_.stubs) paint_stub(stub);
-    for (BoxId box = 0; box < scene_.boxes.size(); ++box) {
-      if (scene_.node_attributes.empty()) paint_box(scene_.boxes[box], geometry_.boxes[box]);
-    }
+    if (!scene_.node_attributes.empty()) return;
+    for (BoxId box = 0; box < scene_.boxes.size(); ++box) paint_box(scene_.boxes[box], geometry_.boxes[box]);
   }
 
  private:
@@ -159,7 +157,6 @@ class GraphPainter {
     std::string tooltip;
     for (size_t index = 0; index < std::min(stub.edges.size(), kMostStubNames); ++index) {
       const Edge& edge = scene_.edges[stub.edges[index]];
-
       tooltip += (index == 0 ? "" : "\n") + edge.name + " → " + scene_.boxes[edge.to].shown_name();
     }
     canvas_.begin_figure("stub", tooltip);
@@ -190,7 +187,7 @@ class GraphPainter {
 
   void paint_box(const Box& box, const PlacedBox& placed) {
     const Colour& header = style_.header_of(box);
-    const bool is_split = has_header(box) && placed.lines.size() > 1;
+    const bool is_split = box.has_header() && placed.lines.size() > 1;
     const Colour& body = is_split ? style_.box : header;
     const Paint paint{body, style_.colour_of(box.mark, box.mark == Mark::muted ? style_.group_outline : style_.outline),
                       line_width(box.mark, style_, box.kind == Box::Kind::absent), box.kind == Box::Kind::absent};

@@ -14,15 +14,16 @@ constexpr int kCreationDate = 5;  // CAIRO_PDF_METADATA_CREATE_DATE
 [[noreturn]] void fail_in_cairo(const std::string& why) {
   throw Failure(Failure::Kind::unusable,
                 Finding{.code = "graphviz",
-                        .message = "cairo could not write the PDF: " + why,
-                        .help = "check that Graphviz's pango plug-in is installed, or write SVG"});
+                        .message = "cannot write the PDF: " + why,
+                        .help = "PDF needs cairo 1.16 or later (libcairo2 on Debian); SVG does not"});
 }
 
 template <class Function>
 Function* cairo_function(const char* name) {
   static void* const library = dlopen("libcairo.so.2", RTLD_LAZY);
-  void* const address = library == nullptr ? nullptr : dlsym(library, name);
-  if (address == nullptr) fail_in_cairo(std::string("no libcairo.so.2 has ") + name);
+  if (library == nullptr) fail_in_cairo("libcairo.so.2 cannot be loaded");
+  void* const address = dlsym(library, name);
+  if (address == nullptr) fail_in_cairo(std::string("libcairo.so.2 has no ") + name);
   return reinterpret_cast<Function*>(address);
 }
 

@@ -32,7 +32,7 @@ Picture png_of(const Page& page) {
   }
 
   const GraphvizGraph graph = Sheets(page, {bounds.x, bounds.right()}, {bounds.y, bounds.bottom()}).graph(0);
-  set_graph_attribute(graph.get(), "dpi", fmt::format("{:.0f}", std::floor(72 * scale)));
+  set_graph_attribute(graph.get(), "dpi", fmt::format("{:.0f}", std::floor(kPointsPerInch * scale)));
   Picture picture{GraphvizLayout(graph.get(), GraphvizLayout::Engine::placed).render("png:cairo")};
   if (scale < kLegibleScale) {
     too_large.severity = Severity::warning;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "graph/disjoint_sets.h"
+#include "layout/buckets.h"
 
 namespace mxviz::layout {
 namespace {

@@ -21,10 +21,10 @@ struct Picture {
   Findings findings;  // notes and warnings: a PDF of many pages, a PNG that had to shrink, Graphviz's own
 };
 
-// Throws Failure when a PNG would be too small to read, or Graphviz refuses a node attribute.
+// Throws Failure when the picture is too large for a PNG or a PDF, or Graphviz refuses a node attribute.
 Picture render(const Scene& scene, const Style& style, PictureFormat format);
 
-// From the "KEY=VALUE" of --node-attr. Throws Failure when KEY is not one of Graphviz's node attributes.
+// From the "KEY=VALUE" of --node-attr. Throws Failure for a key or a value that Graphviz cannot be given.
 NodeAttribute parse_node_attribute(std::string_view text);
 
 }  // namespace mxviz

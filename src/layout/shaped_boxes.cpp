@@ -10,7 +10,6 @@
 namespace mxviz::layout {
 namespace {
 
-constexpr double kPointsPerInch = 72;
 constexpr double kLargestShape = 100 * kPointsPerInch;
 
 std::string node_statement(const Scene& scene, const Style& style, BoxId id, const PlacedBox& box, const Rect& window) {

@@ -11,8 +11,17 @@
 namespace mxviz::layout {
 namespace {
 
+// A line is painted again on each sheet that it crosses, and dash by dash, so these grow faster than the scene does.
+constexpr size_t kMostSheets = 10'000, kMostStrokes = 1'000'000;
 constexpr double kStrokeOverhang = 3;
 constexpr double kGraphvizTextLift = 0.2;  // in ems: it draws this far above the baseline that it is given
+
+[[noreturn]] void refuse_sheets(std::string_view what, size_t limit) {
+  throw Failure(Failure::Kind::unusable,
+                Finding{.code = "picture-size",
+                        .message = fmt::format("the picture would take over {} {}", limit, what),
+                        .help = "write SVG, or draw less: fold the model, or use --around or --head"});
+}
 
 std::string xdot_string(char operation, std::string_view text) {
   return fmt::format("{} {} -{} ", operation, text.size(), text);
@@ -74,6 +83,7 @@ void Sheets::for_each_sheet_under(const Rect& rect, Visit visit) {
   for (size_t row = top; row <= bottom; ++row) {
     for (size_t column = left; column <= right; ++column) {
       const size_t sheet = row * (xs_.size() - 1) + column;
+      if (++stroke_count_ > kMostStrokes) refuse_sheets("strokes", kMostStrokes);
       visit(sheets_[sheet], window(sheet));
     }
   }
@@ -127,7 +137,6 @@ class Sheets::Recorder : public Canvas {
 
   void shape(char operation, std::span<const Point> points, const Paint& paint) {
     std::string setup = xdot_string('c', paint.stroke.empty() ? "#ffffff00" : paint.stroke) +
-
                         xdot_string('S', fmt::format("setlinewidth({:.2f})", paint.width * scale_));
     if (!paint.fill.empty()) setup += xdot_string('C', paint.fill);
     sheets_.for_each_sheet_under(bounds_of(points), [&](Sheet& sheet, const Rect& window) {
@@ -142,7 +151,10 @@ class Sheets::Recorder : public Canvas {
 };
 
 Sheets::Sheets(const Page& page, std::vector<double> xs, std::vector<double> ys)
-    : page_(page), xs_(std::move(xs)), ys_(std::move(ys)), sheets_((xs_.size() - 1) * (ys_.size() - 1)) {
+    : page_(page), xs_(std::move(xs)), ys_(std::move(ys)) {
+  const size_t count = (xs_.size() - 1) * (ys_.size() - 1);
+  if (count > kMostSheets) refuse_sheets("pages", kMostSheets);
+  sheets_.resize(count);
   Recorder recorder(*this);
   page.paint(recorder);
   if (page.scene.node_attributes.empty()) return;

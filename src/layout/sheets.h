@@ -8,7 +8,7 @@
 
 namespace mxviz::layout {
 
-// A page cut up along lines that include its borders.
+// A page cut up along lines that include its borders. Throws Failure for more sheets or strokes than can be drawn.
 class Sheets {
  public:
   Sheets(const Page& page, std::vector<double> xs, std::vector<double> ys);
@@ -32,6 +32,7 @@ class Sheets {
   const Page& page_;
   std::vector<double> xs_, ys_;
   std::vector<Sheet> sheets_;
+  size_t stroke_count_ = 0;
 };
 
 }  // namespace mxviz::layout

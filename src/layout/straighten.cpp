@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "layout/bands.h"
-#include "layout/ranks.h"
+#include "layout/buckets.h"
 
 namespace mxviz::layout {
 namespace {

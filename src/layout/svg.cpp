@@ -87,11 +87,11 @@ class SvgCanvas : public Canvas {
   }
 
   void attribute(std::string_view name, std::string_view value) {
-    ((((out_ += ' ') += name) += "=\"") += value) += '"';
+    out_.append(" ").append(name).append("=\"").append(value).append("\"");
   }
 
   void attribute(std::string_view name, double value) {
-    ((out_ += ' ') += name) += "=\"";
+    out_.append(" ").append(name).append("=\"");
     append_number(out_, value);
     out_ += '"';
   }

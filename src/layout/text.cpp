@@ -44,8 +44,23 @@ Character first_character(std::string_view text) {
 }
 
 bool is_unprintable(char32_t code) {
-  return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
-         (code >= 0x2066 && code <= 0x2069) || (code >= 0xfdd0 && code <= 0xfdef) || (code & 0xfffe) == 0xfffe;
+  const auto within = [&](char32_t first, char32_t last) { return code >= first && code <= last; };
+  const bool is_control = code < 0x20 || within(0x7f, 0x9f);
+  const bool hides_or_reorders =
+      within(0x200b, 0x200f) || within(0x2028, 0x202e) || within(0x2060, 0x2069) || code == 0x61c || code == 0xfeff;
+  const bool is_noncharacter = within(0xfdd0, 0xfdef) || (code & 0xfffe) == 0xfffe;
+  return is_control || hides_or_reorders || is_noncharacter;
+}
+
+// A line may break before a space, and after any character of Chinese or Japanese, which are written without spaces.
+size_t end_of_word(std::string_view text, size_t begin) {
+  size_t end = begin;
+  while (end < text.size() && (end == begin || text[end] != ' ')) {
+    const auto [code, bytes] = first_character(text.substr(end));
+    end += bytes;
+    if (code >= 0x2e80 && code < 0xa000) break;
+  }
+  return end;
 }
 
 int hundredths_of(char32_t code, bool bold) {
@@ -92,7 +107,7 @@ std::string printable(std::string_view text, bool keep_newlines) {
     } else if (bytes == 1) {
       out += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
     } else {
-      out += fmt::format("\\u{:04x}", static_cast<uint32_t>(code));
+      out += fmt::format("\\u{{{:x}}}", static_cast<uint32_t>(code));
     }
     text.remove_prefix(bytes);
   }
@@ -131,15 +146,16 @@ std::vector<std::string> wrapped(std::string_view text, const Font& font, double
   std::string_view rest = shown;
   std::vector<std::string> lines;
   while (!rest.empty()) {
-    size_t end = lines.size() + 1 < most_lines ? std::min(rest.find(' ', 1), rest.size()) : rest.size();
+    size_t end = lines.size() + 1 < most_lines ? end_of_word(rest, 0) : rest.size();
     for (double used = font.width_of(rest.substr(0, end)); end < rest.size();) {
-      const size_t next = std::min(rest.find(' ', end + 1), rest.size());
+      const size_t next = end_of_word(rest, end);
       used += font.width_of(rest.substr(end, next - end));
       if (used > width) break;
       end = next;
     }
     lines.push_back(fitted(rest.substr(0, end), font, width + 0.01));
-    rest.remove_prefix(std::min(end + 1, rest.size()));
+    rest.remove_prefix(end);
+    if (rest.starts_with(' ')) rest.remove_prefix(1);
   }
   return lines;
 }

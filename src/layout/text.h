@@ -23,13 +23,13 @@ struct Font {
 
 Font font_of(TextLine::Role role, const Style& style);
 
-// Valid UTF-8 in which stray bytes, control characters and changes of writing direction show as escapes.
+// Valid UTF-8 in which stray bytes, control characters, and marks that hide or reorder text show as escapes.
 std::string printable(std::string_view text, bool keep_newlines = false);
 
 // Printable text that is no wider than `width`, with an ellipsis in place of its middle if need be.
 std::string fitted(std::string_view text, const Font& font, double width);
 
-// Printable lines no wider than `width`, broken at spaces. The last of `most_lines` is shortened to hold the rest.
+// Printable lines no wider than `width`, broken between words. The last of `most_lines` is shortened to hold the rest.
 std::vector<std::string> wrapped(std::string_view text, const Font& font, double width, size_t most_lines);
 
 Size size_of(const TextLines& lines, const Style& style);

@@ -21,6 +21,7 @@ struct Size {
 
 // Draws attention to a box, group or edge, or away from it.
 enum class Mark : uint8_t { none, muted, focus, warning, error };
+inline bool stands_out(Mark mark) { return mark > Mark::muted; }
 
 // Where something stands in a scene with two panels.
 struct Seat {
@@ -45,7 +46,7 @@ struct Box {
   std::string detail;               // "3×3 /2, 64"
   std::vector<std::string> notes;   // small lines: weights, the contents of a block
   std::string message;              // a fault in a few words, wrapped and in the colour of the mark
-  std::string tooltip;              // the only text that is never shortened, so whole names belong here
+  std::string tooltip;              // never shortened to fit, so whole names belong here
   uint32_t count = 1;               // above 1, drawn as a stack with "×count" after the title
   Mark mark = Mark::none;
   std::string badge;  // a few characters on the corner: a finding's number. In one panel, a fault has "!" or "?" anyway
@@ -54,6 +55,8 @@ struct Box {
   Seat seat;
   std::vector<NodeId> nodes;  // what it stands for, in its panel's graph; for an output, the node that makes it
 
+  // Operators and blocks have their title on a coloured strip; other boxes are of one colour.
+  bool has_header() const { return kind == Kind::op || kind == Kind::block; }
   const std::string& shown_name() const { return name.empty() ? title : name; }
 };
 

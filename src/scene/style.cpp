@@ -22,6 +22,7 @@ using Json = nlohmann::json;
 
 constexpr int kStyleFormat = 1;
 constexpr size_t kStyleBytes = size_t{64} << 10;
+constexpr size_t kLongestFontList = 200;
 constexpr std::string_view kDefaultStyle = "light";
 
 struct NumberField {
@@ -60,8 +61,8 @@ std::vector<Field> fields_of(Style& style) {
       {"palette", "warning", &style.warning},
       {"palette", "error", &style.error},
   };
-  for (size_t index = 0; index < kFamilyCount; ++index) {
-    fields.push_back({"families", name_of(static_cast<Family>(index)), &style.families.at(index)});
+  for (const Family family : operator_families()) {
+    fields.push_back({"families", name_of(family), &style.families.at(static_cast<size_t>(family))});
   }
   return fields;
 }
@@ -85,7 +86,7 @@ std::optional<Colour> colour_from(const Json& value) {
 
 bool is_font_list(const Json& value) {
   const std::string text = value.is_string() ? value.get<std::string>() : "";
-  return text.find_first_not_of(", ") != std::string::npos && text.size() <= 200 &&
+  return text.find_first_not_of(", ") != std::string::npos && text.size() <= kLongestFontList &&
          std::ranges::none_of(text, [](unsigned char byte) {
            return byte < ' ' || std::string_view("\"'\\<>&;{}").find(static_cast<char>(byte)) != std::string::npos;
          });
@@ -219,6 +220,13 @@ class StyleReader {
 std::string style_name(std::string_view file_name) { return std::string(file_name.substr(0, file_name.rfind('.'))); }
 
 }  // namespace
+
+std::vector<Family> operator_families() {
+  std::vector<Family> families(kFamilyCount);
+  for (size_t index = 0; index < kFamilyCount; ++index) families[index] = static_cast<Family>(index);
+  std::erase(families, Family::variable);
+  return families;
+}
 
 std::vector<std::string> builtin_style_names() {
   std::vector<std::string> names;

@@ -13,6 +13,9 @@ namespace mxviz {
 using Colour = std::string;  // "#rrggbb"
 inline constexpr size_t kFamilyCount = static_cast<size_t>(Family::unknown) + 1;
 
+// The families that have a colour: all but the variables, whose boxes go by their kind.
+std::vector<Family> operator_families();
+
 struct Style {
   std::string font;       // families in order of preference, separated by commas
   double font_size = 0;   // of a box's title; other text is in proportion

@@ -50,6 +50,11 @@ uint64_t settings_of(const Graph& graph, const Node& node) {
   for (const Attribute& attribute : node.attributes) {
     if (!attribute.name.starts_with("__")) hash += mix(hash_text(attribute.name), hash_text(to_text(attribute.value)));
   }
+  for (const Subgraph& body : node.subgraphs) {
+    for (NodeId id = 0; id < body.graph->size(); ++id) {
+      if (!(*body.graph)[id].is_variable()) hash = mix(hash, settings_of(*body.graph, (*body.graph)[id]));
+    }
+  }
   // In ONNX, only the weights say how many filters there are.
   if (graph.dialect() == Dialect::onnx && node.family == Family::layer && node.inputs.size() > 1 &&
       node.inputs[1].present()) {
@@ -180,13 +185,22 @@ class TreeBuilder {
     }
     const BlockId id = add(group.kind, std::move(instances));
     Block& repeat = blocks_[id];
+    const uint64_t first_settings = compared_settings(group.kind, repeat.children.front());
     for (const BlockId child : repeat.children) {
       repeat.outline = mix(repeat.outline, blocks_[child].outline);
       repeat.signature = mix(repeat.signature, blocks_[child].signature);
-      repeat.varies |=
-          group.kind != Block::Kind::steps && blocks_[child].signature != blocks_[repeat.children[0]].signature;
+      repeat.varies |= compared_settings(group.kind, child) != first_settings;
     }
     return id;
+  }
+
+  // Time steps differ anyway in what they slice and how they start, so only their layers are compared.
+  uint64_t compared_settings(Block::Kind repeat, BlockId id) const {
+    const Block& instance = blocks_[id];
+    if (repeat != Block::Kind::steps || instance.children.empty()) return instance.signature;
+    uint64_t hash = 0;
+    for (const BlockId child : instance.children) hash += blocks_[child].layers > 0 ? blocks_[child].signature : 0;
+    return hash;
   }
 
   const Graph& graph_;
@@ -217,6 +231,11 @@ BlockTree::BlockTree(const Graph& graph) {
 
 std::span<const NodeId> BlockTree::nodes(BlockId first, BlockId last) const {
   return std::span(order_).subspan(starts_[first], starts_[last] + blocks_[last].operators - starts_[first]);
+}
+
+bool BlockTree::holds(BlockId id, NodeId node) const {
+  return blocks_[node].operators > 0 && starts_[node] >= starts_[id] &&
+         starts_[node] < starts_[id] + blocks_[id].operators;
 }
 
 }  // namespace mxviz::structure

@@ -53,6 +53,7 @@ class BlockTree {
   // The operators of a block, or of its siblings from `first` to `last`, in a data-flow order.
   std::span<const NodeId> nodes(BlockId id) const { return nodes(id, id); }
   std::span<const NodeId> nodes(BlockId first, BlockId last) const;
+  bool holds(BlockId id, NodeId node) const;  // a variable is in no block
 
  private:
   std::vector<Block> blocks_;

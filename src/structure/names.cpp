@@ -37,9 +37,12 @@ std::string_view likeliest_extension(std::span<const Vote> votes, std::string_vi
 
 }  // namespace
 
+std::string_view layer_name(std::string_view name) {
+  return name.ends_with("_fwd") ? name.substr(0, name.rfind('_')) : name;
+}
+
 std::string_view scope_of(const Node& node) {
-  std::string_view name = node.name;
-  if (name.ends_with("_fwd")) name.remove_suffix(4);  // Gluon's name for the one operator of a layer
+  const std::string_view name = layer_name(node.name);
   // An automatic name is the operator's and a number, and may hold separators itself: slice_axis0, Conv_3.
   std::string_view op = node.op;
   if (op.starts_with("_contrib_")) op.remove_prefix(std::string_view("_contrib_").size());

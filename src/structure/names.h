@@ -11,6 +11,9 @@ namespace mxviz::structure {
 
 inline constexpr std::string_view kSeparators = "_/.";
 
+// Without the `_fwd` that Gluon adds to the name of a layer for its one operator.
+std::string_view layer_name(std::string_view name);
+
 // The node's name without its own last part: "stage1_unit2" for stage1_unit2_conv1, and nothing for _plus23.
 std::string_view scope_of(const Node& node);
 

@@ -11,7 +11,6 @@ namespace {
 // A number for each item, equal for those in the same scope one level below the one that they all share.
 Positions scope_numbers(const Search& search) {
   const std::string_view shared = search.blocks[search.whole].scope;
-
   Positions numbers = stretch(0, search.size());
   std::unordered_map<std::string_view, Position> number_of;
   for (Position at = search.first(); at < search.size(); ++at) {

@@ -7,9 +7,8 @@
 #include "graph/unique_names.h"
 #include "structure/blocks.h"
 #include "structure/names.h"
-#include "views/block_labels.h"
 #include "views/idioms.h"
-#include "views/node_labels.h"
+#include "views/short_names.h"
 #include "views/subject.h"
 
 namespace mxviz::tensorboard {
@@ -18,6 +17,7 @@ namespace {
 using structure::Block;
 using structure::BlockId;
 using structure::BlockTree;
+using structure::layer_name;
 
 // Scopes are repeated in the path of everything in them.
 constexpr size_t kLongestPart = 100;
@@ -27,12 +27,6 @@ struct Scope {
   std::string path;        // ends in a slash, but for the root's
   std::string_view shown;  // the prefix of names that the path already tells
 };
-
-// Gluon ends a layer's operator in _fwd, which the layer's weights lack.
-std::string_view layer_name(const Node& node) {
-  const std::string_view name = node.name;
-  return name.ends_with("_fwd") ? name.substr(0, name.rfind('_')) : name;
-}
 
 // The operator that a scope is named after keeps the last part of its name.
 std::string label_within(std::string_view name, std::string_view shown) {
@@ -51,7 +45,8 @@ class PathFinder {
   }
 
   std::vector<std::string> find() && {
-    std::vector<Scope> scopes = {{.block = tree_.root(), .shown = tree_[tree_.root()].scope}};
+    std::vector<Scope> scopes = {
+        {.block = tree_.root(), .shown = views::scope_inside(graph_, tree_, tree_.root(), "")}};
     while (!scopes.empty()) {
       const Scope scope = std::move(scopes.back());
       scopes.pop_back();
@@ -63,20 +58,13 @@ class PathFinder {
  private:
   bool is_node(BlockId id) const { return tree_[id].kind == Block::Kind::node; }
 
-  // A block is one stretch of the tree's order.
-  bool holds(BlockId block, NodeId node) const {
-    const std::span<const NodeId> nodes = tree_.nodes(block);
-    const NodeId* place = tree_.nodes(node).data();
-    return nodes.data() <= place && place <= &nodes.back();
-  }
-
   // The smallest block with all the weight's readers. A lone operator becomes a scope for its weights.
   BlockId home_of(NodeId weight) const {
     const std::vector<Use> uses = graph_.uses(weight);
     if (uses.empty()) return tree_.root();
     BlockId home = uses.front().node;
     for (const Use& use : uses) {
-      while (!holds(home, use.node)) home = tree_[home].parent;
+      while (!tree_.holds(home, use.node)) home = tree_[home].parent;
     }
     return is_node(home) && tree_[tree_[home].parent].kind == Block::Kind::layer ? tree_[home].parent : home;
   }
@@ -88,7 +76,9 @@ class PathFinder {
       if (scope.path.empty()) part.erase(0, part.find_first_not_of("_-"));  // TensorFlow keeps those for itself
       return scope.path + taken.take(part);
     };
-    const auto place = [&](NodeId id) { paths_[id] = path_for(label_within(layer_name(graph_[id]), scope.shown)); };
+    const auto place = [&](NodeId id) {
+      paths_[id] = path_for(label_within(layer_name(graph_[id].name), scope.shown));
+    };
 
     if (is_node(scope.block)) place(scope.block);
     for (const NodeId id : variables_[scope.block]) place(id);
@@ -110,11 +100,11 @@ class PathFinder {
   std::string_view own_name(BlockId id, std::string_view shown) const {
     const Block& block = tree_[id];
     if (!is_node(id) && block.kind != Block::Kind::layer) {
-      return views::scope_inside(block, shown) == shown ? std::string_view() : block.scope;
+      return views::scope_inside(graph_, tree_, id, shown) == shown ? std::string_view() : block.scope;
     }
     const std::span<const NodeId> nodes = tree_.nodes(id);
     const auto layer = std::ranges::find(nodes, Family::layer, [&](NodeId node) { return graph_[node].family; });
-    return layer_name(graph_[layer == nodes.end() ? nodes.front() : *layer]);
+    return layer_name(graph_[layer == nodes.end() ? nodes.front() : *layer].name);
   }
 
   std::string word_for(BlockId id) const {

@@ -99,7 +99,7 @@ class LevelWriter {
     if (box.mark != Mark::none) members.emplace_back("mark", mark_name(box.mark));
     if (!box.badge.empty()) members.emplace_back("badge", box.badge);
     if (box.seat.pair) members.emplace_back("pair", *box.seat.pair);
-    if (layout::has_header(box)) {
+    if (box.has_header()) {
       members.emplace_back("parameters", views::parameter_count(subject, box.nodes));
       members.emplace_back("macs", macs_in(subject, box.nodes));
     }
@@ -217,9 +217,7 @@ Json metrics_json(const Style& style) {
 
 Json palette_json(const Style& style) {
   Json::Members families;
-  for (size_t family = 0; family < kFamilyCount; ++family) {
-    families.emplace_back(name_of(static_cast<Family>(family)), style.families.at(family));
-  }
+  for (const Family family : operator_families()) families.emplace_back(name_of(family), style.colour_of(family));
   const Json::Members colours{{"background", style.background},
                               {"text", style.text},
                               {"soft", style.soft_text},

@@ -3,6 +3,7 @@
 
 #include "viewer/data.h"
 #include "views/node_labels.h"
+#include "views/short_names.h"
 #include "weights/weights.h"
 
 namespace mxviz::viewer {
@@ -39,7 +40,8 @@ Json node_json(const views::Subject& subject, NodeId id, size_t offset) {
   }
   for (uint32_t index = 0; index < node.outputs.size(); ++index) {
     const TensorFacts& facts = subject.facts()[{id, index}];
-    const std::string type = fmt::format("{} {}", facts.shape.str(), facts.dtype ? name_of(*facts.dtype) : "?");
+    const std::string type =
+        fmt::format("{} {}", views::abridged(facts.shape.str()), facts.dtype ? name_of(*facts.dtype) : "?");
     outputs.push_back(Json::array({node.outputs[index].name, type, node.outputs[index].hidden ? 1 : 0}));
   }
   const std::string_view kind = subject.is_weight(id) ? "weight" : "input";

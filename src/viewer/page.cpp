@@ -57,7 +57,6 @@ Content scene_content(const std::vector<const Analysis*>& models, Scene scene) {
   Content content{.verdict = scene.title};
   for (const Analysis* model : models) content.levels.subjects.emplace_back(*model);
   content.levels.levels.push_back({.scene = std::move(scene)});
-
   add_findings(*models.front(), content);
   return content;
 }

@@ -13,6 +13,7 @@
 #include "structure/names.h"
 #include "views/idioms.h"
 #include "views/node_labels.h"
+#include "views/short_names.h"
 
 namespace mxviz::views {
 namespace {
@@ -99,10 +100,8 @@ NodeId main_node(const Graph& graph, Nodes nodes) {
 // "unit2 … unit6", without what the second name shares with the first.
 std::string name_range(std::string_view first, std::string_view last, std::string_view scope) {
   if (first == last) return short_name(first, scope);
-  const auto plain = [](std::string_view name) {
-    return name.substr(0, name.size() - (name.ends_with("_fwd") ? 4 : 0));
-  };
-  return fmt::format("{} … {}", short_name(plain(first), scope), short_name(plain(last), first));
+  return fmt::format("{} … {}", short_name(structure::layer_name(first), scope),
+                     short_name(structure::layer_name(last), first));
 }
 
 bool has_own_scope(const BlockTree& tree, BlockId id) {
@@ -138,6 +137,10 @@ std::string nature_of(const Graph& graph, const BlockTree& tree, BlockId id) {
 std::string plain_word_for(const BlockTree& tree, BlockId id) {
   if (tree[tree[id].parent].kind == Block::Kind::branches) return "branch";
   return tree[id].kind == Block::Kind::section ? fmt::format("{} operators", tree[id].operators) : "block";
+}
+
+std::string stretch_tooltip(const Graph& graph, Nodes nodes) {
+  return fmt::format("{} operators, from {} to {}", nodes.size(), graph[nodes.front()].name, graph[nodes.back()].name);
 }
 
 std::string weights_and_result(const Subject& subject, Nodes nodes, bool with_result) {
@@ -220,10 +223,6 @@ std::string rounded_count(double count) {
   return fmt::format("{:.0f}T", count);
 }
 
-std::string_view scope_inside(const Block& block, std::string_view scope) {
-  return structure::is_within(scope, block.scope) ? scope : block.scope;
-}
-
 Box part_box(const Subject& subject, const BlockTree& tree, const structure::Part& part, std::string_view scope,
              bool with_weights) {
   const Graph& graph = subject.graph();
@@ -239,8 +238,7 @@ Box part_box(const Subject& subject, const BlockTree& tree, const structure::Par
   Box box{.kind = Box::Kind::block,
           .family = graph[main_node(graph, nodes)].family,
           .name = siblings_name(graph, tree, first, last, scope),
-          .tooltip = fmt::format("{} operators, from {} to {}", nodes.size(), graph[nodes.front()].name,
-                                 graph[nodes.back()].name),
+          .tooltip = stretch_tooltip(graph, nodes),
           .count = is_whole_repeat ? static_cast<uint32_t>(whole.children.size()) : part.count};
   const bool varies = box.count > 1 && repeat.varies;
   const bool side_by_side = box.count > 1 && repeat.kind == Block::Kind::branches;
@@ -255,10 +253,8 @@ Box part_box(const Subject& subject, const BlockTree& tree, const structure::Par
   }
   if (side_by_side) box.detail += box.detail.empty() ? "side by side" : ", side by side";
   if (varies) box.detail += box.detail.empty() ? "settings vary" : ", settings vary";
-  if (std::string line = weights_and_result(
-          subject, nodes, !side_by_side && whole.kind != Block::Kind::section && (!is_chain || box.count != 1));
-      !line.empty())
-    box.notes.push_back(line);
+  const bool with_result = !side_by_side && whole.kind != Block::Kind::section && (!is_chain || box.count > 1);
+  if (std::string line = weights_and_result(subject, nodes, with_result); !line.empty()) box.notes.push_back(line);
   for (const NodeId id : nodes) box.mark = std::max(box.mark, mark_of(subject.fault(id)));
   return box;
 }
@@ -269,8 +265,7 @@ Box stretch_box(const Subject& subject, Nodes nodes, std::string_view scope) {
   Box box{.kind = Box::Kind::block,
           .family = main.family,
           .name = short_name(main.name, scope),
-          .tooltip = fmt::format("{} operators, from {} to {}", nodes.size(), graph[nodes.front()].name,
-                                 graph[nodes.back()].name)};
+          .tooltip = stretch_tooltip(graph, nodes)};
   describe_chain(subject, nodes, true, box);
   if (std::string line = weights_and_result(subject, nodes, false); !line.empty()) box.notes.push_back(line);
   return box;
@@ -285,7 +280,9 @@ Group frame_group(const Subject& subject, const BlockTree& tree, const structure
                   std::string_view scope) {
   const Block& block = tree[frame.block];
   std::vector<std::string> words;
-  if (scope_inside(block, scope) != scope) words.push_back(short_name(block.scope, scope));
+  const bool drops_prefix = scope_inside(subject.graph(), tree, frame.block, scope) != scope;
+  const bool names_more = has_own_scope(tree, frame.block) && !structure::is_within(scope, block.scope);
+  if (drops_prefix || names_more) words.push_back(short_name(block.scope, scope));
   if (std::string nature = nature_of(subject.graph(), tree, frame.block); !nature.empty()) words.push_back(nature);
   if (words.empty()) words.push_back(plain_word_for(tree, frame.block));
   if (frame.position > 0) words.back() += fmt::format(", {} of {}", frame.position, tree[block.parent].children.size());

@@ -20,9 +20,6 @@ Group frame_group(const Subject& subject, const structure::BlockTree& tree, cons
 Box stretch_box(const Subject& subject, std::span<const NodeId> nodes, std::string_view scope);
 std::vector<std::string> contents_of(const Subject& subject, std::span<const NodeId> nodes);
 
-// The prefix that is shown inside the frame of `block`, when `scope` is outside it.
-std::string_view scope_inside(const structure::Block& block, std::string_view scope);
-
 double parameter_count(const Subject& subject, std::span<const NodeId> nodes);  // each weight once; NaN when unknown
 std::string rounded_count(double count);                                        // "950", "4.3K", "25.6M"
 

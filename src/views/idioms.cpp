@@ -33,11 +33,11 @@ bool is_attention(const Graph& graph, std::span<const NodeId> nodes) {
 }
 
 // Whether one side of the sum comes from outside the unit through one layer at most.
-bool has_shortcut(const Graph& graph, std::span<const NodeId> nodes, const Node& sum) {
+bool has_shortcut(const Graph& graph, const structure::BlockTree& tree, structure::BlockId unit, const Node& sum) {
   return std::ranges::any_of(sum.inputs, [&](TensorRef side) {
     int layers = 0;
     for (int step = 0; step < 4 && layers < 2; ++step) {
-      if (std::ranges::find(nodes, side.node) == nodes.end()) return true;
+      if (!side.present() || !tree.holds(unit, side.node)) return true;
       if (graph[side.node].inputs.empty()) break;
       layers += graph[side.node].family == Family::layer ? 1 : 0;
       side = graph[side.node].inputs.front();
@@ -74,12 +74,12 @@ std::string unit_idiom(const Graph& graph, const structure::BlockTree& tree, str
   const Node& meeting = graph[*last];  // there is one, as a layer is neither
   if (is_called(meeting, {"concat"})) {
     const bool keeps_input =
-        meeting.inputs.size() == 2 && std::ranges::find(nodes, meeting.inputs[0].node) == nodes.end();
+        meeting.inputs.size() == 2 && meeting.inputs[0].present() && !tree.holds(id, meeting.inputs[0].node);
     const auto pools = [&](NodeId inner) { return graph[inner].family == Family::pooling; };
     return keeps_input && std::ranges::none_of(nodes, pools) ? "dense layer" : "";
   }
   if (is_called(meeting, {"mul"})) return "gate";
-  if (!is_called(meeting, {"add", "plus"}) || !has_shortcut(graph, nodes, meeting)) return "";
+  if (!is_called(meeting, {"add", "plus"}) || !has_shortcut(graph, tree, id, meeting)) return "";
   return is_bottleneck(graph, nodes) ? "bottleneck" : "residual unit";
 }
 

@@ -8,7 +8,7 @@
 
 namespace mxviz::views {
 
-// "bottleneck", "self-attention"; empty for a block that is none of those known.
+// "bottleneck", "attention"; empty for a block that is none of those known.
 std::string unit_idiom(const Graph& graph, const structure::BlockTree& tree, structure::BlockId id);
 
 // "LSTM step", or just "step".

@@ -9,6 +9,7 @@
 #include "views/node_labels.h"
 #include "views/opening.h"
 #include "views/sheet.h"
+#include "views/short_names.h"
 
 namespace mxviz::views {
 namespace {
@@ -86,7 +87,7 @@ class GraphLevels {
     const std::span<const NodeId> operators = tree_.nodes(tree_.root());
     const std::vector<BlockId> children =
         folds ? tree_[tree_.root()].children : std::vector(operators.begin(), operators.end());
-    const std::string_view scope = folds ? std::string_view(tree_[tree_.root()].scope) : "";
+    const std::string_view scope = folds ? scope_inside(graph_, tree_, tree_.root(), "") : "";
     const GroupId group = level.is_inner ? 0 : kNoGroup;
     Sheet sheet(subject_, level.scene, {.group = group, .stacks_ends = folds});
     for (const BlockId child : children) sheet.place(child_box(child, scope, group), tree_.nodes(child));
@@ -161,7 +162,7 @@ class GraphLevels {
       if (is_node) {
         add_bodies(all_.levels.back(), child);
       } else {
-        jobs_.push_back({level.inside[box], child, scope_inside(tree_[child], scope), std::move(borders[box])});
+        jobs_.push_back({level.inside[box], child, scope_inside(graph_, tree_, child, scope), std::move(borders[box])});
       }
     }
   }

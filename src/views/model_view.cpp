@@ -1,7 +1,5 @@
 #include "views/model_view.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <deque>
 
@@ -10,6 +8,7 @@
 #include "views/node_labels.h"
 #include "views/opening.h"
 #include "views/sheet.h"
+#include "views/short_names.h"
 
 namespace mxviz::views {
 namespace {
@@ -66,10 +65,9 @@ class ModelPainter {
                     Sheet& sheet) {
     const size_t boxes = job.boxes - std::min(end_count(job.subject), job.boxes / 3);
     const structure::Fold fold = structure::fold(tree, {.boxes = boxes, .opened = opened});
-    const std::string_view model_scope = job.owner == kNoBox ? std::string_view(tree[tree.root()].scope) : "";
-    if (!model_scope.empty())
-      scene_.remarks.push_back(
-          {.text = fmt::format("Names are shown without the prefix {}", model_scope), .mark = Mark::muted});
+    const Graph& graph = job.subject.graph();
+    const std::string_view model_scope = job.owner == kNoBox ? scope_inside(graph, tree, tree.root(), "") : "";
+    remark_on_prefix(scene_, model_scope);
 
     const auto first_group = static_cast<GroupId>(scene_.groups.size());
     std::vector<std::string_view> scopes;  // by frame
@@ -80,7 +78,7 @@ class ModelPainter {
     for (const structure::Frame& frame : fold.frames) {
       scene_.groups.push_back(frame_group(job.subject, tree, frame, scope_in(frame.parent)));
       scene_.groups.back().parent = group_of(frame.parent);
-      scopes.push_back(scope_inside(tree[frame.block], scope_in(frame.parent)));
+      scopes.push_back(scope_inside(graph, tree, frame.block, scope_in(frame.parent)));
     }
     for (const structure::Part& part : fold.parts) {
       Box box = part_box(job.subject, tree, part, scope_in(part.frame), !view_.show_weights);
@@ -148,8 +146,9 @@ void mark_within(NodeId centre, size_t depth, Next next, std::vector<bool>& near
     std::vector<NodeId> further;
     for (const NodeId id : ring) {
       for (const NodeId other : next(id)) {
-        if (other != kNoNode && !near[other]) further.push_back(other);
-        if (other != kNoNode) near[other] = true;
+        if (other == kNoNode || near[other]) continue;
+        near[other] = true;
+        further.push_back(other);
       }
     }
     ring = std::move(further);

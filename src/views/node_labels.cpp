@@ -5,8 +5,10 @@
 
 #include <algorithm>
 
+#include "diag/phrases.h"
 #include "graph/operator.h"
 #include "structure/names.h"
+#include "views/short_names.h"
 
 namespace mxviz::views {
 namespace {
@@ -15,8 +17,10 @@ constexpr size_t kWeightLineBytes = 36, kMostWeightLines = 3, kMostUnusedOutputs
 
 // "output2" for split_output2. ONNX tensors need not be named after their nodes.
 std::string output_suffix(const Node& node, uint32_t index) {
-  const std::string& name = node.outputs[index].name;
-  return structure::is_within(name, node.name) ? short_name(name, node.name) : name;
+  const std::string_view name = node.outputs[index].name;
+  const size_t prefix = node.name.size() + 1;
+  const bool is_named_after = prefix > 1 && name.size() > prefix && structure::is_within(name, node.name);
+  return abridged(is_named_after ? name.substr(prefix) : name);
 }
 
 // Empty when the node has no other output to tell it from.
@@ -65,13 +69,8 @@ std::string title_of(const Node& node) {
   return title.empty() ? node.op : title;
 }
 
-std::string short_name(std::string_view name, std::string_view scope) {
-  const size_t shared = structure::common_scope(name, scope).size();
-  return std::string(shared > 0 && name.size() > shared + 1 ? name.substr(shared + 1) : name);
-}
-
 std::string tensor_label(const TensorFacts& facts) {
-  const std::string shape = facts.shape.str();
+  const std::string shape = abridged(facts.shape.str());
   return facts.dtype && *facts.dtype != DType::float32 ? fmt::format("{} {}", shape, name_of(*facts.dtype)) : shape;
 }
 
@@ -119,8 +118,7 @@ Box operator_box(const Subject& subject, NodeId id, std::string_view scope, bool
           .tooltip = fmt::format("{} ({})", node.name, node.op)};
   if (with_weights) box.notes = weight_lines(subject, id);
   for (const Subgraph& body : node.subgraphs) {
-    const size_t count = operator_count(*body.graph);
-    box.notes.push_back(fmt::format("{}: {} operator{}", body.name, count, count == 1 ? "" : "s"));
+    box.notes.push_back(fmt::format("{}: {}", body.name, counted(operator_count(*body.graph), "operator")));
   }
   note_unused_outputs(subject, id, box);
   add_fault(box, subject.fault(id));
@@ -131,7 +129,7 @@ Box variable_box(const Subject& subject, NodeId id) {
   const Node& node = subject.graph()[id];
   Box box{.kind = subject.is_weight(id) ? Box::Kind::weight : Box::Kind::input,
           .family = Family::variable,
-          .title = node.name,
+          .title = abridged(node.name),
           .tooltip = node.name,
           .nodes = {id}};
   if (subject.role(id) == Role::label) box.detail = "label";
@@ -142,7 +140,7 @@ Box variable_box(const Subject& subject, NodeId id) {
 
 Box output_box(const Subject& subject, size_t head) {
   const std::vector<TensorRef>& heads = subject.graph().heads;
-  const std::string& name = subject.graph().name_of(heads[head]);
+  const std::string name = abridged(subject.graph().name_of(heads[head]));
   return {.kind = Box::Kind::output,
           .family = Family::variable,
           .title = name,
@@ -153,7 +151,7 @@ Box output_box(const Subject& subject, size_t head) {
 
 Edge tensor_edge(const Subject& subject, TensorRef tensor) {
   return {.output = tensor.index,
-          .name = subject.graph().name_of(tensor),
+          .name = abridged(subject.graph().name_of(tensor)),
           .port = port_name(subject.graph()[tensor.node], tensor.index),
           .label = tensor_label(subject.facts()[tensor]),
           .tensors = {tensor}};
@@ -163,7 +161,7 @@ Edge bundle_edge(const Subject& subject, std::span<const TensorRef> tensors) {
   const std::string first = tensor_label(subject.facts()[tensors.front()]);
   const bool alike =
       std::ranges::all_of(tensors, [&](TensorRef tensor) { return tensor_label(subject.facts()[tensor]) == first; });
-  return {.name = fmt::format("{} and {} more", subject.graph().name_of(tensors.front()), tensors.size() - 1),
+  return {.name = fmt::format("{} and {} more", abridged(subject.graph().name_of(tensors.front())), tensors.size() - 1),
           .label = alike ? fmt::format("{} of {}", tensors.size(), first) : fmt::format("{} tensors", tensors.size()),
           .tensors = {tensors.begin(), tensors.end()}};
 }

@@ -23,9 +23,8 @@ Edge bundle_edge(const Subject& subject, std::span<const TensorRef> tensors);  /
 // Dims the labels that repeat the first one that enters their box.
 void dim_unchanged_labels(Scene& scene);
 
-std::string title_of(const Node& node);                                 // "PReLU"
-std::string short_name(std::string_view name, std::string_view scope);  // without what it shares with `scope`
-std::string tensor_label(const TensorFacts& facts);                     // "1×64×56×56 float16"
+std::string title_of(const Node& node);              // "PReLU"
+std::string tensor_label(const TensorFacts& facts);  // "1×64×56×56 float16"
 std::vector<std::string> weight_lines(const Subject& subject, NodeId id);
 Mark mark_of(const Finding* fault);
 

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "views/node_labels.h"
+#include "views/short_names.h"
 
 namespace mxviz::views {
 namespace {
@@ -49,13 +50,11 @@ void Sheet::connect() {
 void Sheet::stack_onto(BoxId box, const std::string& name) {
   Box& stack = scene_.boxes[box];
   ++stack.count;
-  stack.detail = "to " + name;
+  stack.detail = "to " + abridged(name);
 }
 
 void Sheet::add_variables() {
-  size_t inputs = 0;
-  for (NodeId id = 0; id < graph_.size(); ++id) inputs += graph_[id].is_variable() && !subject_.is_weight(id) ? 1 : 0;
-  const bool stacks = options_.stacks_ends && inputs > kMostSeparateEnds;
+  const bool stacks = options_.stacks_ends && input_count(subject_) > kMostSeparateEnds;
   std::map<std::vector<BoxId>, BoxId> stack_for;  // by the boxes that read it
   for (NodeId id = 0; id < graph_.size(); ++id) {
     const bool is_weight = subject_.is_weight(id);
@@ -101,9 +100,9 @@ void Sheet::add_surroundings() {
   const auto absent = [&](NodeId id, size_t others) {
     const Node& node = graph_[id];
     return add({.kind = Box::Kind::absent,
-                .title = node.name,
+                .title = abridged(node.name),
                 .detail = others == 0 ? title_of(node) : fmt::format("and {} more", others),
-                .tooltip = node.name});
+                .tooltip = abridged(node.name)});
   };
   const std::vector<BoxId> placed = box_of_;
   for (NodeId id = 0; id < graph_.size(); ++id) {

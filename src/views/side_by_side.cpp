@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "rewrite/rewrite.h"
 #include "views/block_labels.h"
 #include "views/node_labels.h"
 #include "views/opening.h"
+#include "views/short_names.h"
 #include "views/side_by_side_panel.h"
 #include "views/side_by_side_rows.h"
 
@@ -56,7 +58,7 @@ void mark_unlike_labels(Scene& scene) {
   std::map<uint32_t, std::array<std::vector<Edge*>, 2>> leaving;  // by pair and panel
   std::map<uint32_t, Mark> marks;
   for (const Box& box : scene.boxes) {
-    if (box.seat.pair && box.mark > Mark::muted) marks[*box.seat.pair] = std::max(marks[*box.seat.pair], box.mark);
+    if (box.seat.pair && stands_out(box.mark)) marks[*box.seat.pair] = std::max(marks[*box.seat.pair], box.mark);
   }
   for (Edge& edge : scene.edges) {
     const Seat& from = scene.boxes[edge.from].seat;
@@ -94,6 +96,8 @@ class SideBySide {
     rows_ = matched_rows(graphs_, result_.matches, tree_, fold ? &*fold : nullptr);
     scene_.panels = panels_for(graphs_, view_);
     scene_.remarks = remarks_on(result_);
+    if (folds_) scope_ = shared_prefix();
+    remark_on_prefix(scene_, scope_);
     scene_.legend = !greys_matches;
 
     for (const uint8_t side : {0, 1}) paint_panel(side, greys_matches);
@@ -103,6 +107,15 @@ class SideBySide {
   }
 
  private:
+  // The first model's, unless that would confuse two names in either.
+  std::string_view shared_prefix() const {
+    const std::string_view scope = scope_inside(*graphs_[0], tree_, tree_.root(), "");
+    std::vector<NodeId> others(graphs_[1]->size());
+    std::iota(others.begin(), others.end(), 0);
+    std::erase_if(others, [&](NodeId id) { return (*graphs_[1])[id].is_variable(); });
+    return stay_distinct(*graphs_[1], others, scope) ? scope : "";
+  }
+
   // What only the second model has is shown by opening the counterparts of its neighbours.
   std::vector<structure::BlockId> opened_blocks() const {
     std::vector<structure::BlockId> opened;
@@ -138,10 +151,9 @@ class SideBySide {
 
   // The second model's blocks go by the names of the first's, unless those are the names of its operators.
   Box closed_box(const MatchedRow& row, uint8_t side) const {
-    const std::string_view scope = tree_[tree_.root()].scope;
-    Box box = stretch_box(subjects_.at(side), row.nodes.at(side), scope);
+    Box box = stretch_box(subjects_.at(side), row.nodes.at(side), scope_);
     if (!row.part || row.nodes[0].size() == 1) return box;
-    Box first = part_box(subjects_[0], tree_, *row.part, scope);
+    Box first = part_box(subjects_[0], tree_, *row.part, scope_);
     if (side == 0) return first;
     if (first.count == 1 && tree_[row.part->first].kind == structure::Block::Kind::layer) return box;
     const auto is_in_title = [&](NodeId id) { return first.title.starts_with(title_of((*graphs_[0])[id])); };
@@ -155,9 +167,7 @@ class SideBySide {
   }
 
   void paint_panel(uint8_t side, bool greys_matches) {
-    PanelPainter panel(
-        subjects_.at(side), blames_.at(side), scene_,
-        {side, folds_ ? std::string_view(tree_[tree_.root()].scope) : "", greys_matches, view_.show_weights});
+    PanelPainter panel(subjects_.at(side), blames_.at(side), scene_, {side, scope_, greys_matches, view_.show_weights});
     for (uint32_t index = 0; index < rows_.size(); ++index) {
       const MatchedRow& row = rows_[index];
       const std::vector<NodeId>& nodes = row.nodes.at(side);
@@ -183,7 +193,7 @@ class SideBySide {
   structure::BlockTree tree_;
   bool folds_;
   std::vector<MatchedRow> rows_;
-
+  std::string_view scope_;  // the prefix that names are shown without
   Scene scene_;
 };
 

@@ -6,6 +6,7 @@
 #include "onnx_ops/access.h"
 #include "rewrite/rewrite.h"
 #include "views/node_labels.h"
+#include "views/short_names.h"
 
 namespace mxviz::views {
 
@@ -26,9 +27,9 @@ void PanelPainter::flag(Box& box, std::span<const NodeId> nodes) const {
 Box PanelPainter::box_for(NodeId id) const {
   const Node& node = subject_.graph()[id];
   if (node.op == kGapOp)
-    return {.kind = Box::Kind::absent, .title = "not exported", .name = node.name, .tooltip = node.name};
+    return {.kind = Box::Kind::absent, .title = "not exported", .name = abridged(node.name), .tooltip = node.name};
   if (node.op == onnx_ops::kMissingOp)
-    return {.kind = Box::Kind::absent, .title = node.name, .detail = "no such tensor", .tooltip = node.name};
+    return {.kind = Box::Kind::absent, .title = abridged(node.name), .detail = "no such tensor", .tooltip = node.name};
   return node.is_variable() ? variable_box(subject_, id)
                             : operator_box(subject_, id, options_.scope, !options_.show_weights);
 }

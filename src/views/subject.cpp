@@ -1,6 +1,5 @@
 #include "views/subject.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace mxviz::views {
@@ -56,13 +55,15 @@ size_t operator_count(const Graph& graph) {
   return count;
 }
 
-size_t end_count(const Subject& subject) {
-  size_t ends = subject.graph().heads.size();
+size_t input_count(const Subject& subject) {
+  size_t count = 0;
   for (NodeId id = 0; id < subject.graph().size(); ++id) {
-    ends += subject.graph()[id].is_variable() && !subject.is_weight(id) ? 1 : 0;
+    count += subject.graph()[id].is_variable() && !subject.is_weight(id) ? 1 : 0;
   }
-  return ends;
+  return count;
 }
+
+size_t end_count(const Subject& subject) { return input_count(subject) + subject.graph().heads.size(); }
 
 size_t unfolded_size(const Subject& subject) { return operator_count(subject.graph()) + end_count(subject); }
 

@@ -18,7 +18,8 @@ class Subject {
   const Facts& facts() const { return *facts_; }
   Role role(NodeId id) const { return roles_[id]; }
   bool is_weight(NodeId id) const;  // a parameter, a state or a constant: it is drawn inside its operators
-  size_t readers(TensorRef tensor) const { return readers_[graph_->tensor_index(tensor)]; }  // operators and heads
+  // Operators and heads. Each reader of a weight asks this, so counting Graph::uses() here would be quadratic.
+  size_t readers(TensorRef tensor) const { return readers_[graph_->tensor_index(tensor)]; }
   // The gravest finding that blames the node, or one of its weights. Null when there is none.
   const Finding* fault(NodeId id) const { return faults_[id]; }
   bool has_error(NodeId id) const { return faults_[id] != nullptr && faults_[id]->severity == Severity::error; }
@@ -34,6 +35,7 @@ class Subject {
 };
 
 size_t operator_count(const Graph& graph);
+size_t input_count(const Subject& subject);
 size_t end_count(const Subject& subject);      // of inputs and outputs
 size_t unfolded_size(const Subject& subject);  // in boxes
 

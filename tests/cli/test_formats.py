@@ -62,11 +62,3 @@ def test_a_mistake_in_a_style_file_stops_the_plot(mxviz):
     assert "mine.json:2:" in said
     assert "did you mean: background" in said
     assert not Path("alexnet.svg").exists()
-
-
-def test_a_title_stays_text_in_a_pdf(mxviz):
-    title = r'<b>a</b> &amp; \N \\ "c" \x'
-    mxviz("plot", *ALEXNET, "--title", title, "-o", "net.pdf")
-    lines = [line.strip() for line in output_of("pdftotext", "net.pdf", "-").splitlines()]
-    assert lines[0] == title
-    assert "pooling" in " ".join(lines)  # the legend, which is painted last

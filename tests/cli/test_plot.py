@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from files import write_chain
 
 RESNET = ("samples/resnet-symbol.json", "--shape", "data=1,3,32,32")
 ALEXNET = ("samples/alexnet-symbol.json", "--shape", "data=1,3,224,224")
@@ -77,6 +78,22 @@ def test_repeats_are_counted_and_one_is_open(plot):
 def test_folding_needs_no_names(plot):
     nameless = edited(RESNET[0], lambda index, node: node.update(name=f"n{index}") if index else None)
     assert plot(nameless, *RESNET[1:]).titles.count("residual unit ×3") == 3
+
+
+@pytest.mark.parametrize("view", [(), ("--beside-onnx",)])
+def test_a_prefix_stays_where_two_names_would_read_alike(plot, view):
+    def names_shown(last):
+        model = write_chain("chain.json", ["data", "pre_fc1", "pre_fc2", "pre_fc3", last])
+        model = edited(model, lambda index, node: node.update(op=["null", "relu", "exp", "abs", "sin"][index]))
+        picture = plot(model, "--shape", "2,2", "--detail", "3", "--unfold", "pre_fc1", "--unfold", last, *view)
+        return {text for box in picture.boxes for text in box}, picture.figures("remark")
+
+    names, remarks = names_shown("last")
+    assert {"fc1", "last"} <= names
+    assert remarks == [["Names are shown without the prefix pre"]]
+    names, remarks = names_shown("fc1")
+    assert {"pre_fc1", "fc1"} <= names
+    assert remarks == []
 
 
 def test_time_steps_fold_and_their_weights_count_once(plot):

@@ -85,7 +85,8 @@ def test_every_output_has_its_name_dtype_and_shape(logged):
 
 
 def test_any_names_become_valid_paths(logged):
-    names = ["a", "a/b", "a:1", "^a", "a", "a_2", "_a", "__root__", "卷积", "", "a b\n", "x" * 300, "x" * 301]
+    names = ["a", "a/b", "a:1", "^a", "a", "a_2", "_a", "__root__", "卷积", "", "a b\n", "x" * 300]
+    names += ["x" * 100_000, '"</script>\\N', "\x00\u202e"]
     assert sorted(map(name_of, logged(write_chain("odd.json", names)).values())) == sorted(names)
 
 

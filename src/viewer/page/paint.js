@@ -65,7 +65,7 @@ export class Painter {
       return costs.map((cost) => [cost.toLocaleString("en-US", { notation: "compact" }), this.heat(cost)]);
     }
     const shown = new Set(this.boxes.filter((box) => box.mark !== "muted").map((box) => box.family));
-    return Object.entries(this.look.palette.families).filter(([family]) => family !== "variable" && shown.has(family));
+    return Object.entries(this.look.palette.families).filter(([family]) => shown.has(family));
   }
 
   /** @param {Figure} figure @param {boolean} withText */

@@ -59,7 +59,8 @@ TEST(Text, WhatCannotBeShownBecomesAnEscape) {
   EXPECT_EQ(layout::printable("卷积 ×é😀"), "卷积 ×é😀");
   EXPECT_EQ(layout::printable("\xe5\x8d"), R"(\xe5\x8d)");                          // cut short
   EXPECT_EQ(layout::printable("\xc0\x80\xed\xa0\x80"), R"(\xc0\x80\xed\xa0\x80)");  // overlong, and a surrogate
-  EXPECT_EQ(layout::printable("\xef\xbf\xbf"), R"(\uffff)");                        // not allowed in XML
+  EXPECT_EQ(layout::printable("\xef\xbf\xbf"), R"(\u{ffff})");                      // not allowed in XML
+  EXPECT_EQ(layout::printable("a\xe2\x80\x8f"), R"(a\u{200f})");                    // a right-to-left mark
 }
 
 TEST(Text, ALongNameLosesItsMiddle) {
@@ -76,6 +77,7 @@ TEST(Text, WrapsAtSpacesAndShortensTheLastLine) {
   using Lines = std::vector<std::string>;
   EXPECT_EQ(layout::wrapped("111 222 333", {10}, 40, 3), (Lines{"111 222", "333"}));
   EXPECT_EQ(layout::wrapped("111 222 333 444 555", {10}, 40, 2), (Lines{"111 222", "33…555"}));
+  EXPECT_EQ(layout::wrapped("一二三四五 11", {10}, 40, 3), (Lines{"一二三", "四五 11"}));
 }
 
 TEST(Render, SvgHasAFigureForEachBoxAndEdge) {
@@ -155,6 +157,15 @@ TEST(Render, ASlipInANodeAttributeGetsAGuess) {
   }
 }
 
+TEST(Render, ValuesThatWouldCrashGraphvizAreRefused) {
+  for (const std::string& text :
+       {"sides=2000000000"s, "peripheries=101"s, "fillcolor=red;x"s, "fillcolor=a&b"s, "fillcolor=:"s,
+        "shape=" + std::string(2000, 'x'), "shape=" + std::string(400, '"')}) {
+    EXPECT_THROW(parse_node_attribute(text), Failure) << text;
+  }
+  EXPECT_EQ(parse_node_attribute("fillcolor=red;0.3:blue").value, "red;0.3:blue");
+}
+
 TEST(Render, APngNeverShrinksWithoutAWord) {
   const Picture sharp = picture(tall_chain(1000), png);
   EXPECT_GT(png_size(sharp.bytes).height, 2000);
@@ -174,6 +185,8 @@ TEST(Render, OnlyALongPdfHasPages) {
   ASSERT_EQ(findings.size(), 1U);
   EXPECT_EQ(findings[0].message, "the picture is split into 6 pages");
 }
+
+TEST(Render, APdfOfEndlessPagesIsRefused) { EXPECT_THROW(picture(tall_chain(2e7), pdf), Failure); }
 
 }  // namespace
 }  // namespace mxviz

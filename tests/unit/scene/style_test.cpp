@@ -53,7 +53,7 @@ Findings mistakes_in(std::string_view text) {
 
 TEST(Style, TheDefaultLeavesNothingUnset) {
   const Style style = builtin_style();
-  for (const Colour& colour : style.families) EXPECT_EQ(colour.size(), 7U);
+  for (const Family family : operator_families()) EXPECT_EQ(style.colour_of(family).size(), 7U);
   EXPECT_EQ(builtin_style_names(), (std::vector<std::string>{"dark", "light", "mxnet", "print"}));
 }
 
@@ -61,7 +61,7 @@ TEST(Style, TextCanBeReadInEveryBuiltInStyle) {
   for (const std::string& name : builtin_style_names()) {
     const Style style = builtin_style(name);
     std::vector fills{style.input, style.output, style.weight, style.muted, style.error, style.warning};
-    fills.insert(fills.end(), style.families.begin(), style.families.end());
+    for (const Family family : operator_families()) fills.push_back(style.colour_of(family));
     for (const Colour& fill : fills) EXPECT_GE(contrast(style.text_on(fill), fill), 4.5) << name << fill;
     for (const Colour& ink : {style.soft_text, style.faint_text, style.error, style.warning}) {
       for (const Colour& ground : {style.background, style.box, style.group})
@@ -73,8 +73,8 @@ TEST(Style, TextCanBeReadInEveryBuiltInStyle) {
 TEST(Style, FamilyColoursStayApartForColourBlindReaders) {
   for (const char* name : {"light", "dark"}) {
     const Style style = builtin_style(name);
-    std::set<Colour> colours(style.families.begin(), style.families.end());
-    colours.insert(style.error);
+    std::set<Colour> colours{style.error};
+    for (const Family family : operator_families()) colours.insert(style.colour_of(family));
     for (const Matrix& vision : kVisions) {
       for (auto one = colours.begin(); one != colours.end(); ++one) {
         for (auto other = colours.begin(); other != one; ++other) {

@@ -148,6 +148,22 @@ TEST(Blocks, CountsTheFirstAndLastStepsOfAnUnrolledLoop) {
   EXPECT_EQ(sizes(tree, Kind::branches), Sizes{20});
 }
 
+TEST(Blocks, StepsVaryWhenTheirLayersDo) {
+  for (const int growth : {0, 1}) {
+    Net net;
+    const NodeId weight = net.input();
+    NodeId x = net.input();
+    for (int step = 0; step < 6; ++step) {
+      x = net.op("relu", {net.conv(x, 8 + growth * step, weight)});
+      net.graph.edit(x).attributes.emplace_back("step", step);
+    }
+    const BlockTree tree = net.tree({x});
+    const Block& steps = tree[tree[tree.root()].children.front()];
+    ASSERT_EQ(steps.kind, Kind::steps);
+    EXPECT_EQ(steps.varies, growth == 1);
+  }
+}
+
 TEST(Blocks, LeavesLongSkipConnectionsInSight) {
   Net net;
   NodeId x = net.input();
