@@ -1,13 +1,13 @@
 #include "tensorboard/events.h"
 
 #include <fmt/format.h>
-#include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/unknown_field_set.h>
 
 #include <array>
 #include <bit>
 #include <boost/crc.hpp>
+#include <boost/endian/conversion.hpp>
+#include <concepts>
 #include <filesystem>
 
 #include "io/output.h"
@@ -44,8 +44,10 @@ class Message {
 
   std::string bytes() const {
     std::string encoded;
-    fields_.SerializeToString(&encoded);
-    return encoded;
+    if (fields_.SerializeToString(&encoded)) return encoded;
+    throw Failure(Failure::Kind::unusable, Finding{.code = "limit",
+                                                   .message = "the graph is too large for an event file",
+                                                   .help = "--head cuts the model"});
   }
 
  private:
@@ -93,28 +95,22 @@ std::string node_def(const Analysis& analysis, NodeId id, const std::vector<std:
   return proto.bytes();
 }
 
-uint32_t masked_crc32c(const void* bytes, size_t size) {
-  constexpr uint32_t kCastagnoli = 0x1EDC6F41, kMask = 0xA282EAD8;
-  const auto crc = boost::crc<32, kCastagnoli, UINT32_MAX, UINT32_MAX, true, true>(bytes, size);
-  return std::rotr(static_cast<uint32_t>(crc), 15) + kMask;
+template <std::integral Number>
+std::string little_endian(Number number) {
+  const auto bytes = std::bit_cast<std::array<char, sizeof(Number)>>(boost::endian::native_to_little(number));
+  return {bytes.begin(), bytes.end()};
 }
 
-// A TFRecord: the length and the payload, each followed by its checksum.
+// With TFRecord's masked CRC-32C after them.
+std::string checksummed(const std::string& bytes) {
+  constexpr uint32_t kCastagnoli = 0x1EDC6F41, kMask = 0xA282EAD8;
+  const auto crc = boost::crc<32, kCastagnoli, UINT32_MAX, UINT32_MAX, true, true>(bytes.data(), bytes.size());
+  return bytes + little_endian<uint32_t>(std::rotr(static_cast<uint32_t>(crc), 15) + kMask);
+}
+
 std::string record_of(const Message& event) {
-  using google::protobuf::io::CodedOutputStream;
   const std::string payload = event.bytes();
-  std::array<uint8_t, sizeof(uint64_t)> length{};
-  CodedOutputStream::WriteLittleEndian64ToArray(payload.size(), length.data());
-  std::string record;
-  {
-    google::protobuf::io::StringOutputStream sink(&record);
-    CodedOutputStream stream(&sink);
-    stream.WriteLittleEndian64(payload.size());
-    stream.WriteLittleEndian32(masked_crc32c(length.data(), length.size()));
-    stream.WriteString(payload);
-    stream.WriteLittleEndian32(masked_crc32c(payload.data(), payload.size()));
-  }
-  return record;
+  return checksummed(little_endian<uint64_t>(payload.size())) + checksummed(payload);
 }
 
 std::string file_in(const std::filesystem::path& folder) {
