@@ -14,7 +14,13 @@
 namespace mxviz::mxnet_ops {
 namespace {
 
-bool within(Range range, double number) { return std::isnan(number) || (number >= range.low && number <= range.high); }
+constexpr size_t kLongestValue = size_t{1} << 20;  // bytes; this bounds every loop over a tuple
+
+// NaN is within no range but the whole line.
+bool within(Range range, double number) {
+  return std::isnan(number) ? std::isinf(range.low) && std::isinf(range.high)
+                            : number >= range.low && number <= range.high;
+}
 
 // For each type of value: its name, an example, its parser and printer, whether it is in a range, and a stand-in.
 template <typename T>
@@ -137,6 +143,9 @@ void AttrReader::report(std::string code, std::string_view key, std::string mess
 
 const std::string* AttrReader::declare(std::string_view key, std::string type, std::optional<std::string> fallback) {
   const auto* text = find_value<std::string>(node_.attributes, key);
+  if (text && text->size() > kLongestValue) {
+    limits::enforce(text->size(), kLongestValue, fmt::format("bytes in '{}' of node '{}'", key, node_.name));
+  }
   if (!text && !fallback) {
     report("attribute", key, fmt::format("the attribute '{}' is missing", key),
            fmt::format("add \"{}\" ({}) to the node's attributes", key, type));
@@ -244,7 +253,6 @@ void AttrReader::ignore(std::initializer_list<std::string_view> keys) {
 void AttrReader::ignore_rest() { takes_any_key_ = true; }
 
 void AttrReader::reject(std::string_view key, std::string message, std::string help) {
-  // With a stand-in among the values, a clash between them may not be real.
   if (!findings_.empty()) return;
   report("attribute", key, std::move(message), help.empty() ? fmt::format("correct '{}'", key) : std::move(help));
 }

@@ -62,7 +62,8 @@ class AttrReader {
 
   void ignore(std::initializer_list<std::string_view> keys);  // known, and of no effect on results: "workspace"
   void ignore_rest();  // the operator takes any key, as Custom does and all that have no parameters in MXNet
-  void reject(std::string_view key, std::string message, std::string help = {});  // what no single value shows
+  // For what no single value shows. It says nothing after another finding, since a stand-in may be the cause.
+  void reject(std::string_view key, std::string message, std::string help = {});
   bool has(std::string_view key) const;
 
   const Node& node() const { return node_; }

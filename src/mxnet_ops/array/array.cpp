@@ -8,6 +8,7 @@ void add_array_operators(Catalogue& catalogue) {
   arrays::add_edits(catalogue);
   arrays::add_fills(catalogue);
   arrays::add_gathers(catalogue);
+  arrays::add_grids(catalogue);
   arrays::add_images(catalogue);
   arrays::add_joins(catalogue);
   arrays::add_orderings(catalogue);
@@ -15,7 +16,6 @@ void add_array_operators(Catalogue& catalogue) {
   arrays::add_ranges(catalogue);
   arrays::add_reshapes(catalogue);
   arrays::add_resizes(catalogue);
-  arrays::add_samplers(catalogue);
   arrays::add_scatters(catalogue);
   arrays::add_selections(catalogue);
   arrays::add_slices(catalogue);

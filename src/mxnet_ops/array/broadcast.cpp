@@ -3,20 +3,12 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/attributes.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
-
-// Axes pair up from the end.
-void check_broadcast(const ShapeContext& ctx, const Shape& from, const Shape& to) {
-  bool fits = from.rank() <= to.rank();
-  for (int64_t axis = -from.rank(); fits && axis < 0; ++axis) {
-    fits = !surely_different(from[axis], 1) || !surely_different(from[axis], to[axis]);
-  }
-  if (!fits) ctx.fail("cannot broadcast {} to {}: only axes of size 1 can grow", from.str(), to.str());
-}
 
 void grow_axis(ShapeContext& ctx, Shape& shape, int64_t axis, const Dim& size) {
   if (surely_different(shape[axis], 1)) {
@@ -55,7 +47,7 @@ class BroadcastTo : public Broadcasting {
         result[axis] = data[axis];
       }
     }
-    if (data.has_rank()) check_broadcast(ctx, data, result);
+    require_broadcast(ctx, data, result);
     ctx.unify(Out(), result);
   }
   std::string detail() const override { return tuple_text(target_); }
@@ -106,7 +98,7 @@ class BroadcastLike : public Broadcasting {
     const Shape like = ctx.shape(In(1));
     if (!like.has_rank()) return;
     if (axes_.empty()) {
-      check_broadcast(ctx, ctx.ranked(In(0), like.rank()), like);
+      require_broadcast(ctx, ctx.ranked(In(0), like.rank()), like);
       ctx.unify(Out(), like);
     } else if (Shape shape = ctx.shape(In(0)); shape.has_rank()) {
       for (size_t i = 0; i < axes_.size(); ++i) grow_axis(ctx, shape, axes_[i], like[like_axes_[i]]);
@@ -140,11 +132,7 @@ class Tile : public MxnetOperator {
   std::string detail() const override { return tuple_text(counts_); }
 
  private:
-  Ints counts_for(int64_t rank) const {
-    Ints counts(rank - counts_.size(), 1);
-    counts.insert(counts.end(), counts_.begin(), counts_.end());
-    return counts;
-  }
+  Ints counts_for(int64_t rank) const { return joined(Ints(rank - counts_.size(), 1), counts_); }
 
   Ints counts_;
 };
@@ -175,14 +163,14 @@ class Repeat : public MxnetOperator {
   }
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    const Value data = input_along(out, axis_);
-    const Shape shape = out.shape(data);
+    const Term data = input_along(out, axis_);
+    const Shape shape = data.shape();
     const int64_t axis = shape.axis(axis_.value_or(0));
     if (flavour_ == Flavour::numpy && axis != 0)
       Emitter::block("MXNet repeats correctly only along axis 0 with this operator");
-    if (counts_.size() > 1) return out.set_output(gather(out, data, sources(out, out.shape(Out())[axis]), axis));
+    if (counts_.size() > 1) return out.set_output(data.gather(axis, sources(out, out.shape(Out())[axis])));
     if (counts_[0] == 1) return out.set_output(data);
-    out.fit_output(out.expand(out.unsqueeze(data, {axis + 1}), shape.inserted(axis + 1, counts_[0])));
+    out.fit_output(data.unsqueeze(axis + 1).expand(shape.inserted(axis + 1, counts_[0])));
   }
   std::string detail() const override {
     const std::string counts = counts_.size() == 1 ? fmt::format("×{}", counts_[0]) : tuple_text(counts_);

@@ -3,16 +3,12 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
-
-// The row-major positions of the first `count` elements of a diagonal.
-Value diagonal_positions(Emitter& out, const Dim& count, const Dim& columns, int64_t k) {
-  return positions(out, count, k >= 0 ? Dim(k) : -Dim(k) * columns, columns + 1);
-}
 
 std::string diagonal_text(int64_t k) { return k == 0 ? "" : fmt::format("diagonal {}", k); }
 
@@ -38,7 +34,7 @@ class Diagonal : public MxnetOperator {
     }
     if (kind_ == DiagonalKind::diag && data.rank() != 2)
       ctx.fail("the input must have 1 or 2 axes, but is {}", data.str());
-    const Shape matrices = data.permuted(plane_last(data.rank()));
+    const Shape matrices = data.permuted(moved_last(plane_, data.rank()));
     const Dim length = min(matrices[-2] + std::min<int64_t>(k_, 0), matrices[-1] - std::max<int64_t>(k_, 0));
     if (kind_ == DiagonalKind::classic && surely_less(length, 0)) {
       ctx.fail("a matrix of {} has no diagonal {}", matrices.from(-2).str(), k_);
@@ -48,31 +44,17 @@ class Diagonal : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Shape data = out.shape(In(0)), result = out.shape(Out());
-    if (surely_equal(data.elements(), 0) || surely_equal(result.elements(), 0)) {
-      return out.set_output(out.filled(result, 0, output_dtype(out)));
-    }
-    if (builds(data)) {
-      const Value places = diagonal_positions(out, data.elements(), result[1], k_);
-      return out.set_output(overwrite(out, out.filled(result, 0, output_dtype(out)), places, input_along(out, {})));
-    }
-    const Value matrices = out.transpose(out.input(0), plane_last(data.rank()));
-    const Shape shape = out.shape(matrices);
-    const Value rows = out.reshape(matrices, shape.until(-2).inserted(-1, shape[-2] * shape[-1]));
-    out.set_output(gather(out, rows, diagonal_positions(out, result[-1], shape[-1], k_), result.rank() - 1));
+    if (is_empty(data) || is_empty(result)) return fill_output(out, 0);
+    const Term input = Term::input(out);
+    if (!builds(data)) return out.set_output(diagonal(input.transpose(moved_last(plane_, data.rank())), k_));
+    const Term places = diagonal_positions(out, data.elements(), result[1], k_);
+    out.set_output(overwrite(input.filled(result, 0), places, input.flat()));
   }
   std::string detail() const override { return diagonal_text(k_); }
 
  private:
   bool builds(const Shape& data) const {
     return kind_ == DiagonalKind::diagflat || (kind_ != DiagonalKind::diagonal && data.rank() == 1);
-  }
-  Ints plane_last(int64_t rank) const {
-    Ints axes = all_axes(rank);
-    for (const int64_t axis : distinct_axes(plane_, rank)) {
-      std::erase(axes, axis);
-      axes.push_back(axis);
-    }
-    return axes;
   }
 
   DiagonalKind kind_;
@@ -127,8 +109,9 @@ class OnesMatrix : public Source {
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
     const Shape shape = out.shape(Out());
-    const Value ends = out.unsqueeze(positions(out, shape[0], k_), {1});
-    out.fit_output(out.emit(is_triangle_ ? "LessOrEqual" : "Equal", {positions(out, shape[1]), ends}));
+    const Term ends = positions(out, shape[0], k_).unsqueeze(1);
+    const Term columns = positions(out, shape[1]);
+    out.fit_output(is_triangle_ ? columns <= ends : equal(columns, ends));
   }
   std::string detail() const override { return diagonal_text(k_); }
 
@@ -181,7 +164,7 @@ class FillDiagonal : public MxnetOperator {
  public:
   explicit FillDiagonal(AttrReader& attrs)
       : values_(attrs.required<Floats>("val")), wraps_(attrs.value_or<bool>("wrap", false)) {
-    if (attrs.has("val") && values_.empty()) attrs.reject("val", "'val' has no number to fill the diagonal with");
+    if (values_.empty()) attrs.reject("val", "'val' has no number to fill the diagonal with");
   }
   Ports ports() const override { return {.inputs = data_inputs("a")}; }
 
@@ -203,7 +186,7 @@ class FillDiagonal : public MxnetOperator {
     const Dim count = wraps_ ? ceil_divide(shape.elements(), stride) : min(shape[0], shape[1]);
     const Value updates =
         tabulate(out, {count}, output_dtype(out), [&](int64_t i) { return values_[i % std::ssize(values_)]; });
-    out.set_output(overwrite(out, out.input(0), positions(out, count, 0, stride), updates));
+    out.set_output(overwrite(Term::input(out), positions(out, count, 0, stride), updates));
   }
 
  private:

@@ -3,8 +3,9 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -31,9 +32,9 @@ class Editing : public TypedByFirstInput {
 
  protected:
   Shape edited(const NodeFacts& facts) const { return flat_unless(axis_, facts.shape(In(0))); }
-  Value edited_input(Emitter& out) const { return input_along(out, axis_); }
   int64_t axis_of(const Shape& shape) const { return shape.axis(axis_.value_or(0)); }
   Places places() const { return places_; }
+  const MaybeInt& stated_axis() const { return axis_; }
   const Span& span() const { return span_; }
 
   // The one place, counted from 0. It must be below `limit`.
@@ -45,7 +46,7 @@ class Editing : public TypedByFirstInput {
     }
     return place;
   }
-  Value span_positions(Emitter& out, const Dim& length) const {
+  Term span_positions(Emitter& out, const Dim& length) const {
     return positions(out, span_.count(length), span_.first(length), span_.step);
   }
 
@@ -72,16 +73,15 @@ class Delete : public Editing {
 
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    const Value data = edited_input(out);
-    const int64_t axis = axis_of(out.shape(data));
-    const Dim length = out.shape(data)[axis];
+    const Term data = input_along(out, stated_axis());
+    const int64_t axis = axis_of(data.shape());
+    const Dim length = data.shape()[axis];
     if (places() == Places::one) {
       const Dim at = place(length, length);
       return out.set_output(out.concat({out.slice(data, axis, 0, at), out.slice(data, axis, at + 1, length)}, axis));
     }
-    if (places() == Places::span) return out.set_output(gather(out, data, survivors(out, length, axis), axis));
-    const Value kept = out.emit("Not", {is_among(out, length, out.input(1))});
-    out.set_output(out.emit("Compress", {data, kept}, {{"axis", axis}}));
+    if (places() == Places::span) return out.set_output(data.gather(axis, survivors(out, length, axis)));
+    out.set_output(data.apply("Compress", {!is_among(length, Term::input(out, 1))}, {{"axis", axis}}));
   }
 
  private:
@@ -103,7 +103,7 @@ class Delete : public Editing {
 class Insert : public Editing {
  public:
   Insert(AttrReader& attrs, Places expected) : Editing(attrs), scalar_(attrs.optional<double>("val")) {
-    if (places() != expected && !attrs.node().inputs.empty()) {
+    if (places() != expected) {
       attrs.reject(places() == Places::span || expected == Places::span ? "step" : "int_ind",
                    "'int_ind' is for inserting at one index, and 'step' for a slice; an index array takes neither");
     }
@@ -127,8 +127,8 @@ class Insert : public Editing {
 
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    const Value data = edited_input(out);
-    const Shape shape = out.shape(data);
+    const Term data = input_along(out, stated_axis());
+    const Shape shape = data.shape();
     const int64_t axis = axis_of(shape);
     const Dim &length = shape[axis], count = inserted_count(out, shape);
     if (count.is_unknown()) Emitter::block("the number of places to insert at is not fixed");
@@ -140,9 +140,9 @@ class Insert : public Editing {
           out.concat({out.slice(data, axis, 0, at), values, out.slice(data, axis, at, length)}, axis));
     }
     // A stable sort by place puts each new element before the old one that had its place.
-    const Value keys = out.concat({out.expand(new_places(out, length), {count}), positions(out, length)}, 0);
-    const Value order = out.emit("TopK", {keys, out.sizes({count + length})}, {{"axis", 0}, {"largest", 0}}, 2)[1];
-    out.set_output(gather(out, out.concat({values, data}, axis), order, axis));
+    const Term keys = join({new_places(out, length).expand({count}), positions(out, length)}, 0);
+    const Term order = first_in_order(keys, 0, count + length, Order::ascending).places;
+    out.set_output(join({{out, values}, data}, axis).gather(axis, order));
   }
 
  private:
@@ -183,10 +183,11 @@ class Insert : public Editing {
     return out.transpose(values, axes);
   }
 
-  Value new_places(Emitter& out, const Dim& length) const {
+  Term new_places(Emitter& out, const Dim& length) const {
     if (places() == Places::span) return span_positions(out, length);
-    const Value given = out.input(index_input());
-    return where(out, out.emit("Less", {given, out.size(0)}), out.emit("Add", {given, out.size(length)}), given);
+    const Term given = Term::input(out, index_input());
+    const Term from_end = given < 0;
+    return where(from_end, given + given.size(length), given);
   }
 
   std::optional<double> scalar_;

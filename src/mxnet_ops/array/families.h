@@ -1,4 +1,4 @@
-// The family files of this folder.
+// One function for each family file of this folder.
 #pragma once
 
 #include "mxnet_ops/definition.h"
@@ -10,6 +10,7 @@ void add_diagonals(Catalogue& catalogue);
 void add_edits(Catalogue& catalogue);
 void add_fills(Catalogue& catalogue);
 void add_gathers(Catalogue& catalogue);
+void add_grids(Catalogue& catalogue);
 void add_images(Catalogue& catalogue);
 void add_joins(Catalogue& catalogue);
 void add_orderings(Catalogue& catalogue);
@@ -17,7 +18,6 @@ void add_pads(Catalogue& catalogue);
 void add_ranges(Catalogue& catalogue);
 void add_reshapes(Catalogue& catalogue);
 void add_resizes(Catalogue& catalogue);
-void add_samplers(Catalogue& catalogue);
 void add_scatters(Catalogue& catalogue);
 void add_selections(Catalogue& catalogue);
 void add_slices(Catalogue& catalogue);

@@ -1,8 +1,10 @@
 // Arrays of one value, and arrays that depend only on the shape of another.
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/attributes.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/loops.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -22,7 +24,7 @@ class Fill : public Source {
         shows_value_(!value) {}
 
   void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), shape_); }
-  void lower(Emitter& out) const override { out.set_output(out.filled(out.shape(Out()), value_, dtype())); }
+  void lower(Emitter& out) const override { fill_output(out, value_); }
   std::string detail() const override { return shows_value_ ? shortest_text(value_) : ""; }
 
  private:
@@ -41,7 +43,7 @@ class UntypedZeros : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), shape_); }
   void infer_types(ShapeContext& ctx) const override { ctx.unify(Out(), dtype_); }
-  void lower(Emitter& out) const override { out.set_output(out.filled(out.shape(Out()), 0, output_dtype(out))); }
+  void lower(Emitter& out) const override { fill_output(out, 0); }
 
  private:
   Shape shape_;
@@ -53,7 +55,7 @@ class FillLike : public MxnetOperator {
   FillLike(AttrReader& attrs, double value) : value_(value) { attrs.ignore_rest(); }
 
   void infer_shapes(ShapeContext& ctx) const override { ctx.same_shape({In(0), Out()}); }
-  void lower(Emitter& out) const override { out.set_output(out.filled(out.shape(Out()), value_, output_dtype(out))); }
+  void lower(Emitter& out) const override { fill_output(out, value_); }
 
  private:
   double value_;
@@ -69,7 +71,7 @@ class FullLike : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override { ctx.same_shape({In(0), Out()}); }
   void infer_types(ShapeContext& ctx) const override { ctx.unify(Out(), dtype_ ? dtype_ : ctx.dtype(In(0))); }
-  void lower(Emitter& out) const override { out.set_output(out.filled(out.shape(Out()), value_, output_dtype(out))); }
+  void lower(Emitter& out) const override { fill_output(out, value_); }
   std::string detail() const override { return shortest_text(value_); }
 
  private:
@@ -104,8 +106,9 @@ class SizeArray : public ShapeReader {
 
 // The coordinates of every element along `axes`, stacked on a new axis at `place`.
 Value coordinate_grid(Emitter& out, const Shape& shape, const Ints& axes, int64_t place) {
+  unrolled(std::ssize(axes), "axes", /*nodes_each=*/10);
   Values planes;
-  for (const int64_t axis : axes) planes.push_back(out.unsqueeze(coordinates(out, shape, axis), {place}));
+  for (const int64_t axis : axes) planes.push_back(coordinates(out, shape, axis).unsqueeze(place));
   return out.concat(planes, place);
 }
 
@@ -115,7 +118,9 @@ class IndexArray : public ShapeReader {
 
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape data = ctx.shape(In(0));
-    if (data.has_rank()) ctx.unify(Out(), data.inserted(-1, axes_ ? std::ssize(*axes_) : data.rank()));
+    if (!data.has_rank()) return;
+    for (const int64_t axis : axes_.value_or(Ints{})) data.axis(axis);
+    ctx.unify(Out(), data.inserted(-1, axes_ ? std::ssize(*axes_) : data.rank()));
   }
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;

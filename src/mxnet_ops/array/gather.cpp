@@ -3,22 +3,23 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/attributes.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/loops.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
 
 // The indices as int64, brought into an axis of `size` as `mode` says.
-Value bounded_indices(Emitter& out, Value indices, const Dim& size, std::string_view mode) {
-  if (mode == "raise") return out.cast(indices, DType::int64);
-  if (mode == "wrap") return out.emit("Mod", {out.cast(indices, DType::int64), out.size(size)});
+Term bounded_indices(const Term& indices, const Dim& size, std::string_view mode) {
+  if (mode == "raise") return indices.cast(DType::int64);
+  if (mode == "wrap") return indices.cast(DType::int64).apply("Mod", {indices.out().size(size)});
   // Clip takes integers only from opset 12, so floats are clipped as they are while the bound is exact.
   constexpr int64_t kExactInFloat32 = 1 << 24;
-  const bool stays_float = out.dtype(indices) == DType::float32 && surely_at_most(size, kExactInFloat32);
-  const DType dtype = stays_float ? DType::float32 : DType::int64;
-  const Value last = out.cast(out.size(size - 1), dtype);
-  return out.cast(out.emit("Clip", {out.cast(indices, dtype), out.scalar(0, dtype), last}), DType::int64);
+  const bool stays_float = indices.dtype() == DType::float32 && surely_at_most(size, kExactInFloat32);
+  const Term places = indices.cast(stays_float ? DType::float32 : DType::int64);
+  return places.apply("Clip", {places.constant(0), places.size(size - 1)}).cast(DType::int64);
 }
 
 class Embedding : public MxnetOperator {
@@ -43,7 +44,7 @@ class Embedding : public MxnetOperator {
     ctx.unify(Out(), dtype_);
   }
   void lower(Emitter& out) const override {
-    out.set_output(gather(out, out.input(1), bounded_indices(out, out.input(0), rows_, "clip"), 0));
+    out.set_output(Term::input(out, 1).gather(0, bounded_indices(Term::input(out), rows_, "clip")));
   }
   std::string detail() const override { return fmt::format("{} → {}", rows_, width_); }
 
@@ -67,7 +68,7 @@ class Take : public TypedByFirstInput {
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
     const Shape data = out.shape(In(0));
-    out.set_output(gather(out, out.input(0), bounded_indices(out, out.input(1), data[axis_], mode_), data.axis(axis_)));
+    out.set_output(Term::input(out).gather(axis_, bounded_indices(Term::input(out, 1), data[axis_], mode_)));
   }
   std::string detail() const override { return axis_text(axis_) + (mode_ == "clip" ? "" : ", " + mode_); }
 
@@ -79,7 +80,7 @@ class Take : public TypedByFirstInput {
 // One element along `axis` for each position on the other axes.
 void lower_pick(Emitter& out, int64_t axis, std::string_view mode) {
   const Shape data = out.shape(In(0));
-  const Value indices = out.reshape(bounded_indices(out, out.input(1), data[axis], mode), data.with(axis, 1));
+  const Term indices = bounded_indices(Term::input(out, 1), data[axis], mode).reshape(data.with(axis, 1));
   out.fit_output(out.emit("GatherElements", {out.input(0), indices}, {{"axis", data.axis(axis)}}));
 }
 
@@ -142,7 +143,7 @@ class GatherNd : public TypedByFirstInput {
   }
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    out.set_output(out.emit("GatherND", {out.input(0), coordinates_last(out, out.input(1))}));
+    out.set_output(out.emit("GatherND", {out.input(0), coordinates_last(Term::input(out, 1))}));
   }
 };
 
@@ -160,10 +161,9 @@ class OneHot : public MxnetOperator {
   // ONNX's OneHot counts a negative index from the end, where MXNet leaves the row off.
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    const Value indices = out.unsqueeze(out.cast(out.input(0), DType::int64), {out.rank(out.input(0))});
-    const Value is_on = out.emit("Equal", {indices, positions(out, depth_)});
-    out.fit_output(on_ == 1 && off_ == 0 ? is_on
-                                         : where(out, is_on, out.scalar(on_, dtype_), out.scalar(off_, dtype_)));
+    const Term indices = Term::input(out).cast(DType::int64).unsqueeze(-1);
+    const Term is_on = equal(indices, positions(out, depth_));
+    out.fit_output(on_ == 1 && off_ == 0 ? is_on : where(is_on, Term(out, out.scalar(on_, dtype_)), off_));
   }
   std::string detail() const override { return fmt::format("depth {}", depth_); }
 
@@ -178,7 +178,7 @@ class Ravelling : public MxnetOperator {
  public:
   explicit Ravelling(AttrReader& attrs) : sizes_(attrs.required<Ints>("shape", at_least(-1))) {
     // The first size takes no part in the arithmetic.
-    if (attrs.has("shape") && (sizes_.empty() || std::any_of(sizes_.begin() + 1, sizes_.end(), is_no_size))) {
+    if (sizes_.empty() || std::any_of(sizes_.begin() + 1, sizes_.end(), is_no_size)) {
       attrs.reject("shape", fmt::format("'shape' must have sizes of at least 1, but is {}", tuple_text(sizes_)));
     }
   }
@@ -208,9 +208,8 @@ class Ravel : public Ravelling {
     ctx.unify(Out(), data.from(1));
   }
   void lower(Emitter& out) const override {
-    const Value terms =
-        out.emit("Mul", {out.cast(out.input(0), DType::int64), out.unsqueeze(out.sizes(strides()), {1})});
-    out.fit_output(out.emit("ReduceSum", {terms, out.ints({0})}, {{"keepdims", 0}}));
+    const Term indices = Term::input(out).cast(DType::int64);
+    out.fit_output((indices * Term(out, out.sizes(strides())).unsqueeze(1)).reduce("ReduceSum", {0}));
   }
 };
 
@@ -224,12 +223,12 @@ class Unravel : public Ravelling {
   }
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    Value rest = out.unsqueeze(out.cast(out.input(0), DType::int64), {0});
-    Values rows(rank());
+    Term rest = Term::input(out).cast(DType::int64).unsqueeze(0);
+    Values rows(unrolled(rank(), "axes", /*nodes_each=*/5));
     for (int64_t axis = rank() - 1; axis > 0; --axis) {
-      const Value size = out.size(sizes()[axis]);
-      rows[axis] = out.emit("Mod", {rest, size}, {{"fmod", 1}});
-      rest = out.emit("Div", {rest, size});
+      const Term size = rest.size(sizes()[axis]);
+      rows[axis] = rest.apply("Mod", {size}, {{"fmod", 1}});
+      rest = rest / size;
     }
     rows[0] = rest;
     out.fit_output(out.concat(rows, 0));

@@ -5,7 +5,10 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -43,8 +46,8 @@ class ToTensor : public MxnetOperator {
   }
   void infer_types(ShapeContext& ctx) const override { ctx.unify(Out(), DType::float32); }
   void lower(Emitter& out) const override {
-    const Value planes = out.transpose(out.input(0), channels_first(out.rank(out.input(0))));
-    out.set_output(out.emit("Div", {out.cast(planes, DType::float32), out.scalar(255, DType::float32)}));
+    const Term image = Term::input(out);
+    out.set_output(image.transpose(channels_first(image.rank())).cast(DType::float32) / 255);
   }
 };
 
@@ -64,12 +67,10 @@ class Normalize : public MxnetOperator {
       ctx.same(image[-3], std::ssize(deviations_), "the number of channels and of 'std' values");
   }
   void lower(Emitter& out) const override {
-    const DType dtype = is_float(output_dtype(out)) ? output_dtype(out) : DType::float32;
-    const auto per_channel = [&](const Floats& values) {
-      return out.constant(Array::of_numbers(dtype, {std::ssize(values), 1, 1}, values));
-    };
-    const Value centred = out.emit("Sub", {out.cast(out.input(0), dtype), per_channel(means_)});
-    out.fit_output(out.emit("Div", {centred, per_channel(deviations_)}));
+    const Term image = Term::input(out).ready(Works::on_floats);
+    const auto per_channel = [&](const Floats& values) { return image.numbers(values, {std::ssize(values), 1, 1}); };
+    const Term centred = image - per_channel(means_);
+    out.fit_output(centred / per_channel(deviations_));
   }
 
  private:
@@ -95,7 +96,7 @@ class ImageCrop : public MxnetOperator {
   }
   void lower(Emitter& out) const override {
     const Shape result = out.shape(Out());
-    out.set_output(crop(out, out.input(0), with_size(Shape::of_rank(result.rank(), 0), top_, left_).dims(), result));
+    out.set_output(crop(Term::input(out), with_size(Shape::of_rank(result.rank(), 0), top_, left_).dims(), result));
   }
   std::string detail() const override { return fmt::format("{}×{} at ({}, {})", height_, width_, top_, left_); }
 
@@ -112,7 +113,7 @@ class ImageResize : public MxnetOperator {
                   : attrs.required<Ints>("size", at_least(1))),
         keeps_ratio_(!is_opencv_function && attrs.value_or<bool>("keep_ratio", false) && size_.size() == 1),
         method_(attrs.value_or<int64_t>("interp", kLinear)) {
-    if (attrs.has("size") && size_.size() != 1 && size_.size() != 2) {
+    if (size_.size() != 1 && size_.size() != 2) {
       attrs.reject("size", fmt::format("'size' must be one number, or width and height, but is {}", tuple_text(size_)));
     }
   }
@@ -127,16 +128,15 @@ class ImageResize : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Value image = out.input(0);
-    const Shape from = out.shape(image), to = out.shape(Out());
+    const Term image = Term::input(out);
+    const Shape from = image.shape(), to = out.shape(Out());
     if (surely_equal(from, to)) return out.set_output(image);
-    if (method_ == kNearest) return out.set_output(nearest(out, nearest(out, image, kHeight), kWidth));
+    if (method_ == kNearest) return out.set_output(nearest(nearest(image, kHeight), kWidth));
     if (method_ != kLinear && method_ != kCubic) {
       Emitter::block(fmt::format("ONNX has no counterpart of OpenCV's interpolation {}", method_));
     }
-    if (!is_float(out.dtype(image)))
-      Emitter::block("OpenCV rounds integer images in a way that ONNX's Resize does not");
-    const Value planes = out.transpose(out.reshape(image, raised_to_rank(from, 4)), channels_first(4));
+    if (!is_float(image.dtype())) Emitter::block("OpenCV rounds integer images in a way that ONNX's Resize does not");
+    const Term planes = image.reshape(raised_to_rank(from, 4)).transpose(channels_first(4));
     const Value sizes = out.sizes(raised_to_rank(to, 4).permuted(channels_first(4)).dims());
     const Value resized =
         out.emit("Resize", {planes, {}, {}, sizes}, {{"mode", method_ == kLinear ? "linear" : "cubic"}});
@@ -151,12 +151,13 @@ class ImageResize : public MxnetOperator {
   static constexpr int64_t kNearest = 0, kLinear = 1, kCubic = 2;
 
   // With OpenCV's own rounding, which decides between two pixels.
-  static Value nearest(Emitter& out, Value image, int64_t axis) {
+  static Term nearest(const Term& image, int64_t axis) {
+    Emitter& out = image.out();
     const Dim size = out.shape(Out())[axis];
-    const auto from = static_cast<double>(out.fixed(out.shape(image)[axis], "the image's size"));
+    const auto from = static_cast<double>(out.fixed(image.shape()[axis], "the image's size"));
     const double step = 1 / (static_cast<double>(out.fixed(size, "the image's size")) / from);
     const auto source = [&](int64_t i) { return std::min(std::floor(static_cast<double>(i) * step), from - 1); };
-    return gather(out, image, tabulate(out, {size}, DType::int64, source), out.shape(image).axis(axis));
+    return image.gather(axis, tabulate(out, {size}, DType::int64, source));
   }
 
   Ints size_;  // width and height, or one number for both
@@ -198,7 +199,7 @@ class Retouch : public MxnetOperator {
 class ImageFlip : public Retouch {
  public:
   ImageFlip(AttrReader& attrs, int64_t axis) : axis_(axis) { attrs.ignore_rest(); }
-  void lower(Emitter& out) const override { out.set_output(flip(out, out.input(0), {axis_})); }
+  void lower(Emitter& out) const override { out.set_output(flip(Term::input(out), {axis_})); }
 
  private:
   int64_t axis_;
@@ -206,25 +207,13 @@ class ImageFlip : public Retouch {
 
 class Augmentation : public Retouch {
  public:
-  struct Setting {
-    std::string_view key;
-    std::optional<double> fallback;
-  };
-  Augmentation(AttrReader& attrs, const std::vector<Setting>& settings) {
-    for (const auto& [key, fallback] : settings) {
-      fallback ? attrs.value_or<double>(key, *fallback) : attrs.required<double>(key);
-    }
-  }
+  Augmentation(AttrReader& attrs, const Settings& settings) { read_settings(attrs, settings); }
 };
 
 // Shifts the colours along the principal components of ImageNet's.
 class AdjustLighting : public Retouch {
  public:
-  explicit AdjustLighting(AttrReader& attrs) : amounts_(attrs.required<Floats>("alpha")) {
-    if (attrs.has("alpha") && amounts_.size() != 3) {
-      attrs.reject("alpha", fmt::format("'alpha' must have 3 numbers, but has {}", amounts_.size()));
-    }
-  }
+  explicit AdjustLighting(AttrReader& attrs) : amounts_(read_tuple<Floats>(attrs, "alpha", 3)) {}
 
   void lower(Emitter& out) const override {
     constexpr std::array kEigenvalues = {55.46, 4.794, 1.148};
@@ -232,16 +221,13 @@ class AdjustLighting : public Retouch {
     if (out.fixed(out.shape(In(0))[kChannels], "the number of channels") != 3) {
       Emitter::block("MXNet leaves its result undefined for a grey image");
     }
-    const Value shifts = tabulate(out, {3}, DType::float32, [&](int64_t colour) {
+    const Term shifts = tabulate(out, {3}, DType::float32, [&](int64_t colour) {
       double shift = 0;
       for (size_t i = 0; i < 3; ++i) shift += kEigenvectors.at(3 * colour + i) * kEigenvalues.at(i) * amounts_[i];
       return shift;
     });
-    Value image = out.emit("Add", {out.cast(out.input(0), DType::float32), shifts});
-    if (output_dtype(out) == DType::uint8) {
-      image = out.emit("Clip", {image, out.scalar_like(0, image), out.scalar_like(255, image)});
-    }
-    out.fit_output(image);
+    const Term image = Term::input(out).cast(DType::float32) + shifts;
+    out.fit_output(output_dtype(out) == DType::uint8 ? clipped(image, 0, 255) : image);
   }
 
  private:
@@ -299,16 +285,16 @@ void add_images(Catalogue& catalogue) {
   catalogue.add<ImageFlip>(image_names("flip_top_bottom"), Family::reshaping, kHeight);
   catalogue.add<AdjustLighting>(image_names("adjust_lighting"), Family::arithmetic);
 
-  const auto augmentation = [&](std::string_view stem, const std::vector<Augmentation::Setting>& settings) {
+  const auto augmentation = [&](std::string_view stem, const Settings& settings) {
     catalogue.add<Augmentation>(image_names(stem), Family::training, settings);
   };
   for (const char* stem : {"random_brightness", "random_contrast", "random_hue", "random_saturation"}) {
-    augmentation(stem, {{"min_factor"}, {"max_factor"}});
+    augmentation(stem, {needs("min_factor"), needs("max_factor")});
   }
-  augmentation("random_color_jitter", {{"brightness"}, {"contrast"}, {"saturation"}, {"hue"}});
-  augmentation("random_lighting", {{"alpha_std", 0.05}});
-  augmentation("random_flip_left_right", {{"p", 0.5}});
-  augmentation("random_flip_top_bottom", {{"p", 0.5}});
+  augmentation("random_color_jitter", {needs("brightness"), needs("contrast"), needs("saturation"), needs("hue")});
+  augmentation("random_lighting", {takes("alpha_std", 0.05)});
+  augmentation("random_flip_left_right", {takes("p", 0.5)});
+  augmentation("random_flip_top_bottom", {takes("p", 0.5)});
   catalogue.add<RandomCrop>(image_names("random_crop"), Family::training, true);
   catalogue.add<RandomCrop>(image_names("random_resized_crop"), Family::training, false);
 

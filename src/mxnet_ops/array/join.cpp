@@ -2,33 +2,13 @@
 #include <algorithm>
 
 #include "mxnet_ops/array/families.h"
-#include "mxnet_ops/array/lowering.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/array/rules.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
-
-// The shape of `parts` laid end to end along `axis`.
-Shape joined_shape(ShapeContext& ctx, const std::vector<Shape>& parts, int64_t axis) {
-  const auto first = std::ranges::find_if(parts, &Shape::has_rank);
-  if (first == parts.end()) return {};
-  Shape whole = first->with(axis, 0);
-  const int64_t along = whole.axis(axis);
-  for (const Shape& part : parts) {
-    if (!part.has_rank()) {
-      whole[along] = Dim();
-      continue;
-    }
-    if (part.rank() != whole.rank() || surely_different(part.without(along), whole.without(along))) {
-      ctx.fail("cannot join {} and {} along axis {}: their other axes must be equal", first->str(), part.str(), along);
-    }
-    for (int64_t i = 0; i < whole.rank(); ++i) {
-      whole[i] =
-          i == along ? whole[i] + part[i] : ctx.same(whole[i], part[i], "the size of an axis that is not joined");
-    }
-  }
-  return whole;
-}
 
 class Joining : public MxnetOperator {
  public:
@@ -44,7 +24,7 @@ class Joining : public MxnetOperator {
     Values parts;
     for (const Value input : out.inputs()) {
       const Shape part = as_part(out.shape(input));
-      if (!surely_equal(part.elements(), 0)) parts.push_back(out.reshape(input, part));
+      if (!is_empty(part)) parts.push_back(out.reshape(input, part));
     }
     const Shape result = out.shape(Out());
     out.set_output(out.concat(parts, result.axis(axis_for(result.rank()))));
@@ -69,10 +49,8 @@ class Concat : public Joining {
   }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    Joining::infer_shapes(ctx);
-    if (!axis_) return;
-    const Shape common = ctx.shape(Out()).with(*axis_, Dim());
-    for (size_t i = 0; i < count_; ++i) ctx.unify(In(i), common);
+    if (!axis_) return Joining::infer_shapes(ctx);
+    infer_concatenation(ctx, count_, *axis_);
   }
   std::string detail() const override { return axis_text(axis_); }
 

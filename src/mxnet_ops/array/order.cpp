@@ -1,8 +1,10 @@
 // Sorting, and choosing the largest or smallest elements.
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -19,7 +21,7 @@ class Ordering : public MxnetOperator {
         ascends_(attrs.value_or<bool>("is_ascend", sort_result.has_value())) {
     if (sort_result != Ranked::values) {
       index_dtype_ =
-          dtype_named(attrs.choice("dtype", {"float16", "float32", "float64", "int32", "int64", "uint8"}, "float32"));
+          read_dtype(attrs, "dtype", {"float16", "float32", "float64", "int32", "int64", "uint8"}, "float32");
     }
     if (result_ == Ranked::values) index_dtype_ = is_from_mxnet2(attrs) ? DType::int64 : DType::int32;
   }
@@ -44,25 +46,25 @@ class Ordering : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    if (surely_equal(out.shape(Out()).elements(), 0)) {
+    if (is_empty(out.shape(Out()))) {
       for (size_t i = 0; i < out.output_count(); ++i) out.fit_output(i, out.input(0));
       return;
     }
-    const Value data = widened(out, input_along(out, axis_));
-    const Shape shape = out.shape(data);
+    const Term data = input_along(out, axis_).ready(Works::on_numbers);
+    const Shape shape = data.shape();
     const int64_t axis = shape.axis(axis_.value_or(0));
-    const Value count = out.sizes({count_ > 0 ? count_ : shape[axis]});
-    const Values top = out.emit("TopK", {data, count}, {{"axis", axis}, {"largest", !ascends_}}, 2);
+    const auto [values, places] =
+        first_in_order(data, axis, count_ > 0 ? count_ : shape[axis], ascends_ ? Order::ascending : Order::descending);
     if (result_ != Ranked::values) {
       out.caveat(Severity::note, "equal values keep their order in ONNX, while MXNet puts them in any order");
     }
     if (result_ == Ranked::mask) {
       const DType dtype = output_dtype(out);
-      const Values inputs = {out.filled(shape, 0, dtype), top[1], out.filled(out.shape(top[1]), 1, dtype)};
+      const Values inputs = {out.filled(shape, 0, dtype), places, out.filled(places.shape(), 1, dtype)};
       return out.fit_output(out.emit("ScatterElements", inputs, {{"axis", axis}}));
     }
-    out.fit_output(0, top[result_ == Ranked::indices ? 1 : 0]);
-    if (out.has(Out(1)) && out.wanted(1)) out.fit_output(1, top[1]);
+    out.fit_output(0, result_ == Ranked::indices ? places : values);
+    if (out.wanted(1)) out.fit_output(1, places);
   }
 
   std::string detail() const override {

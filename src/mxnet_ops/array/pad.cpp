@@ -3,9 +3,8 @@
 #include <charconv>
 
 #include "mxnet_ops/array/families.h"
-#include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/axes.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -15,11 +14,11 @@ class Padding : public MxnetOperator {
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
     const Shape shape = out.shape(In(0));
-    if (has_onnx_mode(shape)) return out.fit_output(onnx_pad(out, widened(out, out.input(0))));
-    Value data = out.input(0);
+    Term data = Term::input(out);
+    if (has_onnx_mode(shape)) return out.set_output(onnx_pad(data, shape.rank()));
     for (int64_t axis = 0; axis < shape.rank(); ++axis) {
       if (widest(axis) == 0) continue;
-      data = mode_ == "maximum" || mode_ == "minimum" ? pad_with_extreme(out, data, axis) : mirror(out, data, axis);
+      data = mode_ == "maximum" || mode_ == "minimum" ? pad_with_extreme(data, axis) : mirror(data, axis);
     }
     out.fit_output(data);
   }
@@ -29,7 +28,7 @@ class Padding : public MxnetOperator {
   Padding(std::string mode, Ints widths, double value)
       : mode_(std::move(mode)), widths_(std::move(widths)), value_(value) {}
 
-  Shape padded(const ShapeContext& ctx, Shape shape) const {
+  Shape padded_shape(const ShapeContext& ctx, Shape shape) const {
     if (std::ssize(widths_) != 2 * shape.rank()) {
       ctx.fail("'pad_width' has {} numbers, but an input of {} axes needs {}", widths_.size(), shape.rank(),
                2 * shape.rank());
@@ -47,37 +46,31 @@ class Padding : public MxnetOperator {
   int64_t before(int64_t axis) const { return widths_[2 * axis]; }
   int64_t after(int64_t axis) const { return widths_[2 * axis + 1]; }
 
-  Value onnx_pad(Emitter& out, Value data) const {
-    const int64_t rank = out.rank(data);
-    Ints pads(2 * rank);
+  Term onnx_pad(const Term& data, int64_t rank) const {
+    Ints befores, afters;
     for (int64_t axis = 0; axis < rank; ++axis) {
-      pads[axis] = before(axis);
-      pads[rank + axis] = after(axis);
+      befores.push_back(before(axis));
+      afters.push_back(after(axis));
     }
-    Values inputs = {data, out.ints(pads)};
-    if (mode_ == "constant" && value_ != 0) inputs.push_back(widened(out, out.scalar(value_, output_dtype(out))));
-    return out.emit("Pad", inputs, {{"mode", mode_}});
+    return padded(data, befores, afters, value_, mode_);
   }
 
   // Walks to and fro along the axis; "symmetric" takes each end twice.
-  Value mirror(Emitter& out, Value data, int64_t axis) const {
-    const Dim size = out.shape(data)[axis];
+  Term mirror(const Term& data, int64_t axis) const {
+    const Dim size = data.shape()[axis];
     const bool doubles_ends = mode_ == "symmetric";
     const Dim period = doubles_ends ? size * 2 : max(size * 2 - 2, 1);
-    const Value steps = positions(out, size + before(axis) + after(axis), -before(axis));
-    const Value forth = out.emit("Mod", {steps, out.size(period)});
-    const Value back = out.emit("Sub", {out.size(doubles_ends ? period - 1 : period), forth});
-    return gather(out, data, where(out, out.emit("Less", {forth, back}), forth, back), axis);
+    const Term steps = positions(data.out(), size + before(axis) + after(axis), -before(axis));
+    const Term forth = steps.apply("Mod", {steps.size(period)});
+    const Term back = steps.size(doubles_ends ? period - 1 : period) - forth;
+    return data.gather(axis, where(forth < back, forth, back));
   }
 
-  Value pad_with_extreme(Emitter& out, Value data, int64_t axis) const {
-    const Shape shape = out.shape(data);
-    const Value wide = widened(out, data);
-    const Value extreme = out.emit(mode_ == "maximum" ? "ReduceMax" : "ReduceMin", {wide}, {{"axes", Ints{axis}}});
-    Values parts = {wide};
-    if (before(axis) > 0) parts.insert(parts.begin(), out.expand(extreme, shape.with(axis, before(axis))));
-    if (after(axis) > 0) parts.push_back(out.expand(extreme, shape.with(axis, after(axis))));
-    return out.concat(parts, axis);
+  Term pad_with_extreme(const Term& data, int64_t axis) const {
+    const Term wide = data.ready(Works::on_numbers);
+    const Term extreme = wide.reduce(mode_ == "maximum" ? "ReduceMax" : "ReduceMin", {axis}, true);
+    const auto border = [&](int64_t width) { return extreme.expand(data.shape().with(axis, width)); };
+    return join({border(before(axis)), wide, border(after(axis))}, axis);
   }
 
   std::string mode_;
@@ -95,7 +88,7 @@ class Pad : public Padding {
     if (!ctx.shape(In(0)).has_rank()) ctx.ranked(In(0), std::ssize(widths()) / 2);
     const Shape data = ctx.shape(In(0));
     if (data.rank() != 4 && data.rank() != 5) ctx.fail("the input must have 4 or 5 axes, but has {}", data.rank());
-    ctx.unify(Out(), padded(ctx, data));
+    ctx.unify(Out(), padded_shape(ctx, data));
     if (widest(0) > 0 || widest(1) > 0) {
       ctx.fail("the first two axes cannot be padded, but 'pad_width' is {}", tuple_text(widths()));
     }
@@ -117,7 +110,7 @@ class NumpyPad : public Padding {
   }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    if (const Shape data = ctx.shape(In(0)); data.has_rank()) ctx.unify(Out(), padded(ctx, data));
+    if (const Shape data = ctx.shape(In(0)); data.has_rank()) ctx.unify(Out(), padded_shape(ctx, data));
   }
 
  private:

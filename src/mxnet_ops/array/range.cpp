@@ -6,7 +6,10 @@
 #include <utility>
 
 #include "mxnet_ops/array/families.h"
-#include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/array/rules.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/axes.h"
+#include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::arrays {
@@ -21,14 +24,12 @@ struct Progression {
   void lower(Emitter& out) const {
     if (lower_if_empty(out)) return;
     const DType dtype = output_dtype(out), working = is_float(dtype) ? dtype : DType::int64;
-    Value values = positions(out, out.shape(Out()).elements());
-    if (repeat != 1) values = out.emit("Div", {values, out.size(repeat)});
-    values = out.cast(values, working);
-    const auto scalar = [&](double number) {
-      return out.scalar(dtype == DType::float16 ? std::trunc(number) : number, working);
-    };
-    if (step != 1) values = out.emit("Mul", {values, scalar(step)});
-    if (start != 0) values = out.emit("Add", {values, scalar(start)});
+    Term values = positions(out, out.shape(Out()).elements());
+    if (repeat != 1) values = values / values.size(repeat);
+    values = values.cast(working);
+    const auto as_given = [&](double number) { return dtype == DType::float16 ? std::trunc(number) : number; };
+    if (step != 1) values = values * as_given(step);
+    if (start != 0) values = values + as_given(start);
     out.fit_output(values);
   }
 
@@ -47,7 +48,7 @@ class Arange : public Source {
         stop_(attrs.optional<double>("stop")),
         flavour_(flavour) {
     if (!attrs.value_or<bool>("infer_range", false) && !stop_) stop_ = std::exchange(numbers_.start, 0);
-    if (attrs.has("step") && numbers_.step == 0) attrs.reject("step", "'step' cannot be 0");
+    if (numbers_.step == 0) attrs.reject("step", "'step' cannot be 0");
   }
 
   void infer_shapes(ShapeContext& ctx) const override {
@@ -97,7 +98,7 @@ class Linspace : public Source {
         stop_(read_bound(attrs, "stop")),
         count_(attrs.required<int64_t>("num", at_least(0))),
         includes_stop_(attrs.value_or<bool>("endpoint", true)),
-        ends_exactly_(attrs.has("value_type") && includes_stop_) {
+        ends_exactly_(includes_stop_) {
     if (is_logarithmic) base_ = attrs.value_or<double>("base", 10);
   }
 

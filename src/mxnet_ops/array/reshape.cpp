@@ -4,7 +4,8 @@
 #include <span>
 
 #include "mxnet_ops/array/families.h"
-#include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/array/rules.h"
+#include "mxnet_ops/shared/axes.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {

@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "mxnet_ops/array/families.h"
-#include "mxnet_ops/array/lowering.h"
 #include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::arrays {

@@ -1,8 +1,8 @@
 #include "mxnet_ops/array/rules.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
+
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -14,16 +14,6 @@ Dim clamp_bound(int64_t bound, const Dim& length, int64_t step) {
 }
 
 }  // namespace
-
-Ints read_pair(AttrReader& attrs, std::string_view key, Range range) {
-  Ints pair = attrs.value_or<Ints>(key, {0, 0}, range);
-  if (pair.size() != 2) {
-    attrs.reject(key,
-                 fmt::format("'{}' must have two numbers, for height and width, but is {}", key, tuple_text(pair)));
-    pair.resize(2);
-  }
-  return pair;
-}
 
 double read_typed_number(AttrReader& attrs, const std::array<std::string_view, 3>& keys) {
   attrs.ignore({keys[0], keys[1], keys[2]});
@@ -53,13 +43,6 @@ std::string Span::str() const {
   return text(begin) + ":" + text(end) + (step == 1 ? "" : ":" + std::to_string(step));
 }
 
-Shape flat_unless(const MaybeInt& axis, const Shape& shape) { return axis ? shape : Shape{shape.elements()}; }
-
-Shape raised_to_rank(const Shape& shape, int64_t rank) {
-  if (!shape.has_rank() || shape.rank() >= rank) return shape;
-  return Shape::of_rank(rank - shape.rank(), 1) + shape;
-}
-
 Shape at_least_rank(const Shape& shape, int64_t rank) {
   if (!shape.has_rank() || shape.rank() >= rank) return shape;
   return rank == 3 ? raised_to_rank(shape, 2).inserted(2, 1) : raised_to_rank(shape, rank);
@@ -87,9 +70,5 @@ void deduce_input_size(ShapeContext& ctx) {
   if (surely_equal(others, 0)) return;
   ctx.unify(In(0), data.with(axis, ctx.divide_evenly(total, others, "the output's number of elements")));
 }
-
-std::string tuple_text(const Ints& values) { return fmt::format("({})", fmt::join(values, ", ")); }
-
-std::string axis_text(const MaybeInt& axis) { return axis ? fmt::format("axis {}", *axis) : "flattened"; }
 
 }  // namespace mxviz::mxnet_ops::arrays

@@ -1,7 +1,9 @@
 // Operators that write elements at positions which another array gives.
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
-#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/shapes.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -19,7 +21,8 @@ class ScatterNd : public MxnetOperator {
   void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), In(updates_), Out()}); }
   void lower(Emitter& out) const override {
     const Value base = updates_ == 1 ? out.input(0) : out.filled(out.shape(Out()), 0, output_dtype(out));
-    out.set_output(out.emit("ScatterND", {base, coordinates_last(out, out.input(updates_ + 1)), out.input(updates_)}));
+    out.set_output(
+        out.emit("ScatterND", {base, coordinates_last(Term::input(out, updates_ + 1)), out.input(updates_)}));
   }
 
  private:
@@ -55,9 +58,9 @@ class IndexUpdate : public MxnetOperator {
   void infer_shapes(ShapeContext& ctx) const override { ctx.same_shape({In(0), Out()}); }
   void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), In(2), Out()}); }
   void lower(Emitter& out) const override {
-    const Value indices = out.reshape(out.input(1), raised_to_rank(out.shape(In(1)), 2));
-    const Value updates = out.expand(out.input(2), indexed_shape(out.shape(In(0)), out.shape(indices)));
-    const Value places = coordinates_last(out, indices);
+    const Term indices = Term::input(out, 1).reshape(raised_to_rank(out.shape(In(1)), 2));
+    const Value updates = out.expand(out.input(2), indexed_shape(out.shape(In(0)), indices.shape()));
+    const Value places = coordinates_last(indices);
     if (!adds_) return out.set_output(out.emit("ScatterND", {out.input(0), places, updates}));
     // Runtimes do not add float16 here.
     const DType dtype = output_dtype(out) == DType::float16 ? DType::float32 : output_dtype(out);
@@ -88,14 +91,13 @@ class MaskedAssign : public MxnetOperator {
   }
   void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), In(2), Out()}); }
   void lower(Emitter& out) const override {
-    const Value data = out.input(0);
+    const Term data = Term::input(out);
     const Shape mask = out.shape(In(1));
-    const int64_t trailing = out.rank(data) - first_axis_ - mask.rank();
-    Value value = scalar_ ? out.scalar_like(*scalar_, data) : out.input(2);
-    if (surely_equal(out.shape(value).elements(), 1)) value = out.reshape(value, Shape::scalar());
-    if (out.rank(value) > trailing) Emitter::block("it takes a value of its own for each place that the mask selects");
-    const Value selected = out.reshape(out.cast(out.input(1), DType::boolean), mask + Shape::of_rank(trailing, 1));
-    out.set_output(where(out, selected, value, data));
+    const int64_t trailing = data.rank() - first_axis_ - mask.rank();
+    Term value = scalar_ ? data.constant(*scalar_) : Term::input(out, 2);
+    if (surely_equal(value.shape().elements(), 1)) value = value.reshape(Shape::scalar());
+    if (value.rank() > trailing) Emitter::block("it takes a value of its own for each place that the mask selects");
+    out.set_output(where(Term::input(out, 1).truth().reshape(mask + Shape::of_rank(trailing, 1)), value, data));
   }
 
  private:
@@ -111,10 +113,8 @@ class Retain : public TypedByFirstInput {
 
   void infer_shapes(ShapeContext& ctx) const override { ctx.same_shape({In(0), Out()}); }
   void lower(Emitter& out) const override {
-    const Value data = out.input(0);
-    const Shape shape = out.shape(data), column = Shape::of_rank(shape.rank(), 1).with(0, shape[0]);
-    const Value kept = out.reshape(is_among(out, shape[0], out.input(1)), column);
-    out.set_output(where(out, kept, data, out.scalar_like(0, data)));
+    const Term data = Term::input(out);
+    out.set_output(where(is_among(data.shape()[0], Term::input(out, 1)).along(0, data.rank()), data, 0));
   }
 };
 

@@ -1,7 +1,9 @@
 // Operators whose output has a size that depends on the data.
 #include "mxnet_ops/array/families.h"
-#include "mxnet_ops/array/lowering.h"
-#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/array/rules.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/shapes.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -48,7 +50,7 @@ class AdvancedIndexing : public TypedByFirstInput {
   }
   void lower(Emitter& out) const override {
     if (out.dtype(In(1)) == DType::boolean) return lower_masked(out);
-    out.set_output(gather(out, out.input(0), out.cast(out.input(1), DType::int64), 0));
+    out.set_output(Term::input(out).gather(0, Term::input(out, 1).cast(DType::int64)));
   }
 };
 
@@ -58,12 +60,12 @@ class NonZero : public MxnetOperator {
   Ports ports() const override { return {.inputs = data_inputs("x")}; }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    const Shape data = raised_to_rank(ctx.shape(In(0)), 1);
+    const Shape data = at_least_vector(ctx.shape(In(0)));
     ctx.unify(Out(), Shape{ctx.data_dependent(), data.has_rank() ? data.rank() : Dim()});
   }
   void infer_types(ShapeContext& ctx) const override { ctx.unify(Out(), DType::int64); }
   void lower(Emitter& out) const override {
-    const Value mask = out.reshape(out.cast(out.input(0), DType::boolean), raised_to_rank(out.shape(In(0)), 1));
+    const Value mask = out.reshape(out.cast(out.input(0), DType::boolean), at_least_vector(out.shape(In(0))));
     out.set_output(out.transpose(out.emit("NonZero", {mask}), {1, 0}));
   }
 };
@@ -106,7 +108,7 @@ class Unique : public MxnetOperator {
   // The outputs of ONNX's Unique.
   static constexpr size_t kFirstPlaces = 1, kInverse = 2, kCounts = 3;
 
-  Shape searched(const NodeFacts& facts) const { return raised_to_rank(flat_unless(axis_, facts.shape(In(0))), 1); }
+  Shape searched(const NodeFacts& facts) const { return at_least_vector(flat_unless(axis_, facts.shape(In(0)))); }
 
   MaybeInt axis_;
   std::vector<size_t> extras_;

@@ -5,8 +5,10 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -17,7 +19,6 @@ class Region {
   explicit Region(AttrReader& attrs) {
     const auto begins = attrs.required<MaybeInts>("begin"), ends = attrs.required<MaybeInts>("end");
     MaybeInts steps = attrs.optional_or<MaybeInts>("step", {}).value_or(MaybeInts{});
-    if (!attrs.has("begin") || !attrs.has("end")) return;
     if (steps.empty()) steps.resize(begins.size());
     if (ends.size() != begins.size() || steps.size() != begins.size()) {
       const bool blames_end = ends.size() != begins.size();
@@ -59,7 +60,7 @@ class Slice : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), region_.within(ctx.shape(In(0)))); }
   void lower(Emitter& out) const override {
-    if (!lower_if_empty(out)) out.set_output(slice_spans(out, out.input(0), region_.spans()));
+    if (!lower_if_empty(out)) out.set_output(slice_spans(Term::input(out), region_.spans()));
   }
   std::string detail() const override { return region_.str(); }
 
@@ -84,7 +85,7 @@ class SliceAxis : public MxnetOperator {
     if (lower_if_empty(out)) return;
     std::vector<Span> spans(out.shape(In(0)).axis(axis_));
     spans.push_back(span_);
-    out.set_output(slice_spans(out, out.input(0), spans));
+    out.set_output(slice_spans(Term::input(out), spans));
   }
   std::string detail() const override { return fmt::format("axis {}, {}", axis_, span_.str()); }
 
@@ -124,7 +125,7 @@ class SliceLike : public TypedByFirstInput {
   }
   void lower(Emitter& out) const override {
     const Shape result = out.shape(Out());
-    out.set_output(crop(out, out.input(0), Dims(result.rank(), 0), result));
+    out.set_output(crop(Term::input(out), Dims(result.rank(), 0), result));
   }
   std::string detail() const override { return axes_text(axes_); }
 
@@ -136,8 +137,8 @@ class Crop : public MxnetOperator {
  public:
   explicit Crop(AttrReader& attrs)
       : count_(attrs.num_args()),
-        offset_(read_pair(attrs, "offset")),
-        size_(read_pair(attrs, "h_w")),
+        offset_(read_tuple(attrs, "offset", 2, Ints{0, 0})),
+        size_(read_tuple(attrs, "h_w", 2, Ints{0, 0})),
         is_centred_(attrs.value_or<bool>("center_crop", false)) {
     if (count_ > 2) attrs.reject("num_args", fmt::format("Crop takes one or two inputs, not {}", count_));
   }
@@ -158,11 +159,11 @@ class Crop : public MxnetOperator {
     ctx.unify(Out(), result);
   }
   void infer_types(ShapeContext& ctx) const override {
-    for (const Port port : {In(0), In(1), Out()}) ctx.unify(port, DType::float32);  // MXNet has it for no other
+    unify_all_types(ctx, DType::float32);  // MXNet has it for no other
   }
   void lower(Emitter& out) const override {
     const Shape result = out.shape(Out());
-    out.set_output(crop(out, out.input(0), corner(out.shape(In(0)), result), result));
+    out.set_output(crop(Term::input(out), corner(out.shape(In(0)), result), result));
   }
   std::string detail() const override { return (count_ == 1 ? Shape(size_).str() + " at " : "at ") + place_text(); }
 
@@ -189,13 +190,12 @@ class SliceAssign : public MxnetOperator {
     ctx.unify(In(1), region_.within(ctx.same_shape({In(0), Out()})));
   }
   void lower(Emitter& out) const override {
-    const Value data = out.input(0);
-    const Shape shape = out.shape(data), part = region_.within(shape);
-    if (surely_equal(part.elements(), 0)) return out.set_output(data);
-    const Value updates = scalar_ ? out.filled(part, *scalar_, out.dtype(data)) : out.input(1);
-    const Value places = slice_spans(out, out.reshape(positions(out, shape.elements()), shape), region_.spans());
-    const Shape flat = {part.elements()};
-    out.set_output(overwrite(out, data, out.reshape(places, flat), out.reshape(updates, flat)));
+    const Term data = Term::input(out);
+    const Shape shape = data.shape(), part = region_.within(shape);
+    if (is_empty(part)) return out.set_output(data);
+    const Term updates = scalar_ ? data.filled(part, *scalar_) : Term::input(out, 1);
+    const Term places = slice_spans(positions(out, shape.elements()).reshape(shape), region_.spans()).flat();
+    out.set_output(overwrite(data, places, updates.flat()));
   }
   std::string detail() const override { return region_.str() + (scalar_ ? " = " + shortest_text(*scalar_) : ""); }
 

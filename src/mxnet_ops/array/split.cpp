@@ -2,7 +2,8 @@
 #include <algorithm>
 
 #include "mxnet_ops/array/families.h"
-#include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/axes.h"
+#include "mxnet_ops/shared/loops.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -144,6 +145,7 @@ class SplitAt : public Splitting {
   }
   Values split(Emitter& out, int64_t axis) const override {
     const Dim length = out.shape(In(0))[axis];
+    if (!length.is_number()) unrolled(sections_, "parts whose size is not fixed", /*nodes_each=*/10);
     const Dims sizes = sizes_within(length);
     if (sizes.size() == 1 || surely_equal(length, 0)) return Values(sizes.size(), out.input(0));
     return out.emit("Split", {out.input(0), out.sizes(sizes)}, {{"axis", axis}}, sizes.size());

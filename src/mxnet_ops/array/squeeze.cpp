@@ -2,8 +2,10 @@
 #include <algorithm>
 
 #include "mxnet_ops/array/families.h"
-#include "mxnet_ops/array/lowering.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/array/rules.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/axes.h"
+#include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {

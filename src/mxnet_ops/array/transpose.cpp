@@ -3,7 +3,9 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -67,9 +69,7 @@ Ints moved_axes(int64_t rank, const Ints& sources, const Ints& destinations) {
   const Ints from = distinct_axes(sources, rank), to = distinct_axes(destinations, rank);
   Ints axes(rank, -1);
   for (size_t i = 0; i < from.size(); ++i) axes[to[i]] = from[i];
-  for (const int64_t axis : all_axes(rank)) {
-    if (std::ranges::find(from, axis) == from.end()) *std::ranges::find(axes, -1) = axis;
-  }
+  for (const int64_t axis : other_axes(from, rank)) *std::ranges::find(axes, -1) = axis;
   return axes;
 }
 
@@ -121,17 +121,13 @@ class RollAxis : public Permutation {
 class Rotate90 : public Permutation {
  public:
   explicit Rotate90(AttrReader& attrs)
-      : turns_((attrs.value_or<int64_t>("k", 1) % 4 + 4) % 4), plane_(attrs.required<Ints>("axes")) {
-    if (attrs.has("axes") && plane_.size() != 2) {
-      attrs.reject("axes", fmt::format("'axes' must name two axes, but is {}", tuple_text(plane_)));
-    }
-  }
+      : turns_((attrs.value_or<int64_t>("k", 1) % 4 + 4) % 4), plane_(read_tuple<Ints>(attrs, "axes", 2)) {}
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
     Ints flipped;
     if (turns_ == 2 || turns_ == 3) flipped.push_back(plane_[0]);
     if (turns_ == 1 || turns_ == 2) flipped.push_back(plane_[1]);
-    out.set_output(out.transpose(flip(out, out.input(0), flipped), order(out.rank(out.input(0)))));
+    out.set_output(flip(Term::input(out), flipped).transpose(order(out.rank(out.input(0)))));
   }
   std::string detail() const override { return fmt::format("{}°, {}", turns_ * 90, axes_text(plane_)); }
 
@@ -152,12 +148,12 @@ class Flip : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape data = ctx.same_shape({In(0), Out()});
-    if (!data.has_rank() || !axes_ || surely_equal(data.elements(), 0)) return;
+    if (!data.has_rank() || !axes_ || is_empty(data)) return;
     for (const int64_t axis : *axes_) normal_axis(axis, data.rank());
   }
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    out.set_output(flip(out, out.input(0), axes_.value_or(all_axes(out.rank(out.input(0))))));
+    out.set_output(flip(Term::input(out), axes_.value_or(all_axes(out.rank(out.input(0))))));
   }
   std::string detail() const override { return axes_text(axes_.value_or(Ints{})); }
 
@@ -170,7 +166,7 @@ class Roll : public MxnetOperator {
   explicit Roll(AttrReader& attrs) : shifts_(attrs.required<Ints>("shift")), axes_(attrs.optional<Ints>("axis")) {
     const size_t count = axes_ ? axes_->size() : 1;
     if (shifts_.size() == 1) shifts_.resize(count, int64_t{shifts_[0]});
-    if (attrs.has("shift") && shifts_.size() != count) {
+    if (shifts_.size() != count) {
       attrs.reject("shift", fmt::format("'shift' is {}, but there are {} axes to roll", tuple_text(shifts_), count));
     }
   }
@@ -181,14 +177,14 @@ class Roll : public MxnetOperator {
   }
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    Value data = axes_ ? out.input(0) : input_along(out, std::nullopt);
-    const Shape shape = out.shape(data);
+    Term data = axes_ ? Term::input(out) : Term::input(out).flat();
+    const Shape shape = data.shape();
     const Ints axes = distinct_axes(axes_.value_or(Ints{0}), shape.rank());
     for (size_t i = 0; i < axes.size(); ++i) {
       const int64_t axis = axes[i];
       const Dim cut = -Dim(shifts_[i]) % shape[axis];
       if (surely_equal(cut, 0)) continue;
-      data = out.concat({out.slice(data, axis, cut, shape[axis]), out.slice(data, axis, 0, cut)}, axis);
+      data = join({data.slice(axis, cut, shape[axis]), data.slice(axis, 0, cut)}, axis);
     }
     out.fit_output(data);
   }

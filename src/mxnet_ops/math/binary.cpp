@@ -2,10 +2,11 @@
 #include <numbers>
 
 #include "mxnet_ops/math/families.h"
-#include "mxnet_ops/math/functions.h"
 #include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/functions.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -115,7 +116,7 @@ Term floored_quotient(const Term& a, const Term& b) {
 
 Term angle(const Term& y, const Term& x) {
   const Term turn = where(y < 0, -std::numbers::pi, y.constant(std::numbers::pi));
-  const Term slope = (y / x).apply_in_float32("Atan");
+  const Term slope = emit_layer(y.out(), "Atan", {y / x});
   return where(equal(x, 0), y.apply("Sign") * (std::numbers::pi / 2), where(x < 0, slope + turn, slope));
 }
 

@@ -1,10 +1,7 @@
 // Operators that pass their input on, at most in another dtype.
-#include <algorithm>
 
 #include "mxnet_ops/math/families.h"
-#include "mxnet_ops/math/typing.h"
-#include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/term.h"
+#include "mxnet_ops/shared/dtypes.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {

@@ -1,10 +1,8 @@
 // Operators that answer one question about whole tensors.
-#include <limits>
 
-#include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
-#include "mxnet_ops/math/typing.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/axes.h"
+#include "mxnet_ops/shared/functions.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -63,12 +61,11 @@ class AllFinite : public Check {
 
   void lower(Emitter& out) const override {
     if (!starts_afresh_) Emitter::block("without init_output its result depends on the run before");
-    const auto is_finite = [&](size_t index) {
-      return holds_everywhere(magnitude(Term::input(out, index).ready(Works::in_steps)) <
-                              std::numeric_limits<double>::infinity());
+    const auto passes = [&](size_t index) {
+      return holds_everywhere(is_finite(Term::input(out, index).ready(Works::in_steps)));
     };
-    Term all = is_finite(0);
-    for (size_t index = 1; index < out.input_count(); ++index) all = both(all, is_finite(index));
+    Term all = passes(0);
+    for (size_t index = 1; index < out.input_count(); ++index) all = both(all, passes(index));
     out.fit_output(all);
   }
 

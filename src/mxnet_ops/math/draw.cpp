@@ -1,5 +1,7 @@
 #include "mxnet_ops/math/draw.h"
 
+#include "mxnet_ops/shared/term.h"
+
 namespace mxviz::mxnet_ops::math {
 namespace {
 
@@ -18,19 +20,19 @@ Term uniform_noise(Emitter& out) { return noise(out, "RandomUniform"); }
 Term normal_noise(Emitter& out) { return noise(out, "RandomNormal"); }
 Term exponential_noise(Emitter& out) { return -logarithm(1 - uniform_noise(out)); }
 
-Term draw_uniform(Emitter& out, const std::vector<Term>& low_and_high) {
+Term draw_uniform(Emitter& out, const Terms& low_and_high) {
   const Term width = low_and_high[1] - low_and_high[0];
   return uniform_noise(out) * width + low_and_high[0];
 }
 
-Term draw_normal(Emitter& out, const std::vector<Term>& mean_and_deviation) {
+Term draw_normal(Emitter& out, const Terms& mean_and_deviation) {
   return normal_noise(out) * mean_and_deviation[1] + mean_and_deviation[0];
 }
 
-void lower_draw(Emitter& out, Draw draw, const std::vector<Term>& parameters) {
+void lower_draw(Emitter& out, Draw draw, const Terms& parameters) {
   if (draw == nullptr) Emitter::block("ONNX cannot draw from this distribution");
   if (out.dtype(Out()) == DType::float64) out.caveat(Severity::note, "the numbers are drawn in float32");
-  std::vector<Term> floats;
+  Terms floats;
   floats.reserve(parameters.size());
   for (const Term& parameter : parameters) floats.push_back(parameter.cast(DType::float32));
   out.fit_output(draw(out, floats));

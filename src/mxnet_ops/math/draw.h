@@ -13,10 +13,10 @@ Term normal_noise(Emitter& out);
 Term exponential_noise(Emitter& out);
 
 // Samples a distribution. Its parameters are float32, and broadcast to the output's shape.
-using Draw = Term (*)(Emitter& out, const std::vector<Term>& parameters);
-Term draw_uniform(Emitter& out, const std::vector<Term>& low_and_high);
-Term draw_normal(Emitter& out, const std::vector<Term>& mean_and_deviation);
+using Draw = Term (*)(Emitter& out, const Terms& parameters);
+Term draw_uniform(Emitter& out, const Terms& low_and_high);
+Term draw_normal(Emitter& out, const Terms& mean_and_deviation);
 
-void lower_draw(Emitter& out, Draw draw, const std::vector<Term>& parameters);  // blocks where `draw` is null
+void lower_draw(Emitter& out, Draw draw, const Terms& parameters);  // blocks where `draw` is null
 
 }  // namespace mxviz::mxnet_ops::math

@@ -4,9 +4,8 @@
 #include <algorithm>
 #include <map>
 
-#include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
-#include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -89,7 +88,7 @@ class Einsum : public MxnetOperator {
     const std::map<int64_t, Dim> sizes = largest_sizes(out, *equation);
     Values operands;
     std::vector<std::string> terms;
-    std::vector<Term> factors;
+    Terms factors;
     for (size_t index = 0; index < count_; ++index) {
       const Term input = Term::input(out, index).ready(Works::on_numbers);
       const Labels& labels = equation->inputs[index];

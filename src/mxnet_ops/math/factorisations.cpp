@@ -1,9 +1,9 @@
 // Eigenvalues, singular values and orthogonal factors. ONNX has none, and their signs and order are LAPACK's own.
-#include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
 #include "mxnet_ops/math/linalg.h"
-#include "mxnet_ops/math/settings.h"
-#include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -29,7 +29,8 @@ class Factorisation : public MxnetOperator {
   Ports ports() const override { return {data_inputs(factors_.inputs), numbered_outputs(factors_.outputs.size())}; }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    const Shape matrices = factors_.proportion == Proportion::square ? squares_at(ctx, In(0)) : matrices_at(ctx, In(0));
+    const Shape matrices =
+        factors_.proportion == Proportion::square ? squares_at(ctx, In(0)) : with_rank_at_least(ctx, In(0), 2);
     if (!matrices.has_rank()) return;
     if (factors_.proportion == Proportion::wide && surely_less(matrices[-1], matrices[-2])) {
       ctx.fail("the matrix needs as many columns as rows, but has {} and {}", matrices[-1].str(), matrices[-2].str());

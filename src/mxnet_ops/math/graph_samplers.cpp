@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "mxnet_ops/math/families.h"
-#include "mxnet_ops/math/settings.h"
+#include "mxnet_ops/shared/attributes.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {

@@ -1,55 +1,19 @@
 #include "mxnet_ops/math/linalg.h"
 
-#include <functional>
-
-#include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/loops.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
-
-using State = std::vector<Term>;
-
-State terms_of(Emitter& out, std::span<const Value> values) {
-  State terms;
-  for (const Value value : values) terms.emplace_back(out, value);
-  return terms;
-}
-
-State for_each_column(const Dim& columns, const State& start,
-                      const std::function<State(const Term&, const State&)>& step) {
-  Emitter& out = start.front().out();
-  Values inputs = {out.size(columns), out.scalar(1, DType::boolean)};
-  Emitter::Body body = {.name = "body",
-                        .parameters = {{.shape = Shape::scalar(), .dtype = DType::int64},
-                                       {.shape = Shape::scalar(), .dtype = DType::boolean}}};
-  for (const Term& term : start) {
-    inputs.push_back(term);
-    body.parameters.push_back({.shape = term.shape(), .dtype = term.dtype()});
-  }
-  body.write = [&](const Values& parameters) {
-    Values results = {parameters[1]};
-    for (const Term& term : step({out, parameters[0]}, terms_of(out, std::span(parameters).subspan(2))))
-      results.push_back(term);
-    return results;
-  };
-  State end = terms_of(out, out.emit("Loop", inputs, {}, start.size(), {body}));
-  for (size_t index = 0; index < end.size(); ++index) end[index] = end[index].reshape(start[index].shape());
-  return end;
-}
 
 Term column_of(const Term& matrices, const Term& index) { return matrices.gather(-1, index.unsqueeze(0)); }
 Term row_of(const Term& matrices, const Term& index) { return matrices.gather(-2, index.unsqueeze(0)); }
 
 }  // namespace
 
-Shape matrices_at(const ShapeContext& ctx, Port port) {
-  Shape shape = ctx.shape(port);
-  if (shape.has_rank() && shape.rank() < 2) ctx.fail("a matrix needs at least 2 axes, and {} has fewer", shape.str());
-  return shape;
-}
-
 Shape squares_at(ShapeContext& ctx, Port port) {
-  const Shape shape = matrices_at(ctx, port);
+  const Shape shape = with_rank_at_least(ctx, port, 2);
   if (!shape.has_rank()) return {};
   const Dim side = ctx.same(shape[-2], shape[-1], "the side of a square matrix");
   return ctx.unify(port, shape.with(-2, side).with(-1, side));
@@ -76,7 +40,7 @@ MaybeDType infer_precision(ShapeContext& ctx, Precision precision, std::initiali
 }
 
 Term places_above_diagonal(Emitter& out, const Dim& size) {
-  const Term places = counting(out, size);
+  const Term places = positions(out, size);
   return places - places.unsqueeze(1);
 }
 
@@ -87,8 +51,8 @@ Elimination eliminate(const Term& squares, const Term& right_sides) {
   Emitter& out = squares.out();
   const Shape batch = squares.shape().until(-2);
   const Dim side = squares.shape()[-1];
-  const Term rows = counting(out, side).unsqueeze(1);
-  const auto step = [&](const Term& index, const State& state) {
+  const Term rows = positions(out, side).unsqueeze(1);
+  const auto step = [&](const Term& index, const Terms& state) {
     const Term& before = state[0];
     const Term candidates = where(rows < index, -1, magnitude(column_of(before, index)));
     const Term best = candidates.apply("ArgMax", {}, {{"axis", batch.rank()}});
@@ -98,12 +62,12 @@ Elimination eliminate(const Term& squares, const Term& right_sides) {
     const Term unit_row = pivot_row / where(equal(pivot, 0), 1, pivot);
     const Term swapped = where(is_best, row_of(before, index), before);
     const Term sign = state[1] * pivot.apply("Sign");
-    return State{where(equal(rows, index), unit_row, swapped - column_of(swapped, index) * unit_row),
+    return Terms{where(equal(rows, index), unit_row, swapped - column_of(swapped, index) * unit_row),
                  where(equal(best, index), sign, -sign), state[2] + logarithm(magnitude(pivot))};
   };
-  const auto each = [&](double number) { return Term(out, out.filled(batch + Shape{1, 1}, number, squares.dtype())); };
-  const Term system(out, out.concat({squares, right_sides}, batch.rank() + 1));
-  const State end = for_each_column(side, {system, each(1), each(0)}, step);
+  const Shape one_each = batch + Shape{1, 1};
+  const Terms end =
+      loop(side, {join({squares, right_sides}), squares.filled(one_each, 1), squares.filled(one_each, 0)}, step);
   // The solution for a singular matrix, where MXNet stops, is not finite.
   return {end[0].slice(-1, side, INT64_MAX) / magnitude(end[1]), end[1].reshape(batch), end[2].reshape(batch)};
 }
@@ -115,14 +79,14 @@ Term inverse(const Term& squares) {
 
 // The columns before `index` hold the factor, and the others what remains of the matrix.
 Term cholesky(const Term& squares) {
-  const Term columns = counting(squares.out(), squares.shape()[-1]);
+  const Term columns = positions(squares.out(), squares.shape()[-1]);
   const Term rows = columns.unsqueeze(1);
-  const auto step = [&](const Term& index, const State& state) {
+  const auto step = [&](const Term& index, const Terms& state) {
     const Term column = column_of(state[0], index);
     const Term factor = where(rows < index, 0, column / root(row_of(column, index)));
-    return State{where(equal(columns, index), factor, state[0] - factor * factor.transposed())};
+    return Terms{where(equal(columns, index), factor, state[0] - factor * factor.transposed())};
   };
-  return for_each_column(squares.shape()[-1], {squares}, step).front();
+  return loop(squares.shape()[-1], {squares}, step).front();
 }
 
 }  // namespace mxviz::mxnet_ops::math

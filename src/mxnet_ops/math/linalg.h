@@ -6,8 +6,7 @@
 
 namespace mxviz::mxnet_ops::math {
 
-// The shape of an input, unknown or of at least two axes.
-Shape matrices_at(const ShapeContext& ctx, Port port);
+// The shape of an input, whose last two axes must be equal.
 Shape squares_at(ShapeContext& ctx, Port port);
 
 // How the dtypes of the operators that call LAPACK follow from their inputs.

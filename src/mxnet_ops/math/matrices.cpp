@@ -1,10 +1,10 @@
 // Diagonals and triangles of square matrices, and products with them.
 #include <cmath>
 
-#include "diag/limits.h"
-#include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
 #include "mxnet_ops/math/linalg.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -34,11 +34,9 @@ class MatrixPart : public OnMatrices {
   // Where the triangle's elements are in a flattened square.
   Ints triangle_places(const Emitter& out, const Dim& size) const {
     const int64_t side = out.fixed(size, "the side of the matrix");
-    if (surely_less(limits::kFoldedBytes / sizeof(int64_t), size * size)) {
-      Emitter::block(fmt::format("a table of the places in a matrix of side {} would be too large", side));
-    }
+    const int64_t elements = table_size(out, size * size);
     Ints places;
-    for (int64_t place = 0; place < side * side; ++place) {
+    for (int64_t place = 0; place < elements; ++place) {
       const int64_t above = (place % side) - (place / side);
       if (is_lower_ ? above <= offset_ : above >= offset_) places.push_back(place);
     }
@@ -90,19 +88,18 @@ class MakeFromPart : public MatrixPart {
   void lower(Emitter& out) const override {
     const Term vectors = Term::input(out);
     const Dim side = out.shape(Out())[-1];
-    const auto padded = [&](int64_t zeros) {
-      if (zeros == 0) return vectors;
-      return Term(out, out.concat({vectors, out.filled(vectors.shape().with(-1, zeros), 0, vectors.dtype())}, -1));
+    const auto with_zeros = [&](int64_t count) {
+      return join({vectors, vectors.filled(vectors.shape().with(-1, count), 0)});
     };
     if (!is_triangle()) {
       const Term on_diagonal = equal(places_above_diagonal(out, side), static_cast<double>(offset()));
-      out.set_output(where(on_diagonal, padded(std::abs(offset())).unsqueeze(offset() < 0 ? -2 : -1), 0));
+      out.set_output(where(on_diagonal, with_zeros(std::abs(offset())).unsqueeze(offset() < 0 ? -2 : -1), 0));
       return;
     }
     const Ints places = triangle_places(out, side);
     Ints sources((side * side).number(), std::ssize(places));
     for (int64_t index = 0; index < std::ssize(places); ++index) sources[places[index]] = index;
-    out.fit_output(padded(1).gather(-1, out.ints(sources)));
+    out.fit_output(with_zeros(1).gather(-1, out.ints(sources)));
   }
 
  private:
@@ -119,7 +116,7 @@ class SumLogDiagonal : public OnMatrices {
   explicit SumLogDiagonal(AttrReader& attrs) { attrs.ignore_rest(); }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    ctx.unify(Out(), at_least_vector(matrices_at(ctx, In(0)).until(-2)));
+    ctx.unify(Out(), at_least_vector(with_rank_at_least(ctx, In(0), 2).until(-2)));
   }
   void lower(Emitter& out) const override {
     out.fit_output(logarithm(diagonal(Term::input(out).ready(Works::on_floats))).reduce("ReduceSum", {-1}));
@@ -133,7 +130,7 @@ class Syrk : public OnMatrices {
       : transposes_(attrs.value_or<bool>("transpose", false)), alpha_(attrs.value_or<double>("alpha", 1)) {}
 
   void infer_shapes(ShapeContext& ctx) const override {
-    const Shape matrices = matrices_at(ctx, In(0));
+    const Shape matrices = with_rank_at_least(ctx, In(0), 2);
     if (!matrices.has_rank()) return;
     ctx.unify(Out(), matrices.until(-2) + Shape::of_rank(2, matrices[transposes_ ? -1 : -2]));
   }
@@ -169,7 +166,7 @@ class Triangular : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override {
     ctx.same_shape({In(1), Out()});
-    if (const Shape b = matrices_at(ctx, In(1)); b.has_rank()) {
+    if (const Shape b = with_rank_at_least(ctx, In(1), 2); b.has_rank()) {
       ctx.unify(In(0), b.until(-2) + Shape::of_rank(2, b[on_right_ ? -1 : -2]));
     }
     ctx.unify(Out(), squares_at(ctx, In(0)).with(on_right_ ? -2 : -1, Dim()));

@@ -1,11 +1,13 @@
 // Lengths of vectors and norms of matrices.
 #include <cmath>
 
-#include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
+#include "mxnet_ops/math/reduced_axes.h"
 #include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -14,7 +16,7 @@ class Norm : public MxnetOperator {
  public:
   explicit Norm(AttrReader& attrs)
       : order_(attrs.value_or<int64_t>("ord", 2, {.low = 1, .high = 2})),
-        axes_(Axes::read(attrs, Convention::classic)),
+        axes_(ReducedAxes::read(attrs, Flavour::classic)),
         dtype_(read_result_type(attrs, "out_dtype")) {}
 
   void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), axes_.reduced(ctx.shape(In(0)))); }
@@ -31,7 +33,7 @@ class Norm : public MxnetOperator {
 
  private:
   int64_t order_;
-  Axes axes_;
+  ReducedAxes axes_;
   MaybeDType dtype_;
 };
 
@@ -40,7 +42,7 @@ class NumpyNorm : public MxnetOperator {
  public:
   explicit NumpyNorm(AttrReader& attrs)
       : order_(attrs.value_or<double>("ord", 2)),
-        axes_(Axes::read(attrs, Convention::numpy)),
+        axes_(ReducedAxes::read(attrs, Flavour::numpy)),
         kind_(attrs.value_or<int64_t>("flag", -1)) {}
 
   Ports ports() const override { return {data_inputs("data"), numbered_outputs(4, 3)}; }
@@ -48,7 +50,7 @@ class NumpyNorm : public MxnetOperator {
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape data = ctx.shape(In(0));
     if (!data.has_rank()) return;
-    const Axes axes = axes_for(data.rank());
+    const ReducedAxes axes = axes_for(data.rank());
     if (axes.listed && axes.listed->size() > 2) ctx.fail("a norm is over one axis or two, not {}", axes.str());
     if (axes.listed && axes.listed->size() == 1 && kind_ == kNuclear) ctx.fail("a vector has no nuclear norm");
     ctx.unify(Out(), axes.reduced(data));
@@ -56,13 +58,13 @@ class NumpyNorm : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Term data = Term::input(out).ready(Works::in_steps);
-    const Axes axes = axes_for(data.rank());
+    const ReducedAxes axes = axes_for(data.rank());
     if (is_empty(data.shape())) {
-      out.set_output(out.filled(out.shape(Out()), 0, output_dtype(out)));
+      fill_output(out, 0);
     } else if (kind_ == kFlattened || (kind_ == kFrobenius && axes.of(data.rank()).size() == 2)) {
       out.fit_output(data.rank() == 0
                          ? magnitude(data)
-                         : (kind_ == kFlattened ? Axes{Convention::numpy} : axes).reduce("ReduceL2", data));
+                         : (kind_ == kFlattened ? ReducedAxes{Flavour::numpy} : axes).reduce("ReduceL2", data));
     } else if (axes.listed && axes.listed->size() == 2) {
       out.fit_output(of_matrix(data, distinct_axes(*axes.listed, data.rank())));
     } else {
@@ -78,13 +80,13 @@ class NumpyNorm : public MxnetOperator {
  private:
   static constexpr int64_t kFlattened = -2, kFrobenius = 1, kNuclear = 2;
 
-  Axes axes_for(int64_t rank) const {
-    Axes axes = axes_;
+  ReducedAxes axes_for(int64_t rank) const {
+    ReducedAxes axes = axes_;
     if (!axes.listed && kind_ != kFlattened) axes.listed = rank >= 2 ? Ints{-2, -1} : Ints{-1};
     return axes;
   }
 
-  Term of_vector(const Term& sizes, const Axes& axes) const {
+  Term of_vector(const Term& sizes, const ReducedAxes& axes) const {
     if (std::isinf(order_)) Emitter::block("MXNet does not run a vector norm of infinite order");
     if (order_ == 0) return axes.sum(sizes.apply("Sign"));
     if (order_ == 1) return axes.sum(sizes);
@@ -100,7 +102,7 @@ class NumpyNorm : public MxnetOperator {
   }
 
   double order_;
-  Axes axes_;
+  ReducedAxes axes_;
   int64_t kind_;
 };
 

@@ -1,18 +1,10 @@
 // Differences, polynomials, interpolation and transforms along an axis.
-#include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
-#include "mxnet_ops/math/typing.h"
-#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/loops.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
-
-// For lowerings that write a few nodes for each step.
-int64_t unrolled_steps(int64_t steps) {
-  constexpr int64_t kMostSteps = 256;
-  if (steps > kMostSteps) Emitter::block(fmt::format("it takes {} steps; the limit is {}", steps, kMostSteps));
-  return steps;
-}
 
 Term differences(const Term& data, int64_t axis) {
   const Term later = data.slice(axis, 1, INT64_MAX);
@@ -33,7 +25,8 @@ class Diff : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     Term data = Term::input(out).ready(Works::on_numbers);
-    for (int64_t step = 0; step < unrolled_steps(order_); ++step) data = differences(data, axis_);
+    const int64_t steps = unrolled(order_, "steps", /*nodes_each=*/10);
+    for (int64_t step = 0; step < steps; ++step) data = differences(data, axis_);
     out.fit_output(data);
   }
 
@@ -101,7 +94,8 @@ class Polyval : public MxnetOperator {
   void lower(Emitter& out) const override {
     const Term coefficients = Term::input(out, 0).ready(Works::on_numbers);
     const Term x = Term::input(out, 1).ready(Works::on_numbers);
-    const int64_t count = unrolled_steps(out.fixed(coefficients.shape()[0], "the number of coefficients"));
+    const int64_t count =
+        unrolled(out.fixed(coefficients.shape()[0], "the number of coefficients"), "coefficients", /*nodes_each=*/10);
     Term sum = count == 0 ? x.constant(0) : coefficients.at(0, 0);
     for (int64_t index = 1; index < count; ++index) sum = sum * x + coefficients.at(0, index);
     out.fit_output(sum.expand(x.shape()));

@@ -3,12 +3,14 @@
 
 #include "mxnet_ops/math/draw.h"
 #include "mxnet_ops/math/families.h"
-#include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/shapes.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
 
-using Parameters = const std::vector<Term>&;
+using Parameters = const Terms&;
 
 std::vector<InputPort> parameter_inputs(size_t count) {
   std::vector<InputPort> inputs = data_inputs("input1 input2");
@@ -40,9 +42,7 @@ class SampleSize {
     for (size_t index = 0; index < ctx.input_count(); ++index)
       parameters = ctx.broadcast(parameters, ctx.shape(In(index)));
     if (is_prefix_ || !shape_.has_rank()) return or_scalar() + parameters;
-    if (surely_different(ctx.broadcast(parameters, shape_), shape_)) {
-      ctx.fail("parameters of {} do not broadcast to the size {}", parameters.str(), shape_.str());
-    }
+    require_broadcast(ctx, parameters, shape_);
     return shape_;
   }
 
@@ -70,8 +70,7 @@ class NumpySampler : public MxnetOperator {
       parameters_.push_back(distribution.fallback ? attrs.optional_or<double>(key, *distribution.fallback)
                                                   : attrs.optional<double>(key));
     }
-    if (distribution.has_dtype)
-      dtype_ = read_dtype(attrs, "dtype", {"None", "float16", "float32", "float64"}, "float32");
+    if (distribution.has_dtype) dtype_ = read_float_type(attrs, "float32");
   }
 
   // Bernoulli's distribution, whose one parameter has two forms.
@@ -100,7 +99,7 @@ class NumpySampler : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    std::vector<Term> parameters;
+    Terms parameters;
     parameters.reserve(parameters_.size());
     size_t next_input = 0;
     for (const std::optional<double>& number : parameters_) {

@@ -1,8 +1,9 @@
 // Products that sum over nothing: Kronecker's, Khatri and Rao's, and the cross product.
-#include <algorithm>
+#include <array>
 
-#include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
+#include "mxnet_ops/shared/shapes.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -35,8 +36,7 @@ class Kron : public MxnetOperator {
 
  private:
   static Shape aligned(const NodeFacts& facts, size_t input) {
-    const int64_t rank = std::max(facts.shape(In(0)).rank(), facts.shape(In(1)).rank());
-    return Shape::of_rank(rank - facts.shape(In(input)).rank(), 1) + facts.shape(In(input));
+    return raised_to_rank(facts.shape(In(input)), facts.shape(In(1 - input)).rank());
   }
 };
 

@@ -3,8 +3,7 @@
 #include <limits>
 
 #include "mxnet_ops/math/families.h"
-#include "mxnet_ops/math/typing.h"
-#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
@@ -35,8 +34,7 @@ class Clip : public Elementwise {
       const Term x = data.ready(Works::in_steps);
       return where(x > as_float32(high_), as_float32(high_), larger(x, as_float32(low_)));
     }
-    const Term x = data.ready(Works::on_numbers);
-    return x.apply("Clip", {x.constant(as_float32(low_)), x.constant(as_float32(high_))});
+    return clipped(data.ready(Works::on_numbers), as_float32(low_), as_float32(high_));
   }
 
   double low_, high_;
@@ -52,7 +50,7 @@ class HardSigmoid : public Elementwise {
   Term formula(const Term& data) const override {
     const Term x = data.ready(Works::on_floats);
     if (x.dtype() != DType::float64) return x.apply("HardSigmoid", {}, {{"alpha", alpha_}, {"beta", beta_}});
-    return (x * as_float32(alpha_) + as_float32(beta_)).apply("Clip", {x.constant(0), x.constant(1)});
+    return clipped(x * as_float32(alpha_) + as_float32(beta_), 0, 1);
   }
 
   double alpha_, beta_;
@@ -97,7 +95,7 @@ class DivSqrtDim : public Elementwise {
 
  private:
   Term formula(const Term& data) const override {
-    const Term width(data.out(), data.out().size(data.shape()[data.rank() - 1]));
+    const Term width = Term::integer(data.out(), data.shape()[-1]);
     const Term x = data.ready(Works::on_numbers);
     return x / root(width.cast(x.dtype() == DType::float64 ? DType::float64 : DType::float32)).cast(x.dtype());
   }
@@ -137,15 +135,9 @@ class NanToNum : public Elementwise {
   }
 
  private:
-  static double largest(DType dtype) {
-    constexpr double kLargestHalf = 65504;
-    if (dtype == DType::float16) return kLargestHalf;
-    return dtype == DType::float64 ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max();
-  }
-
   Term formula(const Term& data) const override {
     if (!is_float(data.dtype())) return data;
-    const double limit = largest(data.dtype());
+    const double limit = largest_of(data.dtype());
     const Term x = where(is_nan(data), nan_, data);
     return where(x > limit, highest_.value_or(limit), where(x < -limit, lowest_.value_or(-limit), x));
   }
@@ -178,7 +170,7 @@ class Where : public MxnetOperator {
   void lower(Emitter& out) const override {
     const Term x = Term::input(out, 1);
     Term condition = Term::input(out, 0).truth();
-    if (condition.rank() < x.rank()) condition = condition.reshape(condition.shape() + Shape::of_rank(x.rank() - 1, 1));
+    if (condition.rank() < x.rank()) condition = condition.along(0, x.rank());
     out.set_output(where(condition, x, Term::input(out, 2)));
   }
 };

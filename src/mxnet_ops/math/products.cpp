@@ -1,9 +1,7 @@
 // Products that sum over axes of two tensors.
-#include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
-#include "mxnet_ops/math/typing.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -36,7 +34,7 @@ Dim pair_up(ShapeContext& ctx, int64_t a, int64_t b, std::string_view what) {
 // ONNX Runtime's MatMul does not take every empty operand.
 bool lowered_as_zeros(Emitter& out) {
   if (!is_empty(out.shape(In(0))) && !is_empty(out.shape(In(1)))) return false;
-  out.set_output(out.filled(out.shape(Out()), 0, output_dtype(out)));
+  fill_output(out, 0);
   return true;
 }
 
@@ -69,8 +67,8 @@ class Contraction : public MxnetOperator {
       out.fit_output(a.reshape(rows + Shape::of_rank(columns.rank(), 1)) * b);
       return;
     }
-    const Dim inner = sizes_at(a.shape(), in_a).elements();
-    a = a.transpose(joined(other_axes(in_a, a.rank()), in_a)).reshape(rows + Shape{inner});
+    const Dim inner = a.shape().permuted(in_a).elements();
+    a = a.transpose(moved_last(in_a, a.rank())).reshape(rows + Shape{inner});
     b = b.transpose(joined(in_b, other_axes(in_b, b.rank())));
     out.fit_output(matmul(a, b.reshape(columns.rank() == 0 ? Shape{inner} : Shape{inner, columns.elements()})));
   }
@@ -91,7 +89,7 @@ class Contraction : public MxnetOperator {
     const Pairs given = pairs(rank_a, rank_b);
     return {distinct_axes(given.a, rank_a), distinct_axes(given.b, rank_b)};
   }
-  static Shape others(const Shape& shape, const Ints& axes) { return sizes_at(shape, other_axes(axes, shape.rank())); }
+  static Shape others(const Shape& shape, const Ints& axes) { return shape.permuted(other_axes(axes, shape.rank())); }
 };
 
 class Dot : public Contraction {
@@ -145,10 +143,7 @@ class TensordotOfEnds : public Contraction {
     if (count_ > std::min(rank_a, rank_b)) {
       throw Fault("shape", fmt::format("it sums over {} axes, but the inputs have {} and {}", count_, rank_a, rank_b));
     }
-    const Ints first = all_axes(count_);
-    Ints last = first;
-    for (int64_t& axis : last) axis -= count_;
-    return {last, first};
+    return {axes_between(-count_, 0), all_axes(count_)};
   }
 
   int64_t count_;

@@ -1,9 +1,11 @@
 // Sums, products, extremes and truth values over axes.
-#include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
+#include "mxnet_ops/math/reduced_axes.h"
 #include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -31,8 +33,8 @@ void note_nan_order(const Term& data) {
 
 class Reduction : public MxnetOperator {
  public:
-  Reduction(AttrReader& attrs, Fold fold, Convention convention) : fold_(fold), axes_(Axes::read(attrs, convention)) {
-    if (convention == Convention::classic) {
+  Reduction(AttrReader& attrs, Fold fold, Flavour flavour) : fold_(fold), axes_(ReducedAxes::read(attrs, flavour)) {
+    if (flavour == Flavour::classic) {
       axes_.exclude = attrs.value_or<bool>("exclude", false);
     } else if (!is_logical(fold)) {
       has_initial_ = attrs.optional<double>("initial").has_value();
@@ -58,7 +60,7 @@ class Reduction : public MxnetOperator {
     const Term data = Term::input(out);
     if (is_extreme(fold_)) note_nan_order(data);
     if (is_empty(data.shape())) {  // even its product and mean are 0
-      out.set_output(out.filled(out.shape(Out()), fold_ == Fold::all ? 1 : 0, output_dtype(out)));
+      fill_output(out, fold_ == Fold::all ? 1 : 0);
     } else {
       out.fit_output(
           folded(is_logical(fold_) ? data.truth().cast(DType::int32) : accumulating(data, output_dtype(out))));
@@ -68,7 +70,7 @@ class Reduction : public MxnetOperator {
   std::string detail() const override { return axes_.str(); }
 
  private:
-  bool is_classic() const { return axes_.convention == Convention::classic; }
+  bool is_classic() const { return axes_.flavour == Flavour::classic; }
 
   MaybeDType stated_type(MaybeDType input) const {
     if (is_logical(fold_)) return DType::boolean;
@@ -109,7 +111,7 @@ class Reduction : public MxnetOperator {
   }
 
   Fold fold_;
-  Axes axes_;
+  ReducedAxes axes_;
   MaybeDType dtype_;
   bool has_initial_ = false;
 };
@@ -117,13 +119,12 @@ class Reduction : public MxnetOperator {
 // The index of an extreme. Classic operators give it in the dtype of the data.
 class Search : public MxnetOperator {
  public:
-  Search(AttrReader& attrs, const char* op, Convention convention)
-      : op_(op), axes_(Axes::read_one(attrs, convention)) {}
-  explicit Search(AttrReader& attrs) : op_("ArgMax"), axes_{Convention::classic, Ints{1}} { attrs.ignore_rest(); }
+  Search(AttrReader& attrs, const char* op, Flavour flavour) : op_(op), axes_(ReducedAxes::read_one(attrs, flavour)) {}
+  explicit Search(AttrReader& attrs) : op_("ArgMax"), axes_{Flavour::classic, Ints{1}} { attrs.ignore_rest(); }
 
   void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), axes_.reduced(ctx.shape(In(0)))); }
   void infer_types(ShapeContext& ctx) const override {
-    infer_stated_or_same(ctx, axes_.convention == Convention::numpy ? MaybeDType(DType::int64) : std::nullopt);
+    infer_stated_or_same(ctx, axes_.flavour == Flavour::numpy ? MaybeDType(DType::int64) : std::nullopt);
   }
 
   void lower(Emitter& out) const override {
@@ -132,7 +133,7 @@ class Search : public MxnetOperator {
     if (surely_equal(axes_.count(data.shape()), 0))
       Emitter::block("it searches an empty axis, which MXNet refuses to run");
     if (is_empty(data.shape())) {
-      out.set_output(out.filled(out.shape(Out()), 0, output_dtype(out)));
+      fill_output(out, 0);
     } else if (axes_.listed && data.rank() > 1) {
       out.fit_output(data.apply(op_, {}, {{"axis", axes_.of(data.rank()).front()}, {"keepdims", axes_.keep}}));
     } else {
@@ -144,7 +145,7 @@ class Search : public MxnetOperator {
 
  private:
   const char* op_;
-  Axes axes_;
+  ReducedAxes axes_;
 };
 
 class RunningSum : public MxnetOperator {
@@ -172,7 +173,7 @@ class RunningSum : public MxnetOperator {
     out.fit_output(data.apply("CumSum", {out.size(normal_axis(axis_.value_or(0), data.rank()))}));
   }
 
-  std::string detail() const override { return axis_ ? fmt::format("axis {}", *axis_) : "flattened"; }
+  std::string detail() const override { return axis_text(axis_); }
 
  private:
   std::optional<int64_t> axis_;
@@ -183,32 +184,30 @@ class Trace : public MxnetOperator {
  public:
   explicit Trace(AttrReader& attrs)
       : offset_(attrs.value_or<int64_t>("offset", 0)),
-        axes_{Convention::numpy, Ints{attrs.value_or<int64_t>("axis1", 0), attrs.value_or<int64_t>("axis2", 1)}} {}
+        axes_{Flavour::numpy, Ints{attrs.value_or<int64_t>("axis1", 0), attrs.value_or<int64_t>("axis2", 1)}} {}
 
   void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), axes_.reduced(ctx.shape(In(0)))); }
 
   void lower(Emitter& out) const override {
     const Term data = Term::input(out).ready(Works::on_numbers);
-    const Ints plane = distinct_axes(axes_.listed.value_or(Ints{}), data.rank());
-    const Term entries = diagonal(data.transpose(joined(other_axes(plane, data.rank()), plane)), offset_);
-    out.fit_output(is_empty(entries.shape()) ? out.filled(out.shape(Out()), 0, data.dtype())
-                                             : Value(entries.reduce("ReduceSum", {-1})));
+    const Term entries = diagonal(data.transpose(moved_last(*axes_.listed, data.rank())), offset_);
+    if (is_empty(entries.shape())) return fill_output(out, 0);
+    out.fit_output(entries.reduce("ReduceSum", {-1}));
   }
 
   std::string detail() const override { return axes_.str(); }
 
  private:
   int64_t offset_;
-  Axes axes_;
+  ReducedAxes axes_;
 };
 
 }  // namespace
 
 void add_reductions(Catalogue& catalogue) {
   const auto add = [&](Fold fold, std::string_view classic, std::initializer_list<std::string_view> numpy = {}) {
-    if (!classic.empty()) catalogue.add<Reduction>(classic, Family::reduction, fold, Convention::classic);
-    for (const std::string_view names : numpy)
-      catalogue.add<Reduction>(names, Family::reduction, fold, Convention::numpy);
+    if (!classic.empty()) catalogue.add<Reduction>(classic, Family::reduction, fold, Flavour::classic);
+    for (const std::string_view names : numpy) catalogue.add<Reduction>(names, Family::reduction, fold, Flavour::numpy);
   };
   add(Fold::sum, "sum sum_axis _sparse_sum", {"_np_sum", "_npi_sum"});
   add(Fold::mean, "mean _sparse_mean", {"_npi_mean"});
@@ -221,10 +220,10 @@ void add_reductions(Catalogue& catalogue) {
   add(Fold::all, "", {"_np_all", "_npi_all"});
   add(Fold::any, "", {"_np_any _np_sometrue", "_npi_any"});
 
-  catalogue.add<Search>("argmax", Family::reduction, "ArgMax", Convention::classic);
-  catalogue.add<Search>("argmin", Family::reduction, "ArgMin", Convention::classic);
-  catalogue.add<Search>("_npi_argmax", Family::reduction, "ArgMax", Convention::numpy);
-  catalogue.add<Search>("_npi_argmin", Family::reduction, "ArgMin", Convention::numpy);
+  catalogue.add<Search>("argmax", Family::reduction, "ArgMax", Flavour::classic);
+  catalogue.add<Search>("argmin", Family::reduction, "ArgMin", Flavour::classic);
+  catalogue.add<Search>("_npi_argmax", Family::reduction, "ArgMax", Flavour::numpy);
+  catalogue.add<Search>("_npi_argmin", Family::reduction, "ArgMin", Flavour::numpy);
   catalogue.add<Search>("argmax_channel", Family::reduction);
   catalogue.add<RunningSum>("_np_cumsum cumsum", Family::reduction);
   catalogue.add<RunningSum>("_npi_cumsum", Family::reduction);

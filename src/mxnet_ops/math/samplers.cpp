@@ -1,10 +1,12 @@
 // The classic random operators, and the densities of their distributions.
 #include <fmt/ranges.h>
 
-#include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/draw.h"
 #include "mxnet_ops/math/families.h"
-#include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/shapes.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -15,10 +17,6 @@ struct Distribution {
   std::string_view inputs;                                      // the same parameters, as tensors
   Draw draw = nullptr;
 };
-
-MaybeDType read_float_type(AttrReader& attrs) {
-  return read_dtype(attrs, "dtype", {"None", "float16", "float32", "float64"});
-}
 
 // The axes that are added for the draws from each distribution.
 Shape read_draws(AttrReader& attrs) {
@@ -58,7 +56,7 @@ class Sampler : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    std::vector<Term> parameters;
+    Terms parameters;
     for (const double number : parameters_) parameters.emplace_back(out, out.scalar(number, DType::float32));
     lower_draw(out, draw_, parameters);
   }
@@ -97,7 +95,7 @@ class SamplerOfEach : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    std::vector<Term> parameters;
+    Terms parameters;
     for (const Value input : out.inputs()) {
       parameters.push_back(Term(out, input).reshape(out.shape(input) + Shape::of_rank(draws_.rank(), 1)));
     }
@@ -128,7 +126,8 @@ class RandomIntegers : public MxnetOperator {
   void lower(Emitter& out) const override {
     constexpr int64_t kMostChoices = 1 << 16;  // beyond this, float32's steps would favour some
     const int64_t choices = (Dim(high_) - low_).number();
-    if (choices > kMostChoices) Emitter::block(fmt::format("ONNX cannot draw evenly from {} whole numbers", choices));
+    if (choices < 1 || choices > kMostChoices)
+      Emitter::block(fmt::format("ONNX cannot draw evenly from {} whole numbers", choices));
     const Term steps = (uniform_noise(out) * static_cast<double>(choices)).cast(DType::int64);
     out.fit_output(smaller(steps, steps.size(choices - 1)) + steps.size(low_));
   }
@@ -254,7 +253,7 @@ void add_distribution(Catalogue& catalogue, const Distribution& distribution, st
                          false);
 }
 
-Term draw_at_rate(Emitter& out, const std::vector<Term>& rate) { return exponential_noise(out) / rate[0]; }
+Term draw_at_rate(Emitter& out, const Terms& rate) { return exponential_noise(out) / rate[0]; }
 
 }  // namespace
 

@@ -1,10 +1,9 @@
 // Inverses, determinants and linear systems.
-#include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
 #include "mxnet_ops/math/linalg.h"
-#include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -15,8 +14,7 @@ class Solver : public MxnetOperator {
   void lower(Emitter& out) const override {
     const DType dtype = output_dtype(out);
     if (!is_float(dtype)) Emitter::block(fmt::format("MXNet does not run it on {}", name_of(dtype)));
-    const bool is_void = is_empty(out.shape(Out()));
-    out.fit_output(is_void ? out.filled(out.shape(Out()), 0, dtype) : Value(result(Term::input(out).cast(dtype))));
+    if (!lower_if_empty(out)) out.fit_output(result(Term::input(out).cast(dtype)));
   }
 
  private:
@@ -117,10 +115,7 @@ class TensorSolve : public Solver {
   void infer_types(ShapeContext& ctx) const override { infer_precision(ctx, Precision::widened, {In(0), In(1)}); }
 
  private:
-  Ints order(int64_t rank) const {
-    const Ints last = rank == 0 ? Ints{} : distinct_axes(last_axes_, rank);
-    return joined(other_axes(last, rank), last);
-  }
+  Ints order(int64_t rank) const { return rank == 0 ? Ints{} : moved_last(last_axes_, rank); }
 
   Term result(const Term& a) const override {
     const Term b = Term::input(a.out(), 1).cast(a.dtype());
@@ -155,8 +150,7 @@ class Determinant : public MxnetOperator {
   void lower(Emitter& out) const override {
     const Term squares = Term::input(out);
     if (is_empty(out.shape(Out()))) {
-      for (size_t index = 0; index < results_; ++index)
-        out.set_output(index, out.filled(out.shape(Out()), 0, squares.dtype()));
+      for (size_t index = 0; index < results_; ++index) fill_output(out, 0, index);
     } else if (is_empty(squares.shape())) {
       Emitter::block("MXNet leaves the determinant of an empty matrix undefined");
     } else if (results_ == 1 && squares.dtype() == DType::float32) {  // ONNX Runtime has Det in no other dtype

@@ -1,19 +1,15 @@
 // Moments, averages, percentiles and histograms.
-#include "mxnet_ops/math/axes.h"
 #include "mxnet_ops/math/families.h"
-#include "mxnet_ops/math/functions.h"
+#include "mxnet_ops/math/reduced_axes.h"
 #include "mxnet_ops/math/typing.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/functions.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
-
-Term float_input(Emitter& out, size_t index = 0) {
-  const Term data = Term::input(out, index);
-  if (!is_float(data.dtype())) Emitter::block(fmt::format("MXNet rounds each step of it to {}", name_of(data.dtype())));
-  return data.ready(Works::in_steps);
-}
 
 Term squared_deviations(const Term& data, const Term& mean) {
   const Term deviations = data - mean;
@@ -22,7 +18,7 @@ Term squared_deviations(const Term& data, const Term& mean) {
 
 class Moments : public MxnetOperator {
  public:
-  explicit Moments(AttrReader& attrs) : axes_(Axes::read(attrs, Convention::classic, "axes")) {
+  explicit Moments(AttrReader& attrs) : axes_(ReducedAxes::read(attrs, Flavour::classic, "axes")) {
     if (!axes_.listed) attrs.reject("axes", "no axes are given", "list the axes to take the moments over");
   }
 
@@ -43,14 +39,14 @@ class Moments : public MxnetOperator {
   std::string detail() const override { return axes_.str(); }
 
  private:
-  Axes axes_;
+  ReducedAxes axes_;
 };
 
 class Spread : public MxnetOperator {
  public:
   Spread(AttrReader& attrs, bool takes_root)
       : takes_root_(takes_root),
-        axes_(Axes::read(attrs, Convention::numpy)),
+        axes_(ReducedAxes::read(attrs, Flavour::numpy)),
         dtype_(read_result_type(attrs)),
         correction_(attrs.value_or<int64_t>("ddof", 0)) {}
 
@@ -82,7 +78,7 @@ class Spread : public MxnetOperator {
 
  private:
   bool takes_root_;
-  Axes axes_;
+  ReducedAxes axes_;
   MaybeDType dtype_;
   int64_t correction_;
 };
@@ -91,7 +87,7 @@ class Spread : public MxnetOperator {
 class Average : public MxnetOperator {
  public:
   explicit Average(AttrReader& attrs)
-      : axes_{Convention::numpy, attrs.optional<Ints>("axis")},
+      : axes_{Flavour::numpy, attrs.optional<Ints>("axis")},
         returns_total_(attrs.value_or<bool>("returned", false)),
         weighted_(attrs.value_or<bool>("weighted", true)) {}
 
@@ -127,8 +123,7 @@ class Average : public MxnetOperator {
     Term weights = float_input(out, 1);
     const bool is_line = weights.rank() != data.rank();
     const Term total = is_line ? weights.reduce("ReduceSum", {0}) : axes_.sum(weights);
-    if (is_line)
-      weights = weights.reshape(Shape::of_rank(data.rank(), 1).with(axes_.of(data.rank()).front(), weights.shape()[0]));
+    if (is_line) weights = weights.along(axes_.of(data.rank()).front(), data.rank());
     out.fit_output(0, axes_.sum(data * weights) / total);
     out.fit_output(1, total);
   }
@@ -136,14 +131,14 @@ class Average : public MxnetOperator {
   std::string detail() const override { return axes_.str(); }
 
  private:
-  Axes axes_;
+  ReducedAxes axes_;
   bool returns_total_, weighted_;
 };
 
 class Percentile : public MxnetOperator {
  public:
   explicit Percentile(AttrReader& attrs)
-      : axes_(Axes::read(attrs, Convention::numpy)),
+      : axes_(ReducedAxes::read(attrs, Flavour::numpy)),
         between_(attrs.choice("interpolation", {"linear", "lower", "higher", "midpoint", "nearest"}, "linear")),
         percent_(attrs.optional<double>("q_scalar")) {}
 
@@ -165,8 +160,8 @@ class Percentile : public MxnetOperator {
     const Ints others = other_axes(axes, data.rank());
     const Dim count = axes_.count(data.shape());
     if (is_empty(data.shape())) Emitter::block("its input is empty");
-    const Term lines = data.transpose(joined(axes, others)).reshape(Shape{count} + sizes_at(data.shape(), others));
-    const Term sorted(out, out.emit("TopK", {lines, out.sizes({count})}, {{"axis", 0}, {"largest", 0}}, 2).front());
+    const Term lines = data.transpose(joined(axes, others)).reshape(Shape{count} + data.shape().permuted(others));
+    const Term sorted = first_in_order(lines, 0, count, Order::ascending).values;
 
     const Term percent = percent_ ? Term(out, out.scalar(*percent_, DType::float64)) : float_input(out, 1);
     const Term place = snapped((percent * percent.size(count - 1) / 100).cast(DType::float32));
@@ -190,7 +185,7 @@ class Percentile : public MxnetOperator {
     return between_ == "midpoint" ? (place.apply("Floor") + place.apply("Ceil")) / 2 : place;
   }
 
-  Axes axes_;
+  ReducedAxes axes_;
   std::string between_;
   std::optional<double> percent_;
 };
@@ -224,7 +219,7 @@ class Histogram : public MxnetOperator {
     const Term edges = given.cast(data.dtype());
     const Dim bins = edges.shape()[0] - 1;
     const Term ends = edges.slice(0, 1, bins + 1);
-    const Term is_last = equal(counting(out, bins), Term(out, out.size(bins - 1)));
+    const Term is_last = equal(positions(out, bins), Term::integer(out, bins - 1));
     const Term inside = both(data >= edges.slice(0, 0, bins), either(data < ends, both(is_last, equal(data, ends))));
     out.set_output(0, inside.cast(DType::int64).reduce("ReduceSum", {0}));
     out.set_output(1, given);
@@ -236,7 +231,7 @@ class Histogram : public MxnetOperator {
   Term even_edges(Emitter& out) const {
     const double margin = range_[0] == range_[1] ? 0.5 : 0;
     const Dim edges = out.shape(Out(1))[0];
-    const Term index = counting(out, edges).cast(DType::float64);
+    const Term index = positions(out, edges).cast(DType::float64);
     const Term bins = index.size(edges - 1);
     return (index * (range_[1] + margin) + (bins - index) * (range_[0] - margin)) / bins;
   }

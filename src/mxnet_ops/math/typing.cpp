@@ -1,6 +1,7 @@
 #include "mxnet_ops/math/typing.h"
 
-#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/dtypes.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -90,26 +91,6 @@ DType TypeRule::working_type(const Emitter& out) const {
   const DType first = out.dtype(out.input(0));
   if (out.has(In(1))) return promote(first, out.dtype(out.input(1)), mxnet2);
   return is_integer(first) && !whole_scalar ? DType::float64 : first;
-}
-
-void infer_stated_or_same(ShapeContext& ctx, MaybeDType stated) {
-  if (stated) {
-    ctx.unify(Out(), stated);
-  } else {
-    ctx.same_type({In(0), Out()});
-  }
-}
-
-void require_type(MaybeDType dtype, bool (*allowed)(DType), std::string_view wanted) {
-  if (dtype && !allowed(*dtype)) {
-    throw Fault("dtype", fmt::format("the dtype is {}, but must be {}", name_of(*dtype), wanted),
-                "put a Cast before it, or give the input another --dtype");
-  }
-}
-
-MaybeDType read_dtype(AttrReader& attrs, std::string_view key, std::initializer_list<std::string_view> words,
-                      std::string_view fallback) {
-  return dtype_named(attrs.choice(key, words, fallback));
 }
 
 MaybeDType read_result_type(AttrReader& attrs, std::string_view key) {

@@ -1,7 +1,6 @@
 // How the dtype of a result follows from those of its operands.
 #pragma once
 
-#include <initializer_list>
 #include <string_view>
 
 #include "mxnet_ops/definition.h"
@@ -31,13 +30,6 @@ struct TypeRule {
   DType working_type(const Emitter& out) const;  // what the operands are converted to
 };
 
-// `stated` if there is one, else the input's dtype, in both directions.
-void infer_stated_or_same(ShapeContext& ctx, MaybeDType stated);
-// Throws Fault when `dtype` is known and not `allowed`. `wanted` says what is: "a float".
-void require_type(MaybeDType dtype, bool (*allowed)(DType), std::string_view wanted);
-// A dtype attribute that takes only `words`. Nothing for "None".
-MaybeDType read_dtype(AttrReader& attrs, std::string_view key, std::initializer_list<std::string_view> words,
-                      std::string_view fallback = "None");
 // The `dtype` of NumPy's statistics.
 MaybeDType read_result_type(AttrReader& attrs, std::string_view key = "dtype");
 

@@ -1,12 +1,12 @@
 // Functions of one element that have no attributes.
 #include <functional>
-#include <limits>
 #include <numbers>
 
 #include "mxnet_ops/math/families.h"
-#include "mxnet_ops/math/functions.h"
 #include "mxnet_ops/math/typing.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/functions.h"
+#include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -38,7 +38,7 @@ UnaryFormula on_floats(const char* op) {
   return [op](const Term& x) { return x.ready(Works::on_floats).apply(op); };
 }
 UnaryFormula on_float32(const char* op) {
-  return [op](const Term& x) { return x.ready(Works::on_floats).apply_in_float32(op); };
+  return [op](const Term& x) { return emit_layer(x.out(), op, {x.ready(Works::on_floats)}); };
 }
 UnaryFormula in_steps(Term (*formula)(const Term&)) {
   return [formula](const Term& x) { return formula(x.ready(Works::in_steps)); };
@@ -73,7 +73,6 @@ Term soft_sign(const Term& x) {
 Term reciprocal_root(const Term& x) { return root(x.ready(Works::on_floats)).apply("Reciprocal"); }
 Term negated_truth(const Term& x) { return !x.truth(); }
 Term inverted_bits(const Term& x) { return x.dtype() == DType::boolean ? !x : -1 - x.ready(Works::on_numbers); }
-Term is_finite(const Term& x) { return magnitude(x) < std::numeric_limits<double>::infinity(); }
 
 struct UnaryRow {
   std::string_view classic, numpy;  // either may be empty
@@ -151,8 +150,8 @@ std::vector<UnaryRow> activation_rows() {
       {"_npx_sigmoid", "", on_floats("Sigmoid")},
       {"tanh _sparse_tanh", "_npi_tanh", on_floats("Tanh")},
       {"softsign _npx_softsign", "", soft_sign},
-      {"log_sigmoid _sparse_log_sigmoid", "", in_steps([](const Term& x) { return -softplus(-x); })},
-      {"mish _sparse_mish", "", in_steps([](const Term& x) { return x * softplus(x).apply("Tanh"); })},
+      {"log_sigmoid _sparse_log_sigmoid", "", in_steps(log_sigmoid)},
+      {"mish _sparse_mish", "", in_steps(mish)},
   };
 }
 

@@ -4,8 +4,9 @@
 
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/functions.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -32,8 +33,7 @@ constexpr std::array kNonlinearities = std::to_array<Nonlinearity>({
 });
 
 const Nonlinearity& nonlinearity(std::string_view act_type) {
-  const auto* found = std::ranges::find(kNonlinearities, act_type, &Nonlinearity::act_type);
-  return found == kNonlinearities.end() ? kNonlinearities.front() : *found;
+  return *std::ranges::find(kNonlinearities, act_type, &Nonlinearity::act_type);
 }
 
 class Activation final : public MxnetOperator {
@@ -45,14 +45,9 @@ class Activation final : public MxnetOperator {
   void infer_shapes(ShapeContext& ctx) const override { ctx.all_same_shape(); }
 
   void lower(Emitter& out) const override {
-    const Value data = out.input(0);
-    if (kind_.act_type == "log_sigmoid") {
-      out.set_output(out.emit("Neg", {emit_layer(out, "Softplus", {out.emit("Neg", {data})})}));
-    } else if (kind_.act_type == "mish") {
-      out.set_output(out.emit("Mul", {data, out.emit("Tanh", {emit_layer(out, "Softplus", {data})})}));
-    } else {
-      out.set_output(emit_layer(out, kind_.onnx, {data}));
-    }
+    if (kind_.act_type == "log_sigmoid") return out.set_output(log_sigmoid(Term::input(out)));
+    if (kind_.act_type == "mish") return out.set_output(mish(Term::input(out)));
+    out.set_output(emit_layer(out, kind_.onnx, {out.input(0)}));
   }
 
   std::string title() const override { return std::string(kind_.title); }
@@ -110,15 +105,14 @@ class LeakyRelu final : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Value data = out.input(0);
-    if (is("gelu")) return out.set_output(gelu(out, data));
+    if (is("gelu")) return out.set_output(gelu({out, data}));
     Values inputs = {data};
-    if (is("prelu"))
-      inputs.push_back(out.reshape(out.input(1), aligned_slopes(ranked_input(out, 1), ranked_input(out, 0))));
+    if (is("prelu")) inputs.push_back(out.reshape(out.input(1), aligned_slopes(out.shape(In(1)), out.shape(In(0)))));
     out.set_output(emit_layer(out, kind_.onnx, inputs, has_slope() ? Attributes{{"alpha", slope_}} : Attributes{}));
     if (is("rrelu") && out.wanted(1)) {
       out.caveat(Severity::note,
                  "MXNet fills the output 'mask' only in training; the export gives the slope that is used");
-      out.set_output(1, out.filled(out.shape(data), slope_, out.dtype(data)));
+      fill_output(out, slope_, 1);
     }
   }
 
@@ -129,10 +123,7 @@ class LeakyRelu final : public MxnetOperator {
   bool is(std::string_view act_type) const { return kind_.act_type == act_type; }
   bool has_slope() const { return is("leaky") || is("rrelu") || is("elu"); }
 
-  static Value gelu(Emitter& out, Value data) {
-    const Value error = emit_layer(out, "Erf", {with_scalar(out, "Div", data, std::numbers::sqrt2)});
-    return with_scalar(out, "Mul", out.emit("Mul", {data, with_scalar(out, "Add", error, 1)}), 0.5);
-  }
+  static Term gelu(const Term& x) { return x * (emit_layer(x.out(), "Erf", {x / std::numbers::sqrt2}) + 1) * 0.5; }
 
   Nonlinearity kind_;
   double slope_;

@@ -1,7 +1,7 @@
 #include "diag/phrases.h"
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
-#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -25,11 +25,11 @@ class InterleavedProduct : public MxnetOperator {
   }
 
   // As (time, batch × heads, width).
-  Value part(Emitter& out, size_t input, int64_t index, int64_t parts) const {
-    const Shape shape = ranked_input(out, input);
+  Term part(Emitter& out, size_t input, int64_t index, int64_t parts) const {
+    const Shape shape = out.shape(In(input));
     const Shape by_head = {shape[0], shape[1] * heads_, shape[2] / (Dim(heads_) * parts)};
-    if (parts == 1) return out.reshape(out.input(input), by_head);
-    return entry(out, out.reshape(out.input(input), by_head.inserted(2, parts)), 2, index);
+    const Term packed = Term::input(out, input);
+    return parts == 1 ? packed.reshape(by_head) : packed.reshape(by_head.inserted(2, parts)).at(2, index);
   }
 
   int64_t heads_, parts_;
@@ -56,10 +56,9 @@ class AttentionScores final : public InterleavedProduct {
   }
 
   void lower(Emitter& out) const override {
-    const Value queries = out.transpose(part(out, 0, 0, is_self_ ? parts_ : 1), {1, 0, 2});
-    const Value keys = out.transpose(part(out, keys_input(), parts_ - 2, parts_), {1, 2, 0});
-    const Value width = out.cast(out.size(out.shape(queries)[2]), out.dtype(queries));
-    out.set_output(out.emit("MatMul", {out.emit("Div", {queries, out.emit("Sqrt", {width})}), keys}));
+    const Term queries = part(out, 0, 0, is_self_ ? parts_ : 1).transpose({1, 0, 2});
+    const Term keys = part(out, keys_input(), parts_ - 2, parts_).transpose({1, 2, 0});
+    out.set_output(matmul(queries / root(queries.size(queries.shape()[2])), keys));
   }
 
   std::string title() const override { return "Attention scores"; }
@@ -87,9 +86,8 @@ class AttentionContext final : public InterleavedProduct {
   }
 
   void lower(Emitter& out) const override {
-    const Value values = out.transpose(part(out, 0, parts_ - 1, parts_), {1, 0, 2});
-    const Value context = out.emit("MatMul", {out.input(1), values});
-    out.set_output(out.reshape(out.transpose(context, {1, 0, 2}), out.shape(Out())));
+    const Term values = part(out, 0, parts_ - 1, parts_).transpose({1, 0, 2});
+    out.set_output(matmul(Term::input(out, 1), values).transpose({1, 0, 2}).reshape(out.shape(Out())));
   }
 
   std::string title() const override { return "Attention context"; }
@@ -109,29 +107,28 @@ class SlidingAttention : public MxnetOperator {
   Dim neighbours() const { return reach_ * (symmetric_ ? 2 : 1) + 1; }
 
   // The step that each neighbour stands for, as (time, heads, neighbours).
-  Value neighbour_steps(Emitter& out, Value dilation) const {
-    const Value offsets = with_size(out, "Sub", positions(out, neighbours()), reach_);
-    const Value spread = out.emit("Mul", {out.unsqueeze(out.cast(dilation, DType::int64), {1}), offsets});
-    return out.emit("Add", {own_steps(out), spread});
+  Term neighbour_steps(const Term& dilation) const {
+    const Term offsets = positions(dilation.out(), neighbours(), -reach_);
+    const Term spread = dilation.cast(DType::int64).unsqueeze(1) * offsets;
+    return own_steps(dilation.out()) + spread;
   }
 
-  static Value own_steps(Emitter& out) { return out.unsqueeze(positions(out, ranked_input(out, 0)[1]), {1, 2}); }
+  static Term own_steps(Emitter& out) { return positions(out, out.shape(In(0))[1]).along(0, 3); }
 
-  static Value within(Emitter& out, Value steps, Value length) {
-    return out.emit("And", {with_scalar(out, "Greater", steps, -1), out.emit("Less", {steps, length})});
+  static Term within(const Term& steps, const Term& length) {
+    const Term from_start = steps > -1;
+    return both(from_start, steps < length);
   }
 
   // The second input at each neighbour, as (batch, time, heads, neighbours, width); zero outside the sequence.
-  Value gather_neighbours(Emitter& out) const {
-    const Shape shape = ranked_input(out, 1);
-    const Value steps = neighbour_steps(out, out.input(2));
-    const Value inside = within(out, steps, out.size(shape[1]));
-    const Value safe_steps = out.emit("Where", {inside, steps, out.size(0)});
-    const Value rows =
-        out.emit("Add", {with_size(out, "Mul", safe_steps, shape[2]), out.unsqueeze(positions(out, shape[2]), {1})});
-    const Value table = out.reshape(out.input(1), Shape{shape[0], shape[1] * shape[2], shape[3]});
-    const Value gathered = gather(out, table, rows, 1);
-    return out.emit("Where", {out.unsqueeze(inside, {3}), gathered, out.scalar_like(0, gathered)});
+  Term gather_neighbours(Emitter& out) const {
+    const Shape shape = out.shape(In(1));
+    const Term steps = neighbour_steps(Term::input(out, 2));
+    const Term inside = within(steps, steps.size(shape[1]));
+    const Term heads = positions(out, shape[2]).unsqueeze(1);
+    const Term rows = where(inside, steps, 0) * steps.size(shape[2]) + heads;
+    const Term gathered = Term::input(out, 1).reshape({shape[0], shape[1] * shape[2], shape[3]}).gather(1, rows);
+    return where(inside.unsqueeze(3), gathered, 0);
   }
 
  private:
@@ -157,7 +154,8 @@ class SlidingScores final : public SlidingAttention {
   Dim macs(const NodeFacts& facts) const override { return facts.shape(In(0)).elements() * neighbours(); }
 
   void lower(Emitter& out) const override {
-    out.set_output(out.squeeze(out.emit("MatMul", {gather_neighbours(out), out.unsqueeze(out.input(0), {4})}), {4}));
+    const Term keys = gather_neighbours(out);
+    out.set_output(matmul(keys, Term::input(out).unsqueeze(4)).squeeze({4}));
   }
 };
 
@@ -179,7 +177,8 @@ class SlidingContext final : public SlidingAttention {
   Dim macs(const NodeFacts& facts) const override { return facts.shape(Out()).elements() * neighbours(); }
 
   void lower(Emitter& out) const override {
-    out.set_output(out.squeeze(out.emit("MatMul", {out.unsqueeze(out.input(0), {3}), gather_neighbours(out)}), {3}));
+    const Term scores = Term::input(out).unsqueeze(3);
+    out.set_output(matmul(scores, gather_neighbours(out)).squeeze({3}));
   }
 };
 
@@ -201,9 +200,9 @@ class SlidingMask final : public SlidingAttention {
   void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), Out()}); }
 
   void lower(Emitter& out) const override {
-    const Value lengths = along_axis(out, out.cast(out.input(2), DType::int64), 0, 4);
-    out.fit_output(out.emit("And", {within(out, neighbour_steps(out, out.input(1)), lengths),
-                                    out.emit("Less", {own_steps(out), lengths})}));
+    const Term lengths = Term::input(out, 2).cast(DType::int64).along(0, 4);
+    const Term neighbour_exists = within(neighbour_steps(Term::input(out, 1)), lengths);
+    out.fit_output(both(neighbour_exists, own_steps(out) < lengths));
   }
 };
 

@@ -2,7 +2,8 @@
 
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 
@@ -49,37 +50,33 @@ void BatchNorm::infer_shapes(ShapeContext& ctx) const {
 void BatchNorm::infer_types(ShapeContext& ctx) const {
   const MaybeDType data = ctx.same_type({In(0), Out()});
   if (!data) return;
-  if (!is_float(*data)) {
-    throw Fault("dtype", fmt::format("the input must be of a floating-point type, but is {}", name_of(*data)));
-  }
+  require_type(data, is_float, "a float");
   const DType statistics = data == DType::float64 ? DType::float64 : DType::float32;
   for (const Port port : {In(kGamma), In(kBeta), In(kMean), In(kVariance), Out(1), Out(2)}) ctx.unify(port, statistics);
   ctx.unify(Out(3), DType::int32);
 }
 
-Value BatchNorm::normalise(Emitter& out, Value data, Value gamma) const {
-  const DType dtype = out.dtype(out.input(kBeta));
-  const auto on_axis_1 = [&](Value value) {
-    return out.emit("BatchNormalization",
-                    {out.cast(value, dtype), gamma, out.input(kBeta), out.input(kMean), out.input(kVariance)},
-                    {{"epsilon", epsilon_}});
+Term BatchNorm::normalise(const Term& data, Value gamma) const {
+  const Emitter& out = data.out();
+  const auto on_axis_1 = [&](const Term& term) {
+    return term.cast(out.dtype(out.input(kBeta)))
+        .apply("BatchNormalization", {gamma, out.input(kBeta), out.input(kMean), out.input(kVariance)},
+               {{"epsilon", epsilon_}});
   };
-  if (out.rank(data) == 1) return out.squeeze(on_axis_1(out.unsqueeze(data, {0})), {0});
-  const Ints swap = swapped_axes(out.rank(data), 1, axis_);
-  return out.transpose(on_axis_1(out.transpose(data, swap)), swap);
+  if (data.rank() == 1) return on_axis_1(data.unsqueeze(0)).squeeze({0});
+  return on_axis_1(data.swap_axes(1, axis_)).swap_axes(1, axis_);
 }
 
 void BatchNorm::lower(Emitter& out) const {
-  const Value gamma =
-      fixes_gamma_ ? out.filled(out.shape(In(kGamma)), 1, out.dtype(out.input(kGamma))) : out.input(kGamma);
-  const Value result = out.cast(normalise(out, out.input(0), gamma), out.dtype(out.input(0)));
-  out.set_output(variant_ == Variant::with_relu ? out.emit("Relu", {result}) : result);
+  const Term data = Term::input(out);
+  const Term gamma = Term::input(out, kGamma);
+  const Term result = normalise(data, fixes_gamma_ ? gamma.filled(out.shape(In(kGamma)), 1) : gamma).cast(data.dtype());
+  out.set_output(variant_ == Variant::with_relu ? result.apply("Relu") : result);
   if (!out.wanted(1) && !out.wanted(2)) return;
   if (is_legacy()) Emitter::block("MXNet fills its outputs 'mean' and 'var' only in training");
   out.set_output(1, out.input(kMean));
   // Despite its name, this output is the reciprocal of the standard deviation.
-  out.set_output(2,
-                 out.emit("Reciprocal", {out.emit("Sqrt", {with_scalar(out, "Add", out.input(kVariance), epsilon_)})}));
+  out.set_output(2, root(Term::input(out, kVariance) + epsilon_).apply("Reciprocal"));
 }
 
 std::string BatchNorm::detail() const {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "mxnet_ops/definition.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 
@@ -22,7 +23,7 @@ class BatchNorm : public MxnetOperator {
   static constexpr size_t kGamma = 1, kBeta = 2, kMean = 3, kVariance = 4;
 
   Shape infer_parameters(ShapeContext& ctx) const;  // and the first output; returns the parameters' shape
-  Value normalise(Emitter& out, Value data, Value gamma) const;
+  Term normalise(const Term& data, Value gamma) const;
 
  private:
   bool is_legacy() const { return variant_ == Variant::v1 || variant_ == Variant::synchronised; }

@@ -5,8 +5,7 @@
 #include "diag/limits.h"
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/subgraph.h"
-#include "mxnet_ops/neural/support.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/axes.h"
 
 namespace mxviz::mxnet_ops::neural {
 

@@ -32,11 +32,10 @@ Shape FilterBank::channels_first(ShapeContext& ctx, Port port) const {
   return layout_.to_channels_first(ctx.ranked(port, window_.rank() + 2));
 }
 
-Value FilterBank::apply(Emitter& out, const std::string& op, Values inputs, Attributes attributes) const {
-  inputs[0] = layout_.to_channels_first(out, inputs[0]);
-  inputs[1] = layout_.to_channels_first(out, inputs[1]);
+Term FilterBank::apply(Emitter& out, const std::string& op, Values inputs, Attributes attributes) const {
+  for (const size_t i : {0, 1}) inputs[i] = layout_.to_channels_first(Term(out, inputs[i]));
   attributes.emplace_back("group", groups_);
-  return layout_.from_channels_first(out, emit_layer(out, op, std::move(inputs), std::move(attributes)));
+  return layout_.from_channels_first(emit_layer(out, op, std::move(inputs), std::move(attributes)));
 }
 
 void Convolution::infer_with_weight_at(ShapeContext& ctx, size_t weight) const {
@@ -101,7 +100,7 @@ class Deconvolution final : public FilterBank {
   }
 
   void lower(Emitter& out) const override {
-    const Shape data = layout_.to_channels_first(ranked_input(out, 0));
+    const Shape data = layout_.to_channels_first(out.shape(In(0)));
     Window window = window_;
     Ints adjust;
     for (int64_t axis = 0; axis < window.rank(); ++axis) {

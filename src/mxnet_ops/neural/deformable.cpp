@@ -1,7 +1,6 @@
 // Convolutions whose taps are moved by learnt offsets, and in the modulated kind also weighted.
 #include "mxnet_ops/neural/convolution.h"
 #include "mxnet_ops/neural/families.h"
-#include "mxnet_ops/neural/support.h"
 #include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::neural {
@@ -14,7 +13,8 @@ class DeformableConvolution final : public Convolution {
         offset_groups_(attrs.value_or<int64_t>("num_deformable_group", 1, at_least(1))),
         modulated_(modulated) {
     if (modulated) attrs.value_or<int64_t>("im2col_step", 64, at_least(0));
-    if (attrs.has("kernel") && window_.rank() != 2) attrs.reject("kernel", "a deformable kernel must have 2 sizes");
+    if (window_.rank() != 2) attrs.reject("kernel", "a deformable kernel must have 2 sizes");
+    if (layout_.has_channels_last()) attrs.reject("layout", "a deformable convolution has its channels first");
   }
 
   Ports ports() const override {
@@ -34,7 +34,7 @@ class DeformableConvolution final : public Convolution {
 
   // Samples every tap, and then mixes them with a 1×1 convolution.
   void lower(Emitter& out) const override {
-    const Shape data = ranked_input(out, 0);
+    const Shape data = out.shape(In(0));
     const Dim column = data[1] * window_.volume();
     Values inputs = {out.reshape(sample_taps(out), out.shape(Out()).with(1, column)),
                      out.reshape(out.input(weight_input()), Shape{filters_, column / groups_, 1, 1})};
@@ -49,38 +49,35 @@ class DeformableConvolution final : public Convolution {
 
   // As (batch × offset groups, channels of a group, taps × rows, columns).
   Value sample_taps(Emitter& out) const {
-    const Shape data = ranked_input(out, 0);
+    const Shape data = out.shape(In(0));
     const Shape stops = out.shape(Out()).from(2);
     const Shape plane = {data[0] * offset_groups_, 1, window_.volume() * stops[0], stops[1]};
-    const Value offsets = out.reshape(out.input(1), Shape{plane[0]} + Shape(window_.kernel) + Shape{2} + stops);
-    Value weights = modulated_ ? out.reshape(out.input(2), plane) : Value{};
-    Values grid;
+    const Term offsets = Term::input(out, 1).reshape(Shape{plane[0]} + Shape(window_.kernel) + Shape{2} + stops);
+    Terms grid;
+    Terms weights;
+    if (modulated_) weights.push_back(Term::input(out, 2).reshape(plane));
     for (const int64_t axis : {1, 0}) {  // GridSample takes x first
-      const Dim& size = data[axis + 2];
-      const Value places = out.reshape(tap_places(out, offsets, axis), plane);
-      if (!modulated_) {
-        const Value inside = out.cast(out.emit("And", {out.emit("Not", {with_scalar(out, "Less", places, 0)}),
-                                                       with_size(out, "Less", places, size)}),
-                                      out.dtype(places));
-        weights = weights.present() ? out.emit("Mul", {weights, inside}) : inside;
-      }
-      const Value centres = with_scalar(out, "Add", with_scalar(out, "Mul", places, 2), 1);
-      const Value normalised = with_scalar(out, "Sub", with_size(out, "Div", centres, size), 1);
-      grid.push_back(out.reshape(normalised, plane.without(1) + Shape{1}));
+      const Term places = tap_places(offsets, axis).reshape(plane);
+      const Term size = places.size(data[axis + 2]);
+      const Term from_start = !(places < 0);
+      if (!modulated_) weights.push_back(both(from_start, places < size).cast(places.dtype()));
+      grid.push_back(((places * 2 + 1) / size - 1).reshape(plane.without(1) + Shape{1}));
     }
     // The first kind is 0 outside the picture and repeats the edge within its last pixel; the second fades out.
-    const Value pictures = out.reshape(out.input(0), Shape{plane[0], data[1] / offset_groups_} + data.from(2));
-    const Value samples =
-        emit_layer(out, "GridSample", {pictures, out.concat(grid, 3)},
+    const Term pictures = Term::input(out).reshape(Shape{plane[0], data[1] / offset_groups_} + data.from(2));
+    const Term samples =
+        emit_layer(out, "GridSample", {pictures, join(grid, 3)},
                    {{"mode", "bilinear"}, {"padding_mode", modulated_ ? "zeros" : "border"}, {"align_corners", 0}});
-    return out.emit("Mul", {samples, weights});
+    return samples * (modulated_ ? weights[0] : weights[0] * weights[1]);
   }
 
   // In pixels, as (batch × offset groups, kernel rows, kernel columns, rows, columns).
-  Value tap_places(Emitter& out, Value offsets, int64_t axis) const {
-    const Value taps = with_size(out, "Sub", window_.taps(out, axis, out.shape(Out())[axis + 2]), window_.pad[axis]);
-    const Value regular = out.unsqueeze(out.cast(taps, out.dtype(offsets)), axis == 0 ? Ints{1, 3} : Ints{0, 2});
-    return out.emit("Add", {entry(out, offsets, 3, axis), regular});
+  Term tap_places(const Term& offsets, int64_t axis) const {
+    Emitter& out = offsets.out();
+    const Term taps = window_.taps(out, axis, out.shape(Out())[axis + 2]);
+    const Term regular =
+        (taps - taps.size(window_.pad[axis])).cast(offsets.dtype()).unsqueeze(axis == 0 ? Ints{1, 3} : Ints{0, 2});
+    return offsets.at(3, axis) + regular;
   }
 
   int64_t offset_groups_;

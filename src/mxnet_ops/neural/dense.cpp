@@ -2,7 +2,7 @@
 
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::neural {
 

@@ -4,9 +4,8 @@
 #include "mxnet_ops/neural/control_flow.h"
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/subgraph.h"
-#include "mxnet_ops/neural/support.h"
-#include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/loops.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -89,7 +88,7 @@ class Foreach final : public ControlFlow {
                                 Values(inputs.begin(), first_state), heads.size() - states, /*backwards=*/false, step);
     for (size_t i = 0; i < heads.size(); ++i) {
       const bool last_only = i >= states && std::cmp_greater_equal(heads[i], stacked_);
-      out.set_output(heads[i], last_only ? entry(out, results[i], 0, -1) : results[i]);
+      out.set_output(heads[i], last_only ? Term(out, results[i]).at(0, -1) : results[i]);
     }
   }
 

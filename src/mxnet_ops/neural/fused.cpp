@@ -5,9 +5,9 @@
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/int8.h"
 #include "mxnet_ops/neural/subgraph.h"
-#include "mxnet_ops/neural/support.h"
-#include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/axes.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -21,13 +21,11 @@ bool is_never_negative(const Node& last) {
 }
 
 // The nearest weights that int8 can hold, with a scale for each filter.
-Value on_int8_grid(Emitter& out, Value weight) {
+Term on_int8_grid(const Term& weight) {
   constexpr double kLeastMagnitude = 1e-30;  // for a filter of zeros
-  const Value largest =
-      out.emit("ReduceMax", {out.emit("Abs", {weight})}, {{"axes", axes_between(1, out.rank(weight))}});
-  const Value steps =
-      out.emit("Div", {float_constant(out, steps_of(DType::int8)), with_scalar(out, "Max", largest, kLeastMagnitude)});
-  return out.emit("Div", {out.cast(rescaled(out, weight, steps, DType::int8), DType::float32), steps});
+  const Term largest = magnitude(weight).reduce("ReduceMax", axes_between(1, weight.rank()), true);
+  const Term steps = steps_of(DType::int8) / larger(largest, kLeastMagnitude);
+  return rescaled(weight, steps, DType::int8).cast(DType::float32) / steps;
 }
 
 // When quantized, its operands are followed by the ranges of those that come as integers.
@@ -67,15 +65,15 @@ class FusedKernel : public MxnetOperator {
     operands.resize(operands_.size());
     for (size_t i = 0; i < ranged_.size(); ++i) {
       Value& operand = operands[ranged_[i]];
-      operand = dequantized(out, operand, ValueRange::of_inputs(out, operands_.size() + 2 * i));
+      operand = dequantized({out, operand}, ValueRange::of_inputs(out, operands_.size() + 2 * i));
     }
-    if (quantizes_weight_) operands[1] = on_int8_grid(out, operands[1]);
-    const Value result = compute(out, operands);
+    if (quantizes_weight_) operands[1] = on_int8_grid({out, operands[1]});
+    const Term result(out, compute(out, operands));
     out.caveat(Severity::warning, kWithinSteps);
     if (gives_floats_) return out.set_output(result);
     const ValueRange range = calibration_.range(out);
-    out.set_output(rescaled(out, result, range.steps_per_unit(out, output_dtype(out)), output_dtype(out)));
-    range.set_outputs(out);
+    out.set_output(rescaled(result, range.steps_per_unit(output_dtype(out)), output_dtype(out)));
+    range.set_outputs();
   }
 
  protected:
@@ -230,9 +228,9 @@ class FusedAttention final : public FusedKernel {
 
   Value compute(Emitter& out, const Values& operands) const override {
     const Shape packed = out.shape(operands.back());
-    const Value parts =
-        out.reshape(operands.back(), Shape{packed[0], packed[1], kParts, heads_, packed[2] / kParts / heads_});
-    const auto part = [&](int64_t index, const Ints& axes) { return out.transpose(entry(out, parts, 2, index), axes); };
+    const Term parts =
+        Term(out, operands.back()).reshape({packed[0], packed[1], kParts, heads_, packed[2] / kParts / heads_});
+    const auto part = [&](int64_t index, const Ints& axes) { return parts.at(2, index).transpose(axes); };
     const Ints heads_first = {0, 2, 1, 3};
     if (scores_) return out.emit("MatMul", {part(0, heads_first), part(1, {0, 2, 3, 1})});
     const Value context = out.emit("MatMul", {operands.front(), part(2, heads_first)});

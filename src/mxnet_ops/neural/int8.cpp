@@ -2,26 +2,20 @@
 
 #include <limits>
 
-#include "mxnet_ops/neural/support.h"
-#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 
-ValueRange ValueRange::around_zero(Emitter& out, Value magnitude) {
-  return {.min = out.emit("Neg", {magnitude}), .max = magnitude};
+Term ValueRange::reach() const {
+  const Term below = magnitude(min);
+  return larger(below, magnitude(max));
 }
 
-Value ValueRange::magnitude(Emitter& out) const {
-  return out.emit("Max", {out.emit("Abs", {min}), out.emit("Abs", {max})});
-}
+Term ValueRange::steps_per_unit(DType dtype) const { return steps_of(dtype) / reach(); }
 
-Value ValueRange::steps_per_unit(Emitter& out, DType dtype) const {
-  return out.emit("Div", {float_constant(out, steps_of(dtype)), magnitude(out)});
-}
-
-void ValueRange::set_outputs(Emitter& out) const {
-  out.set_output(1, min);
-  out.set_output(2, max);
+void ValueRange::set_outputs() const {
+  min.out().set_output(1, min);
+  max.out().set_output(2, max);
 }
 
 Calibration::Calibration(AttrReader& attrs)
@@ -63,13 +57,12 @@ MaybeDType eight_bit_input(ShapeContext& ctx, size_t input) {
   return dtype;
 }
 
-Value float_constant(Emitter& out, double value) {
-  return out.constant(Array::of_numbers(DType::float32, {1}, {&value, 1}));
+Term float_constant(Emitter& out, double value) {
+  return {out, out.constant(Array::of_numbers(DType::float32, {1}, {&value, 1}))};
 }
 
-Value largest_magnitude(Emitter& out, Value value) {
-  const Value magnitudes = out.emit("Abs", {out.cast(value, DType::float32)});
-  return out.reshape(out.emit("ReduceMax", {magnitudes}, {{"keepdims", 0}}), Shape{1});
+Term largest_magnitude(const Term& data) {
+  return magnitude(data.cast(DType::float32)).apply("ReduceMax", {}, {{"keepdims", 0}}).reshape({1});
 }
 
 double steps_of(DType dtype) {
@@ -77,35 +70,26 @@ double steps_of(DType dtype) {
   return dtype == DType::uint8 ? 255.5 : 127.5;
 }
 
-Value saturated(Emitter& out, Value value, DType dtype) {
+Term saturated(const Term& data, DType dtype) {
   constexpr double kLargestFloatInInt32 = 2147483520;
   const double high = dtype == DType::int32 ? kLargestFloatInInt32 : steps_of(dtype) - 0.5;
   const double low = dtype == DType::uint8 ? 0 : -steps_of(dtype) - 0.5;
-  const Value rounded = out.emit("Round", {value});
-  return out.cast(out.emit("Clip", {rounded, out.scalar_like(low, value), out.scalar_like(high, value)}), dtype);
+  return clipped(data.apply("Round"), low, high).cast(dtype);
 }
 
-Value rescaled(Emitter& out, Value value, Value factor, DType dtype) {
-  return saturated(out, out.emit("Mul", {out.cast(value, DType::float32), factor}), dtype);
+Term rescaled(const Term& data, const Term& factor, DType dtype) {
+  return saturated(data.cast(DType::float32) * factor, dtype);
 }
 
-Value dequantized(Emitter& out, Value value, const ValueRange& range) {
-  const Value step = with_scalar(out, "Div", range.magnitude(out), steps_of(out.dtype(value)));
-  return out.emit("Mul", {out.cast(value, DType::float32), step});
+Term dequantized(const Term& data, const ValueRange& range) {
+  const Term step = range.reach() / steps_of(data.dtype());
+  return data.cast(DType::float32) * step;
 }
 
-ValueRange product_range(Emitter& out, const ValueRange& data, const ValueRange& weight, DType data_type) {
-  const auto step = [&](const ValueRange& range, DType dtype) {
-    return with_scalar(out, "Div", range.magnitude(out), steps_of(dtype) - 0.5);
-  };
-  const Value product_step = out.emit("Mul", {step(data, data_type), step(weight, DType::int8)});
-  return ValueRange::around_zero(out, with_scalar(out, "Mul", product_step, steps_of(DType::int32)));
-}
-
-DType output_dtype(const Emitter& out) {
-  const MaybeDType dtype = out.dtype(Out());
-  if (!dtype) Emitter::block("the dtype of its output is unknown");
-  return *dtype;
+ValueRange product_range(const ValueRange& data, const ValueRange& weight, DType data_type) {
+  const auto step = [](const ValueRange& range, DType dtype) { return range.reach() / (steps_of(dtype) - 0.5); };
+  const Term data_step = step(data, data_type);
+  return ValueRange::around_zero(data_step * step(weight, DType::int8) * steps_of(DType::int32));
 }
 
 }  // namespace mxviz::mxnet_ops::neural

@@ -7,20 +7,20 @@
 #include <vector>
 
 #include "mxnet_ops/definition.h"
-#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 
 struct ValueRange {
-  Value min, max;
+  Term min, max;
 
-  static ValueRange of_inputs(const Emitter& out, size_t first) {
-    return {.min = out.input(first), .max = out.input(first + 1)};
+  static ValueRange of_inputs(Emitter& out, size_t first) {
+    return {.min = Term::input(out, first), .max = Term::input(out, first + 1)};
   }
-  static ValueRange around_zero(Emitter& out, Value magnitude);
-  Value magnitude(Emitter& out) const;
-  Value steps_per_unit(Emitter& out, DType dtype) const;
-  void set_outputs(Emitter& out) const;  // 1 and 2
+  static ValueRange around_zero(const Term& reach) { return {.min = -reach, .max = reach}; }
+  Term reach() const;  // the larger magnitude of the two
+  Term steps_per_unit(DType dtype) const;
+  void set_outputs() const;  // 1 and 2
 };
 
 // The range that calibration found for an output, if it did.
@@ -45,15 +45,14 @@ void infer_range_shapes(ShapeContext& ctx, size_t first_input);
 void infer_range_types(ShapeContext& ctx, size_t first_input);
 MaybeDType eight_bit_input(ShapeContext& ctx, size_t input);  // throws Fault for a dtype other than int8 and uint8
 
-Value float_constant(Emitter& out, double value);                      // of shape (1,)
-Value largest_magnitude(Emitter& out, Value value);                    // likewise
-double steps_of(DType dtype);                                          // from 0 to the end of a range
-Value saturated(Emitter& out, Value value, DType dtype);               // rounded to the nearest, ties to even
-Value rescaled(Emitter& out, Value value, Value factor, DType dtype);  // multiplied as float32, then saturated
-Value dequantized(Emitter& out, Value value, const ValueRange& range);
+Term float_constant(Emitter& out, double value);                   // of shape (1,)
+Term largest_magnitude(const Term& data);                          // likewise
+double steps_of(DType dtype);                                      // from 0 to the end of a range
+Term saturated(const Term& data, DType dtype);                     // rounded to the nearest, ties to even
+Term rescaled(const Term& data, const Term& factor, DType dtype);  // multiplied as float32, then saturated
+Term dequantized(const Term& data, const ValueRange& range);
 // Of int32 products of `data_type` and int8.
-ValueRange product_range(Emitter& out, const ValueRange& data, const ValueRange& weight, DType data_type);
-DType output_dtype(const Emitter& out);  // blocks the export when unknown
+ValueRange product_range(const ValueRange& data, const ValueRange& weight, DType data_type);
 
 inline constexpr const char* kWithinSteps =
     "it is exported as float arithmetic on the quantized values; results may differ by a few steps, as MXNet's do "

@@ -4,6 +4,8 @@
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/int8.h"
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -14,7 +16,7 @@ class MaxAbsolute final : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), Shape{1}); }
   void infer_types(ShapeContext& ctx) const override { unify_all_types(ctx, DType::float32); }
-  void lower(Emitter& out) const override { out.set_output(largest_magnitude(out, out.input(0))); }
+  void lower(Emitter& out) const override { out.set_output(largest_magnitude(Term::input(out))); }
 };
 
 class Preparation : public MxnetOperator {
@@ -39,8 +41,8 @@ class PrepareData final : public Preparation {
 
   void lower(Emitter& out) const override {
     constexpr double kSteps = 127;
-    const Value scaled = out.emit("Mul", {out.input(0), out.emit("Div", {float_constant(out, kSteps), out.input(1)})});
-    out.fit_output(saturated(out, with_scalar(out, "Max", scaled, -kSteps), DType::int8));
+    const Term steps = Term::input(out) * (float_constant(out, kSteps) / Term::input(out, 1));
+    out.fit_output(saturated(larger(steps, -kSteps), DType::int8));
   }
 };
 

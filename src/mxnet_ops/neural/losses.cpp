@@ -1,8 +1,8 @@
 // Loss heads, whose forward result is a prediction, and losses that are computed going forward.
 #include "mxnet_ops/neural/families.h"
-#include "mxnet_ops/neural/support.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/loops.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -104,11 +104,10 @@ class SoftmaxCrossEntropy final : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     constexpr double kLeastProbability = 1e-8;
-    const Value probabilities = out.emit("Softmax", {out.input(0)}, {{"axis", -1}});
-    const Value labels = out.unsqueeze(out.cast(out.input(1), DType::int64), {1});
-    const Value picked = out.emit("GatherElements", {probabilities, labels}, {{"axis", 1}});
-    const Value logarithms = out.emit("Log", {with_scalar(out, "Max", picked, kLeastProbability)});
-    out.set_output(out.emit("Neg", {sum_over(out, logarithms, {0}, /*keep_axes=*/false)}));
+    const Term probabilities = Term::input(out).apply("Softmax", {}, {{"axis", -1}});
+    const Term labels = Term::input(out, 1).cast(DType::int64).unsqueeze(1);
+    const Term picked = probabilities.apply("GatherElements", {labels}, {{"axis", 1}});
+    out.set_output(-logarithm(larger(picked, kLeastProbability)).reduce("ReduceSum", {0}));
   }
 };
 
@@ -140,76 +139,64 @@ class CtcLoss final : public MxnetOperator {
   void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), Out(0), Out(1)}); }
 
   void lower(Emitter& out) const override {
-    const Shape data = ranked_input(out, 0);
-    const Value labels = out.cast(out.input(1), DType::int64);
-    const Value states = with_blanks(out, labels, blank_first_ ? Dim(0) : data[2] - 1);
-    const Value state_numbers = positions(out, out.shape(states)[1]);
-    const Value scores = run_forward(out, states, state_numbers);
+    const Term labels = Term::input(out, 1).cast(DType::int64);
+    const Term states = with_blanks(labels, blank_first_ ? Dim(0) : out.shape(In(0))[2] - 1);
+    const Term state_numbers = positions(out, states.shape()[1]);
+    const Term scores = run_forward(states, state_numbers);
 
     // A path ends on the last label or on the blank after it.
-    const Value last_blank = with_scalar(out, "Mul", label_lengths(out, labels), 2);
-    const Value ends = out.emit("Or", {out.emit("Equal", {state_numbers, last_blank}),
-                                       out.emit("Equal", {state_numbers, with_scalar(out, "Sub", last_blank, 1)})});
-    const Value total = log_sum(out, only_where(out, ends, scores), 1);
+    const Term last_blank = label_lengths(labels) * 2;
+    const Term on_blank = equal(state_numbers, last_blank);
+    const Term ends = either(on_blank, equal(state_numbers, last_blank - 1));
+    const Term total = where(ends, scores, kImpossible).reduce("ReduceLogSumExp", {1});
     // MXNet gives 0 for labels that no path spells.
-    const Value possible = with_scalar(out, "Greater", total, kImpossible / 2);
-    out.fit_output(out.emit("Where", {possible, out.emit("Neg", {total}), out.scalar_like(0, total)}));
+    const Term possible = total > kImpossible / 2;
+    out.fit_output(where(possible, -total, 0));
   }
 
  private:
   static constexpr double kImpossible = -1e30;  // finite, so that differences of it are no NaN
 
-  static Value only_where(Emitter& out, Value condition, Value scores) {
-    return out.emit("Where", {condition, scores, out.scalar_like(kImpossible, scores)});
+  static Term shifted(const Term& rows, int64_t by, double fill) {
+    return padded(rows, {by}, {0}, fill).slice(1, 0, rows.shape()[1]);
   }
 
-  static Value log_sum(Emitter& out, Value scores, int64_t axis) {
-    return out.emit("ReduceLogSumExp", {scores}, {{"axes", Ints{axis}}, {"keepdims", 0}});
-  }
-
-  static Value shifted(Emitter& out, Value value, int64_t by, double fill) {
-    return out.slice(pad_last_axes(out, value, {by}, {0}, fill), 1, 0, out.shape(value)[1]);
-  }
-
-  static Value with_blanks(Emitter& out, Value labels, const Dim& blank) {
-    const Shape shape = out.shape(labels);
-    const Value blanks = out.expand(out.size(blank), shape + Shape{1});
-    const Value pairs = out.concat({blanks, out.unsqueeze(labels, {2})}, 2);
-    return out.concat(
-        {out.reshape(pairs, Shape{shape[0], shape[1] * 2}), out.expand(out.size(blank), Shape{shape[0], 1})}, 1);
+  static Term with_blanks(const Term& labels, const Dim& blank) {
+    const Shape shape = labels.shape();
+    const Term pairs = join({labels.size(blank).expand(shape + Shape{1}), labels.unsqueeze(2)}, 2);
+    return join({pairs.reshape({shape[0], shape[1] * 2}), labels.size(blank).expand({shape[0], 1})}, 1);
   }
 
   // As (batch, 1). Without given lengths, a row ends at its first padding.
-  Value label_lengths(Emitter& out, Value labels) const {
-    if (has_label_lengths_) return out.unsqueeze(out.cast(out.inputs().back(), DType::int64), {1});
-    const Dim longest = out.shape(labels)[1];
-    const Value is_padding = with_scalar(out, "Equal", labels, blank_first_ ? 0 : -1);
-    const Value stops =
-        out.cast(out.emit("Where", {is_padding, positions(out, longest), out.size(longest)}), DType::int32);
-    return out.cast(out.emit("ReduceMin", {stops}, {{"axes", Ints{1}}}), DType::int64);
+  Term label_lengths(const Term& labels) const {
+    Emitter& out = labels.out();
+    if (has_label_lengths_) return Term(out, out.inputs().back()).cast(DType::int64).unsqueeze(1);
+    const Term places = positions(out, labels.shape()[1]);
+    const Term end = labels.size(labels.shape()[1]);
+    const Term stops = where(equal(labels, blank_first_ ? 0 : -1), places, end);
+    return stops.cast(DType::int32).reduce("ReduceMin", {1}, true).cast(DType::int64);
   }
 
-  Value run_forward(Emitter& out, Value states, Value state_numbers) const {
-    const Shape data = ranked_input(out, 0);
-    const Shape shape = out.shape(states);
-    const Value logarithms = out.emit("LogSoftmax", {out.cast(out.input(0), DType::float32)}, {{"axis", -1}});
-    const Value emissions =
-        out.emit("GatherElements", {logarithms, out.expand(states, Shape{data[0]} + shape)}, {{"axis", 2}});
-    const Value may_skip = out.emit("Not", {out.emit("Equal", {states, shifted(out, states, 2, 0)})});
-    const Value lengths =
-        has_data_lengths_ ? out.unsqueeze(out.cast(out.input(2), DType::int64), {1}) : out.size(data[0]);
-    const Value start =
-        only_where(out, with_scalar(out, "Equal", state_numbers, 0), out.filled(shape, 0, DType::float32));
+  Term run_forward(const Term& states, const Term& state_numbers) const {
+    Emitter& out = states.out();
+    const Dim steps = out.shape(In(0))[0];
+    const Term logarithms = Term::input(out).cast(DType::float32).apply("LogSoftmax", {}, {{"axis", -1}});
+    const Term emissions =
+        logarithms.apply("GatherElements", {states.expand(Shape{steps} + states.shape())}, {{"axis", 2}});
+    const Term may_skip = !equal(states, shifted(states, 2, 0));
+    const Term lengths = has_data_lengths_ ? Term::input(out, 2).cast(DType::int64).unsqueeze(1) : states.size(steps);
+    const Term is_first = equal(state_numbers, 0);
+    const Term start = where(is_first, logarithms.filled(states.shape(), 0), kImpossible);
 
     const auto step = [&](const Values& values) {
-      const Value scores = values[0];
-      Values sources = {scores, shifted(out, scores, 1, kImpossible),
-                        only_where(out, may_skip, shifted(out, scores, 2, kImpossible))};
-      for (Value& source : sources) source = out.unsqueeze(source, {2});
-      const Value next = out.emit("Add", {log_sum(out, out.concat(sources, 2), 2), values[1]});
-      return Values{out.emit("Where", {out.emit("Less", {values[2], lengths}), next, scores})};
+      const Term scores(out, values[0]), emitted(out, values[1]), time(out, values[2]);
+      Terms sources = {scores, shifted(scores, 1, kImpossible),
+                       where(may_skip, shifted(scores, 2, kImpossible), kImpossible)};
+      for (Term& source : sources) source = source.unsqueeze(2);
+      const Term next = join(sources, 2).reduce("ReduceLogSumExp", {2}) + emitted;
+      return Values{where(time < lengths, next, scores)};
     };
-    return scan(out, {start}, {emissions, positions(out, data[0])}, 0, /*backwards=*/false, step).front();
+    return {out, scan(out, {start}, {emissions, positions(out, steps)}, 0, /*backwards=*/false, step).front()};
   }
 
   bool has_data_lengths_, has_label_lengths_, blank_first_;

@@ -2,8 +2,9 @@
 #include "diag/phrases.h"
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/attributes.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -25,20 +26,19 @@ void unify_statistics(ShapeContext& ctx, const Shape& shape) {
 }
 
 // Sets the outputs for the mean and the standard deviation along `axis`, and returns the data in units of them.
-Value standardise(Emitter& out, Value data, int64_t axis, double epsilon) {
-  const Attributes over_axis = {{"axes", Ints{axis}}};
-  const Value mean = out.emit("ReduceMean", {data}, over_axis);
-  const Value centred = out.emit("Sub", {data, mean});
-  const Value variance = out.emit("ReduceMean", {out.emit("Mul", {centred, centred})}, over_axis);
-  const Value deviation = out.emit("Sqrt", {with_scalar(out, "Add", variance, epsilon)});
+Term standardise(const Term& data, int64_t axis, double epsilon) {
+  Emitter& out = data.out();
+  const Term mean = data.reduce("ReduceMean", {axis}, true);
+  const Term centred = data - mean;
+  const Term deviation = root((centred * centred).reduce("ReduceMean", {axis}, true) + epsilon);
   if (out.wanted(1)) out.fit_output(1, mean);
   if (out.wanted(2)) out.fit_output(2, deviation);
-  return out.emit("Div", {centred, deviation});
+  return centred / deviation;
 }
 
-Value scale_and_shift_axis_1(Emitter& out, Value data) {
-  const Value scaled = out.emit("Mul", {data, along_axis(out, out.input(1), 1, out.rank(data))});
-  return out.emit("Add", {scaled, along_axis(out, out.input(2), 1, out.rank(data))});
+Term scale_and_shift_axis_1(const Term& data) {
+  const Term product = data * Term::input(data.out(), 1).along(1, data.rank());
+  return product + Term::input(data.out(), 2).along(1, data.rank());
 }
 
 class LayerNorm final : public MxnetOperator {
@@ -58,12 +58,11 @@ class LayerNorm final : public MxnetOperator {
 
   // ONNX normalises all axes from the one named, so that one goes last.
   void lower(Emitter& out) const override {
-    const Value data = out.input(0);
-    const Ints swap = swapped_axes(out.rank(data), axis_, -1);
-    const Value result = out.emit("LayerNormalization", {out.transpose(data, swap), out.input(1), out.input(2)},
-                                  {{"axis", -1}, {"epsilon", epsilon_}});
-    out.set_output(out.transpose(result, swap));
-    if (out.wanted(1) || out.wanted(2)) standardise(out, data, axis_, epsilon_);
+    const Term data = Term::input(out);
+    const Term result = data.swap_axes(axis_, -1).apply("LayerNormalization", {out.input(1), out.input(2)},
+                                                        {{"axis", -1}, {"epsilon", epsilon_}});
+    out.set_output(result.swap_axes(axis_, -1));
+    if (out.wanted(1) || out.wanted(2)) standardise(data, axis_, epsilon_);
   }
 
   std::string detail() const override { return axis_ == -1 ? "" : fmt::format("axis {}", axis_); }
@@ -94,27 +93,28 @@ class GroupNorm final : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Shape shape = ranked_input(out, 0);
-    const DType dtype = out.dtype(out.input(0));
-    const Value grouped =
-        out.reshape(out.input(0), Shape{shape[0], groups_, shape[1] / groups_ * shape.from(2).elements()});
-    Value result;
-    // Spelt out, float64 keeps its precision.
-    if (dtype == DType::float64 || out.wanted(1) || out.wanted(2)) {
-      result = standardise(out, grouped, 2, epsilon_);
-      if (!scales_channels_) result = scale_and_shift_axis_1(out, result);
-    } else {
-      const Value scale = scales_channels_ ? out.filled(Shape{groups_}, 1, dtype) : out.input(1);
-      const Value shift = scales_channels_ ? out.filled(Shape{groups_}, 0, dtype) : out.input(2);
-      result = emit_layer(out, "InstanceNormalization", {grouped, scale, shift}, {{"epsilon", epsilon_}});
-    }
-    result = out.reshape(result, shape);
-    out.set_output(scales_channels_ ? scale_and_shift_axis_1(out, result) : result);
+    const Shape shape = out.shape(In(0));
+    const Term grouped = Term::input(out).reshape({shape[0], groups_, shape[1] / groups_ * shape.from(2).elements()});
+    const Term result = normalised(grouped).reshape(shape);
+    out.set_output(scales_channels_ ? scale_and_shift_axis_1(result) : result);
   }
 
   std::string detail() const override { return counted(groups_, "group"); }
 
  private:
+  // Gamma and beta are applied here if they are the groups'.
+  Term normalised(const Term& grouped) const {
+    Emitter& out = grouped.out();
+    // Spelt out, float64 keeps its precision.
+    if (grouped.dtype() == DType::float64 || out.wanted(1) || out.wanted(2)) {
+      const Term standard = standardise(grouped, 2, epsilon_);
+      return scales_channels_ ? standard : scale_and_shift_axis_1(standard);
+    }
+    const Term scale = scales_channels_ ? grouped.filled({groups_}, 1) : Term::input(out, 1);
+    const Term shift = scales_channels_ ? grouped.filled({groups_}, 0) : Term::input(out, 2);
+    return grouped.apply("InstanceNormalization", {scale, shift}, {{"epsilon", epsilon_}});
+  }
+
   int64_t groups_;
   double epsilon_;
   bool shows_statistics_;
@@ -166,11 +166,10 @@ class L2Normalization final : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Value data = out.input(0);
-    const Ints axes = mode_ == "channel" ? Ints{1} : axes_between(mode_ == "instance" ? 1 : 2, out.rank(data));
-    const Value squares = sum_over(out, out.emit("Mul", {data, data}), axes, /*keep_axes=*/true);
-    const Value norm = out.emit("Sqrt", {with_scalar(out, "Add", squares, epsilon_)});
-    out.set_output(out.emit("Div", {data, norm}));
+    const Term data = Term::input(out);
+    const Ints axes = mode_ == "channel" ? Ints{1} : axes_between(mode_ == "instance" ? 1 : 2, data.rank());
+    const Term norm = root((data * data).reduce("ReduceSum", axes, true) + epsilon_);
+    out.set_output(data / norm);
     if (out.wanted(1)) out.fit_output(1, norm);
   }
 
@@ -196,23 +195,23 @@ class LocalResponseNorm final : public MxnetOperator {
   void infer_shapes(ShapeContext& ctx) const override { ctx.all_same_shape(); }
 
   void lower(Emitter& out) const override {
-    const Value data = out.input(0);
+    const Term data = Term::input(out);
     if (size_ % 2 == 0) Emitter::block(fmt::format("MXNet runs LRN only with an odd nsize, and this is {}", size_));
-    if (out.rank(data) != 4) Emitter::block("MXNet runs LRN only on inputs with 4 axes");
+    if (data.rank() != 4) Emitter::block("MXNet runs LRN only on inputs with 4 axes");
     out.set_output(
         emit_layer(out, "LRN", {data}, {{"size", size_}, {"alpha", alpha_}, {"beta", beta_}, {"bias", bias_}}));
-    if (out.wanted(1)) out.set_output(1, divisor_base(out, data));
+    if (out.wanted(1)) out.set_output(1, divisor_base(data));
   }
 
   std::string detail() const override { return fmt::format("size {}", size_); }
 
  private:
-  Value divisor_base(Emitter& out, Value data) const {
+  Term divisor_base(const Term& data) const {
     const Ints pads = {size_ / 2, 0, 0, size_ / 2, 0, 0};
-    const Value mean_square =
-        emit_layer(out, "AveragePool", {out.unsqueeze(out.emit("Mul", {data, data}), {1})},
+    const Term mean_square =
+        emit_layer(data.out(), "AveragePool", {(data * data).unsqueeze(1)},
                    {{"kernel_shape", Ints{size_, 1, 1}}, {"pads", pads}, {"count_include_pad", 1}});
-    return with_scalar(out, "Add", with_scalar(out, "Mul", out.squeeze(mean_square, {1}), alpha_), bias_);
+    return mean_square.squeeze({1}) * alpha_ + bias_;
   }
 
   double alpha_, beta_, bias_;

@@ -1,9 +1,10 @@
 // Operators that take a picture apart into the patches under a window.
 #include "mxnet_ops/neural/families.h"
-#include "mxnet_ops/neural/support.h"
 #include "mxnet_ops/neural/window.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/axes.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/loops.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -18,16 +19,16 @@ class ImageToColumns final : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Shape stops = window_.slide_over(ranked_input(out, 0).from(2));
-    Value patches = pad_last_axes(out, out.input(0), window_.pad, window_.pad);
+    const Shape stops = window_.slide_over(out.shape(In(0)).from(2));
+    Term patches = padded(Term::input(out), window_.pad, window_.pad);
     Ints tap_axes = {0, 1};
     Ints stop_axes;
     for (int64_t axis = 0; axis < window_.rank(); ++axis) {
-      patches = gather(out, patches, window_.taps(out, axis, stops[axis]), 2 + 2 * axis);
+      patches = patches.gather(2 + 2 * axis, window_.taps(out, axis, stops[axis]));
       tap_axes.push_back(2 + 2 * axis);
       stop_axes.push_back(3 + 2 * axis);
     }
-    out.set_output(out.reshape(out.transpose(patches, joined(tap_axes, stop_axes)), out.shape(Out())));
+    out.set_output(patches.transpose(joined(tap_axes, stop_axes)).reshape(out.shape(Out())));
   }
 
   std::string detail() const override { return window_.str(); }
@@ -39,12 +40,8 @@ class ImageToColumns final : public MxnetOperator {
 class ColumnsToImage final : public MxnetOperator {
  public:
   explicit ColumnsToImage(AttrReader& attrs)
-      : window_(Window::of_convolution(attrs)), size_(attrs.required<Ints>("output_size", at_least(1))) {
-    if (attrs.has("output_size") && std::ssize(size_) != window_.rank()) {
-      attrs.reject("output_size",
-                   fmt::format("'output_size' has {} entries, but 'kernel' has {}", size_.size(), window_.rank()));
-    }
-  }
+      : window_(Window::of_convolution(attrs)),
+        size_(read_tuple<Ints>(attrs, "output_size", window_.kernel.size(), {}, at_least(1))) {}
 
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape data = ctx.unify(In(0), Shape{Dim(), Dim(), window_.slide_over(Shape(size_)).elements()});
@@ -58,15 +55,16 @@ class ColumnsToImage final : public MxnetOperator {
     const Dim taps = window_.volume();
     const Value columns =
         out.reshape(out.input(0), Shape{output[0] * output[1], taps} + window_.slide_over(Shape(size_)));
-    const Value identity = out.emit("Equal", {out.unsqueeze(positions(out, taps), {1}), positions(out, taps)});
-    const Value kernels = out.reshape(out.cast(identity, out.dtype(columns)), Shape{taps, 1} + Shape(window_.kernel));
+    const Term tap = positions(out, taps);
+    const Term kernels =
+        equal(tap.unsqueeze(1), tap).cast(out.dtype(columns)).reshape(Shape{taps, 1} + Shape(window_.kernel));
     Ints unreached;
     for (int64_t axis = 0; axis < window_.rank(); ++axis) {
       unreached.push_back((window_.travel(axis, size_[axis]) % window_.stride[axis]).number());
     }
     Attributes attributes = window_.onnx_attributes();
     attributes.emplace_back("output_padding", unreached);
-    out.set_output(out.reshape(emit_layer(out, "ConvTranspose", {columns, kernels}, attributes), output));
+    out.set_output(emit_layer(out, "ConvTranspose", {columns, kernels}, attributes).reshape(output));
   }
 
   std::string detail() const override { return fmt::format("{}, to {}", window_.str(), Shape(size_).str()); }
@@ -98,12 +96,14 @@ class Correlation final : public MxnetOperator {
     const auto stops = [&](const Dim& size) {
       const Dim inner = compared(size) - (kernel_ - 1) / 2 * 2;
       if (surely_less(inner, 1)) {
-        ctx.fail("a kernel of {} that is moved by {} does not fit a size of {}", kernel_, reach_, padded(size).str());
+        ctx.fail("a kernel of {} that is moved by {} does not fit a size of {}", kernel_, reach_,
+                 with_padding(size).str());
       }
       return ceil_divide(inner, stride_);
     };
     ctx.unify(Out(), Shape{data[0], displacements(), stops(data[2]), stops(data[3])});
-    for (const Port port : {Out(1), Out(2)}) ctx.unify(port, Shape{data[0], padded(data[2]), padded(data[3]), data[1]});
+    for (const Port port : {Out(1), Out(2)})
+      ctx.unify(port, Shape{data[0], with_padding(data[2]), with_padding(data[3]), data[1]});
   }
 
   Dim macs(const NodeFacts& facts) const override {
@@ -111,26 +111,22 @@ class Correlation final : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    constexpr int64_t kMostDisplacements = 10'000;
     if (kernel_ % 2 == 0) Emitter::block("MXNet runs Correlation only with an odd kernel_size");
-    if (displacements().number() > kMostDisplacements) {
-      Emitter::block(fmt::format("it compares more than {} displacements", kMostDisplacements));
-    }
-    const Shape data = ranked_input(out, 0);
+    unrolled(displacements().number(), "displacements", /*nodes_each=*/8);
+    const Shape data = out.shape(In(0));
     const Ints pads = {pad_, pad_};
-    const auto moved = [&](Value value, int64_t axis, int64_t by) {
-      return out.slice(value, axis, reach_ + by, compared(data[axis]) + reach_ + by);
+    const auto moved = [&](const Term& picture, int64_t axis, int64_t by) {
+      return picture.slice(axis, reach_ + by, compared(data[axis]) + reach_ + by);
     };
-    const Value first = moved(moved(pad_last_axes(out, out.input(0), pads, pads), 2, 0), 3, 0);
-    const Value second = pad_last_axes(out, out.input(1), pads, pads);
+    const Term first = moved(moved(padded(Term::input(out), pads, pads), 2, 0), 3, 0);
+    const Term second = padded(Term::input(out, 1), pads, pads);
     const int64_t farthest = reach_ / spacing_ * spacing_;
     Values planes;
     for (int64_t down = -farthest; down <= farthest; down += spacing_) {
-      const Value rows = moved(second, 2, down);
+      const Term rows = moved(second, 2, down);
       for (int64_t right = -farthest; right <= farthest; right += spacing_) {
-        const Values pair = {first, moved(rows, 3, right)};
-        const Value match = multiplies_ ? out.emit("Mul", pair) : out.emit("Abs", {out.emit("Sub", pair)});
-        planes.push_back(out.emit("ReduceMean", {match}, {{"axes", Ints{1}}}));
+        const Term other = moved(rows, 3, right);
+        planes.push_back((multiplies_ ? first * other : magnitude(first - other)).reduce("ReduceMean", {1}, true));
       }
     }
     const Value all = out.concat(planes, 1);
@@ -142,8 +138,8 @@ class Correlation final : public MxnetOperator {
   std::string detail() const override { return fmt::format("{0}×{0}, within {1}", kernel_, reach_); }
 
  private:
-  Dim padded(const Dim& size) const { return size + Dim(pad_) * 2; }
-  Dim compared(const Dim& size) const { return padded(size) - Dim(reach_) * 2; }
+  Dim with_padding(const Dim& size) const { return size + Dim(pad_) * 2; }
+  Dim compared(const Dim& size) const { return with_padding(size) - Dim(reach_) * 2; }
   Dim displacements() const {
     const Dim across = Dim(reach_ / spacing_) * 2 + 1;
     return across * across;

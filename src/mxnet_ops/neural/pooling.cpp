@@ -1,11 +1,10 @@
 #include "mxnet_ops/neural/pooling.h"
 
-#include <algorithm>
-
 #include "mxnet_ops/neural/families.h"
-#include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/functions.h"
 #include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::neural {
 
@@ -83,91 +82,89 @@ bool Pooling::every_window_has_data(const Shape& sizes) const {
   return true;
 }
 
-Value Pooling::pool(Emitter& out, Value data) const {
-  data = layout_.to_channels_first(out, data);
-  if (global_) return layout_.from_channels_first(out, pool_globally(out, data));
-  const Shape sizes = out.shape(data).from(2);
+Term Pooling::pool(const Term& input) const {
+  const Term data = layout_.to_channels_first(input);
+  if (global_) return layout_.from_channels_first(pool_globally(data));
+  const Shape sizes = data.shape().from(2);
   const bool sums = type_ == "sum" || type_ == "lp";
   const bool native = !is_v1_ && every_window_has_data(sizes) && !(sums && reaches_past_padding(sizes));
-  return layout_.from_channels_first(out, native ? pool_natively(out, data) : pool_padded(out, data));
+  return layout_.from_channels_first(native ? pool_natively(data) : pool_padded(data));
 }
 
-Value Pooling::pool_globally(Emitter& out, Value data) const {
+Term Pooling::pool_globally(const Term& data) const {
+  Emitter& out = data.out();
   if (type_ == "max") return emit_layer(out, "GlobalMaxPool", {data});
   if (type_ == "avg") return emit_layer(out, "GlobalAveragePool", {data});
   if (power_ == 2) return emit_layer(out, "GlobalLpPool", {data}, {{"p", 2}});
-  return rooted(out, sum_over(out, raised(out, data), axes_between(2, out.rank(data)), /*keep_axes=*/true));
+  return rooted(raised(data).reduce("ReduceSum", axes_between(2, data.rank()), true));
 }
 
-Value Pooling::pool_natively(Emitter& out, Value data) const {
-  const bool overhangs = reaches_past_padding(out.shape(data).from(2));
+Term Pooling::pool_natively(Term data) const {
+  const bool overhangs = reaches_past_padding(data.shape().from(2));
   Ints pad = window_.pad;
   // Runtimes disagree on whether what lies past the padding is counted, so the padding becomes data, and nothing is.
   if (type_ == "avg" && counts_padding_ && overhangs) {
-    data = pad_last_axes(out, data, pad, pad);
+    data = padded(data, pad, pad);
     pad.assign(pad.size(), 0);
   }
   Attributes attributes = {{"kernel_shape", window_.kernel},
                            {"strides", window_.stride},
                            {"pads", joined(pad, convention_ == "same" && overhangs ? overhang() : pad)}};
   if (overhangs && convention_ == "full") attributes.emplace_back("ceil_mode", 1);
-  if (type_ == "max") return out.emit("MaxPool", {data}, attributes);
+  if (type_ == "max") return data.apply("MaxPool", {}, attributes);
   if (power_ == 2) {  // LpPool takes absolute values, and MXNet does not: only squares agree
     attributes.emplace_back("p", 2);
-    return emit_layer(out, "LpPool", {data}, attributes);
+    return emit_layer(data.out(), "LpPool", {data}, attributes);
   }
   attributes.emplace_back("count_include_pad", type_ != "avg" || (counts_padding_ && !overhangs));
-  const Value average = emit_layer(out, "AveragePool", {raised(out, data)}, attributes);
-  if (type_ == "avg") return average;
-  return rooted(out, with_scalar(out, "Mul", average, static_cast<double>(window_.volume().number())));
+  const Term average = emit_layer(data.out(), "AveragePool", {raised(data)}, attributes);
+  return type_ == "avg" ? average : rooted(sum_from(average));
 }
 
-Value Pooling::pool_padded(Emitter& out, Value data) const {
-  const Shape sizes = out.shape(data).from(2);
-  const double fill = type_ == "max" ? lowest_of(out.dtype(data)) : 0;
+Term Pooling::pool_padded(Term data) const {
+  const Shape sizes = data.shape().from(2);
+  const double fill = type_ == "max" ? -largest_of(data.dtype()) : 0;
   Ints before = window_.pad;
   if (is_v1_) {
-    data = pad_last_axes(out, data, before, before);
+    data = padded(data, before, before);
     before.assign(before.size(), 0);
   }
   Ints after = reaches_past_padding(sizes) ? overhang() : Ints(before.size());
   for (size_t axis = 0; axis < after.size(); ++axis) after[axis] = (Dim(after[axis]) + before[axis]).number();
-  data = pad_last_axes(out, raised(out, data), before, after, fill);
+  data = padded(raised(data), before, after, fill);
 
-  const Value pooled = emit_layer(out, type_ == "max" ? "MaxPool" : "AveragePool", {data},
-                                  {{"kernel_shape", window_.kernel}, {"strides", window_.stride}});
+  const Term pooled = emit_layer(data.out(), type_ == "max" ? "MaxPool" : "AveragePool", {data},
+                                 {{"kernel_shape", window_.kernel}, {"strides", window_.stride}});
   if (type_ == "max") return pooled;
-  if (type_ == "avg") return is_v1_ ? pooled : average_of_counted(out, pooled, sizes);
-  return rooted(out, with_scalar(out, "Mul", pooled, static_cast<double>(window_.volume().number())));
+  if (type_ == "avg") return is_v1_ ? pooled : average_of_counted(pooled, sizes);
+  return rooted(sum_from(pooled));
 }
 
 // Turns an average over the whole kernel into one over the elements that MXNet counts.
-Value Pooling::average_of_counted(Emitter& out, Value average, const Shape& sizes) const {
+Term Pooling::average_of_counted(Term average, const Shape& sizes) const {
   for (int64_t axis = 0; axis < window_.rank(); ++axis) {
-    const Dim pad = window_.pad[axis];
-    const Dim counted_pad = counts_padding_ ? pad : Dim(0);
-    const Value steps = out.cast(positions(out, output_size(axis, sizes[axis])), DType::float32);
-    const Value starts = with_size(out, "Sub", with_size(out, "Mul", steps, window_.stride[axis]), pad);
-    const Value ends =
-        with_size(out, "Min", with_size(out, "Add", starts, window_.kernel[axis]), sizes[axis] + counted_pad);
-    Value counts = out.emit("Sub", {ends, with_size(out, "Max", starts, -counted_pad)});
+    const Dim counted_pad = counts_padding_ ? window_.pad[axis] : 0;
+    const Term steps = positions(average.out(), output_size(axis, sizes[axis])).cast(DType::float32);
+    const Term kernel = steps.size(window_.kernel[axis]);
+    const Term starts = steps * static_cast<double>(window_.stride[axis]) - static_cast<double>(window_.pad[axis]);
+    const Term end = steps.size(sizes[axis] + counted_pad);
+    const Term ends = smaller(starts + kernel, end);
+    Term counts = ends - larger(starts, steps.size(-counted_pad));
     // An empty window gives 0, except in three dimensions, where MXNet too makes NaN of a count of 0.
-    if (window_.rank() < 3) counts = with_size(out, "Max", counts, 1);
-    const Value shares = out.cast(with_size(out, "Div", counts, window_.kernel[axis]), out.dtype(average));
-    average = out.emit("Div", {average, along_axis(out, shares, axis, window_.rank())});
+    if (window_.rank() < 3) counts = larger(counts, 1);
+    average = average / (counts / kernel).cast(average.dtype()).along(axis, window_.rank());
   }
   return average;
 }
 
-Value Pooling::raised(Emitter& out, Value data) const {
-  return power_ == 1 ? data : with_scalar(out, "Pow", data, static_cast<double>(power_));
+Term Pooling::raised(const Term& data) const { return power_ == 1 ? data : power(data, static_cast<double>(power_)); }
+
+Term Pooling::rooted(const Term& sum) const {
+  if (power_ == 1) return sum;
+  return power_ == 2 ? root(sum) : cube_root(sum);
 }
 
-Value Pooling::rooted(Emitter& out, Value sum) const {
-  if (power_ == 1) return sum;
-  if (power_ == 2) return out.emit("Sqrt", {sum});
-  return out.emit("Mul", {out.emit("Sign", {sum}), with_scalar(out, "Pow", out.emit("Abs", {sum}), 1.0 / 3)});
-}
+Term Pooling::sum_from(const Term& average) const { return average * average.size(window_.volume()); }
 
 namespace {
 
@@ -188,9 +185,9 @@ class AdaptiveAveragePooling final : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Value data = out.input(0);
+    const Term data = Term::input(out);
     if (size_ == Ints{1, 1}) return out.set_output(emit_layer(out, "GlobalAveragePool", {data}));
-    const Shape shape = ranked_input(out, 0);
+    const Shape shape = out.shape(In(0));
     const auto rows = regular_bins(shape[2], size_[0]);
     const auto columns = regular_bins(shape[3], size_[1]);
     if (rows && columns) {
@@ -198,10 +195,8 @@ class AdaptiveAveragePooling final : public MxnetOperator {
           out, "AveragePool", {data},
           {{"kernel_shape", Ints{rows->size, columns->size}}, {"strides", Ints{rows->stride, columns->stride}}}));
     }
-    const DType dtype = out.dtype(data);
-    const Value across = out.transpose(averaging_matrix(out, shape[3], size_[1], dtype), {1, 0});
-    out.set_output(
-        out.emit("MatMul", {averaging_matrix(out, shape[2], size_[0], dtype), out.emit("MatMul", {data, across})}));
+    const Term across = matmul(data, averaging_matrix(out, shape[3], size_[1]).cast(data.dtype()).transposed());
+    out.set_output(matmul(averaging_matrix(out, shape[2], size_[0]).cast(data.dtype()), across));
   }
 
   std::string title() const override { return "AdaptiveAvgPooling"; }
@@ -220,13 +215,14 @@ class AdaptiveAveragePooling final : public MxnetOperator {
   }
 
   // Of shape (count, size): row i averages bin i.
-  static Value averaging_matrix(Emitter& out, const Dim& size, int64_t count, DType dtype) {
-    const Value bin_starts = out.unsqueeze(with_size(out, "Mul", positions(out, count), size), {1});
-    const Value cell_starts = with_size(out, "Mul", positions(out, size), count);
-    const Value overlaps = out.emit("And", {out.emit("Less", {cell_starts, with_size(out, "Add", bin_starts, size)}),
-                                            out.emit("Less", {bin_starts, with_size(out, "Add", cell_starts, count)})});
-    const Value members = out.cast(overlaps, DType::float32);
-    return out.cast(out.emit("Div", {members, sum_over(out, members, {1}, /*keep_axes=*/true)}), dtype);
+  static Term averaging_matrix(Emitter& out, const Dim& size, int64_t count) {
+    const Term bin_length = Term::integer(out, size);
+    const Term cell_length = Term::integer(out, count);
+    const Term bin_starts = (positions(out, count) * bin_length).unsqueeze(1);
+    const Term cell_starts = positions(out, size) * cell_length;
+    const Term starts_in_time = cell_starts < bin_starts + bin_length;
+    const Term members = both(starts_in_time, bin_starts < cell_starts + cell_length).cast(DType::float32);
+    return members / members.reduce("ReduceSum", {1}, true);
   }
 
   Ints size_;

@@ -5,6 +5,7 @@
 
 #include "mxnet_ops/definition.h"
 #include "mxnet_ops/neural/window.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 
@@ -15,11 +16,11 @@ class Pooling : public MxnetOperator {
   explicit Pooling(AttrReader& attrs, Generation generation = Generation::current);
 
   void infer_shapes(ShapeContext& ctx) const override;
-  void lower(Emitter& out) const override { out.set_output(pool(out, out.input(0))); }
+  void lower(Emitter& out) const override { out.set_output(pool(Term::input(out))); }
   std::string detail() const override;
 
  protected:
-  Value pool(Emitter& out, Value data) const;
+  Term pool(const Term& data) const;
   bool reaches_past_padding(const Shape& sizes) const;  // the last window, on some spatial axis
 
   std::string type_;
@@ -29,12 +30,13 @@ class Pooling : public MxnetOperator {
   Dim output_size(int64_t axis, const Dim& size) const;
   bool every_window_has_data(const Shape& sizes) const;
 
-  Value pool_globally(Emitter& out, Value data) const;
-  Value pool_natively(Emitter& out, Value data) const;
-  Value pool_padded(Emitter& out, Value data) const;
-  Value average_of_counted(Emitter& out, Value average, const Shape& sizes) const;
-  Value raised(Emitter& out, Value data) const;
-  Value rooted(Emitter& out, Value sum) const;
+  Term pool_globally(const Term& data) const;
+  Term pool_natively(Term data) const;
+  Term pool_padded(Term data) const;
+  Term average_of_counted(Term average, const Shape& sizes) const;
+  Term raised(const Term& data) const;
+  Term rooted(const Term& sum) const;
+  Term sum_from(const Term& average) const;
 
   bool is_v1_, global_;
   std::string convention_;

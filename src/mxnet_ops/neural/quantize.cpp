@@ -2,6 +2,8 @@
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/int8.h"
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -9,8 +11,8 @@ namespace {
 constexpr const char* kOtherKernels =
     "the export quantizes as MXNet's MKL-DNN kernels do; its GPU and plain kernels round differently";
 
-ValueRange actual_range(Emitter& out, Value data) {
-  const auto reduced = [&](const char* op) { return out.reshape(out.emit(op, {data}, {{"keepdims", 0}}), Shape{1}); };
+ValueRange actual_range(const Term& data) {
+  const auto reduced = [&](const char* op) { return data.apply(op, {}, {{"keepdims", 0}}).reshape({1}); };
   return {.min = reduced("ReduceMin"), .max = reduced("ReduceMax")};
 }
 
@@ -39,9 +41,9 @@ class Conversion : public MxnetOperator {
   double whole_steps() const { return steps_of(target_) - 0.5; }
 
   void quantize(Emitter& out, const ValueRange& range, double steps) const {
-    const Value magnitude = range.magnitude(out);
-    out.fit_output(rescaled(out, out.input(0), out.emit("Div", {float_constant(out, steps), magnitude}), target_));
-    (target_ == DType::int8 ? ValueRange::around_zero(out, magnitude) : range).set_outputs(out);
+    const Term reach = range.reach();
+    out.fit_output(rescaled(Term::input(out), steps / reach, target_));
+    (target_ == DType::int8 ? ValueRange::around_zero(reach) : range).set_outputs();
     out.caveat(Severity::note, kOtherKernels);
   }
 
@@ -74,23 +76,23 @@ class QuantizeV2 final : public Conversion {
 
   void infer_types(ShapeContext& ctx) const override {
     Conversion::infer_types(ctx);
-    const MaybeDType data = ctx.dtype(In(0));
-    if (data && data != DType::float32 && data != DType::int8 && data != DType::uint8) {
-      throw Fault("dtype", fmt::format("the input must be float32, int8 or uint8, but is {}", name_of(*data)));
-    }
+    const auto is_taken = [](DType type) {
+      return type == DType::float32 || type == DType::int8 || type == DType::uint8;
+    };
+    require_type(ctx.dtype(In(0)), is_taken, "float32, int8 or uint8");
   }
 
   void lower(Emitter& out) const override {
-    const Value data = out.input(0);
-    const DType dtype = out.dtype(data);
+    const Term data = Term::input(out);
+    const DType dtype = data.dtype();
     if (dtype == DType::float32) {
-      return quantize(out, calibration_ ? calibration_.range(out) : actual_range(out, data), steps_of(target_));
+      return quantize(out, calibration_ ? calibration_.range(out) : actual_range(data), steps_of(target_));
     }
     if (dtype != target_) Emitter::block("its input is already quantized, to another type than its output");
     out.set_output(data);
     const ValueRange whole = {.min = float_constant(out, dtype == DType::int8 ? -steps_of(dtype) : 0),
                               .max = float_constant(out, steps_of(dtype))};
-    (calibration_ ? calibration_.range(out) : whole).set_outputs(out);
+    (calibration_ ? calibration_.range(out) : whole).set_outputs();
   }
 
  private:
@@ -129,17 +131,15 @@ class Requantize final : public Conversion {
   }
 
   void lower(Emitter& out) const override {
-    const Value data = out.input(0);
-    const Value span = ValueRange::of_inputs(out, 1).magnitude(out);
-    const auto per_step = [&](Value value) { return with_scalar(out, "Div", value, steps_of(DType::int32)); };
-    const Value magnitude = calibration_ ? calibration_.range(out).magnitude(out)
-                                         : per_step(out.emit("Mul", {largest_magnitude(out, data), span}));
-    const Value factor =
-        out.emit("Mul", {per_step(span), out.emit("Div", {float_constant(out, whole_steps()), magnitude})});
-    out.fit_output(rescaled(out, data, factor, target_));
-    ValueRange range = ValueRange::around_zero(out, magnitude);
+    const Term data = Term::input(out);
+    const Term span = ValueRange::of_inputs(out, 1).reach();
+    const Term reach =
+        calibration_ ? calibration_.range(out).reach() : largest_magnitude(data) * span / steps_of(DType::int32);
+    const Term step = span / steps_of(DType::int32);
+    out.fit_output(rescaled(data, step * (whole_steps() / reach), target_));
+    ValueRange range = ValueRange::around_zero(reach);
     if (target_ == DType::uint8) range.min = float_constant(out, 0);
-    range.set_outputs(out);
+    range.set_outputs();
   }
 
   std::string title() const override { return "Requantize"; }
@@ -160,7 +160,7 @@ class Dequantize final : public Conversion {
   }
 
   void lower(Emitter& out) const override {
-    out.fit_output(dequantized(out, out.input(0), ValueRange::of_inputs(out, 1)));
+    out.fit_output(dequantized(Term::input(out), ValueRange::of_inputs(out, 1)));
   }
 };
 

@@ -3,8 +3,9 @@
 #include "mxnet_ops/neural/int8.h"
 #include "mxnet_ops/neural/support.h"
 #include "mxnet_ops/registry.h"
-#include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/shapes.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -35,7 +36,7 @@ class QuantizedMove final : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     plain_->lower(out);
-    ValueRange::of_inputs(out, range_input(out)).set_outputs(out);
+    ValueRange::of_inputs(out, range_input(out)).set_outputs();
   }
 
   std::string detail() const override { return plain_->detail(); }
@@ -65,9 +66,8 @@ class QuantizedRelu final : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Value positive = out.emit("Relu", {out.cast(out.input(0), DType::float32)});
-    out.set_output(saturated(out, positive, DType::int8));
-    ValueRange::of_inputs(out, 1).set_outputs(out);
+    out.set_output(saturated(Term::input(out).cast(DType::float32).apply("Relu"), DType::int8));
+    ValueRange::of_inputs(out, 1).set_outputs();
   }
 
   std::string detail() const override { return "relu"; }
@@ -109,16 +109,16 @@ class QuantizedConcat final : public MxnetOperator {
       minima.push_back(range_of(out, i).min);
       maxima.push_back(range_of(out, i).max);
     }
-    const ValueRange range = {.min = out.emit("Min", minima), .max = out.emit("Max", maxima)};
+    const ValueRange range = {.min = {out, out.emit("Min", minima)}, .max = {out, out.emit("Max", maxima)}};
     const DType dtype = output_dtype(out);
-    const Value steps = range.steps_per_unit(out, dtype);
+    const Term steps = range.steps_per_unit(dtype);
     Values parts;
     for (size_t i = 0; i < count_; ++i) {
-      const Value own_steps = range_of(out, i).steps_per_unit(out, out.dtype(out.input(i)));
-      parts.push_back(rescaled(out, out.input(i), out.emit("Div", {steps, own_steps}), dtype));
+      const Term own_steps = range_of(out, i).steps_per_unit(Term::input(out, i).dtype());
+      parts.push_back(rescaled(Term::input(out, i), steps / own_steps, dtype));
     }
     out.set_output(out.concat(parts, axis_));
-    range.set_outputs(out);
+    range.set_outputs();
   }
 
   std::string detail() const override { return fmt::format("axis {}", axis_); }
@@ -145,8 +145,8 @@ class QuantizedPair : public MxnetOperator {
   explicit QuantizedPair(AttrReader& attrs) : calibration_(attrs) {}
 
   static ValueRange range_of(Emitter& out, size_t input) { return ValueRange::of_inputs(out, 2 + 2 * input); }
-  static Value steps_per_unit(Emitter& out, size_t input) {
-    return range_of(out, input).steps_per_unit(out, out.dtype(out.input(input)));
+  static Term steps_per_unit(Emitter& out, size_t input) {
+    return range_of(out, input).steps_per_unit(out.dtype(out.input(input)));
   }
 
   Calibration calibration_;
@@ -166,30 +166,31 @@ class QuantizedAdd final : public QuantizedPair {
     if (!calibration_ && out.dtype(In(0)) == out.dtype(In(1))) return lower_to_int32(out);
     const ValueRange range = calibration_.range(out);
     const DType dtype = output_dtype(out);
-    const Value steps = range.steps_per_unit(out, dtype);
-    Values terms;
-    for (const size_t i : {0, 1}) {
-      const Value term =
-          out.emit("Mul", {out.cast(out.input(i), DType::float32), out.emit("Div", {steps, steps_per_unit(out, i)})});
+    const Term steps = range.steps_per_unit(dtype);
+    const auto term = [&](size_t index) {
+      const Term input = Term::input(out, index);
+      const Term factor = steps / steps_per_unit(out, index);
+      const Term exact = input.cast(DType::float32) * factor;
       // Beside a signed term, an unsigned one is first made signed.
-      terms.push_back(out.dtype(out.input(i)) == dtype ? term : out.cast(saturated(out, term, dtype), DType::float32));
-    }
-    out.set_output(saturated(out, out.emit("Add", terms), dtype));
-    range.set_outputs(out);
+      return input.dtype() == dtype ? exact : saturated(exact, dtype).cast(DType::float32);
+    };
+    const Term first = term(0);
+    out.set_output(saturated(first + term(1), dtype));
+    range.set_outputs();
   }
 
  private:
   static void lower_to_int32(Emitter& out) {
-    const Values magnitudes = {range_of(out, 0).magnitude(out), range_of(out, 1).magnitude(out)};
-    const Value total = out.emit("Add", magnitudes);
-    const Value divisor = with_scalar(out, "Mul", total, steps_of(out.dtype(out.input(0))));
-    Values terms;
-    for (const size_t i : {0, 1}) {
-      const Value factor = out.emit("Div", {with_scalar(out, "Mul", magnitudes[i], steps_of(DType::int32)), divisor});
-      terms.push_back(out.emit("Mul", {out.cast(out.input(i), DType::float32), factor}));
-    }
-    out.set_output(saturated(out, out.emit("Add", terms), DType::int32));
-    ValueRange::around_zero(out, total).set_outputs(out);
+    const Terms reaches = {range_of(out, 0).reach(), range_of(out, 1).reach()};
+    const Term total = reaches[0] + reaches[1];
+    const Term divisor = total * steps_of(Term::input(out).dtype());
+    const auto term = [&](size_t index) {
+      const Term factor = reaches[index] * steps_of(DType::int32) / divisor;
+      return Term::input(out, index).cast(DType::float32) * factor;
+    };
+    const Term first = term(0);
+    out.set_output(saturated(first + term(1), DType::int32));
+    ValueRange::around_zero(total).set_outputs();
   }
 };
 
@@ -213,16 +214,16 @@ class QuantizedMultiply final : public QuantizedPair {
   void lower(Emitter& out) const override {
     if (out.dtype(In(0)) != DType::int8 || out.dtype(In(1)) != DType::int8)
       Emitter::block("MXNet runs it on int8 only");
-    const Value product =
-        out.emit("Mul", {out.cast(out.input(0), DType::float32), out.cast(out.input(1), DType::float32)});
+    const Term first = Term::input(out).cast(DType::float32);
+    const Term product = first * Term::input(out, 1).cast(DType::float32);
     if (!gives_floats_ && !calibration_) {
       out.fit_output(product);
-      return product_range(out, range_of(out, 0), range_of(out, 1), DType::int8).set_outputs(out);
+      return product_range(range_of(out, 0), range_of(out, 1), DType::int8).set_outputs();
     }
-    Value factor = gives_floats_ ? float_constant(out, 1) : calibration_.range(out).steps_per_unit(out, DType::int8);
-    for (const size_t i : {0, 1}) factor = out.emit("Div", {factor, steps_per_unit(out, i)});
-    out.fit_output(out.emit("Mul", {product, factor}));  // MXNet truncates here, as the cast does
-    if (!gives_floats_) calibration_.range(out).set_outputs(out);
+    Term factor = gives_floats_ ? float_constant(out, 1) : calibration_.range(out).steps_per_unit(DType::int8);
+    for (const size_t i : {0, 1}) factor = factor / steps_per_unit(out, i);
+    out.fit_output(product * factor);  // MXNet truncates here, as the cast does
+    if (!gives_floats_) calibration_.range(out).set_outputs();
   }
 
  private:

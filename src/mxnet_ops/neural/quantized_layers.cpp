@@ -10,31 +10,32 @@
 #include "mxnet_ops/neural/pooling.h"
 #include "mxnet_ops/neural/recurrent.h"
 #include "mxnet_ops/neural/support.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/axes.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
 
 // On a CPU without VNNI, MXNet clips pairs of products to 16 bits, so larger weights have no one right answer.
-void require_exact_sums(const Emitter& out, Value weight) {
+void require_exact_sums(const Term& weight) {
   constexpr double kLargestSafe = 64;  // 2 × 64 × 255 fits
-  const std::optional<Array>& stored = out.facts(weight).value;
+  const std::optional<Array>& stored = weight.out().facts(weight).value;
   if (stored && std::ranges::all_of(stored->numbers(), [](double w) { return std::abs(w) <= kLargestSafe; })) return;
   Emitter::block("MXNet's int32 sums depend on the CPU, unless the weights are stored and lie within ±64");
 }
 
 // The inputs of ConvInteger and MatMulInteger. Both are made unsigned, the one form that ONNX Runtime always has and
 // in which its products cannot saturate.
-Values unsigned_operands(Emitter& out, Value data, Value weight) {
-  require_exact_sums(out, weight);
-  Values operands = {data, weight};
-  for (size_t i = 0; i < 2; ++i) {
-    const double zero = out.dtype(operands[i]) == DType::int8 ? 128 : 0;
-    if (zero != 0)
-      operands[i] = out.cast(with_scalar(out, "Add", out.cast(operands[i], DType::int32), zero), DType::uint8);
-    operands.push_back(out.scalar(zero, DType::uint8));
+Values unsigned_operands(const Term& data, const Term& weight) {
+  require_exact_sums(weight);
+  Values operands;
+  Values zeros;
+  for (const Term& operand : {data, weight}) {
+    const double zero = operand.dtype() == DType::int8 ? 128 : 0;
+    operands.push_back(zero == 0 ? operand : (operand.cast(DType::int32) + zero).cast(DType::uint8));
+    zeros.push_back(data.out().scalar(zero, DType::uint8));
   }
-  return operands;
+  return joined(operands, zeros);
 }
 
 // A product of 8-bit data and weights in int32. Each operand is followed, after all of them, by its range.
@@ -71,13 +72,12 @@ class QuantizedConvolution final : public QuantizedProduct<Convolution> {
   using QuantizedProduct::QuantizedProduct;
 
   void lower(Emitter& out) const override {
-    Value sums =
-        apply(out, "ConvInteger", unsigned_operands(out, out.input(0), out.input(1)), window_.onnx_attributes());
+    Term sums =
+        apply(out, "ConvInteger", unsigned_operands(Term::input(out), Term::input(out, 1)), window_.onnx_attributes());
     // MXNet adds the bias as it is, whatever its range.
-    if (has_bias_)
-      sums = out.emit("Add", {sums, along_axis(out, out.cast(out.input(2), DType::int32), 1, out.rank(sums))});
+    if (has_bias_) sums = sums + Term::input(out, 2).cast(DType::int32).along(1, sums.rank());
     out.set_output(sums);
-    product_range(out, range_of(out, 0), range_of(out, 1), DType::int8).set_outputs(out);
+    product_range(range_of(out, 0), range_of(out, 1), DType::int8).set_outputs();
   }
 };
 
@@ -86,19 +86,17 @@ class QuantizedFullyConnected final : public QuantizedProduct<FullyConnected> {
   using QuantizedProduct::QuantizedProduct;
 
   void lower(Emitter& out) const override {
-    const Value data = rows_of_data(out);
-    const DType dtype = out.dtype(data);
-    Value sums = out.emit("MatMulInteger", unsigned_operands(out, data, out.transpose(out.input(1), {1, 0})));
+    const Term data(out, rows_of_data(out));
+    const DType dtype = data.dtype();
+    Term sums(out, out.emit("MatMulInteger", unsigned_operands(data, Term::input(out, 1).transposed())));
     if (has_bias_) {
-      const Value steps = out.emit(
-          "Mul", {range_of(out, 0).steps_per_unit(out, dtype), range_of(out, 1).steps_per_unit(out, DType::int8)});
-      const Value factor =
-          with_scalar(out, "Div", out.emit("Mul", {steps, range_of(out, 2).magnitude(out)}), steps_of(DType::int8));
-      const Value bias = out.emit("Mul", {out.cast(out.reshape(out.input(2), Shape{units_}), DType::float32), factor});
-      sums = out.emit("Add", {sums, out.cast(bias, DType::int32)});
+      const Term data_steps = range_of(out, 0).steps_per_unit(dtype);
+      const Term steps = data_steps * range_of(out, 1).steps_per_unit(DType::int8);
+      const Term factor = steps * range_of(out, 2).reach() / steps_of(DType::int8);
+      sums = sums + (Term::input(out, 2).reshape({units_}).cast(DType::float32) * factor).cast(DType::int32);
     }
     out.set_output(sums);
-    product_range(out, range_of(out, 0), range_of(out, 1), dtype).set_outputs(out);
+    product_range(range_of(out, 0), range_of(out, 1), dtype).set_outputs();
   }
 };
 
@@ -123,11 +121,11 @@ class QuantizedPooling final : public Pooling {
   }
 
   void lower(Emitter& out) const override {
-    if (type_ == "avg" && reaches_past_padding(ranked_input(out, 0).from(2))) {
+    if (type_ == "avg" && reaches_past_padding(out.shape(In(0)).from(2))) {
       Emitter::block("MXNet's builds disagree on the average of a window that reaches past the padding");
     }
-    out.set_output(saturated(out, pool(out, out.cast(out.input(0), DType::float32)), out.dtype(out.input(0))));
-    ValueRange::of_inputs(out, 1).set_outputs(out);
+    out.set_output(saturated(pool(Term::input(out).cast(DType::float32)), Term::input(out).dtype()));
+    ValueRange::of_inputs(out, 1).set_outputs();
   }
 };
 
@@ -152,14 +150,14 @@ class QuantizedBatchNorm final : public BatchNorm {
 
   void lower(Emitter& out) const override {
     const ValueRange range = calibration_.range(out);
-    Value data = out.input(0);
-    if (out.dtype(data) == DType::uint8) {
-      data = rescaled(out, data, float_constant(out, steps_of(DType::int8) / steps_of(DType::uint8)), DType::int8);
+    Term data = Term::input(out);
+    if (data.dtype() == DType::uint8) {
+      data = rescaled(data, float_constant(out, steps_of(DType::int8) / steps_of(DType::uint8)), DType::int8);
     }
-    const Value real = dequantized(out, data, ValueRange::of_inputs(out, kRange));
-    out.set_output(
-        rescaled(out, normalise(out, real, out.input(kGamma)), range.steps_per_unit(out, DType::int8), DType::int8));
-    range.set_outputs(out);
+    const Term real = dequantized(data, ValueRange::of_inputs(out, kRange));
+    const Term normal = normalise(real, out.input(kGamma));
+    out.set_output(rescaled(normal, range.steps_per_unit(DType::int8), DType::int8));
+    range.set_outputs();
     out.caveat(Severity::warning, kWithinSteps);
   }
 

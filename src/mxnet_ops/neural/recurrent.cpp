@@ -6,6 +6,8 @@
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
 #include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/loops.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::neural {
 
@@ -26,18 +28,14 @@ constexpr std::array kCellKinds = std::to_array<CellKind>({
     {.mode = "rnn_relu", .title = "RNN relu", .onnx = "RNN", .gates = 1, .onnx_order = {0}, .activation = "Relu"},
 });
 
-const CellKind& cell_kind(std::string_view mode) {
-  const auto* found = std::ranges::find(kCellKinds, mode, &CellKind::mode);
-  return found == kCellKinds.end() ? kCellKinds.front() : *found;
-}
+const CellKind& cell_kind(std::string_view mode) { return *std::ranges::find(kCellKinds, mode, &CellKind::mode); }
 
 // A matrix or a bias with its gates in ONNX's order, and an axis for the direction in front.
 Value in_onnx_order(Emitter& out, const CellKind& kind, Value value) {
   const Shape shape = out.shape(value);
   if (kind.gates > 1) {
     const Ints order(kind.onnx_order.begin(), kind.onnx_order.begin() + kind.gates);
-    const Value by_gate = out.reshape(value, Shape{kind.gates, shape.elements() / kind.gates});
-    value = gather(out, by_gate, out.ints(order), 0);
+    value = Term(out, value).reshape({kind.gates, shape.elements() / kind.gates}).gather(0, out.ints(order));
   }
   return out.reshape(value, shape.inserted(0, 1));
 }
@@ -46,7 +44,7 @@ Value in_onnx_order(Emitter& out, const CellKind& kind, Value value) {
 
 Rnn::Rnn(AttrReader& attrs)
     : hidden_(attrs.required<int64_t>("state_size", at_least(1))),
-      layers_(static_cast<int64_t>(attrs.count("num_layers"))),
+      layers_(attrs.required<int64_t>("num_layers", at_least(1))),
       directions_(attrs.value_or<bool>("bidirectional", false) ? 2 : 1),
       kind_(cell_kind(attrs.choice("mode", {"lstm", "gru", "rnn_tanh", "rnn_relu"}))),
       shows_states_(attrs.value_or<bool>("state_outputs", false)),
@@ -116,7 +114,7 @@ Dim Rnn::macs(const NodeFacts& facts) const {
 }
 
 Rnn::Weights Rnn::unpack(Emitter& out, int64_t layer, int64_t direction) const {
-  const Dim data_width = ranked_input(out, 0)[2];
+  const Dim data_width = out.shape(In(0))[2];
   const Dim layer_start = matrix_elements(data_width, layer);
   Dim offset = layer_start + (matrix_elements(data_width, layer + 1) - layer_start) / directions_ * direction;
   const auto next = [&](const Shape& shape) {
@@ -167,16 +165,19 @@ Rnn::Results Rnn::lower_layer(Emitter& out, Value data, int64_t layer) const {
 
 // Takes the state, the cell and the input's share of the gates. Returns the state, the cell and the step's output.
 Values Rnn::lstm_step(Emitter& out, const Weights& weights, const Values& state_cell_gates) const {
-  const Value gates = out.emit("Gemm", {state_cell_gates[0], weights.recurrent, state_cell_gates[2]}, {{"transB", 1}});
+  const Term gates(out,
+                   out.emit("Gemm", {state_cell_gates[0], weights.recurrent, state_cell_gates[2]}, {{"transB", 1}}));
   const auto gate = [&](int64_t index, const char* activation) {
-    return out.emit(activation, {out.slice(gates, 1, Dim(hidden_) * index, Dim(hidden_) * (index + 1))});
+    return gates.slice(1, Dim(hidden_) * index, Dim(hidden_) * (index + 1)).apply(activation);
   };
-  Value cell = out.emit("Add", {out.emit("Mul", {gate(1, "Sigmoid"), state_cell_gates[1]}),
-                                out.emit("Mul", {gate(0, "Sigmoid"), gate(2, "Tanh")})});
-  if (cell_min_) cell = with_scalar(out, "Max", cell, *cell_min_);
-  if (cell_max_) cell = with_scalar(out, "Min", cell, *cell_max_);
-  Value state = out.emit("Mul", {gate(3, "Sigmoid"), out.emit("Tanh", {cell})});
-  if (projection_) state = out.emit("MatMul", {state, out.transpose(weights.projection, {1, 0})});
+  const Term kept = gate(1, "Sigmoid") * Term(out, state_cell_gates[1]);
+  const Term admitted = gate(0, "Sigmoid");
+  Term cell = kept + admitted * gate(2, "Tanh");
+  if (cell_min_) cell = larger(cell, *cell_min_);
+  if (cell_max_) cell = smaller(cell, *cell_max_);
+  const Term shown = gate(3, "Sigmoid");
+  Term state = shown * cell.apply("Tanh");
+  if (projection_) state = matmul(state, Term(out, weights.projection).transposed());
   return {state, cell, state};
 }
 
@@ -189,8 +190,8 @@ Rnn::Results Rnn::scan_layer(Emitter& out, Value data, int64_t layer) const {
     const Weights weights = unpack(out, layer, direction);
     const Value gates = out.emit("Add", {out.emit("MatMul", {data, out.transpose(weights.input, {1, 0})}),
                                          out.emit("Add", {weights.input_bias, weights.recurrent_bias})});
-    const Value state = entry(out, out.input(kState), 0, layer * directions_ + direction);
-    const Value cell = entry(out, out.input(kCell), 0, layer * directions_ + direction);
+    const Value state = Term::input(out, kState).at(0, layer * directions_ + direction);
+    const Value cell = Term::input(out, kCell).at(0, layer * directions_ + direction);
     const Values results = scan(out, {state, cell}, {gates}, 1, /*backwards=*/direction == 1,
                                 [&](const Values& values) { return lstm_step(out, weights, values); });
     states.push_back(out.unsqueeze(results[0], {0}));
@@ -201,8 +202,7 @@ Rnn::Results Rnn::scan_layer(Emitter& out, Value data, int64_t layer) const {
 }
 
 void Rnn::lower(Emitter& out) const {
-  constexpr int64_t kMostLayers = 1000;  // each takes dozens of nodes
-  if (layers_ > kMostLayers) Emitter::block(fmt::format("it has {} layers, and the most is {}", layers_, kMostLayers));
+  unrolled(layers_, "layers", /*nodes_each=*/100);
   const bool spelt_out = projection_ || cell_min_ || cell_max_;
   if (spelt_out && !is_lstm()) Emitter::block("MXNet projects and clips the state of an LSTM only");
   if (spelt_out && uses_length_)

@@ -3,8 +3,8 @@
 
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
-#include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/shapes.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -31,7 +31,7 @@ class SequenceOperator : public MxnetOperator {
         time_axis_(attrs.value_or<int64_t>("axis", 0, {.low = 0, .high = last_time_axis})) {}
 
   int64_t batch_axis() const { return 1 - time_axis_; }
-  static Value lengths(Emitter& out) { return out.cast(out.input(1), DType::int64); }
+  static Term lengths(Emitter& out) { return Term::input(out, 1).cast(DType::int64); }
 
   Shape infer_lengths(ShapeContext& ctx) const {
     Shape data = with_rank_at_least(ctx, In(0), 2);
@@ -48,12 +48,11 @@ class SequenceMask final : public SequenceOperator {
   explicit SequenceMask(AttrReader& attrs) : SequenceOperator(attrs, 1), value_(attrs.value_or<double>("value", 0)) {}
 
   void lower(Emitter& out) const override {
-    const Value data = out.input(0);
+    const Term data = Term::input(out);
     if (!uses_length_) return out.set_output(data);
-    const Shape shape = ranked_input(out, 0);
-    const Value steps = along_axis(out, positions(out, shape[time_axis_]), time_axis_, shape.rank());
-    const Value within = out.emit("Less", {steps, along_axis(out, lengths(out), batch_axis(), shape.rank())});
-    out.set_output(out.emit("Where", {within, data, out.scalar_like(value_, data)}));
+    const Shape shape = out.shape(In(0));
+    const Term steps = positions(out, shape[time_axis_]).along(time_axis_, shape.rank());
+    out.set_output(where(steps < lengths(out).along(batch_axis(), shape.rank()), data, value_));
   }
 
  private:
@@ -70,10 +69,10 @@ class SequenceLast final : public SequenceOperator {
   }
 
   void lower(Emitter& out) const override {
-    if (!uses_length_) return out.set_output(entry(out, out.input(0), time_axis_, -1));
+    if (!uses_length_) return out.set_output(Term::input(out).at(time_axis_, -1));
     Values coordinates(2);
-    coordinates[time_axis_] = out.unsqueeze(with_scalar(out, "Sub", lengths(out), 1), {1});
-    coordinates[batch_axis()] = out.unsqueeze(positions(out, ranked_input(out, 0)[batch_axis()]), {1});
+    coordinates[time_axis_] = (lengths(out) - 1).unsqueeze(1);
+    coordinates[batch_axis()] = positions(out, out.shape(In(0))[batch_axis()]).unsqueeze(1);
     out.set_output(out.emit("GatherND", {out.input(0), out.concat(coordinates, 1)}));
   }
 };

@@ -2,8 +2,10 @@
 
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
-#include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/shapes.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -23,17 +25,15 @@ class AxisSoftmax : public MxnetOperator {
         axis_(attrs.value_or<int64_t>("axis", -1)),
         temperature_(attrs.optional<double>("temperature").value_or(1)) {}
 
-  // Only the elements where `keep` holds take part, if it is present.
-  Value softmax(Emitter& out, Value data, Value keep) const {
-    if (kind_ == SoftmaxKind::minimum) data = out.emit("Neg", {data});
-    if (temperature_ != 1) data = with_scalar(out, "Div", data, temperature_);
-    const auto masked = [&](Value value, double fill) {
-      return keep.present() ? out.emit("Where", {keep, value, out.scalar_like(fill, value)}) : value;
-    };
-    const bool logarithm = kind_ == SoftmaxKind::logarithm;
-    const Value result =
-        out.emit(logarithm ? "LogSoftmax" : "Softmax", {masked(data, lowest_of(out.dtype(data)))}, {{"axis", axis_}});
-    return masked(result, logarithm ? -std::numeric_limits<double>::infinity() : 0);
+  // With `keep`, only the elements where it holds take part.
+  Term softmax(Term data, const std::optional<Term>& keep) const {
+    if (kind_ == SoftmaxKind::minimum) data = -data;
+    if (temperature_ != 1) data = data / temperature_;
+    const auto masked = [&](const Term& term, double fill) { return keep ? where(*keep, term, fill) : term; };
+    const bool is_log = kind_ == SoftmaxKind::logarithm;
+    const Term result =
+        masked(data, -largest_of(data.dtype())).apply(is_log ? "LogSoftmax" : "Softmax", {}, {{"axis", axis_}});
+    return masked(result, is_log ? -std::numeric_limits<double>::infinity() : 0);
   }
 
   SoftmaxKind kind_;
@@ -45,7 +45,7 @@ class Softmax final : public AxisSoftmax {
  public:
   Softmax(AttrReader& attrs, SoftmaxKind kind)
       : AxisSoftmax(attrs, kind),
-        dtype_(dtype_named(attrs.choice("dtype", {"None", "float16", "float32", "float64"}, "None"))),
+        dtype_(read_float_type(attrs)),
         uses_length_(attrs.optional_or<bool>("use_length", false).value_or(false)) {
     if (uses_length_ && kind != SoftmaxKind::plain) attrs.reject("use_length", "only softmax takes a length");
   }
@@ -59,27 +59,20 @@ class Softmax final : public AxisSoftmax {
     ctx.unify(In(1), rows.rank() == 0 ? Shape{1} : rows);
   }
 
-  void infer_types(ShapeContext& ctx) const override {
-    if (dtype_) {
-      ctx.unify(Out(), dtype_);
-    } else {
-      ctx.same_type({In(0), Out()});
-    }
-  }
+  void infer_types(ShapeContext& ctx) const override { infer_stated_or_same(ctx, dtype_); }
 
   void lower(Emitter& out) const override {
-    Value data = out.input(0);
-    if (dtype_ && (!is_float(out.dtype(data)) || size_of(*dtype_) > size_of(out.dtype(data))))
-      data = out.cast(data, *dtype_);
-    if (out.rank(data) == 0) data = out.unsqueeze(data, {0});
-    out.fit_output(softmax(out, data, uses_length_ ? within_length(out) : Value{}));
+    Term data = Term::input(out);
+    if (dtype_ && (!is_float(data.dtype()) || size_of(*dtype_) > size_of(data.dtype()))) data = data.cast(*dtype_);
+    if (data.rank() == 0) data = data.unsqueeze(0);
+    out.fit_output(softmax(data, uses_length_ ? std::optional(within_length(out)) : std::nullopt));
   }
 
  private:
-  Value within_length(Emitter& out) const {
-    const Shape data = ranked_input(out, 0);
-    const Value lengths = out.reshape(out.cast(out.input(1), DType::int64), data.with(axis_, 1));
-    return out.emit("Less", {along_axis(out, positions(out, data[axis_]), axis_, data.rank()), lengths});
+  Term within_length(Emitter& out) const {
+    const Shape data = out.shape(In(0));
+    const Term lengths = Term::input(out, 1).cast(DType::int64).reshape(data.with(axis_, 1));
+    return positions(out, data[axis_]).along(axis_, data.rank()) < lengths;
   }
 
   MaybeDType dtype_;
@@ -98,19 +91,12 @@ class MaskedSoftmax final : public AxisSoftmax {
     const Shape data = ctx.same_shape({In(0), Out()});
     if (!data.has_rank()) return;
     data.axis(axis_);
-    const Shape mask = ctx.ranked(In(1), data.rank());
-    for (int64_t axis = 0; axis < data.rank(); ++axis) {
-      if (surely_different(mask[axis], data[axis]) && surely_different(mask[axis], 1)) {
-        ctx.fail("the mask is {}, which does not broadcast to the data's {}", mask.str(), data.str());
-      }
-    }
+    require_broadcast(ctx, ctx.ranked(In(1), data.rank()), data);
   }
 
   void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), Out()}); }
 
-  void lower(Emitter& out) const override {
-    out.set_output(softmax(out, out.input(0), out.cast(out.input(1), DType::boolean)));
-  }
+  void lower(Emitter& out) const override { out.set_output(softmax(Term::input(out), Term::input(out, 1).truth())); }
 };
 
 class SoftmaxActivation final : public MxnetOperator {
@@ -157,7 +143,7 @@ class SoftmaxOutput final : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Value data = out.input(0);
-    const Shape shape = ranked_input(out, 0);
+    const Shape shape = out.shape(In(0));
     if (over_channels_ || over_last_axis_ || shape.rank() == 2) {
       return out.set_output(out.emit("Softmax", {data}, {{"axis", over_channels_ ? 1 : -1}}));
     }

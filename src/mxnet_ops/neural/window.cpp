@@ -4,9 +4,8 @@
 
 #include <algorithm>
 
-#include "mxnet_ops/neural/support.h"
-#include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/axes.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -29,7 +28,7 @@ std::string one_or_each(const Ints& values) {
 
 Window Window::of_convolution(AttrReader& attrs) {
   Window window{.kernel = attrs.required<Ints>("kernel", at_least(1))};
-  if (attrs.has("kernel")) check_kernel_rank(attrs, window);
+  check_kernel_rank(attrs, window);
   window.stride = window.per_axis(attrs, "stride", 1);
   window.dilate = window.per_axis(attrs, "dilate", 1);
   window.pad = window.per_axis(attrs, "pad", 0);
@@ -77,10 +76,9 @@ Shape Window::slide_over(const Shape& sizes) const {
   return result;
 }
 
-Value Window::taps(Emitter& out, int64_t axis, const Dim& stops) const {
-  const Value within_window = with_size(out, "Mul", positions(out, kernel[axis]), dilate[axis]);
-  const Value starts = with_size(out, "Mul", positions(out, stops), stride[axis]);
-  return out.emit("Add", {out.unsqueeze(within_window, {1}), starts});
+Term Window::taps(Emitter& out, int64_t axis, const Dim& stops) const {
+  const Term within_window = positions(out, kernel[axis], 0, dilate[axis]).unsqueeze(1);
+  return within_window + positions(out, stops, 0, stride[axis]);
 }
 
 Attributes Window::onnx_attributes() const {
@@ -108,9 +106,7 @@ Ints Layout::channels_to_front(int64_t rank) const {
   return channels_last_ ? joined({0, rank - 1}, axes_between(1, rank - 1)) : all_axes(rank);
 }
 
-Ints Layout::channels_to_back(int64_t rank) const {
-  return channels_last_ ? joined(joined({0}, axes_between(2, rank)), {1}) : all_axes(rank);
-}
+Ints Layout::channels_to_back(int64_t rank) const { return channels_last_ ? moved_last({1}, rank) : all_axes(rank); }
 
 Shape Layout::to_channels_first(const Shape& shape) const {
   return channels_last_ ? shape.permuted(channels_to_front(shape.rank())) : shape;
@@ -120,12 +116,8 @@ Shape Layout::from_channels_first(const Shape& shape) const {
   return channels_last_ ? shape.permuted(channels_to_back(shape.rank())) : shape;
 }
 
-Value Layout::to_channels_first(Emitter& out, Value value) const {
-  return out.transpose(value, channels_to_front(out.rank(value)));
-}
+Term Layout::to_channels_first(const Term& data) const { return data.transpose(channels_to_front(data.rank())); }
 
-Value Layout::from_channels_first(Emitter& out, Value value) const {
-  return out.transpose(value, channels_to_back(out.rank(value)));
-}
+Term Layout::from_channels_first(const Term& data) const { return data.transpose(channels_to_back(data.rank())); }
 
 }  // namespace mxviz::mxnet_ops::neural

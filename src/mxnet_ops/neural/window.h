@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "mxnet_ops/definition.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 
@@ -27,7 +28,7 @@ struct Window {
   Shape slide_over(const Shape& sizes) const;
 
   // Where each tap of the kernel lies in the padded input at each of `stops` places, as int64 (taps, stops).
-  Value taps(Emitter& out, int64_t axis, const Dim& stops) const;
+  Term taps(Emitter& out, int64_t axis, const Dim& stops) const;
   Attributes onnx_attributes() const;  // as Conv takes them
   std::string str() const;             // "3×3 /2"
 };
@@ -39,10 +40,11 @@ class Layout {
   // `spatial_rank` is 0 where any will do.
   Layout(AttrReader& attrs, int64_t spatial_rank);
 
+  bool has_channels_last() const { return channels_last_; }
   Shape to_channels_first(const Shape& shape) const;
   Shape from_channels_first(const Shape& shape) const;
-  Value to_channels_first(Emitter& out, Value value) const;
-  Value from_channels_first(Emitter& out, Value value) const;
+  Term to_channels_first(const Term& data) const;
+  Term from_channels_first(const Term& data) const;
 
  private:
   Ints channels_to_front(int64_t rank) const;

@@ -5,23 +5,30 @@
 #include <string_view>
 #include <utility>
 
+#include "diag/limits.h"
+#include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/shapes.h"
+
 namespace mxviz::mxnet_ops {
 
-DType output_dtype(const Emitter& out, size_t index) {
-  const MaybeDType dtype = out.dtype(Out(index));
-  if (!dtype) Emitter::block("the dtype of its output is unknown");
-  return *dtype;
+Term float_input(Emitter& out, size_t index) {
+  const Term input = Term::input(out, index);
+  if (!is_float(input.dtype())) {
+    Emitter::block(
+        fmt::format("only on floats does ONNX give its numbers, and an input is {}", name_of(input.dtype())));
+  }
+  return input.ready(Works::in_steps);
 }
 
-Value positions(Emitter& out, const Dim& count, const Dim& first, const Dim& step) {
-  return out.emit("Range", {out.size(first), out.size(first + count * step), out.size(step)});
+void fill_output(Emitter& out, double number, size_t index) {
+  out.set_output(index, out.filled(out.shape(Out(index)), number, output_dtype(out, index)));
 }
 
-Value gather(Emitter& out, Value data, Value indices, int64_t axis) {
-  return out.emit("Gather", {data, indices}, {{"axis", axis}});
+bool lower_if_empty(Emitter& out) {
+  if (!is_empty(out.shape(Out()))) return false;
+  fill_output(out, 0);
+  return true;
 }
-
-Value entry(Emitter& out, Value data, int64_t axis, int64_t index) { return gather(out, data, out.size(index), axis); }
 
 Values emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes, size_t outputs) {
   constexpr auto kRunInFloat64 =
@@ -38,8 +45,52 @@ Values emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes
   return results;
 }
 
-Value emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes) {
-  return emit_layer(out, op, std::move(inputs), std::move(attributes), 1).front();
+Term emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes) {
+  return {out, emit_layer(out, op, std::move(inputs), std::move(attributes), 1).front()};
+}
+
+int64_t table_size(const Emitter& out, const Dim& elements) {
+  const int64_t count = out.fixed(elements, "the size of its table of values");
+  if (std::cmp_greater(count, limits::kFoldedBytes / sizeof(double))) {
+    Emitter::block(fmt::format("it would take a constant of {} elements", count));
+  }
+  return count;
+}
+
+Term tabulate(Emitter& out, const Shape& shape, DType dtype, const std::function<double(int64_t)>& element) {
+  std::vector<double> values(table_size(out, shape.elements()));
+  for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = element(i);
+  Ints sizes;
+  for (const Dim& size : shape) sizes.push_back(size.number());
+  return {out, out.constant(Array::of_numbers(dtype, sizes, values))};
+}
+
+Term padded(const Term& data, const Ints& before, const Ints& after, double fill, const std::string& mode) {
+  const Ints unpadded(data.rank() - before.size());
+  const Ints pads = joined(joined(unpadded, before), joined(unpadded, after));
+  if (pads == Ints(pads.size())) return data;
+  const Term wide = data.ready(Works::on_numbers);
+  Values operands = {data.out().ints(pads)};
+  if (mode == "constant" && fill != 0) operands.push_back(data.constant(fill).cast(wide.dtype()));
+  return wide.apply("Pad", operands, mode == "constant" ? Attributes{} : Attributes{{"mode", mode}}).cast(data.dtype());
+}
+
+Ranking first_in_order(const Term& data, int64_t axis, const Dim& count, Order order) {
+  Emitter& out = data.out();
+  const Values results =
+      out.emit("TopK", {data, out.sizes({count})}, {{"axis", axis}, {"largest", order == Order::descending}}, 2);
+  return {.values = {out, results[0]}, .places = {out, results[1]}};
+}
+
+Term diagonal_positions(Emitter& out, const Dim& count, const Dim& columns, int64_t k) {
+  return positions(out, count, k >= 0 ? Dim(k) : -Dim(k) * columns, columns + 1);
+}
+
+Term diagonal(const Term& matrices, int64_t k) {
+  const Shape shape = matrices.shape();
+  const Dim length = max(min(shape[-2] + min(k, 0), shape[-1] - max(k, 0)), 0);
+  const Term elements = matrices.reshape(shape.until(-2) + Shape{shape[-2] * shape[-1]});
+  return elements.gather(-1, diagonal_positions(matrices.out(), length, shape[-1], k));
 }
 
 }  // namespace mxviz::mxnet_ops

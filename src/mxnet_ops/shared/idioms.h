@@ -1,20 +1,42 @@
-// Small pieces of ONNX that lowerings of every folder write.
+// Small pieces of ONNX that lowerings of several families write.
 #pragma once
 
+#include <functional>
 #include <string>
 
-#include "graph/emitter.h"
+#include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops {
 
-DType output_dtype(const Emitter& out, size_t index = 0);  // blocks the export when it is unknown
+// An input for a formula of several steps, with half floats widened. Blocks the export unless it has floats.
+Term float_input(Emitter& out, size_t index = 0);
 
-Value positions(Emitter& out, const Dim& count, const Dim& first = 0, const Dim& step = 1);  // int64, of rank 1
-Value gather(Emitter& out, Value data, Value indices, int64_t axis);
-Value entry(Emitter& out, Value data, int64_t axis, int64_t index);  // without that axis
+void fill_output(Emitter& out, double number, size_t index = 0);
+// Sets an output that has no elements, which runtimes mishandle in many operators. False when it has some.
+bool lower_if_empty(Emitter& out);
 
 // As Emitter::emit, for operators that runtimes may lack in float64: those are computed in float32, with a warning.
 Values emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes, size_t outputs);
-Value emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes = {});
+Term emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes = {});
+
+// The elements of a constant that a lowering is about to compute. Blocks the export unless they are few enough.
+int64_t table_size(const Emitter& out, const Dim& elements);
+// A constant whose elements, in row-major order, are `element(0)`, `element(1)`, ... Its size is checked as above.
+Term tabulate(Emitter& out, const Shape& shape, DType dtype, const std::function<double(int64_t)>& element);
+
+// Pads the last axes: `before` and `after` have one entry for each. `mode` is ONNX's.
+Term padded(const Term& data, const Ints& before, const Ints& after, double fill = 0,
+            const std::string& mode = "constant");
+
+// The `count` largest or smallest elements along an axis, in order, the earlier of equals first.
+enum class Order : uint8_t { ascending, descending };
+struct Ranking {
+  Term values, places;
+};
+Ranking first_in_order(const Term& data, int64_t axis, const Dim& count, Order order);
+
+// Diagonal k starts in column k, or for a negative k in row −k.
+Term diagonal_positions(Emitter& out, const Dim& count, const Dim& columns, int64_t k);  // row-major
+Term diagonal(const Term& matrices, int64_t k = 0);                                      // of the last two axes
 
 }  // namespace mxviz::mxnet_ops

@@ -2,8 +2,7 @@
 
 #include <utility>
 
-#include "mxnet_ops/shared/idioms.h"
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/axes.h"
 
 namespace mxviz::mxnet_ops {
 namespace {
@@ -19,20 +18,18 @@ bool fits_within(const Term& part, const Term& whole) {
 
 }  // namespace
 
-Term Term::numbers(const Floats& values, Ints dims) const {
+Term Term::numbers(const std::vector<double>& values, Ints dims) const {
   if (dims.empty()) dims = {std::ssize(values)};
   return {*out_, out_->constant(Array::of_numbers(dtype(), std::move(dims), values))};
 }
 
-Term Term::positions(const Dim& count) const { return Term(*out_, mxnet_ops::positions(*out_, count)).cast(dtype()); }
+Term Term::positions(const Dim& count) const { return mxnet_ops::positions(*out_, count).cast(dtype()); }
 
 Term Term::apply(std::string op, const Values& more, Attributes attributes) const {
   Values inputs = {value_};
   inputs.insert(inputs.end(), more.begin(), more.end());
   return {*out_, out_->emit(std::move(op), std::move(inputs), std::move(attributes))};
 }
-
-Term Term::apply_in_float32(const std::string& op) const { return {*out_, emit_layer(*out_, op, {value_})}; }
 
 Term Term::reduce(std::string op, const Ints& axes, bool keep) const {
   if (axes.empty()) return *this;
@@ -49,7 +46,12 @@ Term Term::ready(Works works) const {
   const bool is_narrow = size_of(dtype()) < size_of(DType::float32);
   if (is_float(dtype())) return works == Works::in_steps && is_narrow ? cast(DType::float32) : *this;
   if (works != Works::on_numbers) return cast(DType::float32);
+  if (dtype() == DType::uint32) return cast(DType::int64);
   return is_narrow ? cast(DType::int32) : *this;
+}
+
+Term Term::along(int64_t axis, int64_t rank) const {
+  return unsqueeze(axes_between(1, rank - normal_axis(axis, rank)));
 }
 
 Term Term::swap_axes(int64_t a, int64_t b) const { return transpose(swapped_axes(rank(), a, b)); }
@@ -59,10 +61,17 @@ Term Term::slice(int64_t axis, const Dim& begin, const Dim& end) const {
 }
 
 Term Term::gather(int64_t axis, Value indices) const {
-  return {*out_, mxnet_ops::gather(*out_, value_, indices, normal_axis(axis, rank()))};
+  return apply("Gather", {indices}, {{"axis", axis < 0 ? normal_axis(axis, rank()) : axis}});
 }
 
 Term Term::at(int64_t axis, int64_t index) const { return gather(axis, out_->size(index)); }
+
+Terms terms_of(Emitter& out, std::span<const Value> values) {
+  Terms terms;
+  terms.reserve(values.size());
+  for (const Value value : values) terms.emplace_back(out, value);
+  return terms;
+}
 
 Term Operand::beside(const Operand& other) const {
   if (term) return *term;
@@ -102,19 +111,17 @@ Term polynomial(const Term& x, std::span<const double> coefficients) {
   return sum;
 }
 
-Term counting(Emitter& out, const Dim& count, const Dim& first, const Dim& step) {
-  return Term(out, positions(out, count, first, step)).reshape({count});
+Term positions(Emitter& out, const Dim& count, const Dim& first, const Dim& step) {
+  return {out, out.emit("Range", {out.size(first), out.size(first + count * step), out.size(step)})};
 }
 
-Term diagonal(const Term& matrices, int64_t offset) {
-  const Shape shape = matrices.shape();
-  const Dim row = max(-Dim(offset), 0);
-  const Dim column = max(Dim(offset), 0);
-  const Dim length = max(min(shape[-2] - row, shape[-1] - column), 0);
-  const Dim first = row * shape[-1] + column;
-  const Dim step = shape[-1] + 1;
-  return matrices.reshape(shape.until(-2) + Shape{shape[-2] * shape[-1]})
-      .gather(-1, counting(matrices.out(), length, first, step));
+Term join(const Terms& parts, int64_t axis) {
+  Values values;
+  for (const Term& part : parts) {
+    if (!part.shape().has_rank() || part.shape()[axis] != 0) values.push_back(part);
+  }
+  Emitter& out = parts.front().out();
+  return values.empty() ? parts.front() : Term(out, out.concat(values, axis));
 }
 
 }  // namespace mxviz::mxnet_ops

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "graph/emitter.h"
 
@@ -11,7 +12,7 @@ namespace mxviz::mxnet_ops {
 
 // The dtypes that a formula is right for. Any other is cast first, as MXNet's kernels do.
 enum class Works : uint8_t {
-  on_numbers,  // bool and integers under 32 bits become int32
+  on_numbers,  // bool and integers under 32 bits become int32, and uint32 int64: runtimes lack the rest
   on_floats,   // bool and integers become float32
   in_steps,    // half floats too, which would round or overflow between the steps
 };
@@ -20,6 +21,7 @@ class Term {
  public:
   Term(Emitter& out, Value value) : out_(&out), value_(value) {}
   static Term input(Emitter& out, size_t index = 0) { return {out, out.input(index)}; }
+  static Term integer(Emitter& out, const Dim& size) { return {out, out.size(size)}; }  // an int64 scalar
   operator Value() const { return value_; }
 
   Emitter& out() const { return *out_; }
@@ -29,15 +31,13 @@ class Term {
 
   // Constants and sizes of this dtype.
   Term constant(double number) const { return {*out_, out_->scalar_like(number, value_)}; }
-  Term size(const Dim& dim) const { return Term(*out_, out_->size(dim)).cast(dtype()); }
-  Term numbers(const Floats& values, Ints dims = {}) const;  // of rank 1 without `dims`
-  Term positions(const Dim& count) const;                    // 0, 1, ...
+  Term size(const Dim& dim) const { return integer(*out_, dim).cast(dtype()); }
+  Term numbers(const std::vector<double>& values, Ints dims = {}) const;  // of rank 1 without `dims`
+  Term positions(const Dim& count) const;                                 // 0, 1, ...
   Term filled(const Shape& shape, double number) const { return {*out_, out_->filled(shape, number, dtype())}; }
 
   // The ONNX operator `op`, with this as its first input.
   Term apply(std::string op, const Values& more = {}, Attributes attributes = {}) const;
-  // The same for an operator that ONNX Runtime has in float32 alone.
-  Term apply_in_float32(const std::string& op) const;
   // `op` is one of ONNX's Reduce operators. No axes is no reduction.
   Term reduce(std::string op, const Ints& axes, bool keep = false) const;
 
@@ -50,6 +50,8 @@ class Term {
   Term expand(const Shape& to) const { return {*out_, out_->expand(value_, to)}; }
   Term unsqueeze(int64_t axis) const { return {*out_, out_->unsqueeze(value_, {normal_axis(axis, rank() + 1)})}; }
   Term unsqueeze(const Ints& axes) const { return {*out_, out_->unsqueeze(value_, axes)}; }
+  Term squeeze(const Ints& axes) const { return {*out_, out_->squeeze(value_, axes)}; }
+  Term along(int64_t axis, int64_t rank) const;  // a vector, made to broadcast along that axis of so many
   Term transpose(const Ints& axes) const { return {*out_, out_->transpose(value_, axes)}; }
   Term swap_axes(int64_t a, int64_t b) const;
   Term transposed(bool really = true) const { return really ? swap_axes(-1, -2) : *this; }
@@ -63,6 +65,9 @@ class Term {
   Emitter* out_;
   Value value_;
 };
+
+using Terms = std::vector<Term>;
+Terms terms_of(Emitter& out, std::span<const Value> values);
 
 // A term, or a number that takes the dtype of the term beside it.
 struct Operand {
@@ -104,8 +109,8 @@ inline Term clipped(const Term& x, double low, double high) {
 }
 inline Term scaled(const Term& x, double factor) { return factor == 1 ? x : x * factor; }
 
-Term polynomial(const Term& x, std::span<const double> coefficients);                      // the highest power first
-Term counting(Emitter& out, const Dim& count, const Dim& first = 0, const Dim& step = 1);  // int64
-Term diagonal(const Term& matrices, int64_t offset = 0);                                   // of the last two axes
+Term polynomial(const Term& x, std::span<const double> coefficients);                       // the highest power first
+Term positions(Emitter& out, const Dim& count, const Dim& first = 0, const Dim& step = 1);  // int64, of rank 1
+Term join(const Terms& parts, int64_t axis = -1);  // leaves out those of length 0
 
 }  // namespace mxviz::mxnet_ops

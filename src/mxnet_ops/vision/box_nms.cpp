@@ -1,7 +1,9 @@
 #include <limits>
 
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/shapes.h"
 #include "mxnet_ops/vision/boxes.h"
+#include "mxnet_ops/vision/families.h"
 
 namespace mxviz::mxnet_ops::vision {
 namespace {
@@ -82,7 +84,7 @@ class BoxNms : public MxnetOperator {
     if (reads_centred_ == writes_centred_) return rows;
     const Term boxes = rows.columns(box_column_, 4);
     const auto [centre, extent] = centred_of(boxes);
-    const Term changed = writes_centred_ ? join({centre, extent}) : joined(corners_of(boxes, true));
+    const Term changed = writes_centred_ ? join({centre, extent}) : boxes_of(corners_of(boxes, true));
     // MXNet takes a box whose first coordinate is negative for a filler, and leaves it.
     const Term result = where(boxes.columns(0, 1) < 0, boxes, changed);
     return join({rows.columns(0, box_column_), result, rows.slice(-1, box_column_ + 4, INT64_MAX)});

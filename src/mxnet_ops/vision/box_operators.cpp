@@ -1,6 +1,8 @@
 // Encoding, decoding, overlap and matching of boxes.
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/shapes.h"
 #include "mxnet_ops/vision/boxes.h"
+#include "mxnet_ops/vision/families.h"
 
 namespace mxviz::mxnet_ops::vision {
 namespace {
@@ -25,7 +27,7 @@ class BoxDecode : public MxnetOperator {
     const Term offsets = float_input(out, 0);
     const Term anchors = float_input(out, 1).reshape({1, offsets.shape()[1], 4});
     const Centred centred = centred_of(anchors, anchors_centred_);
-    out.fit_output(joined(
+    out.fit_output(boxes_of(
         decode(centred, offsets * offsets.numbers(deviations_), clip_ > 0 ? std::optional(clip_) : std::nullopt)));
   }
 

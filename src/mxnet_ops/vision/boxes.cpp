@@ -2,7 +2,9 @@
 
 #include <limits>
 
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/loops.h"
+#include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::vision {
 namespace {
@@ -16,21 +18,6 @@ Term area_between(const Term& low, const Term& high) { return larger(high - low,
 
 }  // namespace
 
-Term float_input(Emitter& out, size_t index) {
-  const Term term = Term::input(out, index);
-  if (!is_float(term.dtype())) Emitter::block("MXNet runs it only on floating-point data");
-  if (!term.shape().is_known()) Emitter::block("the shape of an input is unknown");
-  return term.ready(Works::in_steps);
-}
-
-Term join(const std::vector<Term>& parts, int64_t axis) {
-  Values values;
-  for (const Term& part : parts) {
-    if (part.shape()[axis] != 0) values.push_back(part);
-  }
-  return values.empty() ? parts.front() : Term(parts.front().out(), parts.front().out().concat(values, axis));
-}
-
 Term arg_max(const Term& scores, int64_t axis) { return scores.apply("ArgMax", {}, {{"axis", axis}, {"keepdims", 0}}); }
 
 Term items(const Term& lists, const Term& places) {
@@ -40,9 +27,8 @@ Term items(const Term& lists, const Term& places) {
 }
 
 Term largest(const Term& lists, const Dim& count) {
-  Emitter& out = lists.out();
   const Term keys = lists.dtype() == DType::boolean ? lists.cast(DType::float32) : lists;
-  return {out, out.emit("TopK", {keys, out.sizes({count})}, {{"axis", 1}}, 2)[1]};
+  return first_in_order(keys, 1, count, Order::descending).places;
 }
 
 Corners corners_of(const Term& boxes, bool is_centred) {
@@ -56,7 +42,7 @@ Centred centred_of(const Term& boxes, bool is_centred) {
   return {.centre = (first + second) * 0.5, .extent = second - first};
 }
 
-Term joined(const Corners& corners) { return join({corners.low, corners.high}); }
+Term boxes_of(const Corners& corners) { return join({corners.low, corners.high}); }
 
 Corners decode(const Centred& anchors, const Term& offsets, std::optional<double> most_scale) {
   const Term centre = offsets.columns(0, 2) * anchors.extent + anchors.centre;
@@ -81,7 +67,7 @@ Term survivors(const Corners& boxes, const Term& entrants, double threshold, con
   Emitter& out = entrants.out();
   const Shape lists = boxes.low.shape().until(2);
   // ONNX would turn a box that is inside out the right way round; in MXNet it meets nothing.
-  const Term upright = joined({.low = boxes.low, .high = larger(boxes.high, boxes.low)}).cast(DType::float32);
+  const Term upright = boxes_of({.low = boxes.low, .high = larger(boxes.high, boxes.low)}).cast(DType::float32);
   // Scores that fall with the place keep the order among equal real scores too.
   const Term count = upright.size(lists[1]);
   const Term scores = where(entrants, count - upright.positions(lists[1]), 0);
@@ -96,14 +82,12 @@ Term survivors(const Corners& boxes, const Term& entrants, double threshold, con
 Matching match_greedily(const Term& scores, double threshold, const Dim& most) {
   Emitter& out = scores.out();
   const Shape shape = scores.shape();
-  const Term integer(out, out.size(0));
-  const Term rows = integer.positions(shape[1]);
-  const Term columns = integer.positions(shape[2]);
-  const Term width = integer.size(shape[2]);
-  const Values unmatched{integer.filled(shape.without(2), -1), integer.filled(shape.without(1), -1)};
+  const Term rows = positions(out, shape[1]);
+  const Term columns = positions(out, shape[2]);
+  const Term width = rows.size(shape[2]);
 
-  const auto round = [&](const Values& state) {
-    const Matching so_far{.rows = {out, state[2]}, .columns = {out, state[3]}};
+  const auto round = [&](const Term& /*index*/, const Terms& state) {
+    const Matching so_far{.rows = state[0], .columns = state[1]};
     const Term free_rows = (so_far.rows < 0).unsqueeze(2);
     const Term open =
         where(both(free_rows, (so_far.columns < 0).unsqueeze(1)), scores, -std::numeric_limits<double>::infinity())
@@ -112,18 +96,11 @@ Matching match_greedily(const Term& scores, double threshold, const Dim& most) {
     const Term best = arg_max(open, 1).unsqueeze(1);
     const Term row = best / width;
     const Term column = best - row * width;
-    return Values{state[1], where(both(good, equal(rows, row)), column, so_far.rows),
-                  where(both(good, equal(columns, column)), row, so_far.columns)};
+    return Terms{where(both(good, equal(rows, row)), column, so_far.rows),
+                 where(both(good, equal(columns, column)), row, so_far.columns)};
   };
-  const Emitter::Body body{.name = "body",
-                           .parameters = {{.shape = Shape::scalar(), .dtype = DType::int64},
-                                          {.shape = Shape::scalar(), .dtype = DType::boolean},
-                                          {.shape = shape.without(2), .dtype = DType::int64},
-                                          {.shape = shape.without(1), .dtype = DType::int64}},
-                           .write = round};
-  const Values result =
-      out.emit("Loop", {out.size(most), out.scalar(1, DType::boolean), unmatched[0], unmatched[1]}, {}, 2, {body});
-  return {.rows = {out, result[0]}, .columns = {out, result[1]}};
+  const Terms result = loop(most, {rows.filled(shape.without(2), -1), rows.filled(shape.without(1), -1)}, round);
+  return {.rows = result[0], .columns = result[1]};
 }
 
 Shape require_boxes(ShapeContext& ctx, Port port, int64_t least_rank) {

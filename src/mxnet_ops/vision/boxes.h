@@ -2,16 +2,12 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "mxnet_ops/definition.h"
 #include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::vision {
 
-// An input of the node, with float16 widened: boxes in pixels need more digits, and runtimes lack its kernels.
-Term float_input(Emitter& out, size_t index);
-Term join(const std::vector<Term>& parts, int64_t axis = -1);
 Term arg_max(const Term& scores, int64_t axis);  // the axis goes
 
 // Of a batch of lists: the items at `places` (batch × count) of each.
@@ -30,7 +26,7 @@ struct Centred {
 // `boxes` has four numbers on its last axis, starting with the corners or with the centre.
 Corners corners_of(const Term& boxes, bool is_centred = false);
 Centred centred_of(const Term& boxes, bool is_centred = false);
-Term joined(const Corners& corners);
+Term boxes_of(const Corners& corners);  // the reverse of corners_of
 
 // Moves each anchor by the first two of `offsets`, in units of its extent, and scales it by e to the last two.
 Corners decode(const Centred& anchors, const Term& offsets, std::optional<double> most_scale = std::nullopt);
@@ -51,11 +47,5 @@ struct Matching {
 Matching match_greedily(const Term& scores, double threshold, const Dim& most);
 
 Shape require_boxes(ShapeContext& ctx, Port port, int64_t least_rank);  // with four numbers on the last axis
-
-void add_box_operators(Catalogue& catalogue);
-void add_box_nms(Catalogue& catalogue);
-void add_multibox_operators(Catalogue& catalogue);
-void add_proposals(Catalogue& catalogue);
-void add_region_operators(Catalogue& catalogue);
 
 }  // namespace mxviz::mxnet_ops::vision

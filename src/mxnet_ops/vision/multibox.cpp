@@ -2,33 +2,33 @@
 #include <cmath>
 #include <limits>
 
-#include "mxnet_ops/shared/inference.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/shapes.h"
 #include "mxnet_ops/vision/boxes.h"
+#include "mxnet_ops/vision/families.h"
 
 namespace mxviz::mxnet_ops::vision {
 namespace {
 
 constexpr double kBelowAll = -std::numeric_limits<double>::infinity();
 
-// `length` 0 asks for one number or more.
-Floats read_list(AttrReader& attrs, std::string_view key, const Floats& fallback, size_t length, Range range = {}) {
-  Floats values = attrs.value_or(key, fallback, range);
-  if (length == 0 ? !values.empty() : values.size() == length) return values;
-  attrs.reject(key, fmt::format("'{}' has {} numbers, and needs {}", key, values.size(),
-                                length == 0 ? "one or more" : std::to_string(length)));
-  return fallback;
+Floats read_one_or_more(AttrReader& attrs, std::string_view key) {
+  Floats values = attrs.value_or(key, Floats{1});
+  if (values.empty()) attrs.reject(key, fmt::format("'{}' needs one number or more", key));
+  return values;
 }
 
-Floats read_variances(AttrReader& attrs) { return read_list(attrs, "variances", {0.1, 0.1, 0.2, 0.2}, 4); }
+Floats read_variances(AttrReader& attrs) { return read_tuple(attrs, "variances", 4, Floats{0.1, 0.1, 0.2, 0.2}); }
 
 class MultiBoxPrior : public MxnetOperator {
  public:
   explicit MultiBoxPrior(AttrReader& attrs)
-      : sizes_(read_list(attrs, "sizes", {1}, 0)),
-        ratios_(read_list(attrs, "ratios", {1}, 0)),
+      : sizes_(read_one_or_more(attrs, "sizes")),
+        ratios_(read_one_or_more(attrs, "ratios")),
         clips_(attrs.value_or("clip", false)),
-        steps_(read_list(attrs, "steps", {-1, -1}, 2)),
-        offsets_(read_list(attrs, "offsets", {0.5, 0.5}, 2)) {}
+        steps_(read_tuple(attrs, "steps", 2, Floats{-1, -1})),
+        offsets_(read_tuple(attrs, "offsets", 2, Floats{0.5, 0.5})) {}
 
   void infer_shapes(ShapeContext& ctx) const override {
     with_rank_at_least(ctx, In(0), 4);
@@ -125,7 +125,7 @@ class MultiBoxDetection : public MxnetOperator {
   Term boxes(Emitter& out) const {
     const Term offsets = float_input(out, 1).reshape(out.shape(Out()).with(2, 4));
     const Centred anchors = centred_of(float_input(out, 2));
-    const Term corners = joined(decode(anchors, offsets * offsets.numbers(variances_)));
+    const Term corners = boxes_of(decode(anchors, offsets * offsets.numbers(variances_)));
     return clips_ ? clipped(corners, 0, 1) : corners;
   }
 

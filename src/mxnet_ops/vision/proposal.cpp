@@ -1,6 +1,8 @@
 #include <cmath>
 
+#include "mxnet_ops/shared/idioms.h"
 #include "mxnet_ops/vision/boxes.h"
+#include "mxnet_ops/vision/families.h"
 
 namespace mxviz::mxnet_ops::vision {
 namespace {
@@ -76,21 +78,18 @@ class Proposal : public MxnetOperator {
     return down + map.positions(map.shape()[3]).unsqueeze({1, 2}) * map.numbers({1, 0});
   }
 
-  Floats anchor_extents() const {
-    Floats extents;
-    for (const double ratio : ratios_) {
-      const auto single = static_cast<float>(ratio);  // the rounding below is sensitive to that
-      const float width = std::floor(std::sqrt(std::floor(static_cast<float>(stride_ * stride_) / single)) + 0.5F);
-      for (const double scale : scales_)
-        extents.insert(extents.end(), {width * scale, std::floor((width * single) + 0.5F) * scale});
-    }
-    return extents;
+  // anchor × (width, height), with every scale for each ratio in turn
+  Term anchor_extents(const Term& like) const {
+    const int64_t scales = std::ssize(scales_);
+    return tabulate(like.out(), {scales * std::ssize(ratios_), 2}, like.dtype(), [&](int64_t index) {
+      const auto ratio = static_cast<float>(ratios_[index / 2 / scales]);  // the rounding below is sensitive to that
+      const float width = std::floor(std::sqrt(std::floor(static_cast<float>(stride_ * stride_) / ratio)) + 0.5F);
+      return (index % 2 == 0 ? width : std::floor((width * ratio) + 0.5F)) * scales_[index / 2 % scales];
+    });
   }
 
   Corners predicted_boxes(const Term& cells, const Term& offsets, const Term& image_extent) const {
-    const Floats extents = anchor_extents();
-    const Centred anchors{.centre = cells * stride_ + ((stride_ - 1) / 2),
-                          .extent = cells.numbers(extents, {std::ssize(extents) / 2, 2})};
+    const Centred anchors{.centre = cells * stride_ + ((stride_ - 1) / 2), .extent = anchor_extents(cells)};
     Corners boxes = decode(anchors, moves_corners_ ? offsets.filled({1, 4}, 0) : offsets);
     if (moves_corners_) boxes = {.low = boxes.low + offsets.columns(0, 2), .high = boxes.high + offsets.columns(2, 2)};
     const Term last_pixel = image_extent - 1;

@@ -1,5 +1,9 @@
 // Pooling over regions of interest. A region is a row of its image's place in the batch, then its box.
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/functions.h"
+#include "mxnet_ops/shared/idioms.h"
 #include "mxnet_ops/vision/boxes.h"
+#include "mxnet_ops/vision/families.h"
 
 namespace mxviz::mxnet_ops::vision {
 namespace {
@@ -22,10 +26,7 @@ class RegionOperator : public MxnetOperator {
   RegionOperator(AttrReader& attrs, bool square)
       : scale_(attrs.required<double>("spatial_scale", {.low = 0, .high = 1})) {
     bins_ = square ? Ints(2, attrs.required<int64_t>("pooled_size", at_least(1)))
-                   : attrs.required<Ints>("pooled_size", at_least(1));
-    if (bins_.size() != 2)
-      attrs.reject("pooled_size", fmt::format("'pooled_size' has {} numbers, and needs 2", bins_.size()));
-    bins_.resize(2, 1);
+                   : read_tuple<Ints>(attrs, "pooled_size", 2, {}, at_least(1));
   }
 
   virtual int64_t region_width() const { return 5; }
@@ -95,8 +96,7 @@ class RoiAlign : public RegionOperator {
     // Each bin has a channel of its own: the diagonal of channels × bins.
     const Shape shape = out.shape(Out());
     const Dim bins = Shape(bins_).elements();
-    const Term diagonal = Term(out, out.size(bins + 1)).positions(bins) * Term(out, out.size(bins + 1));
-    out.fit_output(pooled.reshape({shape[0], shape[1], bins * bins}).gather(2, diagonal).reshape(shape));
+    out.fit_output(diagonal(pooled.reshape({shape[0], shape[1], bins, bins})).reshape(shape));
   }
 
  private:
@@ -118,12 +118,6 @@ class RotatedRoiAlign : public RegionOperator {
   int64_t region_width() const override { return 6; }
 };
 
-// Halves go away from zero, as in C.
-Term rounded(const Term& x) {
-  const Term whole = (magnitude(x) + 0.5).apply("Floor");
-  return whole * x.apply("Sign");
-}
-
 // R-FCN's: each bin is the mean of its own group of channels.
 class PsRoiPooling : public RegionOperator {
  public:
@@ -141,9 +135,8 @@ class PsRoiPooling : public RegionOperator {
     const Shape map = data.shape();
     if (surely_less(map[1], Dim(channels_) * groups_ * groups_))
       Emitter::block("its input has too few channels for its groups");
-    const Term padded = data.apply("Pad", {out.ints({0, 0, 1, 1, 0, 0, 0, 0})}).cast(DType::float64);
-    const Term table =
-        padded.apply("CumSum", {out.size(2)}).apply("CumSum", {out.size(3)}).reshape({padded.shape().elements()});
+    const Term bordered = padded(data, {1, 1}, {0, 0}).cast(DType::float64);
+    const Term table = bordered.apply("CumSum", {out.size(2)}).apply("CumSum", {out.size(3)}).flat();
 
     // Everything is region × channel × row × column here.
     const Term regions = float_input(out, 1);
@@ -168,8 +161,8 @@ class PsRoiPooling : public RegionOperator {
 
   // Where each bin of each region begins and ends, along the axis whose first coordinate is in `column`.
   std::pair<Term, Term> edges(const Term& regions, int64_t column, const Dim& extent) const {
-    const Term start = rounded(regions.columns(column, 1)) * scale_;
-    const Term end = (rounded(regions.columns(column + 2, 1)) + 1) * scale_;
+    const Term start = round_half_away(regions.columns(column, 1)) * scale_;
+    const Term end = (round_half_away(regions.columns(column + 2, 1)) + 1) * scale_;
     const Term bin = larger(end - start, 0.1) / static_cast<double>(bins_[0]);
     const Term places = regions.positions(bins_[0]);
     const auto inside = [&](const Term& edge) {

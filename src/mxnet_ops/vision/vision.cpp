@@ -1,4 +1,4 @@
-#include "mxnet_ops/vision/boxes.h"
+#include "mxnet_ops/vision/families.h"
 
 namespace mxviz::mxnet_ops {
 

@@ -1,11 +1,11 @@
-#include "mxnet_ops/math/functions.h"
+#include "mxnet_ops/shared/functions.h"
 
 #include <array>
 #include <cmath>
 #include <limits>
 #include <numbers>
 
-namespace mxviz::mxnet_ops::math {
+namespace mxviz::mxnet_ops {
 namespace {
 
 constexpr double kInfinite = std::numeric_limits<double>::infinity();
@@ -71,6 +71,12 @@ Term softplus(const Term& x) {
   return larger(x, 0) + log_one_plus(exponential(-magnitude(x)));
 }
 
+Term log_sigmoid(const Term& x) { return -softplus(-x); }
+
+Term mish(const Term& x) { return x * softplus(x).apply("Tanh"); }
+
+Term is_finite(const Term& x) { return magnitude(x) < kInfinite; }
+
 // The polynomials of M. Giles, "Approximating the erfinv function" (2011).
 Term inverse_erf(const Term& x) {
   constexpr std::array kCentre = {2.81022636e-08, 3.43273939e-07, -3.5233877e-06, -4.39150654e-06, 0.00021858087,
@@ -107,4 +113,4 @@ Term digamma(const Term& x) {
   return where(is_pole(wide), kInfinite, where(negative, reflected, sum));
 }
 
-}  // namespace mxviz::mxnet_ops::math
+}  // namespace mxviz::mxnet_ops

@@ -3,6 +3,9 @@
 
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
+#include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/axes.h"
+#include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -27,13 +30,12 @@ Value affine_grid(Emitter& out, Value maps, const Ints& size) {
 }
 
 // The grid that moves each pixel by `flow` pixels.
-Value warped_grid(Emitter& out, Value flow) {
-  const Shape shape = out.shape(flow), plane = {1, shape[2], shape[3]};
-  const DType dtype = out.dtype(flow);
-  const Value pixels = out.cast(out.concat({coordinates(out, plane, 2), coordinates(out, plane, 1)}, 0), dtype);
-  const Value extent = out.reshape(out.cast(out.sizes({shape[3] - 1, shape[2] - 1}), dtype), {2, 1, 1});
-  const Value radius = out.emit("Div", {extent, out.scalar(2, dtype)});
-  return out.emit("Sub", {out.emit("Div", {out.emit("Add", {flow, pixels}), radius}), out.scalar(1, dtype)});
+Value warped_grid(const Term& flow) {
+  Emitter& out = flow.out();
+  const Shape shape = flow.shape(), plane = {1, shape[2], shape[3]};
+  const Term pixels = join({coordinates(out, plane, 2), coordinates(out, plane, 1)}, 0).cast(flow.dtype());
+  const Term radius = Term(out, out.sizes({shape[3] - 1, shape[2] - 1})).cast(flow.dtype()).along(0, 3) / 2;
+  return (flow + pixels) / radius - 1;
 }
 
 Shape target_size(const ShapeContext& ctx, const Ints& size) {
@@ -45,7 +47,7 @@ class GridGenerator : public MxnetOperator {
  public:
   explicit GridGenerator(AttrReader& attrs)
       : is_affine_(attrs.choice("transform_type", {"affine", "warp"}) == "affine"),
-        size_(read_pair(attrs, "target_shape")) {}
+        size_(read_tuple(attrs, "target_shape", 2, Ints{0, 0})) {}
   Ports ports() const override { return {data_inputs("data"), {{"output"}, {.suffix = "grid_dst", .hidden = true}}}; }
 
   void infer_shapes(ShapeContext& ctx) const override {
@@ -59,7 +61,7 @@ class GridGenerator : public MxnetOperator {
     }
   }
   void lower(Emitter& out) const override {
-    out.set_output(is_affine_ ? affine_grid(out, out.input(0), size_) : warped_grid(out, out.input(0)));
+    out.set_output(is_affine_ ? affine_grid(out, out.input(0), size_) : warped_grid(Term::input(out)));
   }
   std::string detail() const override { return is_affine_ ? "affine " + Shape(size_).str() : "warp"; }
 
@@ -83,7 +85,7 @@ class BilinearSampler : public MxnetOperator {
 
 class SpatialTransformer : public MxnetOperator {
  public:
-  explicit SpatialTransformer(AttrReader& attrs) : size_(read_pair(attrs, "target_shape")) {
+  explicit SpatialTransformer(AttrReader& attrs) : size_(read_tuple(attrs, "target_shape", 2, Ints{0, 0})) {
     attrs.choice("transform_type", {"affine"});
     attrs.choice("sampler_type", {"bilinear"});
     attrs.optional<bool>("cudnn_off");
@@ -111,7 +113,7 @@ class SpatialTransformer : public MxnetOperator {
 
 }  // namespace
 
-void add_samplers(Catalogue& catalogue) {
+void add_grids(Catalogue& catalogue) {
   catalogue.add<GridGenerator>("GridGenerator", Family::arithmetic);
   catalogue.add<BilinearSampler>("BilinearSampler", Family::pooling);
   catalogue.add<SpatialTransformer>("SpatialTransformer", Family::pooling);

@@ -1,9 +1,9 @@
-// Functions that ONNX has no operator for. Each takes and gives floats.
+// Functions that ONNX has no operator for. Each takes floats.
 #pragma once
 
 #include "mxnet_ops/shared/term.h"
 
-namespace mxviz::mxnet_ops::math {
+namespace mxviz::mxnet_ops {
 
 Term round_to_zero(const Term& x);
 Term round_half_away(const Term& x);
@@ -12,9 +12,12 @@ Term cube_root(const Term& x);
 Term exp_minus_one(const Term& x);
 Term log_one_plus(const Term& x);
 Term softplus(const Term& x);
+Term log_sigmoid(const Term& x);
+Term mish(const Term& x);
+Term is_finite(const Term& x);
 Term inverse_erf(const Term& x);
 Term log_gamma(const Term& x);
 Term gamma_function(const Term& x);
 Term digamma(const Term& x);
 
-}  // namespace mxviz::mxnet_ops::math
+}  // namespace mxviz::mxnet_ops
