@@ -1,6 +1,5 @@
 """Times the export of models with their weights beside MXNet's own exporter, and beside `cp` of the weights file."""
 
-import re
 import sys
 import tempfile
 from pathlib import Path
@@ -14,13 +13,7 @@ SPARE_BYTES = 60_000_000
 
 
 def main() -> int:
-    flags = harness.parser(__doc__)
-    models.add_corpus_flags(flags)
-    flags.add_argument("--limit", type=float, default=300, help="seconds after which a peer is stopped (default: 300)")
-    options = flags.parse_args()
-    names = [name for name in MODELS if re.search(options.only, name)]
-    if not names:
-        flags.error("--only matches no model")
+    options, names = models.race_options(__doc__, MODELS, limit=300)
 
     report = harness.Report("Model", "Weights", "mxviz", "MXNet", "Ratio", "cp", "Against cp", "Memory", "Peer's")
     gains, against_copy, lean = [], [], []

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import harness
+
 HERE = Path(__file__).resolve().parent
 PEER = HERE / "peer.py"
 
@@ -40,6 +42,18 @@ def add_corpus_flags(flags: argparse.ArgumentParser, *, mxnet: bool = True) -> N
     flags.add_argument("--corpus", type=Path, required=True, help="the folder that holds zoo.jsonl.xz")
     if mxnet:
         flags.add_argument("--mxnet", type=Path, required=True, metavar="PYTHON", help="a Python with MXNet 1.9.1")
+
+
+def race_options(description: str | None, names: Sequence[str], limit: float) -> tuple[argparse.Namespace, list[str]]:
+    """The flags of a race against MXNet, and those of `names` that --only leaves."""
+    flags = harness.parser(description)
+    add_corpus_flags(flags)
+    flags.add_argument("--limit", type=float, default=limit, help="seconds until a peer is stopped (%(default)s)")
+    options = flags.parse_args()
+    chosen = [name for name in names if re.search(options.only, name)]
+    if not chosen:
+        flags.error("--only matches no model")
+    return options, chosen
 
 
 def _write(name: str, symbol: dict[str, Any], shapes: dict[str, list[int]], folder: Path) -> Model:

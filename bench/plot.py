@@ -1,6 +1,5 @@
 """Times unfolded SVG pictures beside MXNet's plot_network with dot, and beside dot alone on plot_network's file."""
 
-import re
 import statistics
 import sys
 import tempfile
@@ -23,13 +22,7 @@ PEER_RUNS = 3
 
 
 def main() -> int:
-    flags = harness.parser(__doc__)
-    models.add_corpus_flags(flags)
-    flags.add_argument("--limit", type=float, default=60, help="seconds after which a peer is stopped (default: 60)")
-    options = flags.parse_args()
-    names = [name for name in MODELS if re.search(options.only, name)]
-    if not names:
-        flags.error("--only matches no model")
+    options, names = models.race_options(__doc__, MODELS, limit=60)
 
     report = harness.Report(
         "Model", "Operators", "mxviz", "plot_network", "Ratio", "dot alone", "Ratio", "Memory", "Peer's"

@@ -11,7 +11,9 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Reads MXNet symbol and weights files without MXNet, infers their shapes, draws them,
 exports them to ONNX, and finds where an ONNX file differs from its MXNet model.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS fonts-liberation) # boxes are sized for its widths
+# Boxes are sized for this font's widths, and cairo is loaded only for a PDF, so neither shows as a linked library.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-liberation, libcairo2")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "fonts-noto-cjk, xdg-utils")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/triggers)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/triggers CONTENT "activate-noawait ldconfig\n")
 include(CPack)

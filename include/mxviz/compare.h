@@ -21,7 +21,7 @@ struct Comparison {
   std::vector<Diagnostic> findings;  // in data-flow order
 };
 
-// What `mxviz diff` does. Either model may be MXNet or ONNX.
+// What `mxviz diff` does. Either model may be MXNet or ONNX. Throws Error for an MXNet model that has errors.
 MXVIZ_API Comparison compare(const Model& model, const Model& other);
 
 }  // namespace mxviz::inline v1

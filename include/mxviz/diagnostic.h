@@ -22,7 +22,7 @@ struct Diagnostic {
   std::string text;                      // all of it as the program prints it, with the place in the file
 };
 
-// Every function of the library reports failure with this. what() is the text of its diagnostics.
+// How the library reports every failure but a lack of memory. what() is the text of its diagnostics.
 class MXVIZ_API Error : public std::runtime_error {
  public:
   explicit Error(std::vector<Diagnostic> diagnostics);

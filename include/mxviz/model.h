@@ -73,7 +73,7 @@ class MXVIZ_API Model {
   Tensor tensor(const std::string& name) const;
 
   // These write a file whole or not at all, and return what there is to remark on.
-  // The extension chooses the format: .svg, .png, .pdf or .dot. Graphviz allows only one call at a time in a process.
+  // The extension chooses the format: .svg, .png, .pdf or .dot. Calls from several threads take turns.
   std::vector<Diagnostic> plot(const std::string& path, const PlotOptions& options = {}) const;
   // Throws Error with every blocker when the file would not give MXNet's numbers.
   std::vector<Diagnostic> export_onnx(const std::string& path, const OnnxOptions& options = {}) const;

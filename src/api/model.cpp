@@ -1,11 +1,12 @@
 #include <filesystem>
+#include <mutex>
 
 #include "api/bridge.h"
 #include "diag/usage.h"
 #include "io/output.h"
 #include "layout/render.h"
+#include "model/export.h"
 #include "model/names.h"
-#include "onnx_io/export.h"
 #include "views/model_view.h"
 
 namespace mxviz {
@@ -81,6 +82,8 @@ std::vector<Diagnostic> Model::plot(const std::string& path, const PlotOptions& 
     if (!options.fold) view.boxes.reset();
     Scene scene = views::model_scene(loaded_->analysis, view);
     if (!options.title.empty()) scene.title = options.title;
+    static std::mutex graphviz;  // it keeps its state in globals
+    const std::scoped_lock lock(graphviz);
     const Picture picture = render(scene, load_style(options.style), *format);
     io::write_file(path, picture.bytes);
     return to_diagnostics(picture.findings);
@@ -89,15 +92,7 @@ std::vector<Diagnostic> Model::plot(const std::string& path, const PlotOptions& 
 
 std::vector<Diagnostic> Model::export_onnx(const std::string& path, const OnnxOptions& options) const {
   return guarded([&] {
-    if (loaded_->is_onnx()) refuse_usage(fmt::format("'{}' is an ONNX file already", loaded_->source.name));
-    if (options.opset < onnx_io::kOldestWrittenOpset || options.opset > onnx_io::kDialectOpset) {
-      refuse_usage(
-          fmt::format("the opset must be from {} to {}", onnx_io::kOldestWrittenOpset, onnx_io::kDialectOpset));
-    }
-    if (has_errors()) throw Error(diagnostics());
-    Findings findings =
-        onnx_io::export_model(loaded_->analysis, path, {.opset = options.opset, .graph_name = loaded_->stem}).findings;
-    loaded_->locate(findings);
+    const Findings findings = model::export_onnx(*loaded_, path, {.opset = options.opset}).findings;
     if (mxviz::has_errors(findings)) throw Error(to_diagnostics(findings));
     return to_diagnostics(findings);
   });

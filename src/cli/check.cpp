@@ -26,7 +26,7 @@ class CheckCommand final : public Command {
       console.print_json({}, findings);
     } else {
       const std::string tally = report::tally(findings);
-      const bool lacks_weights = model.weights_name.empty() && !model.is_onnx();
+      const bool lacks_weights = model.weights_file.name.empty() && !model.is_onnx();
       console.print(fmt::format("{}: {}{}\n", report::printable(model.source.name),
                                 tally.empty() ? "nothing is wrong" : tally,
                                 lacks_weights ? " (no weights were checked)" : ""));

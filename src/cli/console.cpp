@@ -18,6 +18,9 @@ std::string_view environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
+// There is nowhere to report that this failed.
+void write_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
 report::Terminal terminal_at(int descriptor) {
   winsize size{};
   if (::ioctl(descriptor, TIOCGWINSZ, &size) != 0) return {};
@@ -31,7 +34,7 @@ Console::Console(const std::vector<std::string>& arguments)
   for (const std::string& argument : arguments) command_line_ += ' ' + argument;
 }
 
-void Console::print(std::string_view text) const { io::write_file(out_path_, text); }
+void Console::print(std::string_view text) const { io::write_file("-", text); }
 
 void Console::print_json(report::Json::Members members, const Findings& findings) const {
   members.emplace_back("findings", report::findings_json(findings));
@@ -48,9 +51,6 @@ void Console::say(std::string_view line) const { write_error(report::printable(l
 void Console::status(std::string_view line) const {
   if (error_.width > 0) write_error("\r\x1b[K" + report::printable(line));
 }
-
-// There is nowhere to report that this failed.
-void Console::write_error(std::string_view text) const { std::fwrite(text.data(), 1, text.size(), error_stream_); }
 
 // Shows a flag amid the whole command line, unless that would wrap.
 void Console::widen(Place& place) const {

@@ -27,11 +27,8 @@ class Console {
   void say(std::string_view line) const;                 // "wrote net.svg"
 
  private:
-  void write_error(std::string_view text) const;
   void widen(Place& place) const;
 
-  std::string out_path_ = "-";
-  std::FILE* error_stream_ = stderr;
   report::Terminal out_, error_;
   std::string command_line_;
 };

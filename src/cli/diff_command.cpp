@@ -31,10 +31,7 @@ class DiffCommand final : public Command {
 
   Exit run(const Console& console) override {
     if (picture_.output == "-") {
-      throw Failure(Failure::Kind::unusable,
-                    Finding{.code = "usage",
-                            .message = "standard output is for the report",
-                            .help = "give -o a file name, or use 'mxviz plot MODEL OTHER -o -'"});
+      refuse_usage("standard output is for the report", "give -o a file name, or use 'mxviz plot MODEL OTHER -o -'");
     }
     const PictureWriter writer(picture_);
     const model::Model model = model::load(request_);

@@ -1,10 +1,9 @@
-#include "onnx_io/export.h"
+#include "model/export.h"
 
 #include <chrono>
 
 #include "cli/command.h"
 #include "diag/usage.h"
-#include "model/model.h"
 
 namespace mxviz::cli {
 namespace {
@@ -56,35 +55,23 @@ class ExportCommand final : public Command {
   }
 
   Exit run(const Console& console) override {
-    if (opset_ < onnx_io::kOldestWrittenOpset || opset_ > onnx_io::kDialectOpset) {
-      refuse_usage(
-          fmt::format("--opset takes {} to {}, not {}", onnx_io::kOldestWrittenOpset, onnx_io::kDialectOpset, opset_),
-          "runtimes read every opset older than their own");
-    }
     if (output_ == "-" && console.terminal().width > 0) {
       refuse_usage("an ONNX file is binary, and standard output is a terminal", "redirect it, or name a file with -o");
     }
     auto progress = std::make_optional<ExportProgress>(console);
     const model::Model model = model::load(request_);
-    if (model.is_onnx()) {
-      refuse_usage(fmt::format("'{}' is an ONNX file already", model.source.name), "export takes an MXNet symbol file");
-    }
-    Findings findings = model.analysis.findings;
-    if (has_errors(findings)) return give_up(console, std::move(findings));
-
     const std::string path = output_.value_or(model.stem + ".onnx");
-    onnx_io::ExportResult result =
-        onnx_io::export_model(model.analysis, path,
-                              {.opset = opset_,
-                               .graph_name = model.stem,
-                               .external_data = external_data_,
-                               .progress = [&](size_t written, size_t total) { progress->update(written, total); }});
+    const onnx_io::ExportResult result = model::export_onnx(
+        model, path, {.opset = opset_, .external_data = external_data_, .progress = [&](size_t written, size_t total) {
+                        progress->update(written, total);
+                      }});
     progress.reset();
-    model.locate(result.findings);
-    append(findings, std::move(result.findings));
-    if (has_errors(findings)) return give_up(console, std::move(findings));
-
-    console.show(std::move(findings));
+    const bool is_blocked = has_errors(result.findings);
+    console.show(result.findings, /*all=*/is_blocked);
+    if (is_blocked) {
+      console.say("nothing was written");
+      return Exit::faulty;
+    }
     if (path != "-") {
       console.say(fmt::format("wrote {}{} (opset {}, {} bytes)", path,
                               result.data_path.empty() ? "" : " and " + result.data_path, opset_,
@@ -94,12 +81,6 @@ class ExportCommand final : public Command {
   }
 
  private:
-  static Exit give_up(const Console& console, Findings findings) {
-    console.show(std::move(findings), true);
-    console.say("nothing was written");
-    return Exit::faulty;
-  }
-
   model::Request request_;
   std::optional<std::string> output_;
   int64_t opset_ = onnx_io::kDialectOpset;

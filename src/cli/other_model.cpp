@@ -26,11 +26,6 @@ std::vector<std::string> same_heads(const Graph& model, const Graph& other) {
   return std::ranges::equal(heads, other.heads, {}, {}, name) ? std::vector<std::string>() : heads;
 }
 
-void require_sound(const model::Model& model) {
-  if (!model.is_onnx() && has_errors(model.analysis.findings))
-    throw Failure(Failure::Kind::model, model.analysis.findings);
-}
-
 // The errors are among the findings of the comparison.
 void show_warnings(const Analysis& analysis, const Console& console) {
   Findings findings = analysis.findings;
@@ -50,8 +45,8 @@ diff::Comparison compare_with(const model::Model& model, const model::Request& r
   model::Model other = model::load(other_request, sources);
   if (!request.heads.empty()) other_request.heads = same_heads(model.analysis.graph, other.analysis.graph);
   if (!other_request.heads.empty()) other = model::load(other_request, sources);
-  require_sound(model);
-  require_sound(other);
+  model.require_comparable();
+  other.require_comparable();
 
   diff::Comparison comparison = diff::compare(model.analysis, other.analysis);
   show_warnings(comparison.model, console);

@@ -6,10 +6,10 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "diag/nearest.h"
+#include "diag/numbers.h"
 #include "diag/phrases.h"
 #include "diag/usage.h"
 #include "model/typed.h"
@@ -36,11 +36,8 @@ const CLI::Option* declare(CLI::App& app, const Flag& flag) {
   return targets<std::vector<std::string>>(flag) ? option->take_all() : option;
 }
 
-int64_t whole_number(const model::Typed& typed) {
-  int64_t number = 0;
-  const char* last = typed.word.data() + typed.word.size();
-  const auto [end, error] = std::from_chars(typed.word.data(), last, number);
-  if (error == std::errc() && end == last && number >= 0) return number;
+int64_t count_in(const model::Typed& typed) {
+  if (const auto number = whole_number<int64_t>(typed.word); number >= 0) return *number;
   refuse_usage(fmt::format("{} takes a whole number from 0 up, not '{}'", typed.flag, typed.word), "", typed.place());
 }
 
@@ -58,7 +55,7 @@ void store(const Flag& flag, const model::Typed& typed) {
         } else if constexpr (std::is_convertible_v<std::string, T>) {
           *target = typed.word;
         } else {
-          *target = whole_number(typed);
+          *target = count_in(typed);
         }
       },
       flag.target);

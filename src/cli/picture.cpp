@@ -21,11 +21,9 @@ std::string chosen_format(const PictureRequest& request) {
   if (extension.empty()) return "svg";
   if (extension == ".html" || extension == ".htm") return "html";
   if (picture_format(extension.substr(1))) return extension.substr(1);
-  throw Failure(Failure::Kind::unusable,
-                Finding{.code = "usage",
-                        .message = fmt::format("'{}' is not the extension of a picture", extension),
-                        .help = fmt::format("end the name in .{}, or add --format", fmt::join(format_names(), ", .")),
-                        .place = model::Typed{.flag = "-o", .word = request.output.value_or("")}.place()});
+  refuse_usage(fmt::format("'{}' is not the extension of a picture", extension),
+               fmt::format("end the name in .{}, or add --format", fmt::join(format_names(), ", .")),
+               model::Typed{.flag = "-o", .word = request.output.value_or("")}.place());
 }
 
 // The export of the model as it was asked for here, but for its heads.

@@ -95,7 +95,7 @@ class PlotCommand final : public Command {
     refuse_both("OTHER", other_.has_value(), around_ ? "--around" : "--beside-onnx", around_ || beside_onnx_);
     refuse_both("--around", around_.has_value(), "--beside-onnx", beside_onnx_);
     if (depth_ && !around_) refuse_usage("--depth needs --around", "add --around NAME, or use --detail to fold less");
-    if (depth_.value_or(0) < 0) refuse_usage("--depth cannot be negative", "--depth 0 draws the node alone");
+
     if (detail_.value_or(1) < 1) refuse_usage("--detail must be at least 1", "it is a number of boxes, such as 100");
     if ((no_fold_ || around_) && (detail_ || !unfolded_.empty())) {
       refuse_usage(fmt::format("{} has no effect with {}, which folds nothing", detail_ ? "--detail" : "--unfold",

@@ -225,6 +225,11 @@ Array Array::reshaped(Ints dims) const {
   return array;
 }
 
+Array Array::transient() const {
+  const std::scoped_lock lock(storage_->making);
+  return storage_->make ? deferred(dtype_, dims_, storage_->make) : *this;
+}
+
 bool Array::operator==(const Array& other) const {
   if (dtype_ != other.dtype_ || dims_ != other.dims_) return false;
   return storage_ == other.storage_ || size_ == 0 ||

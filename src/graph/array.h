@@ -41,6 +41,8 @@ class Array {
   Ints integers() const;
 
   Array reshaped(Ints dims) const;
+  // For reading once: if the bytes are yet to be made, they are made for the copy alone, and go with it.
+  Array transient() const;
 
   bool operator==(const Array& other) const;  // bit for bit
 

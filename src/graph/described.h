@@ -8,10 +8,11 @@
 
 namespace mxviz {
 
-// A node as messages name it: "node 'lrn0' (LRN)", "variable 'data'".
+// A node as messages name it: "node 'lrn0' (LRN)", "variable 'data'". Any number of messages may name one node, so
+// a name far beyond any real one is cut.
 inline std::string described(const Node& node) {
-  return node.is_variable() ? fmt::format("variable '{}'", node.name)
-                            : fmt::format("node '{}' ({})", node.name, node.op);
+  return node.is_variable() ? fmt::format("variable '{:.500}'", node.name)
+                            : fmt::format("node '{:.500}' ({:.500})", node.name, node.op);
 }
 
 }  // namespace mxviz

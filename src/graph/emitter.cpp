@@ -50,7 +50,6 @@ int64_t Emitter::rank(Value value) const {
   return known.rank();
 }
 
-// NOLINTNEXTLINE(readability-convert-member-functions-to-static): lowerings call it on `out`, like its neighbours
 int64_t Emitter::fixed(const Dim& size, std::string_view what) const {
   if (!size.is_number()) block(fmt::format("{} has to be a number in ONNX, and is {}", what, size.str()));
   return size.number();

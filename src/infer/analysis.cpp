@@ -78,7 +78,7 @@ void name_open_sizes(Inference& inference, NodeId input) {
     if (shape[axis].is_unknown()) shape[axis] = inference.fresh_size();
   }
   inference.overrule({.node = input}, {.shape = shape});
-  inference.run();
+  if (!inference.is_running_long()) inference.run();  // later inputs may turn out to share these sizes
 }
 
 }  // namespace
@@ -115,6 +115,7 @@ Analysis analyse(Graph graph, const Givens& givens) {
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (roles[id] == Role::input) name_open_sizes(inference, id);
   }
+  inference.run();
   return {.graph = std::move(graph),
           .facts = inference.take_facts(),
           .roles = std::move(roles),

@@ -12,8 +12,7 @@
 namespace mxviz {
 namespace {
 
-constexpr size_t kMostPasses = 4;  // over the stored constants, however many nodes read them
-constexpr size_t kMostEvaluatedGrowth = 8 * limits::kFoldedBytes;
+size_t port_count(const Node& node) { return node.inputs.size() + node.outputs.size(); }
 
 // `preferred`, with its gaps filled from `fallback`.
 Shape overlay(Shape preferred, const Shape& fallback) {
@@ -51,12 +50,14 @@ void Inference::extend() {
     for (const TensorRef input : node.inputs) {
       if (input.present()) readers_[graph_.tensor_index(input)].push_back(id);
     }
+    steps_allowed_ += limits::kStepsPerPort * port_count(node);
     wake(id);
     if (!node.is_variable()) continue;
     overrule(output_of(id, 0), {.shape = node.declared_shape, .dtype = node.declared_dtype});
     if (!node.value) continue;
     set_value(output_of(id, 0), *node.value);
-    stored_bytes_ += node.value->byte_size();
+    // A hidden constant may be the result of folding, which must not earn more of it.
+    if (!node.outputs.front().hidden) folding_.add_stored(node.value->byte_size());
   }
 }
 
@@ -108,20 +109,19 @@ void Inference::run() {
   }
 }
 
-void Inference::infer_last() {
+Findings Inference::infer_last() {
   extend();
   const NodeId id = graph_.size() - 1;
   while (progress_[id].pending) visit(id);
   for (const NodeId other : pending_) progress_[other].pending = false;
   pending_.clear();
-  for (Finding& finding : take_findings()) {
-    if (finding.severity == Severity::error) throw Fault(std::move(finding.code), std::move(finding.message));
-  }
+  return take_findings();
 }
 
 void Inference::visit(NodeId id) {
   progress_[id].pending = false;
   pending_.erase(id);
+  limits::enforce(steps_ += port_count(graph_[id]), steps_allowed_, "steps of inference");
   const auto apply = [&](bool& failed, void (Operator::*rule)(ShapeContext&) const) {
     if (failed) return;
     try {
@@ -160,8 +160,7 @@ void Inference::evaluate(NodeId id) {
     inputs.push_back(value ? &*value : nullptr);
     if (value) bytes_in += value->byte_size();
   }
-  if (evaluated_growth_ > kMostEvaluatedGrowth || evaluated_bytes_ > kMostEvaluatedGrowth + kMostPasses * stored_bytes_)
-    return;
+  if (!folding_.permits(bytes_in)) return;
   const std::optional<std::vector<Array>> results = onnx_ops::evaluate(node, inputs);
   if (!results) return;
   size_t bytes_out = 0;
@@ -169,11 +168,12 @@ void Inference::evaluate(NodeId id) {
     set_value(output_of(id, i), (*results)[i]);
     bytes_out += (*results)[i].byte_size();
   }
-  evaluated_bytes_ += node.family == Family::reshaping ? bytes_out : bytes_in;  // a slice reads no more than it gives
+  const size_t bytes_read = node.family == Family::reshaping ? bytes_out : bytes_in;  // a slice skips the rest
+  const auto macs = static_cast<size_t>(macs_of(graph_, *facts_, id).maybe_number().value_or(0));
   // What is made from a grown constant is as large again, so that counts too.
   const bool from_stored = std::ranges::all_of(
       node.inputs, [&](TensorRef input) { return !input.present() || graph_[input.node].is_variable(); });
-  evaluated_growth_ += from_stored ? bytes_out - std::min(bytes_in, bytes_out) : bytes_out;
+  folding_.spend(bytes_read + macs, from_stored ? bytes_out - std::min(bytes_in, bytes_out) : bytes_out);
 }
 
 void Inference::report(NodeId id, Finding finding) {

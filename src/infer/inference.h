@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "diag/finding.h"
+#include "diag/limits.h"
 #include "infer/facts.h"
+#include "infer/folding_allowance.h"
 
 namespace mxviz {
 
@@ -23,9 +25,11 @@ class Inference {
   void extend();
   // Replaces what is known of a tensor, where `facts` knows anything.
   void overrule(TensorRef tensor, const TensorFacts& facts);
-  void run();
-  // For a graph that is being written: takes in and infers its last node alone, and throws that node's Fault.
-  void infer_last();
+  void run();  // throws Failure when it would take too many steps
+  // For a graph that is being written: takes in and infers its last node alone, and returns what is wrong with it.
+  Findings infer_last();
+  // Whether half of the steps allowed are used. Only a node with thousands of ports, woken by each in turn, does that.
+  bool is_running_long() const { return 2 * steps_ > steps_allowed_; }
 
   Dim fresh_size() { return Dim::fresh(++*facts_->fresh_sizes_); }
   const Facts& facts() const { return *facts_; }
@@ -59,7 +63,8 @@ class Inference {
   std::set<std::pair<std::string, std::string>> constrained_;
   std::unordered_map<Dim, Dim> pinned_;                         // symbolic sizes that have to be a certain number
   std::map<std::pair<NodeId, std::string>, Finding> findings_;  // one of each code for a node
-  size_t evaluated_growth_ = 0, evaluated_bytes_ = 0, stored_bytes_ = 0;
+  size_t steps_ = 0, steps_allowed_ = limits::kInferenceSteps;  // a step is one port of a node that is visited
+  FoldingAllowance folding_;
 };
 
 }  // namespace mxviz

@@ -35,13 +35,15 @@ class ArchiveReader {
   }
 
   bool next() {
+    if (count_ > 0 && is_bare()) return false;  // looking for its end would unpack it all
     do {
       const int status = archive_read_next_header(handle_.get(), &entry_);
       if (status == ARCHIVE_EOF) return false;
       if (status != ARCHIVE_OK && status != ARCHIVE_WARN) damaged();
       limits::enforce(++count_, limits::kArchiveMembers, "files in an archive");
       unpacked_ += size();
-      limits::enforce(unpacked_, std::max(limits::kUnpackedBytes, source_.text.size()), "unpacked bytes");
+      // In a tar file the headers are packed too, and count, since a name may be a megabyte long.
+      require_room_for(is_zip(source_.text) ? unpacked_ : archive_filter_bytes(handle_.get(), 0) + size());
     } while (archive_entry_filetype(entry_) != AE_IFREG);
     return true;
   }
@@ -60,10 +62,10 @@ class ArchiveReader {
     while (const std::optional<std::string_view> block = next_block(content.size())) {
       if (block->size() == size() && lies_in_source(*block)) {
         next_block(size());  // the checksum is compared at the end
-        return {.name = whole_name, .text = *block, .owner = source_.owner};
+        return {.name = whole_name, .text = *block, .owner = source_.owner, .mapping = source_.mapping};
       }
       if (is_bare()) {
-        limits::enforce(content.size() + block->size(), limits::kSymbolBytes, "unpacked bytes");
+        require_room_for(content.size() + block->size());
       } else if (content.size() + block->size() > size()) {
         damaged("a file is larger than it claims");
       }
@@ -84,6 +86,17 @@ class ArchiveReader {
     if (status != ARCHIVE_OK) damaged();
     if (length > 0 && std::cmp_not_equal(offset, expected_offset)) damaged("a file has holes");
     return std::string_view(static_cast<const char*>(start), length);
+  }
+
+  void require_room_for(size_t unpacked) const {
+    const size_t packed = source_.text.size();
+    const size_t limit = std::clamp(limits::kPackingRatio * packed, limits::kBytesAtAnyRatio, limits::kUnpackedBytes);
+    if (unpacked <= std::max(limit, packed)) return;
+    throw Failure(Failure::Kind::unusable,
+                  Finding{.code = "limit",
+                          .message = fmt::format("'{}' unpacks to more than {} bytes, the limit for an archive of {}",
+                                                 source_.name, limit, packed),
+                          .help = "if you trust it, unpack it yourself and name the folder"});
   }
 
   bool lies_in_source(std::string_view block) const {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,7 +14,6 @@
 #include "diag/finding.h"
 #include "io/descriptor.h"
 #include "io/limits.h"
-#include "io/mapping.h"
 #include "io/process.h"
 
 namespace mxviz::io {
@@ -26,9 +26,12 @@ namespace {
 }
 
 Input map_file(int descriptor, const std::string& name, size_t size) {
-  const std::shared_ptr<const void> mapping = map_read_only(descriptor, size);
-  if (!mapping) cannot_read(name, errno);
-  return {.name = name, .text = {static_cast<const char*>(mapping.get()), size}, .owner = mapping};
+  void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  if (start == MAP_FAILED) cannot_read(name, errno);
+  return {.name = name,
+          .text = {static_cast<const char*>(start), size},
+          .owner = std::shared_ptr<void>(start, [size](void* mapping) { ::munmap(mapping, size); }),
+          .mapping = {static_cast<std::byte*>(start), size}};
 }
 
 Input read_stream(int descriptor, const std::string& name) {
@@ -45,6 +48,10 @@ Input read_stream(int descriptor, const std::string& name) {
 }
 
 }  // namespace
+
+void Input::release_pages() const {
+  if (!mapping.empty()) ::madvise(mapping.data(), mapping.size(), MADV_DONTNEED);
+}
 
 Input Input::of(std::string name, std::string content) {
   const auto owner = std::make_shared<const std::string>(std::move(content));

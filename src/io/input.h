@@ -15,8 +15,11 @@ struct Input {
   std::filesystem::path path;  // empty unless it is a regular file with a name
   std::string_view text;
   std::shared_ptr<const void> owner;  // keeps `text` valid
+  std::span<std::byte> mapping;       // the read-only mapping that `text` lies in, if any
 
   std::span<const std::byte> bytes() const { return std::as_bytes(std::span(text)); }
+  // Takes what has been read of a mapped file out of memory. It is paged in again when next read.
+  void release_pages() const;
   static Input of(std::string name, std::string content);
 };
 

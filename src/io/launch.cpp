@@ -9,16 +9,10 @@
 #include <filesystem>
 #include <system_error>
 
-extern char** environ;  // NOLINT(readability-redundant-declaration): macOS does not declare it
-
 namespace mxviz::io {
 
 Findings open_in_default_program(const std::string& path) {
-#ifdef __APPLE__
-  std::string opener = "open";
-#else
   std::string opener = "xdg-open";
-#endif
   std::string file = std::filesystem::absolute(path).string();  // so that it is taken for neither a flag nor a URL
   const std::array<char*, 3> arguments{opener.data(), file.data(), nullptr};
   // The program may outlive this one, and must not hold its pipes open.

@@ -96,8 +96,8 @@ void check_missing_weights(const Model& model, Findings& findings) {
   }
   for (Finding* finding : {&learnt, &others}) {
     if (finding->nodes.empty()) continue;
-    finding->message = fmt::format("'{}' lacks {}: {}", model.weights_name, counted(finding->nodes.size(), "array"),
-                                   listed(finding->nodes));
+    finding->message = fmt::format("'{}' lacks {}: {}", model.weights_file.name,
+                                   counted(finding->nodes.size(), "array"), listed(finding->nodes));
     findings.push_back(std::move(*finding));
   }
 }
@@ -107,7 +107,7 @@ void check_unused_weights(const Model& model, Findings& findings) {
   Finding finding{.severity = Severity::warning, .code = "unused-weight"};
   for (const size_t position : model.unused_weights) finding.nodes.push_back(model.weights[position].variable_name());
   finding.message = fmt::format("the model has no variable for {} in '{}': {}", counted(finding.nodes.size(), "array"),
-                                model.weights_name, listed(finding.nodes));
+                                model.weights_file.name, listed(finding.nodes));
   findings.push_back(std::move(finding));
 }
 
@@ -157,7 +157,7 @@ Findings check(const Model& model) {
   const auto unmatched = std::ranges::find(findings, "unmatched-weights", &Finding::code);
   if (unmatched != findings.end()) {
     unmatched->severity = Severity::error;
-  } else if (!model.weights_name.empty()) {
+  } else if (!model.weights_file.name.empty()) {
     check_missing_weights(model, more);
     check_unused_weights(model, more);
   }

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 
 #include "diag/limits.h"
 #include "diag/nearest.h"
+#include "diag/numbers.h"
 #include "diag/phrases.h"
 #include "diag/usage.h"
 
@@ -71,10 +71,9 @@ std::optional<Dim> parse_size(std::string_view text, Dialect dialect) {
     const bool is_name = std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
     return is_name ? std::optional(Dim::named(std::string(text))) : std::nullopt;
   }
-  int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number == 0 && dialect == Dialect::mxnet ? Dim() : Dim(number);
+  const auto number = whole_number<int64_t>(text);
+  if (!number) return std::nullopt;
+  return *number == 0 && dialect == Dialect::mxnet ? Dim() : Dim(*number);
 }
 
 }  // namespace

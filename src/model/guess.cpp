@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 #include <map>
 
 #include "diag/nearest.h"
+#include "diag/numbers.h"
 #include "model/names.h"
 #include "model/wording.h"
 
@@ -37,10 +37,7 @@ constexpr std::array kOtherSpellings = std::to_array<OtherSpelling>({
 std::optional<uint32_t> number_between(std::string_view text, std::string_view before, std::string_view after = {}) {
   if (text.size() <= before.size() + after.size() || !text.starts_with(before) || !text.ends_with(after))
     return std::nullopt;
-  uint32_t number = 0;
-  const char* last = text.data() + text.size() - after.size();
-  const auto [end, error] = std::from_chars(text.data() + before.size(), last, number);
-  return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
+  return whole_number<uint32_t>(text.substr(before.size(), text.size() - before.size() - after.size()));
 }
 
 MaybeGuess by_other_version(const Node& node, NodeId id, std::string_view suffix) {

@@ -14,9 +14,9 @@
 #include "model/input_sizes.h"
 #include "model/misshapen.h"
 #include "model/names.h"
-#include "model/onnx_file.h"
 #include "model/sources.h"
 #include "mxnet/symbol.h"
+#include "onnx_io/read.h"
 
 namespace mxviz::model {
 namespace {
@@ -35,9 +35,8 @@ struct Reading {
 
 mxnet::Symbol read_graph(const io::Input& source, const mxnet::SymbolOptions& options) {
   if (!is_onnx_file(source)) return mxnet::read_symbol(source.text, source.name, options);
-  Findings findings;
-  Graph graph = read_onnx_file(source, findings);
-  return {.graph = std::move(graph), .version = 0, .findings = std::move(findings)};
+  onnx_io::OnnxModel model = onnx_io::read_onnx(source);
+  return {.graph = std::move(model.graph), .version = 0, .findings = std::move(model.findings)};
 }
 
 // Drops the findings about nodes that were cut away, and renumbers the rest.
@@ -88,7 +87,7 @@ Reading read_model(const Request& request, const Sources& sources, const weights
   return {.model = {.analysis = std::move(analysis),
                     .source = *sources.model,
                     .stem = sources.stem,
-                    .weights_name = sources.weights ? sources.weights->name : "",
+                    .weights_file = sources.weights.value_or(io::Input()),
                     .weights = entries,
                     .unused_weights = std::move(unused),
                     .unreachable = std::move(symbol.unreachable)},
@@ -131,7 +130,7 @@ Model finish(const Request& request, Reading reading) {
 
   Findings findings = std::move(reading.earlier);
   if (!model.weights.empty() && model.unused_weights.size() == model.weights.size()) {
-    if (std::optional<Finding> unmatched = explain_unmatched(model.weights, model.weights_name, model.analysis)) {
+    if (std::optional<Finding> unmatched = explain_unmatched(model.weights, model.weights_file.name, model.analysis)) {
       if (!request.params && !request.epoch) unmatched->severity = Severity::warning;
       findings.push_back(std::move(*unmatched));
     }
@@ -158,6 +157,10 @@ Model finish(const Request& request, Reading reading) {
 }
 
 }  // namespace
+
+void Model::require_comparable() const {
+  if (!is_onnx() && has_errors(analysis.findings)) throw Failure(Failure::Kind::model, analysis.findings);
+}
 
 void Model::locate(Findings& findings) const {
   if (!is_onnx()) mxviz::locate(findings, source.text, source.name);

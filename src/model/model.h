@@ -15,15 +15,18 @@ namespace mxviz::model {
 struct Sources;
 
 struct Model {
-  Analysis analysis;         // its findings are all of loading and inference, with their excerpts
-  io::Input source;          // the symbol or ONNX file
-  std::string stem;          // for naming results: "resnet" for model/resnet-symbol.json
-  std::string weights_name;  // of the weights file; empty when none was read
+  Analysis analysis;       // its findings are all of loading and inference, with their excerpts
+  io::Input source;        // the symbol or ONNX file
+  std::string stem;        // for naming results: "resnet" for model/resnet-symbol.json
+  io::Input weights_file;  // its name is empty when none was read
   weights::Entries weights;
   std::vector<size_t> unused_weights;  // positions in `weights`
   std::vector<Node> unreachable;       // in the file, but needed by none of its heads
 
   bool is_onnx() const { return analysis.graph.dialect() == Dialect::onnx; }
+  // Throws Failure for an MXNet model with errors. Those of an ONNX file are for a comparison to explain.
+  void require_comparable() const;
+
   // Gives findings that were made later their excerpts from the symbol file.
   void locate(Findings& findings) const;
   // What `work` returns. If it throws Failure, those findings get their excerpts.

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "diag/numbers.h"
 #include "diag/phrases.h"
 #include "graph/described.h"
 #include "model/misses.h"
@@ -65,13 +65,12 @@ Matches picked(const Graph& graph, const Typed& typed, Search search) {
   Matches matches = search(graph, word);
   const size_t at = word.rfind('@');
   if (!matches.empty() || at == std::string::npos) return matches;
-  size_t number = 0;
-  const auto [end, error] = std::from_chars(word.data() + at + 1, word.data() + word.size(), number);
-  if (error != std::errc() || end != word.data() + word.size()) return {};
+  const auto number = whole_number<size_t>(std::string_view(word).substr(at + 1));
+  if (!number) return {};
   matches = search(graph, word.substr(0, at));
   if (matches.empty()) return {};
-  if (number == 0 || number > matches.size()) refuse_namesakes(graph, typed, word.substr(0, at), matches);
-  return {matches[number - 1]};
+  if (*number == 0 || *number > matches.size()) refuse_namesakes(graph, typed, word.substr(0, at), matches);
+  return {matches[*number - 1]};
 }
 
 TensorRef only_match(const Graph& graph, const Typed& typed, Search search, std::string_view what) {

@@ -1,11 +1,11 @@
 #include "model/shelf.h"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <utility>
 
 #include "diag/limits.h"
+#include "diag/numbers.h"
 #include "model/identify.h"
 
 namespace mxviz::model {
@@ -72,12 +72,10 @@ std::map<int64_t, const io::Member*> Shelf::epochs(std::string_view prefix) cons
   const std::string start = std::string(prefix) + '-';
   std::map<int64_t, const io::Member*> found;
   for (const io::Member* member : ending_in(kWeightsSuffix)) {
-    if (!member->name.starts_with(start) || member->name.size() < start.size() + kLeastDigits + kWeightsSuffix.size())
-      continue;
-    const char* last = member->name.data() + member->name.size() - kWeightsSuffix.size();
-    uint32_t epoch = 0;
-    const auto [end, error] = std::from_chars(member->name.data() + start.size(), last, epoch);
-    if (error == std::errc() && end == last) found[epoch] = member;
+    std::string_view digits = member->name;
+    digits.remove_suffix(kWeightsSuffix.size());
+    if (!digits.starts_with(start) || digits.size() < start.size() + kLeastDigits) continue;
+    if (const auto epoch = whole_number<uint32_t>(digits.substr(start.size()))) found[*epoch] = member;
   }
   return found;
 }

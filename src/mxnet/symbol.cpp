@@ -9,6 +9,7 @@
 
 #include "diag/limits.h"
 #include "diag/nearest.h"
+#include "diag/phrases.h"
 #include "graph/described.h"
 #include "mxnet/symbol_json.h"
 #include "mxnet/upgrade.h"
@@ -23,7 +24,9 @@ struct FileState {
   Dialect dialect;
   int64_t version;
   SymbolOptions options;
-  size_t tensors = 0;
+  limits::Budget tensors{limits::kTensors, "tensors"};
+  limits::Budget ports{limits::kTensors, "inputs of nodes"};
+  limits::Budget name_bytes{limits::kNameBytes, "bytes of names"};
 };
 
 Findings read_declarations(Node& variable, const FileState& file) {
@@ -102,9 +105,9 @@ class GraphReader {
       return {.node = id, .index = static_cast<uint32_t>(entry.output)};
     }
     Finding finding{.code = "wiring",
-                    .message = fmt::format("{} output {} of {}, which has {} output{}",
+                    .message = fmt::format("{} output {} of {}, which has {}",
                                            reader ? described(*reader) + " reads" : "a head names", entry.output,
-                                           described(producer), count, count == 1 ? "" : "s"),
+                                           described(producer), counted(count, "output")),
                     .help = "an entry is [node, output, 0], and outputs count from 0",
                     .place = {.pointer = reader ? fmt::format("{}/inputs/{}", reader->pointer, position)
                                                 : fmt::format("{}/heads/{}", pointer_, position)},
@@ -130,6 +133,8 @@ class GraphReader {
                                   ? node.pointer
                                   : fmt::format("{}/{}/{}", node.pointer, attribute->section, attribute->key);
     }
+    file_.ports.spend(node.ports.size());
+    file_.name_bytes.spend(node.name.size() * findings.size());
     if (node.rule && file_.version < kFirstVersionWithStates) add_missing_variables(node);
     if (node.rule || node.is_variable()) check_input_count(node, findings);
     if (!node.rule && !node.is_variable()) {
@@ -137,7 +142,9 @@ class GraphReader {
       if (node.outputs.size() < outputs_read_[place])
         mxnet_ops::set_outputs(node, mxnet_ops::numbered_outputs(outputs_read_[place]));
     }
-    limits::enforce(file_.tensors += node.outputs.size(), limits::kTensors, "tensors");
+    file_.tensors.spend(node.outputs.size());
+    file_.name_bytes.spend(node.name.size() * node.outputs.size());
+    for (const TensorRef input : node.inputs) file_.name_bytes.spend(graph_.name_of(input).size());
 
     const NodeId id = graph_.add(std::move(node));
     for (Finding& finding : findings) finding.message = fmt::format("{}: {}", described(graph_[id]), finding.message);
@@ -157,6 +164,7 @@ class GraphReader {
                                 .graph = std::make_shared<const Graph>(std::move(body.graph))});
       append(findings, std::move(body.findings));
     }
+    file_.name_bytes.spend(node.name.size() * findings.size());
     for (Finding& finding : findings) {
       finding.message = fmt::format("inside node '{}', {}", node.name, finding.message);
       finding.nodes.clear();
@@ -170,7 +178,8 @@ class GraphReader {
       const std::string& port = node.ports[i].name;
       Node variable = Node::variable(node.name.empty() ? port : fmt::format("{}_{}", node.name, port));
       variable.pointer = node.pointer;
-      limits::enforce(++file_.tensors, limits::kTensors, "tensors");
+      file_.tensors.spend();
+      file_.name_bytes.spend(variable.name.size());
       node.inputs.push_back({.node = graph_.add(std::move(variable))});
     }
   }
@@ -184,9 +193,8 @@ class GraphReader {
     const bool named = !names.empty() && names.size() <= kMostNamed;
     findings.push_back(
         {.code = "wiring",
-         .message =
-             fmt::format("it has {} input{}, but takes {}{}", node.inputs.size(), node.inputs.size() == 1 ? "" : "s",
-                         names.size(), named ? fmt::format(" ({})", fmt::join(names, ", ")) : ""),
+         .message = fmt::format("it has {}, but takes {}{}", counted(node.inputs.size(), "input"), names.size(),
+                                named ? fmt::format(" ({})", fmt::join(names, ", ")) : ""),
          .help = "correct its inputs, or the attribute that sets their number, such as no_bias or num_args",
          .place = {.pointer = node.pointer + "/inputs"}});
     node.rule = nullptr;

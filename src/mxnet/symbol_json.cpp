@@ -104,6 +104,8 @@ class Reader {
     const Open& parent = open_.back();
     if (part == Part::attribute) {
       parent.node->attributes.push_back({.key = parent.key, .value = value, .section = parent.member});
+      limits::enforce(parent.node->attributes.size(), limits::kAttributesPerNode, "attributes of one node");
+      attributes_.spend();
     } else {
       if (part == Part::op && value.empty()) refuse("is empty");
       (part == Part::op ? parent.node->op : parent.node->name) = value;
@@ -121,7 +123,7 @@ class Reader {
     }
     if (part != Part::number) return true;
     if (parent.part == Part::ids) {
-      count(entries_, limits::kTensors, "references to nodes");
+      entries_.spend();
       parent.node->control_deps.push_back(value);
     } else if (parent.items <= 2) {  // the third number counts changes of an auxiliary state
       (parent.items == 1 ? entries(parent).back().node : entries(parent).back().output) = value;
@@ -163,8 +165,6 @@ class Reader {
   }
 
   static std::vector<FileEntry>& entries(const Open& at) { return at.node ? at.node->inputs : at.graph->heads; }
-
-  static void count(size_t& counter, size_t limit, std::string_view what) { limits::enforce(++counter, limit, what); }
 
   [[noreturn]] void refuse(std::string_view problem) const {
     std::string pointer;
@@ -233,14 +233,14 @@ class Reader {
     limits::enforce(open_.size() / kLevelsPerGraph, limits::kSubgraphDepth + (part == Part::graph ? 0 : 1),
                     "levels of nesting");
     if (part == Part::graph && opened.node) {
-      count(nodes_, limits::kNodes, "nodes");
+      nodes_.spend();
       opened.graph = &opened.node->subgraphs.emplace_back();
       opened.node = nullptr;
     } else if (part == Part::node) {
-      count(nodes_, limits::kNodes, "nodes");
+      nodes_.spend();
       opened.node = &opened.graph->nodes.emplace_back();
     } else if (part == Part::entry) {
-      count(entries_, limits::kTensors, "references to nodes");
+      entries_.spend();
       entries(opened).emplace_back();
     } else if (member_ == "param") {
       opened.node->has_param_section = true;
@@ -253,8 +253,7 @@ class Reader {
     const Open closed = std::move(open_.back());
     open_.pop_back();
     if (closed.part == Part::entry && closed.items != 2 && closed.items != 3) refuse("should be [node, output]");
-    if (closed.part == Part::attributes)
-      limits::enforce(closed.items, limits::kAttributesPerNode, "attributes of one node");
+
     for (size_t i = 0; i < kMembers.size(); ++i) {
       if (kMembers[i].of == closed.part && kMembers[i].required && !(closed.seen & 1U << i)) {
         refuse(fmt::format("has no \"{}\"", kMembers[i].key));
@@ -268,7 +267,9 @@ class Reader {
   FileGraph root_;
   std::vector<Open> open_;
   std::string_view member_;
-  size_t nodes_ = 0, entries_ = 0;
+  limits::Budget nodes_{limits::kNodes, "nodes"};
+  limits::Budget entries_{limits::kTensors, "references to nodes"};
+  limits::Budget attributes_{limits::kAttributes, "attributes"};
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "diag/finding.h"
+#include "diag/limits.h"
 
 namespace mxviz::mxnet {
 namespace {
@@ -15,8 +16,10 @@ struct Step {
 
 void check_references(const FileGraph& graph, const std::string& pointer) {
   Findings findings;
+  limits::Budget name_bytes(limits::kNameBytes, "bytes of names");
   const auto check = [&](int64_t target, const FileNode* reader, std::string_view list, size_t position) {
     if (target >= 0 && target < std::ssize(graph.nodes)) return;
+    if (reader) name_bytes.spend(reader->name.size());
     Finding finding{
         .code = "wiring",
         .message = fmt::format("{} node {}, but the graph has {}",

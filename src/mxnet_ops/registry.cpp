@@ -45,6 +45,7 @@ const Definition* find_definition(std::string_view name) {
 
 void set_outputs(Node& node, const std::vector<OutputPort>& ports) {
   limits::enforce(ports.size(), limits::kPortsPerNode, "outputs of one node");
+  limits::enforce(ports.size() * node.name.size(), limits::kNameBytes, "bytes of names");
   node.outputs.clear();
   for (const OutputPort& port : ports) {
     node.outputs.push_back(

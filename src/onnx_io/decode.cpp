@@ -109,7 +109,7 @@ class Decoder {
       if (field.number == onnx::ModelProto::kGraphFieldNumber) {
         split(field.payload, [&](const WireField& part) { take_graph_field(part, skeleton); });
       } else {
-        count_entry();
+        entries_.spend();
         head += field.whole;
       }
     });
@@ -152,16 +152,14 @@ class Decoder {
     return *message;
   }
 
-  void count_entry() { limits::enforce(++entries_, limits::kTensors, "entries in an ONNX file"); }
-
   void take_graph_field(const WireField& field, std::string& skeleton) {
-    count_entry();
-    if (field.number == onnx::GraphProto::kNodeFieldNumber) limits::enforce(++outer_nodes_, limits::kNodes, "nodes");
+    entries_.spend();
+    if (field.number == onnx::GraphProto::kNodeFieldNumber) outer_nodes_.spend();
     if (field.number != onnx::GraphProto::kInitializerFieldNumber) {
       skeleton += field.whole;
       return;
     }
-    limits::enforce(++outer_nodes_, limits::kNodes, "nodes");
+    outer_nodes_.spend();
     std::string rest;
     Payload payload;
     size_t payloads = 0;
@@ -224,9 +222,9 @@ class Decoder {
   }
 
   FileNode decode_node(const onnx::NodeProto& proto, size_t depth) {
-    limits::enforce(++nodes_, limits::kNodes, "nodes");
+    nodes_.spend();
     limits::enforce(std::max(proto.input_size(), proto.output_size()), limits::kPortsPerNode, "ports on one node");
-    limits::enforce(proto.attribute_size(), limits::kOnnxAttributesPerNode, "attributes on one node");
+    limits::enforce(proto.attribute_size(), limits::kAttributesPerNode, "attributes of one node");
     if (proto.op_type().empty()) refuse("one of its nodes has no operator");
     FileNode node{.name = proto.name(),
                   .op = qualified(proto.domain(), proto.op_type()),
@@ -283,7 +281,9 @@ class Decoder {
   ExternalData external_;
   Arena arena_;
   std::vector<std::pair<const TensorProto*, Payload>> initializers_;
-  size_t entries_ = 0, outer_nodes_ = 0, nodes_ = 0;
+  limits::Budget entries_{limits::kTensors, "entries in an ONNX file"};
+  limits::Budget outer_nodes_{limits::kNodes, "nodes"};  // counted before they are parsed
+  limits::Budget nodes_{limits::kNodes, "nodes"};
 };
 
 }  // namespace

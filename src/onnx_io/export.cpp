@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "diag/usage.h"
-#include "io/mapping.h"
 #include "io/output.h"
 #include "lower/lower.h"
 #include "onnx_io/compose.h"
@@ -40,15 +39,16 @@ size_t write_files(const Encoded& encoded, const std::string& path, const std::s
     for (const Piece& piece : pieces) {
       file.write(piece.head);
       written += piece.head.size();
-      for (auto rest = piece.weights ? piece.weights->bytes() : std::span<const std::byte>(); !rest.empty();) {
+      if (!piece.weights) continue;
+      const Array weights = piece.weights->transient();
+      for (auto rest = weights.bytes(); !rest.empty();) {
         const size_t step = std::min(rest.size(), kStep);
         file.write(rest.first(step));
         rest = rest.subspan(step);
         written += step;
         if (options.progress) options.progress(written, total);
       }
-      // Otherwise weights that are written transposed would be in memory twice.
-      if (piece.size() >= kLargePiece) io::release_mapped_pages();
+      if (piece.size() >= kLargePiece) options.weights_file.release_pages();
     }
   };
 
@@ -66,6 +66,10 @@ size_t write_files(const Encoded& encoded, const std::string& path, const std::s
 }  // namespace
 
 ExportResult export_model(const Analysis& model, const std::string& path, const ExportOptions& options) {
+  if (options.opset < kOldestWrittenOpset || options.opset > kDialectOpset) {
+    refuse_usage(fmt::format("--opset takes {} to {}, not {}", kOldestWrittenOpset, kDialectOpset, options.opset),
+                 "runtimes read every opset older than their own");
+  }
   ExportResult result;
   Findings& findings = result.findings;
   const Analysis lowered = lower_for(model, options.opset, findings);

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "diag/finding.h"
+#include "diag/numbers.h"
 
 namespace mxviz::onnx_io {
 
@@ -34,14 +33,11 @@ const io::Input& ExternalData::open(const std::string& location) {
 
 io::Input ExternalData::read(const std::map<std::string, std::string>& entries, size_t size) {
   const std::string location = entries.contains("location") ? entries.at("location") : "";
-  const auto number = [&](const char* key, size_t value) {
-    if (!entries.contains(key)) return value;
-    const std::string& text = entries.at(key);
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size()) {
-      fail(location, fmt::format("with '{}' as the {}", text, key), "export the model again");
-    }
-    return value;
+  const auto number = [&](const char* key, size_t fallback) {
+    if (!entries.contains(key)) return fallback;
+    const auto value = whole_number<size_t>(entries.at(key));
+    if (!value) fail(location, fmt::format("with '{}' as the {}", entries.at(key), key), "export the model again");
+    return *value;
   };
   io::Input part = open(location);
   const size_t offset = number("offset", 0);

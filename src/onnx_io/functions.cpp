@@ -43,7 +43,8 @@ class Call {
   }
 
   // `bytes` counts what all calls have made.
-  void bind(FileNode& node, size_t& bytes) const {
+  void bind(FileNode& node, limits::Budget& bytes) const {
+    bytes.spend(prefix_.size() * (node.inputs.size() + node.outputs.size()));
     if (!node.name.empty()) node.name = prefix_ + node.name;
     for (std::string& name : node.inputs) rename(name);
     for (std::string& name : node.outputs) rename(name);
@@ -52,7 +53,7 @@ class Call {
       if (!given) given = find(function_.defaults, reference);
       if (given) set(node.attributes, {name, given->value});
     }
-    limits::enforce(bytes += bytes_in(node), limits::kOnnxStructureBytes, "bytes, once its functions are written out");
+    bytes.spend(bytes_in(node));
     for (FileGraph& graph : node.graphs) {
       for (std::vector<FileValue>* values : {&graph.inputs, &graph.outputs, &graph.declared}) {
         for (FileValue& value : *values) rename(value.name);
@@ -120,7 +121,7 @@ class Inliner {
   const std::map<std::string, FileFunction>& functions_;
   std::unordered_map<const FileFunction*, size_t> counts_;
   UniqueNames calls_;
-  size_t bytes_ = 0;
+  limits::Budget bytes_{limits::kOnnxStructureBytes, "bytes, once its functions are written out"};
 };
 
 }  // namespace

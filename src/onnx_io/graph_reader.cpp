@@ -57,7 +57,10 @@ Shape numbers_only(Shape shape) {
 }  // namespace
 
 GraphReader::GraphReader(FileGraph file, int64_t opset, GraphReader* outer)
-    : opset_(opset), outer_(outer), draft_(outer ? &outer->draft_ : nullptr) {
+    : opset_(opset),
+      outer_(outer),
+      name_bytes_(outer ? outer->name_bytes_ : std::make_shared<limits::Budget>(limits::kNameBytes, "bytes of names")),
+      draft_(outer ? &outer->draft_ : nullptr) {
   for (const FileTensor& tensor : file.initializers) unread_initializers_[tensor.name] = tensor.value;
   for (const FileValue& value : file.declared) declarations_[value.name] = value;
   for (const FileValue& value : file.outputs) declarations_[value.name] = value;
@@ -150,6 +153,7 @@ TensorRef GraphReader::stand_in_for(const std::string& name) {
                          producer.outputs.back().name);
     finding.help = "MXNet's exporter does this from 1.5 to 1.8; use 'mxviz export', or name the output that was meant";
   }
+  name_bytes_->spend(makes.size());
   finding.message += ": " + makes;
   draft_.graph().blame(finding, likely->second);
   return {.node = likely->second};
@@ -209,6 +213,7 @@ std::vector<TensorRef> GraphReader::add_subgraphs(Node& node, std::vector<FileGr
     const std::string name = body.name;
     GraphReader reader(std::move(body), opset_, this);
     for (Finding& inner : reader.take_findings()) {
+      name_bytes_->spend(name.size() + node.name.size() + node.op.size());
       draft_.report(inner.code, fmt::format("in its {}, {}", name, inner.message), inner.help).severity =
           inner.severity;
     }
@@ -219,6 +224,7 @@ std::vector<TensorRef> GraphReader::add_subgraphs(Node& node, std::vector<FileGr
 }
 
 void GraphReader::add_node(FileNode file) {
+  name_bytes_->spend((file.label().size() + file.op.size()) * (file.inputs.size() + file.outputs.size()));
   drop_trailing_blanks(file.outputs);
   if (file.op == "Constant" && file.outputs.size() == 1) {
     const TensorRef constant = add_constant(file.outputs.front(), constant_value(file));

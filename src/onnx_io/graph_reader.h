@@ -5,6 +5,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "diag/limits.h"
 #include "onnx_io/document.h"
 #include "onnx_io/partial_graph.h"
 
@@ -36,6 +37,7 @@ class GraphReader {
 
   int64_t opset_;
   GraphReader* outer_;
+  std::shared_ptr<limits::Budget> name_bytes_;  // of the whole file
   PartialGraph draft_;
   Findings findings_;
   std::unordered_map<std::string, TensorRef> tensors_;

@@ -10,6 +10,5 @@ namespace mxviz::limits {
 
 inline constexpr size_t kOnnxBytes = INT32_MAX;                   // protobuf's own; larger weights are external
 inline constexpr size_t kOnnxStructureBytes = size_t{256} << 20;  // in memory, of all but the weights
-inline constexpr size_t kOnnxAttributesPerNode = 1000;
 
 }  // namespace mxviz::limits

@@ -10,9 +10,7 @@ namespace mxviz::onnx_io {
 TensorRef PartialGraph::add(Node node) {
   const NodeId id = graph_.add(std::move(node));
   limits::enforce(graph_.tensor_count(), limits::kTensors, "tensors");
-  inference_.extend();
-  inference_.run();
-  doubtful_.push_back(has_errors(inference_.take_findings()) || (!graph_[id].is_variable() && has_errors(reports_)) ||
+  doubtful_.push_back(has_errors(inference_.infer_last()) || (!graph_[id].is_variable() && has_errors(reports_)) ||
                       std::ranges::any_of(graph_[id].inputs,
                                           [&](TensorRef input) { return input.present() && doubtful_[input.node]; }));
   return {.node = id};

@@ -49,6 +49,25 @@ void copy_row(std::byte* to, const std::byte* from, Axis row, int64_t width) {
   }
 }
 
+Array::Bytes gathered(const Array& source, std::vector<Axis> outer, int64_t offset, int64_t count) {
+  const auto width = static_cast<int64_t>(size_of(source.dtype()));
+  const Axis row = outer.back();
+  outer.pop_back();
+  Array::Bytes bytes(count * width);
+  const std::byte* from = source.bytes().data();
+  Ints position(outer.size());
+  for (int64_t done = 0; done < count; done += row.length) {
+    copy_row(bytes.data() + done * width, from + offset * width, row, width);
+    for (size_t axis = outer.size(); axis-- > 0;) {
+      offset += outer[axis].stride;
+      if (++position[axis] < outer[axis].length) break;
+      offset -= outer[axis].stride * outer[axis].length;
+      position[axis] = 0;
+    }
+  }
+  return bytes;
+}
+
 // `fill` gets the position of a piece and the room for its values.
 template <typename Fill>
 Array computed_in_pieces(DType dtype, const Ints& dims, const Fill& fill) {
@@ -78,31 +97,15 @@ Ints strides_of(const Ints& dims) {
 Array strided_copy(const Array& source, const Ints& dims, int64_t offset, const Ints& strides) {
   const int64_t count = count_of(dims);
   if (count == 0) return {source.dtype(), dims, Array::Bytes{}};
-  const auto width = static_cast<int64_t>(size_of(source.dtype()));
-  std::vector<Axis> outer = merged_axes(dims, strides);
-  const Axis row = outer.back();
-  outer.pop_back();
-  if (outer.empty() && row.stride == 1) {
-    return {source.dtype(), dims, source.bytes().subspan(offset * width, count * width),
-            std::make_shared<const Array>(source)};
-  }
-
-  Array::Bytes bytes(count * width);
-  const std::byte* from = source.bytes().data();
-  Ints position(outer.size());
-  for (int64_t done = 0; done < count; done += row.length) {
-    copy_row(bytes.data() + done * width, from + offset * width, row, width);
-    for (size_t axis = outer.size(); axis-- > 0;) {
-      offset += outer[axis].stride;
-      if (++position[axis] < outer[axis].length) break;
-      offset -= outer[axis].stride * outer[axis].length;
-      position[axis] = 0;
-    }
-  }
-  return {source.dtype(), dims, std::move(bytes)};
+  const std::vector<Axis> axes = merged_axes(dims, strides);
+  if (axes.size() > 1 || axes.front().stride != 1) return {source.dtype(), dims, gathered(source, axes, offset, count)};
+  const size_t width = size_of(source.dtype());
+  return {source.dtype(), dims, source.bytes().subspan(offset * width, count * width),
+          std::make_shared<const Array>(source)};
 }
 
 Array transposed(const Array& source, const Ints& axes) {
+  constexpr size_t kLargeBytes = size_t{1} << 20;
   const Ints old_strides = strides_of(source.dims());
   Ints dims;
   Ints strides;
@@ -110,7 +113,10 @@ Array transposed(const Array& source, const Ints& axes) {
     dims.push_back(source.dims()[axis]);
     strides.push_back(old_strides[axis]);
   }
-  return strided_copy(source, dims, 0, strides);
+  const std::vector<Axis> merged = merged_axes(dims, strides);
+  // A small one at once, so that no long chain of them is left waiting.
+  if (source.byte_size() < kLargeBytes || merged.size() == 1) return strided_copy(source, dims, 0, strides);
+  return Array::deferred(source.dtype(), dims, [=] { return gathered(source, merged, 0, count_of(dims)); });
 }
 
 Array broadcast_to(const Array& source, const Ints& dims) {

@@ -14,7 +14,7 @@ Ints strides_of(const Ints& dims);  // row-major, in elements
 
 // An array of `dims` whose element (i, j, ...) is source[offset + i * strides[0] + j * strides[1] + ...].
 Array strided_copy(const Array& source, const Ints& dims, int64_t offset, const Ints& strides);
-Array transposed(const Array& source, const Ints& axes);
+Array transposed(const Array& source, const Ints& axes);  // a large one only when it is read
 Array broadcast_to(const Array& source, const Ints& dims);
 // An array of `dims`, made of runs of `length` elements that begin at `starts`.
 Array copy_runs(const Array& source, const Ints& dims, std::span<const int64_t> starts, int64_t length);

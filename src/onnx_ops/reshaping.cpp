@@ -111,16 +111,7 @@ void infer_transpose(ShapeContext& ctx) {
   }
 }
 
-// A large weight is transposed only when it is read. Small ones at once, so that no long chain of them is left waiting.
-Arrays evaluate_transpose(const NodeFacts& node) {
-  constexpr size_t kLargeBytes = size_t{1} << 20;
-  const Array& data = *node.facts(In(0)).value;
-  if (data.byte_size() < kLargeBytes) return {transposed(data, permutation(node))};
-  return {Array::deferred(data.dtype(), *node.shape(Out()).numbers(), [data, axes = permutation(node)] {
-    const Array result = transposed(data, axes);
-    return Array::Bytes(result.bytes().begin(), result.bytes().end());
-  })};
-}
+Arrays evaluate_transpose(const NodeFacts& node) { return {transposed(*node.facts(In(0)).value, permutation(node))}; }
 
 std::string transpose_detail(const Node& node) { return fmt::format("{}", fmt::join(ints_of(node, "perm"), ", ")); }
 

@@ -66,7 +66,9 @@ Values Draft::add(Node node) {
   const std::string key = folding_key(node);
   if (const auto earlier = folded_.find(key); earlier != folded_.end()) return earlier->second;
   const NodeId id = graph_.add(std::move(node));
-  inference_.infer_last();
+  for (Finding& finding : inference_.infer_last()) {
+    if (finding.severity == Severity::error) throw Fault(std::move(finding.code), std::move(finding.message));
+  }
   Values values = outputs_of(id);
   if (!folds(id)) return values;
   for (Value& value : values) value = add_constant(*facts(value).value);

@@ -1,1 +1,1 @@
-mxviz_module(USES io views LINKS Boost::headers ONNX::onnx)
+mxviz_module(USES io views LINKS Boost::headers protobuf::libprotobuf)

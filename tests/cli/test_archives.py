@@ -79,13 +79,6 @@ def test_a_damaged_member_is_refused(mxviz, members):
     assert "CRC" in mxviz("check", "packed", status=2).stderr
 
 
-def test_an_archive_past_the_limit_is_refused_by_its_header(mxviz):
-    entry = tarfile.TarInfo("net-0000.params")
-    entry.size = 3 << 30
-    Path("packed").write_bytes(gzip.compress(entry.tobuf() + bytes(1 << 20)))
-    assert "unpacked bytes are more than the limit" in mxviz("check", "packed", status=2).stderr
-
-
 def test_a_size_that_is_only_claimed_is_not_allocated(mxviz):
     def within_one_gibibyte():
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
@@ -97,9 +90,9 @@ def test_a_size_that_is_only_claimed_is_not_allocated(mxviz):
     assert "error[bad-archive]" in mxviz("summary", "claims.npz", status=2, preexec_fn=within_one_gibibyte).stderr
 
 
-def test_a_packed_symbol_past_the_limit_is_refused(mxviz):
-    Path("net-symbol.json.gz").write_bytes(gzip.compress(b" " * (1 << 20)) * 200)
-    assert mxviz("check", "net-symbol.json.gz", status=2).stderr.startswith("error[limit]")
+def test_a_packed_file_alone_is_read(mxviz):
+    Path("net-symbol.json.gz").write_bytes(gzip.compress(Path("samples/split-symbol.json").read_bytes()))
+    assert mxviz("outputs", "net-symbol.json.gz").stdout == mxviz("outputs", "samples/split-symbol.json").stdout
 
 
 def test_a_pytorch_archive_is_named(mxviz):

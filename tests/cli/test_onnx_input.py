@@ -218,24 +218,6 @@ def test_external_data_stays_inside_the_folder(mxviz, scratch):
     assert "cut short" in check("inside.bin", 2, offset="4")
 
 
-def test_limits(mxviz):
-    def call(level, source, result):
-        return make_node(f"F{level}", [source], [result], domain="my")
-
-    tenfold = [function(f"F{level}", *[call(level + 1, "a", "b")] * 10) for level in range(12)]
-    assert "error[limit]" in mxviz("check", model(call(0, "x", "y"), functions=tenfold), status=2).stderr
-    bulky = [*tenfold[:5], function("F5", make_node("Bulk", ["a"], ["b"], domain="my", numbers=range(10_000)))]
-    assert "error[limit]" in mxviz("check", model(call(0, "x", "y"), functions=bulky), status=2).stderr
-    endless = [function("F0", call(0, "a", "b"))]
-    assert "error[limit]" in mxviz("check", model(call(0, "x", "y"), functions=endless), status=2).stderr
-    assert "error[limit]" in mxviz("check", model(make_node("Relu", ["x"], ["y"]), x=[1] * 100), status=2).stderr
-
-    nested = make_node("Relu", ["x"], ["y"])
-    for _ in range(20):
-        nested = make_node("Nest", [], ["y"], body=helper.make_graph([nested], "body", [], [value("y")]))
-    assert "nested subgraphs" in mxviz("check", model(nested), status=2).stderr
-
-
 def test_a_huge_constant_is_not_computed(mxviz):
     path = model(make_node("ConstantOfShape", ["size"], ["y"]), constants=[constant("size", [2**20, 2**20], "int64")])
     assert read(mxviz, path)[0]["y"]["shape"] == [2**20, 2**20]

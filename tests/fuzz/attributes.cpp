@@ -1,9 +1,9 @@
-// One operator through its attributes, inference, cost and lowering. The lines are its name, then `KEY=VALUE` for an
+// One operator through its attributes, inference, cost and export. The lines are its name, then `KEY=VALUE` for an
 // attribute and `DTYPE SHAPE` for an input.
 #include <sstream>
 
+#include "exporting.h"
 #include "graph/operator.h"
-#include "lower/lower.h"
 #include "model/flag_values.h"
 #include "mxnet_ops/registry.h"
 #include "target.h"
@@ -37,7 +37,7 @@ void run(const std::string& input) {
     graph.heads.push_back({.node = id, .index = output});
   const Analysis analysis = analyse(std::move(graph));
   macs_of(analysis.graph, analysis.facts, id);
-  if (!has_errors(analysis.findings)) lower(analysis);
+  if (!has_errors(analysis.findings)) export_to_nowhere(analysis, input.size() % 2 == 0 ? 17 : 11);
 }
 
 }  // namespace mxviz::fuzz

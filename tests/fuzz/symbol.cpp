@@ -1,9 +1,12 @@
-// A symbol file through inference, lowering and folding. The first line has the values of --shape.
+// A symbol file through inference, checks, export and folding. The first line has the values of --shape.
 #include <sstream>
 
+#include "exporting.h"
 #include "lower/lower.h"
+#include "model/check.h"
 #include "model/model.h"
 #include "model/sources.h"
+#include "model/summary.h"
 #include "target.h"
 #include "views/model_view.h"
 
@@ -15,7 +18,13 @@ void run(const std::string& input) {
   std::istringstream words(input.substr(0, line_end));
   for (std::string word; words >> word;) request.shapes.push_back(word);
   const model::Model model = model::load(request, {.model = io::Input::of(request.path, input.substr(line_end))});
-  lower(model.analysis);
+  model::check(model);
+  model::summarise(model.analysis);
+  if (has_errors(model.analysis.findings)) {
+    lower(model.analysis);  // as plot --beside-onnx does
+  } else {
+    export_to_nowhere(model.analysis, onnx_io::kDialectOpset);
+  }
   views::model_scene(model.analysis, {.boxes = 8});
 }
 
