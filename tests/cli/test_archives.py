@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import random
 import resource
 import tarfile
 import zipfile
@@ -84,9 +85,9 @@ def test_a_size_that_is_only_claimed_is_not_allocated(mxviz):
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 
     with zipfile.ZipFile("claims.npz", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("weight.npy", bytes(10**6))
+        archive.writestr("weight.npy", random.Random(0).randbytes(12 * 10**6))
     honest = Path("claims.npz").read_bytes()
-    Path("claims.npz").write_bytes(honest.replace((10**6).to_bytes(4, "little"), (2**31 - 1).to_bytes(4, "little")))
+    Path("claims.npz").write_bytes(honest.replace((12 * 10**6).to_bytes(4, "little"), (2**30).to_bytes(4, "little")))
     assert "error[bad-archive]" in mxviz("summary", "claims.npz", status=2, preexec_fn=within_one_gibibyte).stderr
 
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "graph/emitter.h"
+#include "mxnet_ops/attr_reader.h"
 
 namespace mxviz::mxnet_ops {
 
