@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "diag/nearest.h"
+#include "diag/numbers.h"
 #include "diag/phrases.h"
 #include "layout/dot_text.h"
 #include "layout/render.h"
@@ -12,8 +12,8 @@
 namespace mxviz {
 namespace {
 
-constexpr size_t kLongestValue = 500;  // in bytes. A warning that quotes 1,024 crashes Graphviz 2.43
-constexpr int64_t kMostCorners = 100;  // it allocates sides times peripheries points for each node
+constexpr size_t kLongestValue = 500;   // in bytes. A warning that quotes 1,024 crashes Graphviz 2.43
+constexpr unsigned kMostCorners = 100;  // it allocates sides times peripheries points for each node
 
 // Graphviz's node attributes that decide how a node looks or what it links to.
 const std::vector<std::string>& appearance_attributes() {
@@ -49,9 +49,9 @@ void check_value(const NodeAttribute& attribute) {
                      fmt::format("keep it to {} plain characters", kLongestValue));
   }
   const bool counts_corners = key == "sides" || key == "peripheries" || key == "samplepoints";
-  const int64_t count = std::strtoll(value.c_str(), nullptr, 10);
-  if (counts_corners && (count < 0 || count > kMostCorners)) {
-    refuse_attribute(fmt::format("'{}' is out of range", key), fmt::format("give a number from 0 to {}", kMostCorners));
+  if (counts_corners && whole_number<unsigned>(value).value_or(kMostCorners + 1) > kMostCorners) {
+    refuse_attribute(fmt::format("'{}' cannot be '{}'", key, value),
+                     fmt::format("give a whole number from 0 to {}", kMostCorners));
   }
   if (key.ends_with("color") && !is_colour_list(escaped)) {
     refuse_attribute(fmt::format("'{}' is not a colour", value), "write it as red, #ff0000 or red;0.3:blue");
