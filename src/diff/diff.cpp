@@ -8,8 +8,13 @@
 namespace mxviz::diff {
 namespace {
 
-// Each round of repairs goes through the whole graph, so large graphs get fewer.
-constexpr size_t kLeastRounds = 8, kNodesInAllRounds = 200'000;
+// Each round of repairs goes through the whole graph and folds its constants anew, so large graphs get fewer.
+size_t most_rounds(const Side& side) {
+  constexpr size_t kLeastRounds = 8, kNodesInAllRounds = 40'000, kNumbersInAllRounds = size_t{1} << 23;
+  const size_t by_nodes = std::max(kLeastRounds, kNodesInAllRounds / (side.graph().size() + 1));
+  const size_t numbers = kNumbersInAllRounds + kLeastRounds * side.form().stored;
+  return std::min(by_nodes, 1 + numbers / (side.form().derived + 1));
+}
 
 Analysis at_shapes(const Analysis& given, const Givens& givens) {
   if (givens.empty()) return given;
@@ -95,11 +100,11 @@ Comparison compare(const Analysis& model, const Analysis& other) {
 
   first.normalise(inputs.slots, outputs.heads, keep_neutral);
   WeightVerdicts verdicts;
-  for (size_t rounds = std::max(kLeastRounds, kNodesInAllRounds / (second.graph().size() + 1));; --rounds) {
+  for (size_t round = 1;; ++round) {
     second.normalise(inputs.other_slots, outputs.other_heads, keep_neutral);
     const Comparer comparer(first.form(), second.form(), verdicts);
     const Alignment alignment = align(comparer);
-    if (rounds > 1 && pin_wrong_shapes(first, second, alignment)) continue;
+    if (round < most_rounds(second) && pin_wrong_shapes(first, second, alignment)) continue;
     comparison.result = judge(first, second, comparer, alignment, std::move(inputs.findings));
     return comparison;
   }

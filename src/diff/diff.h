@@ -13,7 +13,7 @@ struct Comparison {
 };
 
 // Either may be an MXNet or an ONNX graph. Their `findings` hold those of their readers too: a model that is invalid
-// differs from every other, and the rest of it is still compared.
+// differs from every other, and the rest of it is still compared. Throws Failure past a limit.
 Comparison compare(const Analysis& model, const Analysis& other);
 
 }  // namespace mxviz::diff

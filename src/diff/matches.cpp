@@ -4,6 +4,8 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "graph/disjoint_sets.h"
+
 namespace mxviz::diff {
 namespace {
 
@@ -28,7 +30,7 @@ TermPairs closest_pairs(const Form& model, const Form& other, const Alignment& a
       const Term &first = model[pairs[next].first], &second = other[pairs[next].second];
       const auto alike = [&](const Link& link) {
         const Operand &x = operand_at(first, link.model), &y = operand_at(second, link.other);
-        return x.present() && y.present() && !model[x].is_leaf() && !in_gap[x.term] &&
+        return model.is_data(x) && y.present() && !in_gap[x.term] &&
                alignment.numbers[x.term] == alignment.other_numbers[y.term];
       };
       const bool crosses = first.is_commutative() && !alike({0, 0}) && !alike({1, 1});
@@ -47,7 +49,8 @@ class Grouping {
       : model_(model),
         other_(other),
         offset_(model.given().graph.size()),
-        parents_(offset_ + other.given().graph.size(), kNoNode) {}
+        groups_(offset_ + other.given().graph.size()),
+        placed_(groups_.size()) {}
 
   void join_steps(std::span<const NodeId> steps, std::span<const NodeId> other_steps) {
     std::vector<NodeId> ids = model_.origins(steps);
@@ -77,8 +80,8 @@ class Grouping {
   // Reshapes and the like are no terms. Each is paired with one that follows the same group on the other side.
   void pair_idle_nodes() {
     std::unordered_map<NodeId, std::vector<NodeId>> idle_after;  // by group
-    std::vector<NodeId> after(parents_.size(), kNoNode);
-    for (NodeId id = 0; id < parents_.size(); ++id) {
+    std::vector<NodeId> after(groups_.size(), kNoNode);
+    for (NodeId id = 0; id < groups_.size(); ++id) {
       const Node& own = node(id);
       const bool hands_on = !own.inputs.empty() && own.inputs[0].present() && own.op != "Shape";
       after[id] = is_placed(id) ? root(id) : hands_on ? after[base(id) + own.inputs[0].node] : kNoNode;
@@ -101,9 +104,9 @@ class Grouping {
 
   // What is left helps another node: it works out a shape, prepares weights, or reshapes for an operator.
   void attach_helpers() {
-    std::vector<NodeId> reader(parents_.size(), kNoNode);
+    std::vector<NodeId> reader(groups_.size(), kNoNode);
     const std::vector<bool> varies = varying_nodes();
-    for (auto id = static_cast<NodeId>(parents_.size()); id-- > 0;) {
+    for (auto id = static_cast<NodeId>(groups_.size()); id-- > 0;) {
       const Node& own = node(id);
       const bool stands_alone = varies[id] && id < offset_ && model_.is_mxnet();
       if (!is_placed(id) && !own.is_variable() && !stands_alone) {
@@ -124,13 +127,13 @@ class Grouping {
     std::vector<Match> groups;
     std::vector<std::pair<NodeId, NodeId>> places;  // the first node of the first graph that it is or follows
     std::unordered_map<NodeId, size_t> group_of;
-    std::vector<NodeId> latest(parents_.size());
-    for (NodeId id = 0; id < parents_.size(); ++id) {
+    std::vector<NodeId> latest(groups_.size());
+    for (NodeId id = 0; id < groups_.size(); ++id) {
       if (node(id).is_variable() && analysis(id).roles[id - base(id)] != Role::input) continue;
       for (const TensorRef input : node(id).inputs) {
         if (input.present()) latest[id] = std::max(latest[id], latest[base(id) + input.node]);
       }
-      const auto [group, is_new] = group_of.try_emplace(is_placed(id) ? root(id) : id, groups.size());
+      const auto [group, is_new] = group_of.try_emplace(root(id), groups.size());
       if (is_new) {
         groups.emplace_back();
         places.emplace_back(id < offset_ ? id : latest[id], id);
@@ -153,17 +156,13 @@ class Grouping {
   const Node& node(NodeId id) const { return analysis(id).graph[id - base(id)]; }
   const Shape& result(NodeId id) const { return analysis(id).facts[{id - base(id)}].shape; }
   bool changes_shape(NodeId id) const { return result(id) != analysis(id).facts[node(id).inputs[0]].shape; }
-  bool is_placed(NodeId id) const { return parents_[id] != kNoNode; }
+  bool is_placed(NodeId id) const { return placed_[id]; }
 
-  NodeId root(NodeId id) {
-    while (parents_[id] != id) id = parents_[id] = parents_[parents_[id]];
-    return id;
-  }
   // A group's root is its first node, and so of the first graph if it has any.
+  NodeId root(NodeId id) { return static_cast<NodeId>(groups_.find(id)); }
   void join(NodeId a, NodeId b) {
-    for (const NodeId id : {a, b}) parents_[id] = is_placed(id) ? parents_[id] : id;
-    const NodeId first = root(a), second = root(b);
-    parents_[std::max(first, second)] = std::min(first, second);
+    placed_[a] = placed_[b] = true;
+    groups_.join(a, b);
   }
 
   bool is_named_after(NodeId b, NodeId a) const {
@@ -181,8 +180,8 @@ class Grouping {
   }
 
   std::vector<bool> varying_nodes() const {
-    std::vector<bool> varies(parents_.size());
-    for (NodeId id = 0; id < parents_.size(); ++id) {
+    std::vector<bool> varies(groups_.size());
+    for (NodeId id = 0; id < groups_.size(); ++id) {
       varies[id] = analysis(id).roles[id - base(id)] == Role::input ||
                    (node(id).op != "Shape" && std::ranges::any_of(node(id).inputs, [&](TensorRef input) {
                       return input.present() && varies[base(id) + input.node];
@@ -193,7 +192,8 @@ class Grouping {
 
   const Side &model_, &other_;
   NodeId offset_;
-  std::vector<NodeId> parents_;  // kNoNode: in no group yet
+  DisjointSets groups_;
+  std::vector<bool> placed_;  // in a group, if only one of its own
 };
 
 std::vector<NodeId> steps_of(const Form& form, const std::vector<TermId>& terms, const std::vector<bool>& paired) {

@@ -76,7 +76,7 @@ class Aligner {
   }
 
   bool stand_for_each_other(const Operand& x, const Operand& y) const {
-    if (!model_.is_data(x) || !other_.is_data(y)) return false;
+    if (!model_.form.is_data(x) || !other_.form.is_data(y)) return false;
     const Term &first = model_.form[x], &second = other_.form[y];
     if (label_of(first) != label_of(second) || first.op == kInput) return false;
     if (model_.is_open(x) == other_.is_open(y)) return model_.is_open(x);

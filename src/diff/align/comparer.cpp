@@ -16,6 +16,13 @@ bool same_attributes(const Attributes& a, const Attributes& b) {
       a, b, [](const Attribute& x, const Attribute& y) { return x.name == y.name && same_value(x.value, y.value); });
 }
 
+// An operator on constants alone may be run in a wider float on one side, as their casts are folded.
+bool differ_in_type(const Term& a, const Term& b) {
+  if (!a.dtype || !b.dtype || a.dtype == b.dtype) return false;
+  const bool states_type = a.op == "Cast" || a.op == kOutput;
+  return states_type || !is_float(*a.dtype) || !is_float(*b.dtype);
+}
+
 // A bias whose values are absent is still more than none.
 bool only_one_has_bias(const Term& a, const Term& b) {
   const auto lacks = [](const Term& has, const Term& term) { return has.affine.shift.empty() && term.stages.empty(); };
@@ -115,18 +122,18 @@ bool Comparer::same_stored_weights(const Term& a, const Term& b) const {
 }
 
 Aspects Comparer::compare(const Term& a, const Term& b, const Links& links, bool all) const {
-  Aspects aspects{.op = a.op != b.op || a.understood != b.understood || a.slot != b.slot};
+  Aspects aspects{.op = a.op != b.op || a.understood != b.understood || a.slot != b.slot || a.op == kUnreadable};
   if (aspects.op || a.op == kInput) return aspects;
   aspects.attributes = !same_attributes(a.attributes, b.attributes);
   aspects.sizes = a.sizes != b.sizes;
-  aspects.dtype = a.dtype && b.dtype && a.dtype != b.dtype;
+  aspects.dtype = differ_in_type(a, b);
   aspects.affine =
       a.is_layer() ? !same_shift(a.affine, b.affine) || only_one_has_bias(a, b) : !same_affine(a.affine, b.affine);
   for (const Link& link : links) {
     const Operand &x = operand_at(a, link.model), &y = operand_at(b, link.other);
-    const bool leaves = (!x.present() || model[x].is_leaf()) && (!y.present() || other[y].is_leaf());
+
     if (!all && aspects.any()) return aspects;
-    if (leaves) {
+    if (!model.is_data(x) && !other.is_data(y)) {
       aspects.constants |= (x.present() || y.present()) && !same_constant(a, b, link);
     } else if (x.present() && y.present()) {
       aspects.views |= !same_view(x, y);

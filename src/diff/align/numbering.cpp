@@ -8,11 +8,14 @@
 namespace mxviz::diff {
 namespace {
 
+// Many readers of one tensor that differ only in their numbers share a key, and each is tried with each.
+constexpr size_t kSpareTries = size_t{1} << 22, kTriesPerTerm = 16;
+
 // Terms that are equal have one key. The order of operands does not count, and nor do constants.
 size_t key_of(const NumberedForm& side, TermId id) {
   size_t operands = 0;
   for (const Operand& operand : side.form[id].operands) {
-    if (side.is_data(operand)) operands += mixed(side.numbers[operand.term], operand.index);
+    if (side.form.is_data(operand)) operands += mixed(side.numbers[operand.term], operand.index);
   }
   return mixed(outline_hash(side.form[id]), operands);
 }
@@ -26,7 +29,7 @@ NumberedForm::NumberedForm(const Form& form)
       readers(form.terms.size()) {
   for (TermId id = 0; id < form.terms.size(); ++id) {
     for (const Operand& operand : form[id].operands) {
-      if (!is_data(operand)) continue;
+      if (!form.is_data(operand)) continue;
       ++waiting[id];
       readers[operand.term].push_back(id);
     }
@@ -47,7 +50,11 @@ std::vector<TermId> NumberedForm::open_before(std::span<const Operand> operands,
   return found;
 }
 
-Numbering::Numbering(const Comparer& comparer) : comparer(comparer), model(comparer.model), other(comparer.other) {
+Numbering::Numbering(const Comparer& comparer)
+    : comparer(comparer),
+      model(comparer.model),
+      other(comparer.other),
+      tries_(kSpareTries + kTriesPerTerm * comparer.model.terms.size(), "comparisons of operators that look alike") {
   for (TermId id = 0; id < model.waiting.size(); ++id) {
     if (model.is_open(id) && model.waiting[id] == 0) ready_.push_back(id);
   }
@@ -86,13 +93,14 @@ void Numbering::unite(TermId a, TermId b) {
 }
 
 bool Numbering::same_data(const Operand& x, const Operand& y) const {
-  if (!model.is_data(x) || !other.is_data(y)) return model.is_data(x) == other.is_data(y);
+  if (!model.form.is_data(x) || !other.form.is_data(y)) return model.form.is_data(x) == other.form.is_data(y);
   return !model.is_open(x) && model.numbers[x.term] == other.numbers[y.term] && x.index == y.index;
 }
 
 void Numbering::pair_with_equals(TermId a) {
   const auto found = others_by_key_.find(key_of(model, a));
   if (found == others_by_key_.end()) return;
+  tries_.spend(found->second.size());
   const Term& term = model.form[a];
   for (const TermId b : std::vector(found->second)) {
     const Term& candidate = other.form[b];

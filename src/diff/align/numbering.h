@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "diag/limits.h"
 #include "diff/align/alignment.h"
 
 namespace mxviz::diff {
@@ -14,7 +15,7 @@ struct NumberedForm {
 
   bool is_open(TermId id) const { return numbers[id] == Alignment::kUnnumbered && !form[id].is_leaf(); }
   bool is_open(const Operand& operand) const { return operand.present() && is_open(operand.term); }
-  bool is_data(const Operand& operand) const { return operand.present() && !form[operand].is_leaf(); }
+
   // The open terms that `operands` need, in data-flow order. The search stops once it has more than `most`.
   std::vector<TermId> open_before(std::span<const Operand> operands, size_t most = SIZE_MAX) const;
 
@@ -44,6 +45,7 @@ class Numbering {
   void pair_with_equals(TermId a);
   void mark_ready_in_other(TermId b);
 
+  limits::Budget tries_;
   std::deque<TermId> ready_;
   std::unordered_map<size_t, std::vector<TermId>> others_by_key_;
   std::vector<std::vector<TermId>> members_;

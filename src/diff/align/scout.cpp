@@ -114,7 +114,7 @@ std::vector<TermId> Scout::other_starts(const std::vector<TermId>& window, size_
   };
   for (const TermId a : window) {
     for (const Operand& operand : model_.form[a].operands) {
-      if (!model_.is_data(operand) || model_.is_open(operand) || starts.size() >= reach / 2) continue;
+      if (!model_.form.is_data(operand) || model_.is_open(operand) || starts.size() >= reach / 2) continue;
       for (const TermId b : numbering_.others_numbered(model_.numbers[operand.term]))
         take(other_.readers[b], reach / 2);
     }

@@ -20,6 +20,13 @@ std::string value_text(const Attribute* attribute) {
 
 }  // namespace
 
+void Draft::leave_unproven(std::string help) {
+  finding.severity = Severity::warning;
+  finding.code = kUnproven;
+  finding.defect.clear();
+  finding.help = std::move(help);
+}
+
 std::string label_of(const Side& side, Steps steps) {
   const std::vector<NodeId> ids = side.origins(steps.first(std::min<size_t>(steps.size(), 1)));
   if (ids.empty()) return "result";
@@ -81,7 +88,10 @@ Explainer::Explainer(const Side& model, const Side& other, const Comparer& compa
 }
 
 Drafts Explainer::run() {
-  for (pair_ = 0; pair_ < alignment_.pairs.size(); ++pair_) explain_gaps();
+  for (pair_ = 0; pair_ < alignment_.pairs.size(); ++pair_) {
+    explain_gaps();
+    explain_moved_stage();
+  }
   for (pair_ = 0; pair_ < alignment_.pairs.size(); ++pair_) {
     explain_pair();
     trace_shape();
@@ -95,15 +105,20 @@ void Explainer::also_blame(Draft& draft, Steps steps, Steps other_steps) const {
   for (const NodeId id : other_.origins(other_steps)) blame(draft.finding, other_.given().graph, id, true);
 }
 
-Draft& Explainer::add(std::string code, Steps steps, Steps other_steps, std::string_view ours,
-                      std::string_view theirs) {
+Draft& Explainer::add(std::string code, Steps steps, Steps other_steps, std::string message) {
   Draft& draft = drafts_.emplace_back();
   draft.pair = pair_;
   draft.finding.code = std::move(code);
-  draft.finding.message = fmt::format("{} {}, but the other model's {} {}", label_of(model_, steps), ours,
-                                      label_of(other_, other_steps), theirs);
+  draft.finding.message = std::move(message);
   also_blame(draft, steps, other_steps);
   return draft;
+}
+
+Draft& Explainer::add(std::string code, Steps steps, Steps other_steps, std::string_view ours,
+                      std::string_view theirs) {
+  return add(std::move(code), steps, other_steps,
+             fmt::format("{} {}, but the other model's {} {}", label_of(model_, steps), ours,
+                         label_of(other_, other_steps), theirs));
 }
 
 Draft& Explainer::add_contrasts(std::string code, Steps steps, Steps other_steps, std::vector<Contrast> contrasts) {

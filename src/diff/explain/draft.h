@@ -13,6 +13,8 @@
 
 namespace mxviz::diff {
 
+inline constexpr std::string_view kUnproven = "unproven";
+
 // A finding whose severity is not settled yet.
 struct Draft {
   enum class Proof : uint8_t {
@@ -26,9 +28,13 @@ struct Draft {
   bool structural = false;  // it may be the cause or the effect of a node's being invalid
   bool may_cancel = false;  // a scale or a shift, which a neighbour could undo
   bool reorders = false;    // a Transpose is involved, which changes how all after it sees its data
+  bool is_final = false;    // nothing after it can undo it: it is at an output, or it is why a file is invalid
   bool of_file = false;     // it makes a model invalid, whatever the other is
   std::string cause;        // drafts with one cause are one finding
   std::string kind;         // findings of one kind are repeats
+
+  bool is_error() const { return finding.severity == Severity::error; }
+  void leave_unproven(std::string help);
 };
 using Drafts = std::vector<Draft>;
 using Steps = std::span<const NodeId>;
@@ -41,6 +47,7 @@ class Explainer {
 
  private:
   // draft.cpp
+  Draft& add(std::string code, Steps steps, Steps other_steps, std::string message);
   // "<subject> {ours}, but the other model's <subject> {theirs}"
   Draft& add(std::string code, Steps steps, Steps other_steps, std::string_view ours, std::string_view theirs);
   Draft& add_contrasts(std::string code, Steps steps, Steps other_steps, std::vector<Contrast> contrasts);
@@ -48,11 +55,15 @@ class Explainer {
   const Term& ours() const { return model_.form()[pair().model]; }
   const Term& theirs() const { return other_.form()[pair().other]; }
   const Pair& pair() const { return alignment_.pairs[pair_]; }
+  std::pair<const Operand&, const Operand&> operands(const Link& link) const {
+    return {operand_at(ours(), link.model), operand_at(theirs(), link.other)};
+  }
 
   // gaps.cpp
   void explain_gaps();
   void explain_gap(size_t index);
   bool explain_unfused_stage(const Gap& gap);
+  void explain_moved_stage();
   void explain_rewiring(const std::vector<size_t>& gaps);
   void drop_unfused(std::vector<TermId>& region, const Form& form, const Operand& fused, bool fused_in_other);
   void drop_common_stages(std::vector<TermId>& region, std::vector<TermId>& fused, bool fused_in_other) const;
@@ -80,6 +91,7 @@ class Explainer {
                          Steps other_steps);
   void explain_leaves(const Link& link);
   std::optional<TensorRef> holder_of(const Weights& b, TensorRef except);
+  std::optional<size_t> pair_shifted_oppositely();
 
   const Side &model_, &other_;
   const Comparer& comparer_;

@@ -66,16 +66,16 @@ void note_blocked(Draft& draft, const Side& side, Steps steps) {
 }  // namespace
 
 Proof Explainer::proof_of(const Gap& gap) const {
-  const Operand &x = operand_at(ours(), gap.link.model), &y = operand_at(theirs(), gap.link.other);
+  const auto [x, y] = operands(gap.link);
   std::vector<const Term*> terms;
   terms.reserve(gap.terms.size() + gap.other_terms.size());
   for (const TermId id : gap.terms) terms.push_back(&model_.form()[id]);
   for (const TermId id : gap.other_terms) terms.push_back(&other_.form()[id]);
-  const bool both_data = x.present() && y.present() && !model_.form()[x].is_leaf() && !other_.form()[y].is_leaf();
+  const bool both_data = model_.form().is_data(x) && other_.form().is_data(y);
   if (!std::ranges::all_of(terms, &Term::understood)) return Proof::none;
   // What an operator that is kept as it stands makes of its inputs, such as a list of sizes, is not known.
   if (!ours().understood || !theirs().understood) {
-    const bool real = both_data && x.dtype && is_float(*x.dtype);
+    const bool real = both_data && x.is_real();
     if (!real || ours().op != theirs().op || pair().aspects.attributes) return Proof::none;
   }
   if (terms.empty() || !x.present() || !y.present()) return Proof::likely;
@@ -85,6 +85,8 @@ Proof Explainer::proof_of(const Gap& gap) const {
   const Aspects& own = pair().aspects;
   const auto is_light = [](const Term* term) { return only_moves(*term) || term->op == kAffine; };
   if ((own.attributes || own.constants || own.affine) && std::ranges::all_of(terms, is_light)) return Proof::none;
+  const bool reorders = std::ranges::any_of(terms, [](const Term* term) { return term->op == "Transpose"; });
+  if (reorders && own.any() && !ours().is_layer()) return Proof::none;
   if (gap.terms.empty() || gap.other_terms.empty() || surely_different(x.shape.elements(), y.shape.elements())) {
     const bool absent =
         std::ranges::all_of(terms, [](const Term* term) { return term->op == kAffine && !term->affine.is_known(); });
@@ -116,7 +118,7 @@ void Explainer::drop_common_stages(std::vector<TermId>& region, std::vector<Term
 
 // Both sides have a map here, but only one could join the layer before it, as they run along different axes.
 bool Explainer::explain_unfused_stage(const Gap& gap) {
-  const Operand &x = operand_at(ours(), gap.link.model), &y = operand_at(theirs(), gap.link.other);
+  const auto [x, y] = operands(gap.link);
   if (gap.terms.size() + gap.other_terms.size() != 1 || !x.present() || !y.present()) return false;
   const Term &first = model_.form()[x], &second = other_.form()[y];
   const bool ours_apart = !gap.terms.empty();
@@ -128,6 +130,27 @@ bool Explainer::explain_unfused_stage(const Gap& gap) {
   ours_apart ? other_unfused_.insert(y.term) : unfused_.insert(x.term);
   explain_stage(first.stages.back(), second.stages.back());
   return true;
+}
+
+// Where one side scales a layer's input, the other has another map, which stayed with what comes before.
+void Explainer::explain_moved_stage() {
+  const Term &a = ours(), &b = theirs();
+  if (!pair().gaps.empty() || !pair().aspects.constants || a.input_stages.size() + b.input_stages.size() != 1 ||
+      !comparer_.same_stored_weights(a, b)) {
+    return;
+  }
+  const auto [x, y] = operands({0, 0});
+  const std::vector<Stage>&before = model_.form()[x].stages, &other_before = other_.form()[y].stages;
+  if (before.size() + a.input_stages.size() != other_before.size() + b.input_stages.size()) return;
+  if (b.input_stages.empty()) {
+    explain_stage(a.input_stages[0], other_before.back());
+    unfused_.insert(pair().model);
+    other_unfused_.insert(y.term);
+  } else {
+    explain_stage(before.back(), b.input_stages[0]);
+    unfused_.insert(x.term);
+    other_unfused_.insert(pair().other);
+  }
 }
 
 void Explainer::explain_gaps() {
@@ -156,7 +179,7 @@ void Explainer::explain_rewiring(const std::vector<size_t>& gaps) {
   bool reorders = false;
   for (const size_t index : gaps) {
     const Gap& gap = alignment_.gaps[index];
-    const Operand &x = operand_at(ours(), gap.link.model), &y = operand_at(theirs(), gap.link.other);
+    const auto [x, y] = operands(gap.link);
     reads.push_back(tensor_text(model_, x));
     other_reads.push_back(tensor_text(other_, y));
     std::ranges::copy(producer_of(model_, x), std::back_inserter(producers));
@@ -180,7 +203,7 @@ void Explainer::explain_rewiring(const std::vector<size_t>& gaps) {
 
 void Explainer::explain_gap(size_t index) {
   const Gap& gap = alignment_.gaps[index];
-  const Operand &x = operand_at(ours(), gap.link.model), &y = operand_at(theirs(), gap.link.other);
+  const auto [x, y] = operands(gap.link);
   std::vector<TermId> terms = gap.terms, other_terms = gap.other_terms;
   if (terms.empty()) drop_unfused(other_terms, other_.form(), x, false);
   if (other_terms.empty()) drop_unfused(terms, model_.form(), y, true);
@@ -204,13 +227,13 @@ void Explainer::explain_gap(size_t index) {
   } else if (!steps.empty()) {
     // Of a branch that is cut off, the last node is where it should have joined.
     if (model_.form()[terms.back()].operands.size() > 1) std::ranges::rotate(steps, steps.end() - 1);
-    draft = &add("missing", steps, other_reader, "", "");
-    draft->finding.message = fmt::format("{} computes {}, but the other model has no such step {}",
-                                         label_of(model_, steps), contrast.value, before(other_, other_reader));
+    draft = &add("missing", steps, other_reader,
+                 fmt::format("{} computes {}, but the other model has no such step {}", label_of(model_, steps),
+                             contrast.value, before(other_, other_reader)));
   } else {
-    draft = &add("extra", producer_of(model_, x), other_steps, "", "");
-    draft->finding.message = fmt::format("the other model's {} computes {}, but this one has no such step {}",
-                                         label_of(other_, other_steps), contrast.other_value, before(model_, reader));
+    draft = &add("extra", producer_of(model_, x), other_steps,
+                 fmt::format("the other model's {} computes {}, but this one has no such step {}",
+                             label_of(other_, other_steps), contrast.other_value, before(model_, reader)));
   }
   if (steps.empty() || other_steps.empty()) also_blame(*draft, reader, other_reader);
   const auto all_are = [&](auto test) {
@@ -222,10 +245,16 @@ void Explainer::explain_gap(size_t index) {
   note_blocked(*draft, model_, steps);
   note_blocked(*draft, other_, other_steps);
   draft->finding.contrasts = {contrast};
-  draft->proof =
-      casts && x.dtype != y.dtype && ours().op == kOutput ? Proof::certain : proof_of({gap.link, terms, other_terms});
+  draft->is_final = casts && x.dtype != y.dtype && ours().op == kOutput;
+  draft->proof = draft->is_final ? Proof::certain : proof_of({gap.link, terms, other_terms});
   draft->structural = true;
-  draft->may_cancel = all_are([](const Term& term) { return term.op == kAffine; });
+  // Of a layer that has its counterpart already, only the map that it took in is at issue.
+  const auto only_maps = [](const Form& form, const std::vector<TermId>& region, const std::vector<bool>& paired) {
+    return std::ranges::all_of(region, [&](TermId id) {
+      return form[id].op == kAffine || (form[id].is_layer() && paired[form[id].steps[0]]);
+    });
+  };
+  draft->may_cancel = only_maps(model_.form(), terms, paired_) && only_maps(other_.form(), other_terms, other_paired_);
   draft->reorders = !all_are([](const Term& term) { return term.op != "Transpose"; });
   draft->cause = fmt::format("gap {}", gap.first);
   draft->kind = contrast.value + contrast.other_value;

@@ -7,96 +7,14 @@
 #include <utility>
 
 #include "diff/explain/defects.h"
+#include "diff/explain/settle.h"
 #include "diff/explain/validity.h"
 #include "diff/interface.h"
 #include "diff/matches.h"
 #include "diff/sorting.h"
-#include "diff/trial/trial.h"
 
 namespace mxviz::diff {
 namespace {
-
-using Proof = Draft::Proof;
-
-constexpr std::string_view kUnproven = "unproven";
-
-bool is_error(const Draft& draft) { return draft.finding.severity == Severity::error; }
-
-void leave_unproven(Draft& draft, std::string help, std::string cause = {}) {
-  draft.finding.severity = Severity::warning;
-  draft.finding.code = "unproven";
-  draft.finding.defect.clear();
-  draft.finding.help = std::move(help);
-  if (!cause.empty()) draft.cause = std::move(cause);
-}
-
-// Settles each draft that is not certain by itself.
-class Settler {
- public:
-  Settler(Drafts& drafts, const Comparer& comparer, const Alignment& alignment)
-      : drafts_(drafts), trials_(comparer, alignment) {
-    for (Draft& draft : drafts) {
-      if (is_error(draft)) by_pair_[draft.pair].push_back(&draft);
-    }
-  }
-
-  void run() {
-    for (Draft& draft : drafts_) {
-      if (is_error(draft) && draft.proof != Proof::certain) settle(draft);
-    }
-  }
-
- private:
-  std::vector<Draft*> errors_at(std::span<const size_t> pairs) {
-    std::vector<Draft*> found;
-    for (const size_t pair : pairs) {
-      std::ranges::copy_if(by_pair_[pair], std::back_inserter(found),
-                           [](const Draft* draft) { return is_error(*draft); });
-    }
-    return found;
-  }
-
-  void settle(Draft& draft) {
-    constexpr size_t kNeighbours = 4;
-    const Trial trial = trials_.run(draft.pair);
-    const std::string region = fmt::format("region {}", draft.pair);
-    std::vector<Draft*> inside = errors_at(trial.inside);
-    if (trial.outcome == Trial::Outcome::agree) {
-      std::erase_if(inside,
-                    [](const Draft* each) { return each->finding.code == "dtype" && each->proof == Proof::certain; });
-      for (Draft* each : inside)
-        leave_unproven(*each, "on random input, the two agree here, which is no proof", region);
-      return;
-    }
-    const bool tainted = std::ranges::any_of(inside, [](const Draft* each) { return each->proof == Proof::certain; });
-    const bool shown = trial.outcome == Trial::Outcome::differ && !tainted;
-    std::vector<Draft*> undoing = errors_at(std::span(trial.ahead).first(std::min(trial.ahead.size(), kNeighbours)));
-    std::erase_if(undoing, [&](const Draft* each) {
-      return each == &draft || !each->may_cancel || (shown && std::ranges::count(inside, each) > 0);
-    });
-    if (draft.reorders) {
-      undoing = errors_at(trial.ahead);
-      std::erase_if(undoing, [&](const Draft* each) {
-        return each == &draft || !each->structural || each->proof == Proof::certain;
-      });
-    }
-    if ((draft.may_cancel || draft.reorders) && draft.finding.defect.empty() && !undoing.empty()) {
-      undoing.push_back(&draft);
-      for (Draft* each : undoing)
-        leave_unproven(*each, "a difference close by may undo this one; run both models to be sure", region);
-    } else if (draft.proof == Proof::none && !shown) {
-      leave_unproven(draft, "mxviz has no rule that relates the two; run both models to be sure");
-    } else if (draft.proof == Proof::none && std::isfinite(trial.deviation)) {
-      draft.finding.notes.push_back(
-          {.message = fmt::format("on random input, the results differ by up to {:.3g}% of the largest",
-                                  100 * trial.deviation)});
-    }
-  }
-
-  Drafts& drafts_;
-  Trials trials_;
-  std::map<size_t, std::vector<Draft*>> by_pair_;
-};
 
 void merge_causes(Drafts& drafts, const Side& model, const Side& other) {
   std::map<std::string, size_t> first_of;
@@ -111,7 +29,7 @@ void merge_causes(Drafts& drafts, const Side& model, const Side& other) {
       continue;
     }
     Draft& kept = merged[first->second];
-    if (is_error(draft) && !is_error(kept)) std::swap(kept, draft);
+    if (draft.is_error() && !kept.is_error()) std::swap(kept, draft);
     for (const NodeId id : draft.finding.node_ids) blame(kept.finding, model.given().graph, id, false);
     for (const NodeId id : draft.finding.other_node_ids) blame(kept.finding, other.given().graph, id, true);
   }
@@ -121,7 +39,7 @@ void merge_causes(Drafts& drafts, const Side& model, const Side& other) {
 // That a result is not as the file declares it says nothing new beside another error.
 void drop_symptoms(Drafts& drafts) {
   const auto is_symptom = [](const Draft& draft) { return draft.finding.code.starts_with("declared-"); };
-  if (std::ranges::any_of(drafts, [&](const Draft& draft) { return is_error(draft) && !is_symptom(draft); })) {
+  if (std::ranges::any_of(drafts, [&](const Draft& draft) { return draft.is_error() && !is_symptom(draft); })) {
     std::erase_if(drafts, is_symptom);
   }
 }
@@ -171,7 +89,7 @@ Draft first_doubt(const Side& model, const Side& other, const Alignment& alignme
                                       label_of(other, other_steps));
   for (const NodeId id : model.origins(steps)) blame(draft.finding, model.given().graph, id, false);
   for (const NodeId id : other.origins(other_steps)) blame(draft.finding, other.given().graph, id, true);
-  leave_unproven(draft, "run both models to be sure");
+  draft.leave_unproven("run both models to be sure");
   return draft;
 }
 
@@ -211,15 +129,15 @@ Result judge(const Side& model, const Side& other, const Comparer& comparer, con
   add_faults_of_files(drafts, model, other, counterparts);
   for (Draft& draft : drafts) recognise_defect(draft.finding, model, other);
   merge_causes(drafts, model, other);
-  Settler(drafts, comparer, alignment).run();
+  settle(drafts, comparer, alignment);
   merge_causes(drafts, model, other);
   drop_symptoms(drafts);
 
   // The verdict rests on the alignment itself, so that no slip in explaining it can pass for a proof.
   const bool proven = std::ranges::all_of(alignment.pairs, &Pair::is_clean);
-  result.verdict = std::ranges::any_of(drafts, is_error) ? Verdict::different
-                   : proven                              ? Verdict::equivalent
-                                                         : Verdict::undecided;
+  result.verdict = std::ranges::any_of(drafts, &Draft::is_error) ? Verdict::different
+                   : proven                                      ? Verdict::equivalent
+                                                                 : Verdict::undecided;
   if (result.verdict == Verdict::undecided &&
       std::ranges::none_of(drafts, [](const Draft& draft) { return draft.finding.code == kUnproven; })) {
     drafts.push_back(first_doubt(model, other, alignment));

@@ -11,6 +11,9 @@ namespace {
 
 using Proof = Draft::Proof;
 
+constexpr double kSwapTolerance = 1e-2;  // of differences between rounded numbers
+constexpr std::string_view kSwapped = "the two were swapped, or loaded under each other's names";
+
 std::string constant_name(const Side& side, TensorRef source) {
   if (!source.present()) return {};
   const Output& output = side.graph()[source.node].outputs[source.index];
@@ -56,6 +59,16 @@ Weights as_weights(const PerChannel& values, size_t channels, double tolerance) 
   return {Array::of_numbers(dtype, {std::ssize(values)}, values), Shape{static_cast<int64_t>(channels)}};
 }
 
+// How much more `b` shifts each channel than `a`; with `before_scale`, as a bias before their scale would.
+PerChannel gains(const Affine& a, const Affine& b, bool before_scale) {
+  if (!a.is_known() || !b.is_known() || a.shift.size() != b.shift.size() || !a.same_channels(b)) return {};
+  PerChannel result(a.shift.size());
+  for (size_t i = 0; i < result.size(); ++i) {
+    result[i] = (b.shift[i] - a.shift[i]) / (before_scale ? at((a.scales() ? a : b).scale, i) : 1);
+  }
+  return result;
+}
+
 }  // namespace
 
 // Which other weights of the first model `b` is a copy of.
@@ -79,19 +92,39 @@ std::optional<TensorRef> Explainer::holder_of(const Weights& b, TensorRef except
   return std::nullopt;
 }
 
+// Swapped biases cannot be found as such once they are folded, but what one layer gains the other loses.
+std::optional<size_t> Explainer::pair_shifted_oppositely() {
+  if (searches_left_ == 0) return std::nullopt;
+  --searches_left_;
+  const auto opposite = [](double x, double y) { return close(x, -y, kSwapTolerance); };
+  for (const bool before_scale : {false, true}) {
+    const auto gains_of = [&](const Pair& of) {
+      return gains(model_.form()[of.model].affine, other_.form()[of.other].affine, before_scale);
+    };
+    const PerChannel own = gains_of(pair());
+    for (size_t index = 0; own.size() > 1 && index < alignment_.pairs.size(); ++index) {
+      const Pair& candidate = alignment_.pairs[index];
+      if (index != pair_ && candidate.aspects.affine && std::ranges::equal(own, gains_of(candidate), opposite))
+        return index;
+    }
+  }
+  return std::nullopt;
+}
+
 Draft& Explainer::explain_weights(const Weights& a, const Weights& b, TensorRef source, const std::string& name,
                                   Steps steps, Steps other_steps) {
   const Diagnosis diagnosis = diagnose(a, b, ours().op == "LSTM" ? "iofc" : ours().op == "GRU" ? "zrh" : "");
   const auto holder = diagnosis.pattern.empty() && diagnosis.widespread ? holder_of(b, source) : std::nullopt;
   const std::string pattern = holder ? "replaced by " + holder_text(model_, *holder) : diagnosis.pattern;
-  Draft& draft = add("weights", steps, other_steps, "", "");
-  draft.finding.message = fmt::format(
-      "the weights{} of {} {} in the other model's {}: {}; at {}, {} against {}", name.empty() ? "" : " " + name,
-      label_of(model_, steps), pattern.empty() ? "differ" : "are " + pattern, label_of(other_, other_steps),
-      diagnosis.extent, diagnosis.worst.subject, diagnosis.worst.value, diagnosis.worst.other_value);
+  Draft& draft =
+      add("weights", steps, other_steps,
+          fmt::format("the weights{} of {} {} in the other model's {}: {}; at {}, {} against {}",
+                      name.empty() ? "" : " " + name, label_of(model_, steps),
+                      pattern.empty() ? "differ" : "are " + pattern, label_of(other_, other_steps), diagnosis.extent,
+                      diagnosis.worst.subject, diagnosis.worst.value, diagnosis.worst.other_value));
   draft.finding.contrasts = {{"weights" + diagnosis.worst.subject, diagnosis.worst.value, diagnosis.worst.other_value}};
   if (a.dims() != b.dims()) draft.finding.contrasts.push_back({"shape", Shape(a.dims()).str(), Shape(b.dims()).str()});
-  if (holder) draft.finding.help = "the two were swapped, or loaded under each other's names";
+  if (holder) draft.finding.help = kSwapped;
   draft.proof = diagnosis.rescaled ? Proof::likely : Proof::certain;
   draft.may_cancel = diagnosis.rescaled;
   draft.structural = a.dims() != b.dims();
@@ -126,7 +159,7 @@ Draft& Explainer::explain_constant(const Weights& a, const Weights& b, TensorRef
 }
 
 void Explainer::explain_leaves(const Link& link) {
-  const Operand &x = operand_at(ours(), link.model), &y = operand_at(theirs(), link.other);
+  const auto [x, y] = operands(link);
   const Term *a = x.present() ? &model_.form()[x] : nullptr, *b = y.present() ? &other_.form()[y] : nullptr;
   const bool valued = a && b && a->value && b->value;
   const auto text = [](const Term* leaf, const Operand& operand) {
@@ -134,8 +167,7 @@ void Explainer::explain_leaves(const Link& link) {
     return leaf->op == kSizes ? Shape(leaf->sizes).str() : "a constant of the shape " + operand.shape.str();
   };
   const auto weights = [](const Term* leaf, const Operand& operand) { return Weights(*leaf->value, operand.shape); };
-  bool same_values = false;
-  if (valued) same_values = same_numbers(weights(a, x), weights(b, y));
+  const bool same_values = valued && same_numbers(weights(a, x), weights(b, y));
   const auto explain = [&]() -> Draft& {
     if (valued && !same_values)
       return explain_constant(weights(a, x), weights(b, y), x.source, y.source, ours().steps, theirs().steps);
@@ -156,8 +188,8 @@ void Explainer::explain_leaves(const Link& link) {
 void Explainer::explain_constants() {
   const size_t first = drafts_.size();
   for (const Link& link : pair().links) {
-    const Operand &x = operand_at(ours(), link.model), &y = operand_at(theirs(), link.other);
-    const bool data = (x.present() && !model_.form()[x].is_leaf()) || (y.present() && !other_.form()[y].is_leaf());
+    const auto [x, y] = operands(link);
+    const bool data = model_.form().is_data(x) || other_.form().is_data(y);
     if (data || (!x.present() && !y.present()) || comparer_.same_constant(ours(), theirs(), link)) continue;
     explain_leaves(link);
     if (drafts_[first].kind.starts_with("in the gate order")) drafts_.back().cause = fmt::format("gates {}", pair_);
@@ -289,12 +321,18 @@ void Explainer::explain_map(const Affine& a, const Affine& b, Steps steps, Steps
   if (first.empty() || second.empty() || (a.channels > 1 && b.channels > 1 && !a.same_channels(b))) {
     draft = &add("weights", steps, other_steps, fmt::format("has a {}", what), "has another");
   } else {
-    const Diagnosis diagnosis =
-        diagnose(as_weights(first, channels, a.tolerance), as_weights(second, channels, b.tolerance));
+    const size_t count = std::max(first.size(), second.size());
+    const Diagnosis diagnosis = diagnose(as_weights(first, count, a.tolerance), as_weights(second, count, b.tolerance));
     draft = &add_contrasts(
         "weights", steps, other_steps,
         {{fmt::format("{}{}", what, diagnosis.worst.subject), diagnosis.worst.value, diagnosis.worst.other_value}});
     draft->finding.message += fmt::format("; {}", diagnosis.extent);
+    if (const auto partner = scale ? std::nullopt : pair_shifted_oppositely()) {
+      const Term& layer = model_.form()[alignment_.pairs[*partner].model];
+      draft->finding.message += fmt::format(", and those of {} as much the other way", label_of(model_, layer.steps));
+      draft->finding.help = kSwapped;
+      draft->cause = fmt::format("swap shifts {} {}", std::min(pair_, *partner), std::max(pair_, *partner));
+    }
     if (!scale && !b.shifts()) draft->finding.help = "the other model has no bias there";
     if (steps.size() > 1)
       draft->finding.notes.push_back({.message = "the values are those with the steps that follow folded in"});

@@ -136,8 +136,8 @@ void Explainer::explain_attributes() {
 
 // None when the two read the same shape. Else the pair from which the shapes went apart.
 std::optional<size_t> Explainer::divergence_at(const Link& link) const {
-  const Operand &x = operand_at(ours(), link.model), &y = operand_at(theirs(), link.other);
-  if (!x.present() || !y.present() || model_.form()[x].is_leaf()) return std::nullopt;
+  const auto [x, y] = operands(link);
+  if (!model_.form().is_data(x) || !y.present()) return std::nullopt;
   const bool has_gap =
       std::ranges::any_of(pair().gaps, [&](size_t gap) { return alignment_.gaps[gap].link.model == link.model; });
   const bool same_count = !surely_different(x.shape.elements(), y.shape.elements());
@@ -163,7 +163,7 @@ void Explainer::trace_shape() {
 void Explainer::explain_views() {
   for (const Link& link : pair().links) {
     const std::optional<size_t> since = divergence_at(link);
-    const Operand &x = operand_at(ours(), link.model), &y = operand_at(theirs(), link.other);
+    const auto [x, y] = operands(link);
     if (!since || since == kReported || (same_view(x, y) && pair().links.size() == 1)) continue;
     const Contrast contrast = {"shape", shape_read(model_, x).str(), shape_read(other_, y).str()};
     const std::string_view verb = ours().op == kOutput ? "gives" : "reads";
@@ -188,7 +188,8 @@ void Explainer::explain_views() {
     also_blame(draft, Steps(steps).first(std::min<size_t>(steps.size(), 1)), other_steps);
     also_blame(draft, Steps(first.steps).first(1), Steps(second.steps).first(1));
     also_blame(draft, Steps(ours().steps).first(1), Steps(theirs().steps).first(1));
-    draft.proof = ours().op == kOutput ? Proof::certain : ours().understood ? Proof::likely : Proof::none;
+    draft.is_final = ours().op == kOutput;
+    draft.proof = draft.is_final ? Proof::certain : ours().understood ? Proof::likely : Proof::none;
     draft.structural = true;
     draft.cause = since == pair_ ? fmt::format("shape of {} {}", y.source.node, y.source.index)
                                  : fmt::format("shape since {}", *since);
@@ -198,9 +199,8 @@ void Explainer::explain_views() {
 
 void Explainer::explain_dtype() {
   const bool inherited = std::ranges::any_of(pair().links, [&](const Link& link) {
-    const Operand &x = operand_at(ours(), link.model), &y = operand_at(theirs(), link.other);
-    return x.present() && y.present() && !model_.form()[x].is_leaf() &&
-           model_.form()[x].dtype != other_.form()[y].dtype;
+    const auto [x, y] = operands(link);
+    return model_.form().is_data(x) && y.present() && model_.form()[x].dtype != other_.form()[y].dtype;
   });
   if (ours().op != "Cast" && (inherited || !pair().gaps.empty())) return;
   const Contrast contrast = {"dtype", std::string(name_of(ours().dtype.value())),
@@ -210,7 +210,8 @@ void Explainer::explain_dtype() {
   // A type that never reaches an output may change nothing.
   const auto dtypes = [](const Form& form) { return [&form](TermId output) { return form[output].dtype; }; };
   const Form &first = model_.form(), &second = other_.form();
-  if (std::ranges::equal(first.outputs, second.outputs, {}, dtypes(first), dtypes(second))) draft.proof = Proof::likely;
+  draft.is_final = !std::ranges::equal(first.outputs, second.outputs, {}, dtypes(first), dtypes(second));
+  if (!draft.is_final) draft.proof = Proof::likely;
 }
 
 // Differences that ordinary input does not show.

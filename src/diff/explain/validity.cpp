@@ -136,6 +136,7 @@ void add_faults_of_files(Drafts& drafts, const Side& model, const Side& other, c
     if (draft.finding.code == "dangling-input") name_meant_outputs(draft.finding, model, other, next_input);
     if (Draft* explanation = overlaps.settle(draft.finding, misfits)) {
       explanation->proof = Draft::Proof::certain;
+      explanation->is_final = true;
       explanation->finding.notes.push_back({.message = std::move(draft.finding.message)});
     } else {
       faults.push_back(std::move(draft));

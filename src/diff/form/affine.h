@@ -34,6 +34,7 @@ struct Affine {
   bool scales() const;
   bool shifts() const;
   bool is_identity() const { return !scales() && !shifts(); }
+  bool is_factor() const { return is_uniform() && !shifts(); }  // one for all elements
   bool same_channels(const Affine& other) const { return channels == other.channels && inner == other.inner; }
 
   // Keeps one number where all are the same, and sets `bulk` for a shift that is no sum.

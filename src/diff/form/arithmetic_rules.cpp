@@ -13,7 +13,7 @@ using onnx_ops::int_of;
 using onnx_ops::ints_of;
 
 Operand mapped(Builder& terms, const Operand& x, double scale, double shift = 0) {
-  require(x.dtype && is_float(*x.dtype));
+  require(x.is_real());
   return terms.affine(x, Affine::uniform(scale, shift, *x.dtype));
 }
 
@@ -34,74 +34,6 @@ Operands reciprocal(const Site& site) {
   require(site.dtype.has_value());
   const Operand one = site.terms.constant(Array::of_integers(*site.dtype, {}, Ints{1}), Shape::scalar(), site.dtype);
   return {site.terms.binary("Div", one, site[0])};
-}
-
-Operands clipped(const Site& site) {
-  // Older opsets write "no bound" as the largest float.
-  const auto bound = [&](size_t input, double none) {
-    const double value = site.has(input) ? site.scalar(input) : none;
-    return value * none > 0 && std::abs(value) >= std::numeric_limits<float>::max() ? none : value;
-  };
-  return {site.terms.clip(site[0], bound(1, -kInfinity), bound(2, kInfinity))};
-}
-
-// Where(x < c, c, Clip(x)), whose test looks at x as it was before the first bound.
-std::optional<Operand> second_bound(const Site& site, const Term& test) {
-  const auto bound = site.terms.scalar(site[1]);
-  if (!bound || !site.terms.is(site[2], "Clip") || site[2].shape != site.result) return std::nullopt;
-  const Term& first = site.terms[site[2]];
-  if (*bound < *find_value<double>(first.attributes, "min") || *bound > *find_value<double>(first.attributes, "max")) {
-    return std::nullopt;
-  }
-  const auto compares = [&](size_t constant, size_t data) {
-    return site.terms.scalar(test.operands[constant]) == bound && test.operands[data].same_tensor(first.operands[0]);
-  };
-  if (compares(0, 1)) return site.terms.clip(site[2], *bound, kInfinity);
-  if (compares(1, 0)) return site.terms.clip(site[2], -kInfinity, *bound);
-  return std::nullopt;
-}
-
-// Where(x > c, c, x) and its mirror images are a minimum or a maximum.
-Operands selected(const Site& site) {
-  Builder& terms = site.terms;
-  if (const auto always = terms.scalar(site[0])) return {terms.expand(site[*always != 0 ? 1 : 2], site.result)};
-  const Term& test = terms[site[0]];
-  if (terms.is(site[0], "Greater") || terms.is(site[0], "GreaterOrEqual")) {
-    const auto same = [&](size_t compared, size_t chosen) {
-      const Operand& x = test.operands[compared];
-      if (terms.scalar(x)) return terms.scalar(x) == terms.scalar(site[chosen]);
-      return x.same_tensor(site[chosen]) && site[chosen].shape == site.result &&
-             x.shape.elements() == site.result.elements();
-    };
-    if (same(0, 1) && same(1, 2)) return {terms.expand(terms.binary("Max", site[1], site[2]), site.result)};
-    if (same(0, 2) && same(1, 1)) return {terms.expand(terms.binary("Min", site[1], site[2]), site.result)};
-    if (auto both = second_bound(site, test)) return {*both};
-  }
-  Operands operands;
-  for (const Operand& input : site.inputs) operands.push_back(flat(terms.expand(input, site.result)));
-  return site.kept(std::move(operands), {}, true);
-}
-
-Operands leaky(const Site& site, Affine slopes) {
-  slopes = std::move(slopes).tidied();
-  if (slopes.is_uniform() && slopes.scale[0] == 0) return {site.terms.clip(site[0], 0, kInfinity)};
-  return {site.terms.add({.op = "PRelu", .operands = {flat(site[0])}, .affine = std::move(slopes)}, site[0].shape,
-                         site[0].dtype)};
-}
-
-Operands parametric(const Site& site) {
-  const Shape& data = site[0].shape;
-  Shape seen = site[1].shape;
-  // Slopes that fit the channels but not the last axis were meant for the channels.
-  if (seen.rank() == 1 && data.rank() > 2 && seen[0] == data[1] && seen[0] != data[-1]) {
-    seen = seen + Shape::of_rank(data.rank() - 2, 1);
-  }
-  require(site.terms.is(site[1], kConstant) && broadcast_shape(data, seen) == data);
-  auto slopes = Affine::along(seen, data, site[1].dtype.value_or(DType::float32));
-  require(slopes.has_value());
-  const std::optional<Array>& value = site.terms[site[1]].value;
-  slopes->scale = value ? spread(*value, seen, data) : PerChannel();
-  return leaky(site, std::move(*slopes));
 }
 
 Operand hard_sigmoid(const Site& site, double alpha, double beta) {
@@ -137,12 +69,18 @@ Operands along_one_axis(const Site& site) {
   const Shape& shape = site[0].shape;
   const bool axis_is_input = site.node.op == "CumSum";
   const int64_t axis = shape.axis(axis_is_input ? site.integers(1).at(0) : int_of(site.node, "axis"));
-  Operands operands = {site[0].seen_as({shape.until(axis).elements(), shape[axis], shape.from(axis + 1).elements()})};
+  Operands operands = {site[0].seen_as(around(shape, axis))};
   Attributes attributes = site.node.attributes;
   unset(attributes, "keepdims");
   set(attributes, {"axis", 1});
   if (site.node.op == "TopK") operands.push_back(site[1]);
-  return site.kept(std::move(operands), std::move(attributes), true);
+  const auto before = site.node.op.starts_with("Arg") ? site.terms.untransposed(operands[0]) : std::nullopt;
+  const Ints parts = before ? before->parts_of({1}) : Ints();
+  if (parts.size() != 1) return site.kept(std::move(operands), std::move(attributes));
+  const Operand data = before->input.seen_as(around(before->input.shape, parts[0]));
+  const Operand places = site.terms.add({.op = site.node.op, .attributes = std::move(attributes), .operands = {data}},
+                                        with_ones_at(before->input.shape, parts), site.dtype);
+  return {site.terms.transposed_again(places, *before)};
 }
 
 Operands lp_normalised(const Site& site) {
@@ -187,15 +125,9 @@ constexpr Rule kArithmeticRules[] = {
        return {site.terms.cast(site[0], *site.dtype)};
      },
      Needs::nothing},
-    {"Relu", [](const Site& site) -> Operands { return {site.terms.clip(site[0], 0, kInfinity)}; }, Needs::nothing},
-    {"Clip", clipped, Needs::nothing},
     {"Neg", [](const Site& site) -> Operands { return {mapped(site.terms, site[0], -1)}; }},
     {"Reciprocal", reciprocal},
     {"Add Sub Mul Div Pow Max Min Sum Mean And Or Xor Equal Greater GreaterOrEqual Less LessOrEqual", chained},
-    {"Where", selected},
-    {"LeakyRelu",
-     [](const Site& site) { return leaky(site, Affine::uniform(float_of(site.node, "alpha"), 0, DType::float32)); }},
-    {"PRelu", parametric, Needs::input_shapes},
     {"HardSigmoid",
      [](const Site& site) -> Operands {
        return {hard_sigmoid(site, float_of(site.node, "alpha"), float_of(site.node, "beta"))};

@@ -37,14 +37,23 @@ bool identical(const Term& a, const Term& b) {
          a.slot == b.slot && a.weights_transposed == b.weights_transposed && a.understood == b.understood &&
          std::ranges::equal(a.operands, b.operands, same_operand) &&
          std::ranges::equal(a.attributes, b.attributes, same_attribute) &&
-         (!a.value || a.value->bytes().data() == b.value->bytes().data() || *a.value == *b.value) &&
-         (!a.value || a.value->size() == b.value->size());
+         (!a.value || (a.value->size() == b.value->size() &&
+                       (a.value->bytes().data() == b.value->bytes().data() || *a.value == *b.value)));
+}
+
+std::optional<double> only_number(const Array& array) {
+  if (array.size() == 0) return std::nullopt;
+  const double first = array.number(0);
+  for (size_t i = 1; i < array.size(); ++i) {
+    if (array.number(i) != first) return std::nullopt;
+  }
+  return first;
 }
 
 // Two of these may be different tensors although they look alike.
 bool is_unique(const Term& term) {
-  return term.is_random() || term.op == kInput || term.op == kOutput || !term.bodies.empty() ||
-         !term.affine.is_known() || (term.op == kConstant && !term.value);
+  return term.is_random() || term.op == kInput || term.op == kOutput || term.op == kUnreadable ||
+         !term.bodies.empty() || !term.affine.is_known() || (term.op == kConstant && !term.value);
 }
 
 }  // namespace
@@ -67,28 +76,27 @@ bool Builder::is(const Operand& operand, std::string_view op) const {
 
 std::optional<double> Builder::scalar(const Operand& operand) const {
   if (!is(operand, kConstant)) return std::nullopt;
-  const auto& value = (*this)[operand].value;
-  if (!value || value->size() == 0) return std::nullopt;
-  const double first = value->number(0);
-  for (size_t i = 1; i < value->size(); ++i) {
-    if (value->number(i) != first) return std::nullopt;
+  const auto [known, is_new] = scalars_.try_emplace(operand.term);
+  if (is_new && (*this)[operand].value) known->second = only_number(*(*this)[operand].value);
+  return known->second;
+}
+
+// Widening casts are looked through, so floats are as precise as the best data that they are made of.
+MaybeDType Builder::precision_of(const Term& term, MaybeDType dtype) const {
+  if (term.op == "Cast" || term.op == kOutput || !dtype || !is_float(*dtype)) return dtype;
+  MaybeDType widest;
+  for (const Operand& operand : term.operands) {
+    if (!operand.present() || (*this)[operand].is_leaf() || operand.dtype != dtype) continue;
+    const MaybeDType own = operand.index == 0 ? (*this)[operand].dtype : dtype;
+    if (own && (!widest || size_of(*own) > size_of(*widest))) widest = own;
   }
-  return first;
+  return widest ? widest : dtype;
 }
 
 Operand Builder::add(Term term, Shape shape, MaybeDType dtype) {
   Operand result{.term = static_cast<TermId>(terms_.size()), .shape = shape, .dtype = dtype};
   if (term.steps.empty()) term.steps = {step};
-  if (!term.dtype) term.dtype = dtype;
-  if (term.understood && term.op != "Cast" && term.op != kOutput && dtype && is_float(*dtype)) {
-    MaybeDType widest;
-    for (const Operand& operand : term.operands) {
-      if (!operand.present() || (*this)[operand].is_leaf() || operand.dtype != dtype) continue;
-      const MaybeDType own = operand.index == 0 ? (*this)[operand].dtype : dtype;
-      if (own && (!widest || size_of(*own) > size_of(*widest))) widest = own;
-    }
-    if (widest) term.dtype = widest;
-  }
+  term.dtype = precision_of(term, dtype);
   std::ranges::sort(term.attributes, {}, &Attribute::name);
   if (!is_unique(term)) {
     const size_t hash = identity_hash(term);
@@ -109,7 +117,7 @@ Operand Builder::constant(std::optional<Array> value, Shape shape, MaybeDType dt
   return add({.op = std::string(kConstant), .value = std::move(value)}, std::move(shape), dtype);
 }
 
-std::vector<Term> Builder::take_terms() && {
+std::vector<Term> Builder::take_terms() {
   return {std::make_move_iterator(terms_.begin()), std::make_move_iterator(terms_.end())};
 }
 
@@ -121,9 +129,15 @@ Term Builder::successor(const Operand& from, std::string op) const {
   return term;
 }
 
+Operand Builder::inside(const Operand& x) const {
+  Operand first = (*this)[x].operands[0];
+  first.dtype = x.dtype;
+  return first;
+}
+
 Operand Builder::rebuilt(const Operand& x, const Operand& first) {
   Term term = (*this)[x];
-  term.dtype = {};
+
   term.operands[0] = first.seen_as(term.operands[0].shape);
   const Shape natural = term.shape;
   return add(std::move(term), natural, first.dtype).seen_as(x.shape);
@@ -144,6 +158,29 @@ Grouped grouped(const Shape& shape, const std::vector<int>& kinds) {
 }
 
 Operand flat(const Operand& x) { return is_printable(x.shape) ? x.seen_as({x.shape.elements()}) : x; }
+
+Shape around(const Shape& shape, int64_t axis) {
+  return {shape.until(axis).elements(), shape[axis], shape.from(axis + 1).elements()};
+}
+
+Shape with_ones_at(Shape shape, const Ints& axes) {
+  for (const int64_t axis : axes) shape[axis] = 1;
+  return shape;
+}
+
+Operands side_by_side(const Operand& a, const Operand& b) {
+  const Shape result = broadcast_shape(a.shape, b.shape);
+  const auto repeats = [&](const Operand& x, int64_t axis) { return -axis > x.shape.rank() || x.shape[axis] == 1; };
+  std::vector<int> kinds;
+  for (int64_t axis = -result.rank(); axis < 0; ++axis)
+    kinds.push_back(repeats(a, axis) ? 1 : repeats(b, axis) ? 2 : 0);
+  const Grouped groups = grouped(result, kinds);
+  Operands seen = {a.seen_as(groups.sizes), b.seen_as(groups.sizes)};
+  for (size_t i = 0; i < groups.kinds.size(); ++i) {
+    if (groups.kinds[i] != 0) seen[groups.kinds[i] - 1].shape[static_cast<int64_t>(i)] = 1;
+  }
+  return seen;
+}
 
 Shape broadcast_shape(const Shape& a, const Shape& b) {
   if (a.rank() < b.rank()) return broadcast_shape(b, a);

@@ -7,7 +7,7 @@
 #pragma once
 
 #include <limits>
-#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,9 +25,10 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // The operators that the form adds to ONNX's.
 inline constexpr std::string_view kInput = "Input", kOutput = "Output";  // numbered by `slot`
-inline constexpr std::string_view kConstant =
-    "Constant";                                      // one element fills any shape; no value if weights are absent
-inline constexpr std::string_view kSizes = "Sizes";  // integers that depend on named dimensions
+// One element fills any shape. It has no value where weights are absent.
+inline constexpr std::string_view kConstant = "Constant";
+inline constexpr std::string_view kSizes = "Sizes";            // integers that depend on named dimensions
+inline constexpr std::string_view kUnreadable = "Unreadable";  // a constant of a type that we lack; it equals nothing
 inline constexpr std::string_view kAffine = "Affine";
 inline constexpr std::string_view kDense = "Dense";  // rows×K times constant weights, seen as N×K
 
@@ -39,12 +40,13 @@ struct Operand {
   TensorRef source;  // the tensor of the ONNX graph that was read, if this is one
 
   bool present() const { return term != kNoTerm; }
+  bool is_real() const { return dtype && is_float(*dtype); }
   bool same_tensor(const Operand& other) const { return term == other.term && index == other.index; }
   Operand seen_as(Shape seen) const { return {term, index, std::move(seen), dtype, source}; }
 };
 using Operands = std::vector<Operand>;
 
-// Bounds on every element, whatever the inputs.
+// Bounds on every element of every output, whatever the inputs.
 struct Range {
   double low = -kInfinity, high = kInfinity;
 };
@@ -93,9 +95,11 @@ struct Form {
   std::vector<bool> transparent;                   // by node: it hands on the elements of an input unchanged
   std::unordered_map<TensorRef, Array> constants;  // of the ONNX graph
   bool lacks_weights = false;
+  size_t stored = 0, derived = 0;  // how many numbers the graph's own constants have, and how many more it took
 
   const Term& operator[](TermId id) const { return terms[id]; }
   const Term& operator[](const Operand& operand) const { return terms[operand.term]; }
+  bool is_data(const Operand& operand) const { return operand.present() && !(*this)[operand].is_leaf(); }
 };
 
 // Made of numbers and real names only, and so comparable between two graphs.

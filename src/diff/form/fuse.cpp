@@ -27,8 +27,10 @@ bool can_take(const Term& first, const Affine& map) {
 // `first` stays as it is for its other readers, so the result does not depend on how many it has.
 Term with_map(Term first, const Term& map) {
   first.affine = first.affine.then(map.affine);
-  if (first.op == kAffine) first.affine = std::move(first.affine).tidied();
-  if (first.op == kAffine) first.shape = map.shape;
+  if (first.op == kAffine) {
+    first.affine = std::move(first.affine).tidied();
+    first.shape = map.shape;
+  }
   first.range = map.range;
   if (first.stages.size() < kMostStages) {
     first.stages.insert(first.stages.end(), map.stages.begin(), map.stages.end());
@@ -57,23 +59,39 @@ void take_input_scales(const Form& form, const std::vector<Operand>& scaled, Ter
   }
 }
 
-void flatten_concat(Form& form, Term& outer, const std::vector<uint32_t>& readers) {
-  Operands parts;
-  for (Operand& part : outer.operands) {
-    Term& inner = form.terms[part.term];
-    if (inner.op != "Concat" || !inner.understood || readers[part.term] != 1 ||
-        inner.operands[0].shape[0] != part.shape[0]) {
-      parts.push_back(std::move(part));
-      continue;
-    }
-    if (outer.steps.size() < kMostStages) outer.steps.insert(outer.steps.end(), inner.steps.begin(), inner.steps.end());
-    if (parts.empty()) {
-      parts = std::move(inner.operands);
-    } else {
-      parts.insert(parts.end(), inner.operands.begin(), inner.operands.end());
+// From the outside in, so that each part is copied once however deep it lies.
+void flatten_concats(Form& form) {
+  std::vector<uint32_t> readers = count_readers(form);
+  const auto is_concat = [](const Term& term) { return term.op == "Concat" && term.understood; };
+  for (size_t id = form.terms.size(); id-- > 0;) {
+    Term& outer = form.terms[id];
+    if (readers[id] == 0 || !is_concat(outer)) continue;
+    Operands waiting(outer.operands.rbegin(), outer.operands.rend());
+    outer.operands.clear();
+    while (!waiting.empty()) {
+      Operand part = std::move(waiting.back());
+      waiting.pop_back();
+      const Term& inner = form[part];
+      if (!is_concat(inner) || readers[part.term] != 1 || inner.operands[0].shape[0] != part.shape[0]) {
+        outer.operands.push_back(std::move(part));
+        continue;
+      }
+      readers[part.term] = 0;
+      if (outer.steps.size() < kMostStages)
+        outer.steps.insert(outer.steps.end(), inner.steps.begin(), inner.steps.end());
+      waiting.insert(waiting.end(), inner.operands.rbegin(), inner.operands.rend());
     }
   }
-  outer.operands = std::move(parts);
+}
+
+size_t numbers_in(const Term& term) {
+  const auto count = [](const Affine& map) { return std::max(map.scale.size(), map.shift.size()); };
+  size_t total = count(term.affine) + term.input_scale.size();
+  for (const std::vector<Stage>* stages : {&term.stages, &term.input_stages}) {
+    for (const Stage& stage : *stages) total += count(stage.affine);
+  }
+  const auto* positions = find_value<std::vector<double>>(term.attributes, "positions");
+  return total + (positions ? positions->size() : 0);
 }
 
 void drop_unread(Form& form) {
@@ -94,7 +112,7 @@ void drop_unread(Form& form) {
 
 }  // namespace
 
-void fuse(Form& form) {
+void fuse(Form& form, limits::Budget& numbers) {
   const std::vector<uint32_t> readers = count_readers(form);
   std::vector<bool> cancelled(form.terms.size());
   std::vector<Operand> mapped(form.terms.size());  // by Affine term: what its last stage reads
@@ -107,14 +125,20 @@ void fuse(Form& form) {
       operand.term = before.term;
       operand.index = before.index;
     }
-    if (term.op == "Concat" && term.understood) flatten_concat(form, term, readers);
-    if (term.is_layer()) take_input_scales(form, mapped, term);
-    if (term.op == kAffine) mapped[id] = term.operands[0];
-    if (term.op != kAffine || !term.understood || !can_take(form[term.operands[0]], term.affine)) continue;
+    if (term.is_layer()) {
+      take_input_scales(form, mapped, term);
+      numbers.spend(numbers_in(term));
+    }
+    if (term.op != kAffine) continue;
+    mapped[id] = term.operands[0];
+    if (!can_take(form[term.operands[0]], term.affine)) continue;
     const bool was_neutral = term.affine.is_identity();
     term = with_map(form[term.operands[0]], term);
+    numbers.spend(numbers_in(term));
     cancelled[id] = term.op == kAffine && term.affine.is_identity() && !was_neutral;
   }
+  for (const Term& term : form.terms) form.derived += numbers_in(term);
+  flatten_concats(form);
   drop_unread(form);
 }
 

@@ -23,7 +23,7 @@ Operand dense(const Site& site, const Operand& x, const Operand& weights, bool t
 }
 
 bool is_matrix_of_weights(const Site& site, const Operand& x) {
-  return site.terms.is(x, kConstant) && x.shape.rank() == 2 && x.shape.numbers() && x.dtype && is_float(*x.dtype);
+  return is_weights(site, x) && x.shape.rank() == 2 && x.is_real();
 }
 
 // A factor on the second operand goes to the first.
@@ -31,10 +31,8 @@ Operand product(const Site& site, Operand a, Operand b, const Shape& result) {
   Builder& terms = site.terms;
   require(a.shape[-1] == b.shape[b.shape.rank() == 1 ? 0 : -2]);
   const Term& second = terms[b];
-  if (terms.is(b, kAffine) && second.affine.is_uniform() && !second.affine.shifts()) {
-    const NodeId present = std::exchange(terms.step, second.steps[0]);
-    a = terms.affine(a, second.affine);
-    terms.step = present;
+  if (terms.is(b, kAffine) && second.affine.is_factor()) {
+    a = terms.scaled_by(a, second);
     b = second.operands[0].seen_as(b.shape);
   }
   return terms.matmul(std::move(a), std::move(b), result);
@@ -52,7 +50,7 @@ Operands gemm(const Site& site) {
   };
   const auto times = [&](const Operand& x, std::string_view factor) {
     const double number = float_of(site.node, factor);
-    require(number == 1 || (x.dtype && is_float(*x.dtype)));
+    require(number == 1 || x.is_real());
     return number == 1 ? x : terms.affine(x, Affine::uniform(number, 0, *x.dtype));
   };
   Operand a = oriented(0, "transA");
@@ -103,6 +101,7 @@ Operand summed_biases(const Site& site, const Shape& shape) {
   if (!site.has(3)) return site.terms.constant(Array::of_integers(dtype, {}, Ints{0}), shape, dtype);
   const std::optional<Array>& stored = site.terms[site[3]].value;
   if (!stored || stored->size() == 1) return site[3];
+  site.terms.numbers.spend(stored->size());
   std::vector<double> biases = stored->numbers();
   const size_t half = shape[1].number() / 2;
   for (size_t row = 0; row < biases.size(); row += 2 * half) {
@@ -127,6 +126,16 @@ bool has_usual_activations(const Node& node) {
   return true;
 }
 
+// Whether `lengths` only says that each sequence has all `steps`.
+bool are_full_lengths(const Builder& terms, const Operand& lengths, const Dim& steps) {
+  Operand all = lengths;
+  if (terms.is(all, "Cast")) all = terms[all].operands[0];
+  if (terms.is(all, "Expand")) all = terms[all].operands[0];
+  if (const auto length = terms.scalar(all)) return steps.is_number() && static_cast<double>(steps.number()) == *length;
+  const Dims& each = terms[all].sizes;
+  return terms.is(all, kSizes) && !each.empty() && std::ranges::count(each, steps) == std::ssize(each);
+}
+
 Operands recurrent(const Site& site) {
   constexpr size_t kBias = 3, kLengths = 4, kInputs = 8;
   Operands operands = site.inputs;
@@ -134,29 +143,23 @@ Operands recurrent(const Site& site) {
   const Shape biases = {site[1].shape[0], site[1].shape[1] * 2};
   require(!site.has(kBias) || site[kBias].shape == biases);
   operands[kBias] = summed_biases(site, biases);
-  if (site.has(kLengths)) {
-    const Dim steps = site[0].shape[int_of(site.node, "layout")];
-    const Operand& lengths = operands[kLengths];
-    const Term* all = &site.terms[lengths];
-    if (site.terms.is(lengths, "Cast")) all = &site.terms[all->operands[0]];
-    if (all->op == "Expand") all = &site.terms[all->operands[0]];
-    const Dims each = all->value ? Shape(all->value->integers()).dims() : all->sizes;
-    if (all->is_leaf() && !each.empty() && std::ranges::count(each, steps) == std::ssize(each)) operands[kLengths] = {};
-  }
+  const Dim steps = site[0].shape[int_of(site.node, "layout")];
+  if (site.has(kLengths) && are_full_lengths(site.terms, operands[kLengths], steps)) operands[kLengths] = {};
   for (size_t i = kLengths + 1; i < kInputs; ++i) {
     if (site.terms.scalar(operands[i]) == 0) operands[i] = {};
   }
   Attributes attributes = site.node.attributes;
-  unset(attributes, "hidden_size");  // the weights say it
+  unset(attributes, "hidden_size");                // the weights say it
+  if (steps == 1) unset(attributes, "direction");  // they also say whether there are two
   if (has_usual_activations(site.node)) unset(attributes, "activations");
-  return site.kept(std::move(operands), std::move(attributes), true);
+  return site.kept(std::move(operands), std::move(attributes));
 }
 
 constexpr Rule kLayerRules[] = {
     {"MatMul", multiplied, Rule::Needs::input_shapes},
     {"Gemm", gemm, Rule::Needs::input_shapes},
     {"BatchNormalization", batch_normalised},
-    {"LRN", [](const Site& site) { return site.kept(site.inputs, site.node.attributes, true); }},
+    {"LRN", [](const Site& site) { return site.kept(site.inputs, site.node.attributes); }},
     {"RNN GRU LSTM", recurrent},
 };
 

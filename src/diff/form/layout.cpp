@@ -52,30 +52,49 @@ Permutation simplified(const Permutation& whole) {
 
 bool divides(const Dim& part, const Dim& whole) { return part != 0 && whole / part * part == whole; }
 
+// A permutation with its axes cut into pieces, so that each axis of another view of its output is a run of them.
+struct Pieces {
+  Permutation moves;
+  Ints owners;  // by piece of the output: its axis in the view
+};
+
+std::optional<Pieces> cut_for(const Permutation& whole, Dims view) {
+  Dims output = Shape(whole.sizes).permuted(whole.axes).dims(), sizes;
+  Pieces pieces;
+  Ints sources;  // by piece of the output: its axis in the input
+  for (size_t i = 0, j = 0;;) {
+    while (i < output.size() && output[i] == 1) ++i;
+    while (j < view.size() && view[j] == 1) ++j;
+    if (i == output.size() && j == view.size()) break;
+    if (i == output.size() || j == view.size()) return std::nullopt;
+    if (!divides(output[i], view[j]) && !divides(view[j], output[i])) return std::nullopt;
+    sizes.push_back(divides(output[i], view[j]) ? output[i] : view[j]);
+    sources.push_back(whole.axes[i]);
+    pieces.owners.push_back(static_cast<int64_t>(j));
+    output[i] = output[i] / sizes.back();
+    view[j] = view[j] / sizes.back();
+    if (output[i] != 1 && view[j] != 1) return std::nullopt;
+  }
+  const Ints input_order = inverse_of(sources);
+  for (const int64_t piece : input_order) pieces.moves.sizes.push_back(sizes[piece]);
+  pieces.moves.axes = inverse_of(input_order);
+  return pieces;
+}
+
 // `first`, then `second`, as one permutation, if the shapes between them can be cut into the same pieces.
 std::optional<Permutation> composed(const Permutation& first, const Permutation& second) {
-  Dims left = Shape(first.sizes).permuted(first.axes).dims(), right = second.sizes, pieces;
+  const std::optional<Pieces> pieces = cut_for(first, second.sizes);
+  if (!pieces) return std::nullopt;
   const Ints destinations = inverse_of(second.axes);
-  Ints from, to;  // by piece: its axis in the first input, and in the last output
-  for (size_t i = 0, j = 0; i < left.size() || j < right.size();) {
-    if (i == left.size() || j == right.size()) return std::nullopt;
-    if (!divides(left[i], right[j]) && !divides(right[j], left[i])) return std::nullopt;
-    pieces.push_back(divides(left[i], right[j]) ? left[i] : right[j]);
-    from.push_back(first.axes[i]);
-    to.push_back(destinations[j]);
-    left[i] = left[i] / pieces.back();
-    right[j] = right[j] / pieces.back();
-    if (left[i] != 1 && right[j] != 1) return std::nullopt;
-    i += left[i] == 1 ? 1 : 0;
-    j += right[j] == 1 ? 1 : 0;
+  Permutation both{.sizes = pieces->moves.sizes};
+  for (const int64_t piece : order_by(both.sizes.size(), [&](int64_t p) { return destinations[pieces->owners[p]]; })) {
+    both.axes.push_back(pieces->moves.axes[piece]);
   }
-  const Ints input_order = order_by(pieces.size(), [&](int64_t piece) { return from[piece]; });
-  const Ints places = inverse_of(input_order);
-  Permutation both;
-  for (const int64_t piece : input_order) both.sizes.push_back(pieces[piece]);
-  for (const int64_t piece : order_by(pieces.size(), [&](int64_t p) { return to[p]; }))
-    both.axes.push_back(places[piece]);
   return simplified(both);
+}
+
+Permutation moves_of(const Term& transpose) {
+  return {transpose.operands[0].shape.dims(), *find_value<Ints>(transpose.attributes, "perm")};
 }
 
 }  // namespace
@@ -88,11 +107,10 @@ Operand Builder::transpose(const Operand& x, const Ints& axes) {
   Operand input = x;
   if (is(x, "Transpose")) {
     const Term& before = (*this)[x];
-    if (auto both = composed({before.operands[0].shape.dims(), *find_value<Ints>(before.attributes, "perm")}, moves)) {
+    if (auto both = composed(moves_of(before), moves)) {
       moves = std::move(*both);
       term = successor(x, "Transpose");
-      input = before.operands[0];
-      input.dtype = x.dtype;
+      input = inside(x);
     }
   }
   if (moves.axes.size() < 2) return input.seen_as(result);
@@ -101,33 +119,40 @@ Operand Builder::transpose(const Operand& x, const Ints& axes) {
   return add(std::move(term), result, x.dtype);
 }
 
-std::optional<Builder::Untransposed> Builder::untransposed(const Operand& x, int64_t axis) const {
-  if (!is(x, "Transpose") || is((*this)[x].operands[0], "Transpose")) return std::nullopt;
-  const Operand& input = (*this)[x].operands[0];
-  const Ints& axes = *find_value<Ints>((*this)[x].attributes, "perm");
-  const Shape output = input.shape.permuted(axes);
-  const Dim inner = x.shape.from(axis + 1).elements();
-  for (int64_t whole = 0; whole < output.rank(); ++whole) {
-    const Dim after = output.from(whole + 1).elements();
-    if (!divides(after, inner) || !divides(inner / after * x.shape[axis], output[whole])) continue;
-    const int64_t cut = axes[whole];
-    const Shape parts = {output[whole] / (inner / after * x.shape[axis]), x.shape[axis], inner / after};
-    Untransposed result{input.seen_as(input.shape.until(cut) + parts + input.shape.from(cut + 1)), cut + 1};
-    result.input.dtype = x.dtype;
-    for (const int64_t old : axes) {
-      if (old == cut) result.axes.insert(result.axes.end(), {cut, cut + 1});
-      result.axes.push_back(old < cut ? old : old + 2);
-    }
-    return result;
+Ints Untransposed::parts_of(const Ints& seen_axes) const {
+  Ints parts;
+  for (size_t piece = 0; piece < axes.size(); ++piece) {
+    if (std::ranges::count(seen_axes, owners[piece]) > 0) parts.push_back(axes[piece]);
   }
-  return std::nullopt;
+  return parts;
 }
 
-Operand Builder::transposed_again(const Operand& x, const Operand& input, const Ints& axes) {
-  const NodeId present = std::exchange(step, (*this)[x].steps[0]);
-  Operand result = transpose(input, axes);
+bool Builder::can_sink(const Operand& x) const {
+  return is(x, "Transpose") && !is((*this)[x].operands[0], "Transpose");
+}
+
+std::optional<Untransposed> Builder::untransposed(const Operand& x) const {
+  std::optional<Pieces> pieces = can_sink(x) ? cut_for(moves_of((*this)[x]), x.shape.dims()) : std::nullopt;
+  if (!pieces) return std::nullopt;
+  return Untransposed{.input = inside(x).seen_as(pieces->moves.sizes),
+                      .axes = std::move(pieces->moves.axes),
+                      .owners = std::move(pieces->owners),
+                      .step = (*this)[x].steps[0]};
+}
+
+Operand Builder::moved_back(const Operand& y, const Untransposed& like) {
+  Dims sizes = like.input.shape.permuted(like.axes).dims();
+  for (size_t piece = 0; piece < sizes.size(); ++piece) {
+    if (y.shape[like.owners[piece]] == 1) sizes[piece] = 1;
+  }
+  return transpose(y.seen_as(sizes), inverse_of(like.axes));
+}
+
+Operand Builder::transposed_again(const Operand& result, const Untransposed& before) {
+  const NodeId present = std::exchange(step, before.step);
+  Operand again = transpose(result, before.axes);
   step = present;
-  return result;
+  return again;
 }
 
 Operand Builder::slice(const Operand& x, int64_t axis, Dim start, Dim count, int64_t stride) {
@@ -135,12 +160,13 @@ Operand Builder::slice(const Operand& x, int64_t axis, Dim start, Dim count, int
   const Shape result = x.shape.with(axis, count);
   if (count == 1) stride = 1;
   if (stride == 1 && count == x.shape[axis]) return x;
-  if (const auto before = untransposed(x, axis)) {
-    return transposed_again(x, slice(before->input, before->axis, start, count, stride), before->axes).seen_as(result);
+  Operand input = x.seen_as(around(x.shape, axis));
+  const Dim outer = input.shape[0], inner = input.shape[2];
+  if (const auto before = untransposed(input); before && before->parts_of({1}).size() == 1) {
+    const Operand part = slice(before->input, before->parts_of({1})[0], start, count, stride);
+    return transposed_again(part, *before).seen_as(result);
   }
-  const Dim outer = x.shape.until(axis).elements(), inner = x.shape.from(axis + 1).elements();
   Term term{.op = "Slice"};
-  Operand input = x.seen_as({outer, x.shape[axis], inner});
   if (stride == 1) {
     input.shape = {outer, x.shape[axis] * inner, 1};
     start = start * inner;

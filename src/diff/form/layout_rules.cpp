@@ -95,38 +95,44 @@ std::optional<Operand> as_slice(const Site& site, int64_t axis) {
   const std::optional<Array>& value = site.terms[site[1]].value;
   if (!value || value->size() == 0 || site[1].shape.elements() != static_cast<int64_t>(value->size()))
     return std::nullopt;
-  Ints indices = value->integers();
+  const int64_t first = value->integer(0);
   const Dim size = site[0].shape[axis];
-  if (indices.size() == 1)
-    return site.terms.slice(site[0], axis, indices[0] < 0 ? size + indices[0] : indices[0], 1, 1);
-  if (std::ranges::min(indices) < 0 || indices[0] == indices[1]) return std::nullopt;
-  for (size_t i = 2; i < indices.size(); ++i) {
-    if (indices[i] - indices[i - 1] != indices[1] - indices[0]) return std::nullopt;
+  if (value->size() == 1) return site.terms.slice(site[0], axis, first < 0 ? size + first : first, 1, 1);
+  if (first < 0 || value->integer(1) < 0 || value->integer(1) == first) return std::nullopt;
+  const int64_t stride = value->integer(1) - first;
+  for (size_t i = 2; i < value->size(); ++i) {
+    site.terms.numbers.spend(1);
+    if (value->integer(i) < 0 || value->integer(i) - value->integer(i - 1) != stride) return std::nullopt;
   }
-  return site.terms.slice(site[0], axis, indices[0], std::ssize(indices), indices[1] - indices[0]);
+  return site.terms.slice(site[0], axis, first, site[1].shape.elements(), stride);
+}
+
+// It brings every index into an axis of `size`, and changes none that is there already.
+bool keeps_in_range(const Term& clip, const Dim& size) {
+  if (!size.is_number()) return false;
+  const auto last = static_cast<double>(size.number() - 1);
+  return *find_value<double>(clip.attributes, "min") <= 0 && *find_value<double>(clip.attributes, "max") >= last &&
+         clip.range.low >= 0 && clip.range.high <= last;
 }
 
 // Indices are taken from before the casts and the clipping that only keep them in range.
 Operands gathered(const Site& site) {
+  constexpr int kMostStepsBack = 8;
   const Shape& data = site[0].shape;
   const int64_t axis = data.axis(int_of(site.node, "axis"));
   if (auto slice = as_slice(site, axis)) return {*slice};
   Term term{.op = "Gather", .attributes = {{"axis", 1}}};
   Operand indices = site[1];
-  for (;;) {
+  for (int back = 0; back < kMostStepsBack; ++back) {
     const Term& before = site.terms[indices];
-    if (site.terms.is(indices, "Clip") && data[axis].is_number()) {
-      const double low = *find_value<double>(before.attributes, "min"),
-                   high = *find_value<double>(before.attributes, "max");
-      if (low > 0 || high < static_cast<double>(data[axis].number() - 1)) break;
+    if (site.terms.is(indices, "Clip") && keeps_in_range(before, data[axis])) {
       term.guard = 1;
     } else if (!site.terms.is(indices, "Cast") || (before.dtype != DType::int32 && before.dtype != DType::int64)) {
       break;
     }
     indices = before.operands[0];
   }
-  term.operands = {site[0].seen_as({data.until(axis).elements(), data[axis], data.from(axis + 1).elements()}),
-                   indices.seen_as({site[1].shape.elements()})};
+  term.operands = {site[0].seen_as(around(data, axis)), indices.seen_as({site[1].shape.elements()})};
   term.operands[1].source = site[1].source;
   return {site.terms.add(std::move(term), site.result, site.dtype)};
 }
@@ -142,7 +148,7 @@ Operands padded(const Site& site) {
   if (std::ranges::count(pads, 0) == 2 * rank) return {site[0]};
   const std::string& mode = text_of(site.node, "mode");
   const double value = mode == "constant" && site.has(2) ? site.scalar(2) : 0;
-  return site.kept({site[0]}, {{"mode", mode}, {"pads", pads}, {"value", value}}, true);
+  return site.kept({site[0]}, {{"mode", mode}, {"pads", pads}, {"value", value}});
 }
 
 constexpr Rule kLayoutRules[] = {

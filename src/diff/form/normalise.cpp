@@ -6,6 +6,7 @@
 
 #include "diff/form/site.h"
 #include "onnx_ops/access.h"
+#include "onnx_ops/registry.h"
 #include "rewrite/rewrite.h"
 
 namespace mxviz::diff {
@@ -14,7 +15,8 @@ namespace {
 const Rule* rule_for(std::string_view op) {
   static const auto kRules = [] {
     std::unordered_map<std::string_view, const Rule*> rules;
-    for (const auto family : {arithmetic_rules(), layer_rules(), layout_rules(), window_rules()}) {
+    for (const auto family :
+         {arithmetic_rules(), layer_rules(), layout_rules(), resize_rules(), selection_rules(), window_rules()}) {
       for (const Rule& rule : family) {
         for (size_t begin = 0, end = 0; begin < rule.ops.size(); begin = end + 1) {
           end = std::min(rule.ops.find(' ', begin), rule.ops.size());
@@ -30,8 +32,8 @@ const Rule* rule_for(std::string_view op) {
 
 class Normaliser {
  public:
-  explicit Normaliser(const Source& source)
-      : source_(source), graph_(source.graph), terms_(source.keep_neutral), tensors_(graph_.tensor_count()) {}
+  Normaliser(const Source& source, limits::Budget& numbers)
+      : source_(source), graph_(source.graph), terms_(source.keep_neutral, numbers), tensors_(graph_.tensor_count()) {}
 
   // A variable of a body that stands for a tensor outside. Constants come inside; the others are numbered as they are
   // first read, which does not depend on how a file orders them.
@@ -59,8 +61,8 @@ class Normaliser {
       Term output{.op = std::string(kOutput), .operands = {head}, .slot = form_.outputs.size()};
       form_.outputs.push_back(terms_.add(std::move(output), head.shape, head.dtype).term);
     }
-    form_.terms = std::move(terms_).take_terms();
-    fuse(form_);
+    form_.terms = terms_.take_terms();
+    fuse(form_, terms_.numbers);
     return std::move(form_);
   }
 
@@ -153,10 +155,9 @@ class Normaliser {
     if (results.empty()) results = as_it_stands(site, id);
     for (uint32_t index = 0; index < std::min(results.size(), node.outputs.size()); ++index)
       at({id, index}) = results[index];
-    form_.transparent[id] =
-        !results.empty() && !site.inputs.empty() && std::ranges::any_of(site.inputs, [&](const Operand& x) {
-          return x.same_tensor(results[0]) && !terms_[x].is_leaf();
-        });
+    form_.transparent[id] = !results.empty() && std::ranges::any_of(site.inputs, [&](const Operand& x) {
+      return x.same_tensor(results[0]) && !terms_[x].is_leaf();
+    });
   }
 
   Operands by_rule(const Site& site, NodeId id) {
@@ -181,6 +182,9 @@ class Normaliser {
   Operands as_it_stands(const Site& site, NodeId id) {
     const Node& node = site.node;
     Term term{.op = node.op, .attributes = node.attributes, .operands = site.inputs, .understood = false};
+    // An operator of the file must not pass for one of the form's own.
+    if (!onnx_ops::is_known(node.op)) term.op = "Unknown " + node.op;
+    if (node.op == kConstant) term.op = kUnreadable;
     if (node.op == kGapOp && source_.original && !node.origins.empty()) {
       const Node& original = (*source_.original)[node.origins.back()];
       term.op = "MXNet " + original.op;
@@ -197,10 +201,7 @@ class Normaliser {
       term.bodies.push_back(body_of(id, i, next_capture, term.operands));
       next_capture += node.subgraphs[i].captures;
     }
-    const Operand first = terms_.add(std::move(term), site.result, site.dtype);
-    Operands results;
-    for (uint32_t index = 0; index < node.outputs.size(); ++index) results.push_back({first.term, index});
-    return results;
+    return outputs_of(terms_.add(std::move(term), site.result, site.dtype), node);
   }
 
   // Adds what the body captures to `operands`.
@@ -215,7 +216,7 @@ class Normaliser {
     const std::vector<NodeId> variables = source.graph.free_variables();
     const size_t parameters = variables.size() - subgraph.captures;
     for (size_t i = 0; i < parameters; ++i) source.slots[variables[i]] = i;
-    Normaliser inner(source);
+    Normaliser inner(source, terms_.numbers);
     for (size_t i = 0; i < subgraph.captures; ++i) {
       const Operand outside = read(graph_[id].inputs[first_capture + i]);
       inner.capture(variables[parameters + i], outside, terms_[outside]);
@@ -240,6 +241,20 @@ class Normaliser {
 
 }  // namespace
 
-Form normalise(const Source& source) { return Normaliser(source).run(); }
+Form normalise(const Source& source) {
+  constexpr size_t kSpareNumbers = size_t{1} << 22;
+  size_t stored = 0, folded = 0;
+  for (NodeId id = 0; id < source.graph.size(); ++id) {
+    if (source.graph[id].outputs.empty()) continue;
+    const std::optional<Array>& value = source.facts[{id}].value;
+    if (value) (source.graph[id].is_variable() ? stored : folded) += value->size();
+  }
+  // To do less instead of refusing would make the two forms unlike, and the verdict wrong.
+  limits::Budget numbers(kSpareNumbers + stored, "numbers derived from constants");
+  Form form = Normaliser(source, numbers).run();
+  form.stored = stored;
+  form.derived += folded;
+  return form;
+}
 
 }  // namespace mxviz::diff

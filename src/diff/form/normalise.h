@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "diag/limits.h"
 #include "diff/form/form.h"
 #include "infer/facts.h"
 
@@ -20,9 +21,10 @@ struct Source {
   bool keep_neutral = false;            // see Builder
 };
 
+// Throws Failure where the form would be far larger than the graph and its weights.
 Form normalise(const Source& source);
 
 // Joins each Affine map to the layer or map before it, and nested Concats. Then drops what no output needs.
-void fuse(Form& form);
+void fuse(Form& form, limits::Budget& numbers);
 
 }  // namespace mxviz::diff

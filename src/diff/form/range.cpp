@@ -17,11 +17,17 @@ Range mapped_range(const Range& x, const Affine& map) {
   return {std::min(first, second), std::max(first, second)};
 }
 
+// A column times the same numbers as a row is none.
+bool is_square(const Term& term) {
+  return term.op == "Mul" && term.operands[0].same_tensor(term.operands[1]) &&
+         term.operands[0].shape == term.operands[1].shape;
+}
+
 }  // namespace
 
 Range range_of(const Term& term, const Builder& builder) {
   static const std::map<std::string_view, Range> kFixed = {{"Sigmoid", {0, 1}},
-                                                           {"HardSigmoid", {0, 1}},
+
                                                            {"Softmax", {0, 1}},
                                                            {"Tanh", {-1, 1}},
                                                            {"Erf", {-1, 1}},
@@ -36,10 +42,11 @@ Range range_of(const Term& term, const Builder& builder) {
   if (term.value && term.value->size() == 1 && std::isfinite(term.value->number(0))) {
     return {term.value->number(0), term.value->number(0)};
   }
-  if (!term.understood || term.operands.empty() || !term.dtype || !is_float(*term.dtype)) return {};
+  if (!term.understood || term.operands.empty()) return {};
+  if (term.op != "Clip" && !(term.dtype && is_float(*term.dtype))) return {};  // integers wrap round
   if (const auto fixed = kFixed.find(term.op); fixed != kFixed.end()) return fixed->second;
 
-  const auto of = [&](const Operand& x) { return x.present() && x.index == 0 ? builder[x].range : Range{}; };
+  const auto of = [&](const Operand& x) { return x.present() ? builder[x].range : Range{}; };
   const Range first = of(term.operands[0]);
   Range all = first;
   for (const Operand& operand : term.operands) all = hull(all, of(operand));
@@ -50,7 +57,7 @@ Range range_of(const Term& term, const Builder& builder) {
     const double low = *find_value<double>(term.attributes, "min"), high = *find_value<double>(term.attributes, "max");
     return {std::clamp(first.low, low, high), std::clamp(first.high, low, high)};
   }
-  if (term.op == "Mul" && term.operands[0].same_tensor(term.operands[1])) return {0, kInfinity};
+  if (is_square(term)) return {0, kInfinity};
   const bool keeps_sign = term.op == "Add" || term.op == "Mul" || term.op == "ReduceSum" || term.op == "LRN";
   return keeps_sign && all.low >= 0 ? Range{0, kInfinity} : Range{};
 }

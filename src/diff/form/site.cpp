@@ -38,17 +38,29 @@ Dims Site::sizes(size_t input) const {
 PerChannel Site::channel_values(size_t input, const Dim& channels) const {
   require(has(input) && terms.is(inputs[input], kConstant) && inputs[input].shape.elements() == channels);
   const std::optional<Array>& value = terms[inputs[input]].value;
-  return value ? value->numbers() : PerChannel();
+  if (!value) return {};
+  terms.numbers.spend(channels.number());
+  return value->numbers();
 }
 
-Operands Site::kept(Operands operands, Attributes attributes, bool understood) const {
+Operands Site::kept(Operands operands, Attributes attributes) const {
   while (!operands.empty() && !operands.back().present()) operands.pop_back();
-  const Operand first = terms.add(
-      {.op = node.op, .attributes = std::move(attributes), .operands = std::move(operands), .understood = understood},
-      result, dtype);
+  return outputs_of(
+      terms.add({.op = node.op, .attributes = std::move(attributes), .operands = std::move(operands)}, result, dtype),
+      node);
+}
+
+Operands outputs_of(const Operand& first, const Node& node) {
   Operands results;
   for (uint32_t index = 0; index < node.outputs.size(); ++index) results.push_back({first.term, index});
   return results;
+}
+
+bool is_weights(const Site& site, const Operand& x) {
+  constexpr int64_t kLargestFill = 1 << 16;
+  if (!site.terms.is(x, kConstant) || !x.shape.numbers()) return false;
+  const std::optional<Array>& value = site.terms[x].value;
+  return !value || value->size() > 1 || x.shape.elements().number() <= kLargestFill;
 }
 
 Operand add_layer(const Site& site, Term term, const Shape& result, int64_t channel_axis, const Operand& bias) {

@@ -27,8 +27,8 @@ struct Site {
   Dims sizes(size_t input) const;
   PerChannel channel_values(size_t input, const Dim& channels) const;  // none when the weights are absent
 
-  // The node as it stands, on `operands`.
-  Operands kept(Operands operands, Attributes attributes, bool understood) const;
+  // The node's own operator, on `operands`.
+  Operands kept(Operands operands, Attributes attributes) const;
 };
 
 // A rule gives the node's first outputs. When it gives too few, or throws Fault, the node is kept as it stands.
@@ -46,11 +46,16 @@ struct Rule {
 std::span<const Rule> arithmetic_rules();
 std::span<const Rule> layer_rules();
 std::span<const Rule> layout_rules();
+std::span<const Rule> resize_rules();
+std::span<const Rule> selection_rules();
 std::span<const Rule> window_rules();
 
 // Throws Fault, so that the node is kept, unless `condition`.
 void require(bool condition);
 Ints axes_from(int64_t first, int64_t rank);
+Operands outputs_of(const Operand& first, const Node& node);
+// Real weights, and not one number that is said to fill a huge shape.
+bool is_weights(const Site& site, const Operand& x);
 // `term`, whose second operand is its weights, as a layer with these channels, and then its bias.
 Operand add_layer(const Site& site, Term term, const Shape& result, int64_t channel_axis, const Operand& bias);
 

@@ -1,7 +1,6 @@
-// Convolutions, pools and resizing. Where the windows end is said by the size of the result, so that `ceil_mode`,
+// Convolutions and pools. Where the windows end is said by the size of the result, so that `ceil_mode`,
 // `auto_pad` and padding that no window reaches make no difference.
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "diff/form/site.h"
@@ -50,29 +49,39 @@ WindowAxes window_of(const Site& site, const Ints& kernel) {
   return axes;
 }
 
-// Takes a Pad of the spatial axes into the window, if `harmless` accepts its value.
-template <typename Harmless>
-bool absorb_padding(const Site& site, Term& term, WindowAxes& axes, Harmless harmless) {
+// Whether a window over `value`s around `data` gives what it does over its own padding.
+bool pads_alike(const Term& reader, double value, const Range& data, const WindowAxes& axes) {
+  if (reader.op != "MaxPool") return value == 0;
+  const auto always_sees_data = [](const WindowAxis& axis) {
+    return axis.dilation == 1 && axis.before < axis.kernel && axis.after < axis.kernel;
+  };
+  return value <= std::max<double>(data.low, std::numeric_limits<float>::lowest()) &&
+         std::ranges::all_of(axes, always_sees_data);
+}
+
+// Takes a Pad of the spatial axes into the window, where that changes nothing.
+bool absorb_padding(const Site& site, Term& term, WindowAxes& axes) {
   const Term& pad = site.terms[site[0]];
   if (!site.terms.is(site[0], "Pad") || pad.shape != site[0].shape) return false;
   const Ints& pads = *find_value<Ints>(pad.attributes, "pads");
   const size_t rank = axes.size() + 2;
   if (*find_value<std::string>(pad.attributes, "mode") != "constant" || std::ranges::min(pads) < 0 ||
-      pads[0] + pads[1] + pads[rank] + pads[rank + 1] != 0 ||
-      !harmless(*find_value<double>(pad.attributes, "value"), site.terms[pad.operands[0]].range)) {
+      std::max({pads[0], pads[1], pads[rank], pads[rank + 1]}) != 0) {
     return false;
   }
+  WindowAxes wider = axes;
   for (size_t i = 0; i < axes.size(); ++i) {
-    axes[i].input = pad.operands[0].shape[static_cast<int64_t>(i) + 2];
-    axes[i].before += pads[i + 2];
-    axes[i].after += pads[i + 2 + rank];
+    wider[i].input = pad.operands[0].shape[static_cast<int64_t>(i) + 2];
+    wider[i].before = (Dim(axes[i].before) + pads[i + 2]).number();
+    wider[i].after = (Dim(axes[i].after) + pads[i + 2 + rank]).number();
   }
+  if (!pads_alike(term, *find_value<double>(pad.attributes, "value"), site.terms[pad.operands[0]].range, wider))
+    return false;
+  axes = std::move(wider);
   term.operands[0] = pad.operands[0];
   term.steps = {site.terms.step, pad.steps[0]};
   return true;
 }
-
-bool pads_with_zero(double value, const Range& /*range*/) { return value == 0; }
 
 void state_window(Term& term, WindowAxes axes) {
   if (term.op != "ConvTranspose") std::erase_if(axes, [](const WindowAxis& axis) { return axis.is_idle(); });
@@ -95,13 +104,13 @@ void state_window(Term& term, WindowAxes axes) {
 
 Operands convolved(const Site& site) {
   const std::optional<Ints> kernel = site[1].shape.from(2).numbers();
-  require(kernel && site.terms.is(site[1], kConstant));
+  require(kernel && is_weights(site, site[1]));
   const int64_t groups = int_of(site.node, "group");
   Term term{.op = site.node.op, .attributes = {{"group", groups}}, .operands = {site[0], site[1]}};
   WindowAxes axes = window_of(site, *kernel);
   Dim channels = site[1].shape[0];
   if (term.op == "Conv") {
-    absorb_padding(site, term, axes, pads_with_zero);
+    absorb_padding(site, term, axes);
   } else {
     require(text_of(site.node, "auto_pad") == "NOTSET" && !find(site.node.attributes, "output_shape"));
     require(site[1].shape[0] % groups == 0);
@@ -124,16 +133,14 @@ Operands pooled(const Site& site) {
   Term term{.op = site.node.op, .operands = {site[0]}};
   Dims counted_after;
   if (term.op == "MaxPool") {
-    absorb_padding(site, term, axes, [](double value, const Range& range) {
-      return value <= std::max<double>(range.low, std::numeric_limits<float>::lowest());
-    });
+    absorb_padding(site, term, axes);
   } else {
     const auto is_padded = [&] {
       return std::ranges::any_of(
           axes, [](const WindowAxis& axis) { return axis.before > 0 || (axis.after > 0 && axis.overhang() != 0); });
     };
     bool counts = int_of(site.node, "count_include_pad") != 0;
-    if (counts || !is_padded()) counts = absorb_padding(site, term, axes, pads_with_zero) || counts;
+    if (counts || !is_padded()) counts = absorb_padding(site, term, axes) || counts;
     counts = counts && is_padded();
     term.attributes = {{"count_include_pad", counts}};
     for (const WindowAxis& axis : axes) {
@@ -145,75 +152,11 @@ Operands pooled(const Site& site) {
   return {site.terms.add(std::move(term), site.result, site.dtype)};
 }
 
-// Where output position `at` reads the input.
-double source_position(const std::string& mode, double at, double scale, double input, double output) {
-  if (mode == "asymmetric") return at / scale;
-  if (mode == "align_corners") return output == 1 ? 0 : at * (input - 1) / (output - 1);
-  if (mode == "tf_half_pixel_for_nn") return (at + 0.5) / scale;
-  require(mode == "half_pixel" || mode == "pytorch_half_pixel");
-  return mode != "half_pixel" && output == 1 ? 0 : (at + 0.5) / scale - 0.5;
-}
-
-double nearest_position(const std::string& mode, double position) {
-  if (mode == "floor") return std::floor(position);
-  if (mode == "ceil") return std::ceil(position);
-  return mode == "round_prefer_ceil" ? std::floor(position + 0.5) : std::ceil(position - 0.5);
-}
-
-// Nearest neighbours at a whole scale repeat each element, which is an Expand.
-std::optional<Operand> as_repetition(const Site& site) {
-  const std::string& coordinates = text_of(site.node, "coordinate_transformation_mode");
-  const std::string& rounding = text_of(site.node, "nearest_mode");
-  const bool centred = coordinates == "half_pixel" || coordinates == "pytorch_half_pixel";
-  if (centred ? !rounding.starts_with("round") : coordinates != "asymmetric" || rounding != "floor")
-    return std::nullopt;
-  Dims seen, repeated;
-  for (int64_t axis = 0; axis < site.result.rank(); ++axis) {
-    const Dim& size = site[0].shape[axis];
-    const Dim times = site.result[axis] / size;
-    if (!times.is_number() || times * size != site.result[axis]) return std::nullopt;
-    seen.insert(seen.end(), {size, 1});
-    repeated.insert(repeated.end(), {size, times});
-  }
-  return site.terms.expand(site[0].seen_as(seen), repeated);
-}
-
-Operands resized(const Site& site) {
-  constexpr int64_t kLongestAxis = 1 << 16;
-  const std::string& mode = text_of(site.node, "mode");
-  require(mode != "cubic" && int_of(site.node, "antialias") == 0 && !find(site.node.attributes, "axes"));
-  require(text_of(site.node, "keep_aspect_ratio_policy") == "stretch");
-  const bool has_scales = site.has(2) && site[2].shape.elements() != 0;
-  const PerChannel scales = has_scales ? site.channel_values(2, site.result.rank()) : PerChannel();
-  require(has_scales != scales.empty());
-  if (mode == "nearest" && std::ranges::all_of(scales, [](double scale) { return scale == std::floor(scale); })) {
-    if (auto repeated = as_repetition(site)) return {*repeated};
-  }
-  const std::string& coordinates = text_of(site.node, "coordinate_transformation_mode");
-  std::vector<double> positions;
-  for (int64_t axis = 0; axis < site.result.rank(); ++axis) {
-    if (site.result[axis] == site[0].shape[axis] && (!has_scales || at(scales, axis) == 1)) continue;
-    require(site.result[axis].number() <= kLongestAxis && site[0].shape[axis].number() > 0);
-    const auto input = static_cast<double>(site[0].shape[axis].number());
-    const auto output = static_cast<double>(site.result[axis].number());
-    for (int64_t i = 0; i < site.result[axis].number(); ++i) {
-      double position = source_position(coordinates, static_cast<double>(i),
-                                        has_scales ? at(scales, axis) : output / input, input, output);
-      if (mode == "nearest") position = nearest_position(text_of(site.node, "nearest_mode"), position);
-      positions.push_back(1 + std::clamp(position, 0.0, input - 1));  // from 1, as tolerances are relative
-    }
-  }
-  if (positions.empty() && site.result == site[0].shape) return {site[0]};
-  return {site.terms.add(
-      {.op = "Resize", .attributes = {{"positions", positions}}, .sizes = site.result.dims(), .operands = {site[0]}},
-      site.result, site.dtype)};
-}
-
 constexpr Rule kWindowRules[] = {
     {"Conv ConvTranspose", convolved, Rule::Needs::input_shapes},
     {"MaxPool AveragePool", pooled},
     {"GlobalMaxPool GlobalAveragePool", pooled_whole},
-    {"Resize", resized},
+
 };
 
 }  // namespace

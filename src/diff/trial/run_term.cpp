@@ -15,6 +15,7 @@ using Numbers = std::vector<double>;
 using Inputs = std::vector<std::optional<Array>>;
 
 constexpr int64_t kNamedSize = 6;
+constexpr double kStepsPerElement = 8;  // of being converted and copied, against one multiply-add
 
 int64_t trial_size(const Dim& dim) {
   if (!dim.is_symbolic() || !dim.is_printable()) return dim.number();
@@ -32,6 +33,8 @@ Array as_array(const Numbers& numbers, DType dtype = DType::float64) {
 }
 Array as_indices(const Ints& values) { return Array::of_integers(DType::int64, {std::ssize(values)}, values); }
 int64_t count_of(const Ints& dims) { return Shape(dims).elements().number(); }
+
+double trial_count(const Shape& shape) { return static_cast<double>(count_of(trial_sizes(shape))); }
 
 std::optional<Array> by_onnx(std::string op, const Inputs& inputs, Attributes attributes = {}) {
   Node node{.op = std::move(op), .attributes = std::move(attributes), .outputs = {{}}};
@@ -138,15 +141,15 @@ std::optional<Array> convolved_numbers(const Form& form, const Term& term, const
   return by_channel(term, as_array(result));
 }
 
-std::optional<Array> resized_numbers(const Term& term, const Array& input) {
+Array resized_numbers(const Term& term, const Array& input) {
   std::span<const double> positions = *find_value<Numbers>(term.attributes, "positions");
-  const Ints output = trial_sizes(term.sizes);
+  const Ints &axes = *find_value<Ints>(term.attributes, "resized_axes"), output = trial_sizes(term.sizes);
   Numbers x = input.numbers();
   size_t inner = x.size();
   for (size_t axis = 0; axis < output.size(); ++axis) {
     const size_t size = input.dims()[axis];
     inner /= size;
-    if (std::cmp_equal(size, output[axis])) continue;
+    if (std::ranges::count(axes, static_cast<int64_t>(axis)) == 0) continue;
     Numbers next;
     for (size_t start = 0; start < x.size(); start += size * inner) {
       for (const double position : positions.first(output[axis])) {
@@ -159,7 +162,7 @@ std::optional<Array> resized_numbers(const Term& term, const Array& input) {
     x = std::move(next);
     positions = positions.subspan(output[axis]);
   }
-  return positions.empty() ? std::optional(as_array(x)) : std::nullopt;
+  return as_array(x);
 }
 
 std::optional<Array> sliced_numbers(const Term& term, const Array& input) {
@@ -201,19 +204,24 @@ Ints trial_sizes(const Shape& shape) {
   return sizes;
 }
 
+double cost_of(const Operand& operand) { return operand.present() ? kStepsPerElement * trial_count(operand.shape) : 0; }
+
 double cost_of(const Term& term) {
-  constexpr double kPerElement = 8;  // of being converted and copied, against one multiply-add
-  const auto count = [](const Shape& shape) { return static_cast<double>(count_of(trial_sizes(shape))); };
-  double elements = count(term.shape), each = 0;
-  for (const Operand& operand : term.operands) elements += operand.present() ? count(operand.shape) : 0;
+  double cost = 0, each = kStepsPerElement;  // of the result's elements
+  for (const Operand& operand : term.operands) cost += cost_of(operand);
   if (term.is_layer()) {
-    each = count(term.operands[1].shape.from(1));
+    each += trial_count(term.operands[1].shape.from(1));
   } else if (const auto* kernel = find_value<Ints>(term.attributes, "kernel_shape")) {
-    each = count(Shape(*kernel));
+    each += trial_count(Shape(*kernel));
   } else if (term.op == "MatMul") {
-    each = count(term.operands[0].shape.from(-1));
+    each += trial_count(term.operands[0].shape.from(-1));
+  } else if (term.op == "Resize" && term.understood) {
+    // One axis may grow before the next shrinks.
+    Ints largest = trial_sizes(term.sizes);
+    std::ranges::transform(largest, trial_sizes(term.operands[0].shape), largest.begin(), std::ranges::max);
+    return cost + each * trial_count(Shape(largest));
   }
-  return kPerElement * elements + count(term.shape) * each;
+  return cost + each * trial_count(term.shape);
 }
 
 std::optional<Array> run_term(const Form& form, const Term& term, std::span<const std::optional<Array>> inputs) {

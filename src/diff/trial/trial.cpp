@@ -12,8 +12,10 @@ namespace mxviz::diff {
 namespace {
 
 constexpr double kStepsPerTerm = 3e7;
-constexpr size_t kPairsAhead = 12;
-constexpr int kStepsBack = 2;
+// For all trials. Results are kept, so this bounds memory too; a small file gets little of either.
+constexpr double kLeastSteps = 3e8, kStepsPerWeight = 1e3, kMostSteps = 1.5e9;
+constexpr size_t kPairsAhead = 12;  // that are run after the difference
+constexpr int kStepsBack = 2;       // that are run before it
 constexpr double kAgreement = 1e-4, kAgreementInHalves = 1e-2;
 constexpr double kUnrelated = -1;  // as a deviation: the results differ, but so did what went in
 // Ordinary values, large ones that reach a clip, and each sign alone, for logarithms and for what a maximum would hide.
@@ -64,9 +66,10 @@ std::optional<double> deviation_of(const Array& a, const Array& b) {
 // One trial with one draw of numbers.
 class Trials::Run {
  public:
+  using Tensor = std::pair<uint32_t, uint32_t>;  // the number of a term, and an output of it
   struct Sample {
     Array values;
-    std::set<std::pair<uint32_t, uint32_t>> draws;  // the numbered tensors that it was made from
+    std::set<Tensor> draws;  // what it was made from
   };
 
   Run(Trials& trials, const std::vector<size_t>& pairs, const Range& wanted)
@@ -98,9 +101,11 @@ class Trials::Run {
     return between(model_.values.at(pair.model), other_.values.at(pair.other));
   }
   std::optional<double> deviation_before(const Pair& pair, const Link& link) {
+    const Operand &x = operand_at(model_.form[pair.model], link.model),
+                  &y = operand_at(other_.form[pair.other], link.other);
     try {
-      return between(read(model_, operand_at(model_.form[pair.model], link.model), kStepsBack),
-                     read(other_, operand_at(other_.form[pair.other], link.other), kStepsBack));
+      if (!x.present() || !y.present() || !affords(cost_of(x)) || !affords(cost_of(y))) return std::nullopt;
+      return between(read(model_, x, kStepsBack), read(other_, y, kStepsBack));
     } catch (const Fault&) {
       return std::nullopt;
     }
@@ -143,14 +148,18 @@ class Trials::Run {
     return a->draws == b->draws || deviation < kAgreement ? deviation : kUnrelated;
   }
 
+  bool affords(double steps) {
+    if (steps > kStepsPerTerm || steps > trials_.budget_) return false;
+    trials_.budget_ -= steps;
+    return true;
+  }
+
   std::optional<Sample> computed(const Half& half, TermId id, int steps_back) {
     const Term& term = half.form[id];
     try {
-      const double cost = cost_of(term);
-      if (cost > kStepsPerTerm || cost > trials_.budget_) return std::nullopt;
-      trials_.budget_ -= cost;
+      if (!affords(cost_of(term))) return std::nullopt;
       std::vector<std::optional<Array>> inputs(term.is_layer() ? 1 : term.operands.size());
-      std::set<std::pair<uint32_t, uint32_t>> draws;
+      std::set<Tensor> draws;
       for (size_t i = 0; i < inputs.size(); ++i) {
         if (!term.operands[i].present()) continue;
         const std::optional<Sample> input = read(half, term.operands[i], steps_back);
@@ -166,37 +175,35 @@ class Trials::Run {
   }
 
   std::optional<Sample> read(const Half& half, const Operand& operand, int steps_back) {
-    if (!operand.present() || Shape(trial_sizes(operand.shape)).elements().number() > kStepsPerTerm / 8)
-      return std::nullopt;
     const Term& term = half.form[operand];
     if (term.is_leaf()) return Sample{leaf_values(term, operand)};
     if (const auto run = half.values.find(operand.term); run != half.values.end()) {
       return operand.index == 0 ? run->second : std::nullopt;
     }
-    const std::pair key(half.numbers[operand.term], operand.index);
+    const Tensor key(half.numbers[operand.term], operand.index);
     if (const auto known = shared_.find(key); known != shared_.end()) return known->second;
     // Tensors that go in are often made of one another, as x and Relu(x) are.
     const TermId maker = key.first < trials_.makers_.size() ? trials_.makers_[key.first] : kNoTerm;
     std::optional<Sample> sample;
     if (steps_back > 0 && maker != kNoTerm && key.second == 0) sample = computed(model_, maker, steps_back - 1);
-    if (!sample) {
-      const Range possible = operand.index == 0 ? term.range : Range{};
-      sample = Sample{drawn(operand, possible, wanted_, uint64_t{key.first} << 32 | key.second), {key}};
-    }
+    if (!sample) sample = Sample{drawn(operand, term.range, wanted_, uint64_t{key.first} << 32 | key.second), {key}};
     return shared_.emplace(key, std::move(*sample)).first->second;
   }
 
   Trials& trials_;
   Range wanted_;
   Half model_, other_;
-  std::map<std::pair<uint32_t, uint32_t>, Sample> shared_;  // what goes in, by number
+  std::map<Tensor, Sample> shared_;  // what goes in
 };
 
 Trials::Trials(const Comparer& comparer, const Alignment& alignment)
     : comparer_(comparer),
       alignment_(alignment),
       readers_(comparer.model.terms.size()),
-      makers_(comparer.model.terms.size() + comparer.other.terms.size(), kNoTerm) {
+      makers_(comparer.model.terms.size() + comparer.other.terms.size(), kNoTerm),
+      budget_(std::min(
+          kLeastSteps + kStepsPerWeight * static_cast<double>(std::max(comparer.model.stored, comparer.other.stored)),
+          kMostSteps)) {
   for (size_t index = 0; index < alignment.pairs.size(); ++index) {
     const Pair& pair = alignment.pairs[index];
     const auto note_reads = [&](TermId id) {

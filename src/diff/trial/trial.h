@@ -30,7 +30,7 @@ class Trials {
   const Alignment& alignment_;
   std::vector<std::vector<size_t>> readers_;  // the pairs that read a term of the first form
   std::vector<TermId> makers_;                // by number: a term of the first form that is proven to have it
-  double budget_ = 1.5e9;                     // for all trials, in steps
+  double budget_;                             // for all trials, in steps
 };
 
 }  // namespace mxviz::diff

@@ -97,6 +97,33 @@ TEST(Findings, WeightsSayHowTheyDiffer) {
   says(weights_message([](auto&, auto& v) { std::ranges::for_each(v, [](double& w) { w *= 3; }); }), "scaled by 3");
 }
 
+TEST(Findings, SwappedBiasesAreOneFaultAlsoWhenFolded) {
+  const auto layers = [](bool folded) -> Build {
+    return [folded](Net& n, TensorRef x) {
+      for (const unsigned layer : {0, 1}) {
+        x = n.named("fc" + std::to_string(layer), "MatMul", {n("Tanh", {x}), n.weights({3, 3}, layer)});
+        x = n("Add", {x, n.weights({3}, 10 + (folded ? 1 - layer : layer))});
+        if (!folded) x = n("Sub", {n("Add", {x, n.scalar(1)}), n.scalar(1)});
+      }
+      return x;
+    };
+  };
+  const diff::Comparison comparison = compared({2, 3}, layers(false), layers(true));
+  ASSERT_EQ(outcome(comparison), "different: weights at fc0");
+  EXPECT_TRUE(comparison.result.findings[0].message.ends_with("those of 'fc1' (MatMul) as much the other way"));
+}
+
+TEST(Findings, AnotherMapInPlaceOfALayersFactorIsOneFault) {
+  const auto prepared = [](const std::string& op) -> Build {
+    return [op](Net& n, TensorRef x) {
+      x = n.named("scale", op, {n("Sub", {x, n.scalar(3)}), n.scalar(0.5)});
+      return n("Conv", {x, n.weights({2, 2, 3}, 1)});
+    };
+  };
+  EXPECT_EQ(outcome(compared({1, 2, 8}, prepared("Mul"), prepared("Add"))), "different: operator at scale");
+  EXPECT_EQ(outcome(compared({1, 2, 8}, prepared("Add"), prepared("Mul"))), "different: operator at scale");
+}
+
 TEST(Findings, WhatOnlyLooksDifferentIsUndecided) {
   const auto sum = [](bool regrouped) -> Build {
     return [regrouped](Net& n, TensorRef x) {

@@ -104,6 +104,66 @@ TEST(Form, AReluThatCannotActIsNone) {
       [](Net& n, TensorRef x, int slip) { return n("Relu", {n("Add", {n("Sigmoid", {x}), n.scalar(0.5 - slip)})}); });
 }
 
+TEST(Form, LogSoftmaxAndLeakyReluEqualTheirExpansions) {
+  expect_proven_until_slip(
+      {2, 3, 4}, [](Net& n, TensorRef x) { return n("LogSoftmax", {x}, {{"axis", 1}}); },
+      [](Net& n, TensorRef x, int slip) {
+        x = n("Sub", {x, n("ReduceMax", {x}, {{"axes", Ints{1}}})});
+        return n("Sub", {x, n("Log", {n("ReduceSum", {n("Exp", {x}), n.ints({1 + slip})})})});
+      });
+  expect_proven_until_slip(
+      {5}, [](Net& n, TensorRef x) { return n("LeakyRelu", {x}, {{"alpha", 0.25}}); },
+      [](Net& n, TensorRef x, int slip) {
+        return n("Where", {n("Less", {x, n.scalar(slip)}), n("Mul", {n.scalar(0.25), x}), x});
+      });
+}
+
+TEST(Form, WhereSpellsAMaximumThatBroadcasts) {
+  expect_proven_until_slip(
+      {3}, [](Net& n, TensorRef x) { return n("Max", {x, n.reshape(x, {3, 1})}); },
+      [](Net& n, TensorRef x, int slip) {
+        const TensorRef column = n.reshape(x, {3, 1});
+        return n("Where", {n(slip == 0 ? "Greater" : "Less", {x, column}), x, column});
+      });
+}
+
+// As ONNX Runtime's optimiser moves them.
+TEST(Form, TransposesCancelAroundReductionsAndBroadcasts) {
+  const auto centred = [](Net& n, TensorRef x, int64_t axis, const Ints& dims) {
+    x = n("Sub", {x, n("ReduceMean", {x}, {{"axes", Ints{axis}}})});
+    return n("Mul", {n("Pow", {x, n.scalar(3)}), n.weights(dims, 1)});
+  };
+  expect_proven_until_slip(
+      {3, 3, 4},
+      [&](Net& n, TensorRef x) { return n.transpose(centred(n, n.transpose(x, {0, 2, 1}), 2, {3}), {0, 2, 1}); },
+      [&](Net& n, TensorRef x, int slip) { return centred(n, x, 1 - slip, {3, 1}); });
+  expect_proven_until_slip(
+      {3, 3, 4},
+      [](Net& n, TensorRef x) { return n("ArgMin", {n.transpose(x, {0, 2, 1})}, {{"axis", 2}, {"keepdims", 0}}); },
+      [](Net& n, TensorRef x, int slip) { return n("ArgMin", {x}, {{"axis", 1 - slip}, {"keepdims", 0}}); });
+}
+
+TEST(Form, HalvesMayBeComputedInFloats) {
+  const auto halves = [](Net& n, TensorRef x) { return n("Cast", {x}, {{"to", 10}}); };
+  const auto pool = [](Net& n, TensorRef x, int64_t size) { return n("LpPool", {x}, {{"kernel_shape", Ints{size}}}); };
+  expect_proven_until_slip(
+      {1, 2, 6}, [&](Net& n, TensorRef x) { return pool(n, halves(n, x), 2); },
+      [&](Net& n, TensorRef x, int slip) {
+        return halves(n, pool(n, n("Cast", {halves(n, x)}, {{"to", 1}}), 2 + slip));
+      });
+}
+
+TEST(Form, OneStepOfASequenceHasNoDirection) {
+  const auto recurrent = [](const std::string& direction) -> Build {
+    return [direction](Net& n, TensorRef x) {
+      return n("RNN", {x, n.weights({1, 2, 3}, 1), n.weights({1, 2, 2}, 2)},
+               {{"hidden_size", 2}, {"direction", direction}});
+    };
+  };
+  EXPECT_EQ(outcome(compared({1, 2, 3}, recurrent("forward"), recurrent("reverse"))), "equivalent");
+  EXPECT_EQ(outcome(compared({2, 2, 3}, recurrent("forward"), recurrent("reverse"))), "different: attribute at RNN");
+}
+
 // Two random chains of moves are proven equal only if they put every element in the same place.
 TEST(Form, MovesAreNeverProvenEqualWrongly) {
   const std::vector<Ints> shapes = {{2, 3, 4}, {4, 3, 2}, {2, 2, 6}, {6, 1, 4}, {2, 6, 2}};

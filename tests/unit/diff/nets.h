@@ -44,6 +44,12 @@ class Net {
     return numbers(dims, seeded(Shape(dims).elements().number(), seed), "w" + std::to_string(seed));
   }
 
+  // As the reader leaves a constant of a type that it lacks.
+  TensorRef unreadable() { return {graph_.add({.name = "opaque", .op = "Constant", .outputs = {{"opaque"}}})}; }
+  TensorRef filled(const Ints& dims, double value) {
+    return (*this)("ConstantOfShape", {ints(dims)}, {{"value", Array::of_numbers(DType::float32, {1}, {&value, 1})}});
+  }
+
   TensorRef named(const std::string& name, const std::string& op, std::vector<TensorRef> inputs,
                   Attributes attributes = {}, size_t outputs = 1) {
     Node node{.name = name, .op = op, .attributes = std::move(attributes), .inputs = std::move(inputs)};
