@@ -27,8 +27,7 @@ class CheckCommand final : public Command {
     } else {
       const std::string tally = report::tally(findings);
       const bool lacks_weights = model.weights_file.name.empty() && !model.is_onnx();
-      console.print(fmt::format("{}: {}{}\n", report::printable(model.source.name),
-                                tally.empty() ? "nothing is wrong" : tally,
+      console.print(fmt::format("{}: {}{}\n", printable(model.source.name), tally.empty() ? "nothing is wrong" : tally,
                                 lacks_weights ? " (no weights were checked)" : ""));
     }
     return exit_for(findings);

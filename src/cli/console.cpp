@@ -46,10 +46,10 @@ void Console::show(Findings findings, bool all) const {
   write_error(report::findings_text(findings, error_, all));
 }
 
-void Console::say(std::string_view line) const { write_error(report::printable(line) + '\n'); }
+void Console::say(std::string_view line) const { write_error(printable(line) + '\n'); }
 
 void Console::status(std::string_view line) const {
-  if (error_.width > 0) write_error("\r\x1b[K" + report::printable(line));
+  if (error_.width > 0) write_error("\r\x1b[K" + printable(line));
 }
 
 // Shows a flag amid the whole command line, unless that would wrap.

@@ -19,7 +19,7 @@ class Console {
   const report::Terminal& terminal() const { return out_; }  // of standard output
 
   // These throw Failure when standard output cannot be written.
-  void print(std::string_view text) const;  // as it is: pass text from a model through report::printable first
+  void print(std::string_view text) const;  // as it is: pass text from a model through printable first
   void print_json(report::Json::Members members, const Findings& findings) const;
 
   void show(Findings findings, bool all = false) const;  // `all`: also the many of one kind

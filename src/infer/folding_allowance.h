@@ -2,8 +2,6 @@
 
 #include <cstddef>
 
-#include "diag/limits.h"
-
 namespace mxviz {
 
 // Keeps the folding of one graph's constants in proportion to those that it stores, so that a small file cannot take
@@ -20,7 +18,7 @@ class FoldingAllowance {
   }
 
  private:
-  static constexpr size_t kBase = 2 * limits::kFoldedBytes;
+  static constexpr size_t kBase = size_t{128} << 20;
   static constexpr size_t kPasses = 8;  // over the stored constants, however many nodes read them
 
   size_t stored_ = 0, work_ = 0, growth_ = 0;

@@ -50,7 +50,7 @@ void Inference::extend() {
     for (const TensorRef input : node.inputs) {
       if (input.present()) readers_[graph_.tensor_index(input)].push_back(id);
     }
-    steps_allowed_ += limits::kStepsPerPort * port_count(node);
+    steps_.raise(limits::kStepsPerPort * port_count(node));
     wake(id);
     if (!node.is_variable()) continue;
     overrule(output_of(id, 0), {.shape = node.declared_shape, .dtype = node.declared_dtype});
@@ -121,7 +121,7 @@ Findings Inference::infer_last() {
 void Inference::visit(NodeId id) {
   progress_[id].pending = false;
   pending_.erase(id);
-  limits::enforce(steps_ += port_count(graph_[id]), steps_allowed_, "steps of inference");
+  steps_.spend(port_count(graph_[id]));
   const auto apply = [&](bool& failed, void (Operator::*rule)(ShapeContext&) const) {
     if (failed) return;
     try {

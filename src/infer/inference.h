@@ -29,7 +29,7 @@ class Inference {
   // For a graph that is being written: takes in and infers its last node alone, and returns what is wrong with it.
   Findings infer_last();
   // Whether half of the steps allowed are used. Only a node with thousands of ports, woken by each in turn, does that.
-  bool is_running_long() const { return 2 * steps_ > steps_allowed_; }
+  bool is_running_long() const { return steps_.is_half_spent(); }
 
   Dim fresh_size() { return Dim::fresh(++*facts_->fresh_sizes_); }
   const Facts& facts() const { return *facts_; }
@@ -63,7 +63,7 @@ class Inference {
   std::set<std::pair<std::string, std::string>> constrained_;
   std::unordered_map<Dim, Dim> pinned_;                         // symbolic sizes that have to be a certain number
   std::map<std::pair<NodeId, std::string>, Finding> findings_;  // one of each code for a node
-  size_t steps_ = 0, steps_allowed_ = limits::kInferenceSteps;  // a step is one port of a node that is visited
+  limits::Budget steps_{limits::kInferenceSteps, "steps of inference"};  // a step is one port of a node that is visited
   FoldingAllowance folding_;
 };
 

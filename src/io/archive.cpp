@@ -41,8 +41,9 @@ class ArchiveReader {
       if (status == ARCHIVE_EOF) return false;
       if (status != ARCHIVE_OK && status != ARCHIVE_WARN) damaged();
       limits::enforce(++count_, limits::kArchiveMembers, "files in an archive");
+      limits::enforce(stored_name().size(), limits::kArchiveNameBytes, "bytes of a name in an archive");
       unpacked_ += size();
-      // In a tar file the headers are packed too, and count, since a name may be a megabyte long.
+      // In a tar file the headers are packed too, so they count.
       require_room_for(is_zip(source_.text) ? unpacked_ : archive_filter_bytes(handle_.get(), 0) + size());
     } while (archive_entry_filetype(entry_) != AE_IFREG);
     return true;
@@ -50,8 +51,7 @@ class ArchiveReader {
 
   std::string name() const {
     if (is_bare()) return std::filesystem::path(source_.name).stem();
-    const char* stored = archive_entry_pathname(entry_);
-    return std::filesystem::path(stored != nullptr ? stored : "").lexically_normal();
+    return std::filesystem::path(stored_name()).lexically_normal();
   }
 
   size_t size() const { return is_bare() ? 0 : archive_entry_size(entry_); }
@@ -88,15 +88,25 @@ class ArchiveReader {
     return std::string_view(static_cast<const char*>(start), length);
   }
 
-  void require_room_for(size_t unpacked) const {
+  size_t most_unpacked() const {
+    if (is_bare()) return limits::kSymbolBytes;  // it declares no size, so all this is unpacked before it is refused
     const size_t packed = source_.text.size();
-    const size_t limit = std::clamp(limits::kPackingRatio * packed, limits::kBytesAtAnyRatio, limits::kUnpackedBytes);
-    if (unpacked <= std::max(limit, packed)) return;
+    return std::max(packed,
+                    std::clamp(limits::kPackingRatio * packed, limits::kBytesAtAnyRatio, limits::kUnpackedBytes));
+  }
+
+  void require_room_for(size_t unpacked) const {
+    if (unpacked <= most_unpacked()) return;
     throw Failure(Failure::Kind::unusable,
                   Finding{.code = "limit",
-                          .message = fmt::format("'{}' unpacks to more than {} bytes, the limit for an archive of {}",
-                                                 source_.name, limit, packed),
-                          .help = "if you trust it, unpack it yourself and name the folder"});
+                          .message = fmt::format("'{}' unpacks to more than {} bytes, the limit for such a file",
+                                                 source_.name, most_unpacked()),
+                          .help = "if you trust it, unpack it yourself first"});
+  }
+
+  std::string_view stored_name() const {
+    const char* stored = archive_entry_pathname(entry_);
+    return stored != nullptr ? stored : "";
   }
 
   bool lies_in_source(std::string_view block) const {

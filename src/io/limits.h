@@ -12,6 +12,7 @@ inline constexpr size_t kUnpackedBytes = size_t{2} << 30;  // of a compressed ar
 // No real weights compress so well, and a bomb is refused after little work.
 inline constexpr size_t kPackingRatio = 100;
 inline constexpr size_t kBytesAtAnyRatio = size_t{128} << 20;
+inline constexpr size_t kArchiveNameBytes = size_t{4} << 10;
 inline constexpr size_t kArchiveMembers = 100'000;
 
 }  // namespace mxviz::limits

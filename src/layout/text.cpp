@@ -1,7 +1,5 @@
 #include "layout/text.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
@@ -21,36 +19,6 @@ constexpr std::array<uint8_t, 95> kBoldWidths = {
     61, 28, 28, 56, 28, 89, 61, 61, 61, 61, 39, 56, 33, 61, 56, 78, 56, 56, 50, 39, 28, 39, 58};
 
 constexpr std::string_view kEllipsis = "…";
-constexpr char32_t kStrayByte = 0x110000;
-
-struct Character {
-  char32_t code;
-  size_t bytes;
-};
-
-Character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return {lead, 1};
-  const size_t bytes = 2 + static_cast<size_t>(lead >= 0xe0) + static_cast<size_t>(lead >= 0xf0);
-  if (lead < 0xc2 || lead > 0xf4 || text.size() < bytes) return {kStrayByte, 1};
-  char32_t code = lead & (0x7fU >> bytes);
-  for (const unsigned char next : text.substr(1, bytes - 1)) {
-    if ((next & 0xc0) != 0x80) return {kStrayByte, 1};
-    code = code << 6 | (next & 0x3fU);
-  }
-  const bool overlong = (bytes == 3 && code < 0x800) || (bytes == 4 && code < 0x10000);
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return overlong || surrogate || code >= kStrayByte ? Character{kStrayByte, 1} : Character{code, bytes};
-}
-
-bool is_unprintable(char32_t code) {
-  const auto within = [&](char32_t first, char32_t last) { return code >= first && code <= last; };
-  const bool is_control = code < 0x20 || within(0x7f, 0x9f);
-  const bool hides_or_reorders =
-      within(0x200b, 0x200f) || within(0x2028, 0x202e) || within(0x2060, 0x2069) || code == 0x61c || code == 0xfeff;
-  const bool is_noncharacter = within(0xfdd0, 0xfdef) || (code & 0xfffe) == 0xfffe;
-  return is_control || hides_or_reorders || is_noncharacter;
-}
 
 // A line may break before a space, and after any character of Chinese or Japanese, which are written without spaces.
 size_t end_of_word(std::string_view text, size_t begin) {
@@ -92,26 +60,6 @@ Font font_of(TextLine::Role role, const Style& style) {
   if (role == detail) elevenths = 10;
   if (role == name || role == message) elevenths = 9.5;
   return {style.font_size * elevenths / 11, style.font_width, role == title};
-}
-
-std::string printable(std::string_view text, bool keep_newlines) {
-  if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; })) return std::string(text);
-  std::string out;
-  out.reserve(text.size());
-  while (!text.empty()) {
-    const auto [code, bytes] = first_character(text);
-    if (code == '\n') {
-      out += keep_newlines ? "\n" : "\\n";
-    } else if (code != kStrayByte && !is_unprintable(code)) {
-      out += text.substr(0, bytes);
-    } else if (bytes == 1) {
-      out += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
-    } else {
-      out += fmt::format("\\u{{{:x}}}", static_cast<uint32_t>(code));
-    }
-    text.remove_prefix(bytes);
-  }
-  return out;
 }
 
 std::string fitted(std::string_view text, const Font& font, double width) {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "diag/printable.h"
 #include "layout/geometry.h"
 
 namespace mxviz::layout {
@@ -22,9 +23,6 @@ struct Font {
 };
 
 Font font_of(TextLine::Role role, const Style& style);
-
-// Valid UTF-8 in which stray bytes, control characters, and marks that hide or reorder text show as escapes.
-std::string printable(std::string_view text, bool keep_newlines = false);
 
 // Printable text that is no wider than `width`, with an ellipsis in place of its middle if need be.
 std::string fitted(std::string_view text, const Font& font, double width);

@@ -174,6 +174,8 @@ class GraphReader {
   }
 
   void add_missing_variables(Node& node) {
+    constexpr size_t kMostMissing = 8;  // no operator has so many states; more is a fault of wiring
+    if (node.ports.size() > node.inputs.size() + kMostMissing) return;
     for (size_t i = node.inputs.size(); i < node.ports.size(); ++i) {
       const std::string& port = node.ports[i].name;
       Node variable = Node::variable(node.name.empty() ? port : fmt::format("{}_{}", node.name, port));

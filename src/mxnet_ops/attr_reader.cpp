@@ -14,8 +14,6 @@
 namespace mxviz::mxnet_ops {
 namespace {
 
-constexpr size_t kLongestValue = size_t{1} << 20;  // bytes; this bounds every loop over a tuple
-
 // NaN is within no range but the whole line.
 bool within(Range range, double number) {
   return std::isnan(number) ? std::isinf(range.low) && std::isinf(range.high)
@@ -143,8 +141,8 @@ void AttrReader::report(std::string code, std::string_view key, std::string mess
 
 const std::string* AttrReader::declare(std::string_view key, std::string type, std::optional<std::string> fallback) {
   const auto* text = find_value<std::string>(node_.attributes, key);
-  if (text && text->size() > kLongestValue) {
-    limits::enforce(text->size(), kLongestValue, fmt::format("bytes in '{}' of node '{}'", key, node_.name));
+  if (text && text->size() > limits::kAttributeBytes) {
+    limits::enforce(text->size(), limits::kAttributeBytes, fmt::format("bytes in '{}' of node '{}'", key, node_.name));
   }
   if (!text && !fallback) {
     report("attribute", key, fmt::format("the attribute '{}' is missing", key),

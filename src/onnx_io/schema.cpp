@@ -71,8 +71,10 @@ std::vector<Schema::Formal> formals_of(const std::vector<onnx::OpSchema::FormalP
     Schema::Formal formal{.name = parameter.GetName(), .is_optional = parameter.GetOption() != onnx::OpSchema::Single};
     if (parameter.GetIsHomogeneous()) formal.shared_type = parameter.GetTypeStr();
     for (const onnx::DataType type : parameter.GetTypes()) {
-      const int code = onnx::Utils::DataTypeUtils::ToTypeProto(type).tensor_type().elem_type();
-      if (const MaybeDType dtype = onnx_ops::dtype_of_onnx_code(code)) formal.dtypes.insert(*dtype);
+      constexpr std::string_view kTensor = "tensor(";
+      if (!type->starts_with(kTensor)) continue;
+      const std::string name = type->substr(kTensor.size(), type->size() - kTensor.size() - 1);
+      if (const MaybeDType dtype = onnx_ops::dtype_of_onnx_name(name)) formal.dtypes.insert(*dtype);
     }
     formals.push_back(std::move(formal));
   }

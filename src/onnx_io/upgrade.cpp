@@ -127,8 +127,7 @@ void from_named_type(Node& node) {
   if (!given) return;
   std::string name = *given;
   for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  if (name == "float" || name == "double") name = name == "float" ? "float32" : "float64";
-  if (const MaybeDType dtype = dtype_named(name)) set(node.attributes, {"to", onnx_code_of(*dtype)});
+  if (const MaybeDType dtype = onnx_ops::dtype_of_onnx_name(name)) set(node.attributes, {"to", onnx_code_of(*dtype)});
 }
 
 Upgrade from_axes_input(const PartialGraph& draft, Node& node) {

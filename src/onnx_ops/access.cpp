@@ -72,6 +72,11 @@ MaybeDType dtype_of_onnx_code(int64_t code) {
   return std::nullopt;
 }
 
+MaybeDType dtype_of_onnx_name(std::string_view name) {
+  if (name == "float") return DType::float32;
+  return name == "double" ? DType::float64 : dtype_named(name);
+}
+
 bool is_setting(const Graph& graph, NodeId id) {
   const std::optional<Array>& value = graph[id].value;
   if (graph.dialect() != Dialect::onnx || !value) return false;

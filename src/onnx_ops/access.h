@@ -29,6 +29,8 @@ Dim scalar_of(const TensorFacts& facts);
 
 MaybeDType dtype_of_onnx_code(int64_t code);  // none for strings, complex numbers and the narrow types
 
+MaybeDType dtype_of_onnx_name(std::string_view name);  // "float", "int64"
+
 // A constant that MXNet would have as an attribute: a shape, axes, a bound, a factor. It is no parameter of the model.
 bool is_setting(const Graph& graph, NodeId id);
 

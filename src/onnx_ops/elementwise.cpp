@@ -70,7 +70,7 @@ Arrays combine_inputs(const NodeFacts& node, OnNumbers on_numbers, OnIntegers on
   if (result.dtype() == DType::uint64) return {};  // fits neither double nor int64
   const Ints dims = *node.shape(Out()).numbers();
   // Each further input takes a pass over the result, however small it is itself.
-  if (node.input_count() > 2 && node.input_count() * count_of(dims) > limits::kFoldedBytes) return {};
+  if (node.input_count() > 2 && node.input_count() * count_of(dims) > limits::kFoldedElements) return {};
   for (size_t index = 1; index < node.input_count(); ++index) {
     const Array& other = *node.facts(In(index)).value;
     result = on_integers && !is_float(result.dtype())

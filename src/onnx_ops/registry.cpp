@@ -74,14 +74,14 @@ class TableRule final : public Operator {
 bool fits_folding_limit(const NodeFacts& node) {
   Dim growth = 0;
   for (size_t index = 0; index < node.input_count(); ++index) {
-    if (node.has(In(index))) growth = growth - static_cast<int64_t>(node.facts(In(index)).value->byte_size());
+    if (node.has(In(index))) growth = growth - static_cast<int64_t>(node.facts(In(index)).value->size());
   }
   for (size_t index = 0; index < node.output_count(); ++index) {
     const TensorFacts& output = node.facts(Out(index));
     if (!output.dtype || !output.shape.numbers()) return false;
-    growth = growth + output.shape.elements() * static_cast<int64_t>(size_of(*output.dtype));
+    growth = growth + output.shape.elements();
   }
-  return growth.number() <= static_cast<int64_t>(limits::kFoldedBytes);
+  return growth.number() <= static_cast<int64_t>(limits::kFoldedElements);
 }
 
 // Kernels may then take it that there is something to compute, however long the other axes are.

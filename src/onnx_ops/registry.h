@@ -21,7 +21,7 @@ bool has_default_value(std::string_view op, const Attribute& attribute);
 void resolve(Node& node);
 
 // The node's outputs, from the `value` of its inputs (null for one that is left out). None when the operator cannot be
-// evaluated, is random, or would outgrow its inputs by more than limits::kFoldedBytes.
+// evaluated, is random, or would outgrow its inputs by more than limits::kFoldedElements.
 std::optional<std::vector<Array>> evaluate(const Node& node, std::span<const Array* const> inputs);
 
 }  // namespace mxviz::onnx_ops

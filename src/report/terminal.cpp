@@ -13,41 +13,19 @@ namespace mxviz::report {
 namespace {
 
 struct Glyph {
-  std::string_view bytes;
-  wchar_t code;  // 0 for a byte that is not UTF-8
-  int width;     // negative when it cannot be printed
+  size_t bytes, width;
 };
-
-bool is_plain_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
-}
 
 std::vector<Glyph> glyphs_of(std::string_view text) {
   const io::Utf8Scope utf8;
   std::vector<Glyph> glyphs;
   while (!text.empty()) {
-    std::mbstate_t state{};
-    wchar_t code = 0;
-    const size_t length = std::mbrtowc(&code, text.data(), text.size(), &state);
-    const bool valid = length != 0 && length <= text.size();
-    glyphs.push_back(valid ? Glyph{text.substr(0, length), code, ::wcwidth(code)} : Glyph{text.substr(0, 1), 0, -1});
-    text.remove_prefix(glyphs.back().bytes.size());
+    const auto [code, bytes] = first_character(text);
+    const int width = ::wcwidth(static_cast<wchar_t>(code));  // negative for one that the C library does not know yet
+    glyphs.push_back({.bytes = bytes, .width = static_cast<size_t>(std::abs(width))});
+    text.remove_prefix(bytes);
   }
   return glyphs;
-}
-
-// Zero-width spaces, and the marks that reorder the text around them.
-bool is_deceptive(wchar_t code) {
-  return (code >= 0x200B && code <= 0x200F) || (code >= 0x2028 && code <= 0x202E) ||
-         (code >= 0x2060 && code <= 0x2069) || code == 0x061C || code == 0xFEFF;
-}
-
-std::string escape_of(const Glyph& glyph) {
-  if (glyph.bytes.size() > 1) return fmt::format("\\u{{{:x}}}", static_cast<uint32_t>(glyph.code));
-  if (glyph.code == '\n') return "\\n";
-  if (glyph.code == '\r') return "\\r";
-  if (glyph.code == '\t') return "\\t";
-  return fmt::format("\\x{:02x}", static_cast<unsigned char>(glyph.bytes.front()));
 }
 
 // The bytes in as many glyphs as fit `width`.
@@ -55,9 +33,9 @@ template <typename Iterator>
 size_t bytes_within(Iterator glyph, const Iterator& end, size_t width) {
   size_t bytes = 0;
   for (size_t used = 0; glyph != end; ++glyph) {
-    used += std::max(glyph->width, 0);
+    used += glyph->width;
     if (used > width) break;
-    bytes += glyph->bytes.size();
+    bytes += glyph->bytes;
   }
   return bytes;
 }
@@ -70,19 +48,10 @@ std::string Terminal::paint(std::string_view text, Ink ink) const {
   return fmt::format("\x1b[{}m{}\x1b[0m", kCodes.at(static_cast<size_t>(ink)), text);
 }
 
-std::string printable(std::string_view text) {
-  if (is_plain_ascii(text)) return std::string(text);
-  std::string result;
-  for (const Glyph& glyph : glyphs_of(text)) {
-    result += glyph.width < 0 || is_deceptive(glyph.code) ? escape_of(glyph) : std::string(glyph.bytes);
-  }
-  return result;
-}
-
 size_t display_width(std::string_view text) {
   if (is_plain_ascii(text)) return text.size();
   size_t width = 0;
-  for (const Glyph& glyph : glyphs_of(text)) width += std::max(glyph.width, 0);
+  for (const Glyph& glyph : glyphs_of(text)) width += glyph.width;
   return width;
 }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "diag/printable.h"
+
 namespace mxviz::report {
 
 enum class Ink : uint8_t { plain, bold, faint, red, yellow, green, cyan, blue };
@@ -16,10 +18,6 @@ struct Terminal {
 
   std::string paint(std::string_view text, Ink ink) const;
 };
-
-// `text` with whatever a terminal would obey or hide (control characters, direction marks, bytes that are not UTF-8)
-// spelt out as escapes. All text from a model or a flag goes through this.
-std::string printable(std::string_view text);
 
 // These take printable text.
 size_t display_width(std::string_view text);

@@ -43,7 +43,9 @@ Pass::Pass(Rewriting& shared, const Graph& source, const Facts& facts, Pass* out
       values_(source.tensor_count()),
       is_wanted_(source.tensor_count()),
       is_head_(source.tensor_count()) {
+  shared_.nodes.raise(limits::kWrittenPerNode * source.size());
   for (NodeId id = 0; id < source.size(); ++id) {
+    if (source[id].value) shared_.tables.raise(4 * source[id].value->byte_size());
     for (const TensorRef input : source[id].inputs) {
       if (input.present()) is_wanted_[source.tensor_index(input)] = true;
     }
@@ -184,6 +186,7 @@ void Pass::set_outputs(const Values& values) {
 }
 
 Values Pass::add(Node made) {
+  shared_.nodes.spend();
   const std::string op = made.op;
   try {
     if (!made.rule) onnx_ops::resolve(made);
@@ -230,6 +233,7 @@ Values Pass::emit(std::string op, Values inputs, Attributes attributes, size_t o
 }
 
 Value Pass::constant(Array array) {
+  shared_.tables.spend(array.byte_size());
   const Value value = shared_.draft.add_constant(std::move(array));
   label_new_nodes();
   return value;

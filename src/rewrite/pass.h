@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "diag/limits.h"
 #include "rewrite/draft.h"
 #include "rewrite/rewrite.h"
 #include "rewrite/sizes.h"
@@ -24,6 +25,8 @@ struct Rewriting {
   Draft draft;
   Sizes sizes;
   std::vector<Remark> remarks;
+  limits::Budget nodes{limits::kWrittenNodes, "ONNX operators for this model"};
+  limits::Budget tables{limits::kTableBytes, "bytes of tables for this model's ONNX form"};
 };
 
 // Takes the rule through one source graph, and is its emitter for the node in hand.

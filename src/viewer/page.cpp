@@ -91,7 +91,7 @@ std::string page_of(const Content& content, const PageOptions& options) {
                                   {"unfolded", content.unfolded_level},
                                   {"levels", levels_json(content.levels, offsets, light)}});
   std::string title;
-  layout::append_xml(title, layout::printable(options.title));
+  layout::append_xml(title, printable(options.title));
   return fmt::format(fmt::runtime(page_file("page.html")), fmt::arg("title", title),
                      fmt::arg("script_hash", policy_hash(0)), fmt::arg("style_hash", policy_hash(1)),
                      fmt::arg("style", page_file("page.css")), fmt::arg("script", page_file("page.js")),

@@ -178,7 +178,7 @@ def a_huge_constant():
 
 @case("wrote net.onnx", status=0)
 def many_large_constants():
-    constants = [node("_arange", start=index, stop=index + 15_000_000) for index in range(200)]
+    constants = [node("_arange", start=index, stop=index + 8_000_000) for index in range(200)]
     return "export", symbol(*constants, node("add_n", *range(1, 201), num_args=200))
 
 
@@ -188,7 +188,7 @@ def many_large_constants_in_onnx():
     sines = [make_node("Sin", [f"c{index}"], [f"s{index}"]) for index in range(200)]
     total = make_node("Sum", [f"s{index}" for index in range(200)], ["y"])
     return "check", onnx_file(
-        *filled, *sines, total, constants=[numpy_helper.from_array(np.array([15_000_000]), "size")]
+        *filled, *sines, total, constants=[numpy_helper.from_array(np.array([8_000_000]), "size")]
     )
 
 
@@ -201,7 +201,7 @@ def one_constant_read_many_times():
 
 @case("nothing is wrong", status=0)
 def many_small_constants_added_to_a_large_one():
-    constants = [numpy_helper.from_array(np.array([size]), f"size{size}") for size in (1, 10_000_000)]
+    constants = [numpy_helper.from_array(np.array([size]), f"size{size}") for size in (1, 8_000_000)]
     filled = [make_node("ConstantOfShape", [size.name], [f"c{index}"]) for index, size in enumerate(constants)]
     return "check", onnx_file(*filled, make_node("Sum", ["c1"] + ["c0"] * 5000, ["y"]), constants=constants)
 
@@ -210,6 +210,24 @@ def many_small_constants_added_to_a_large_one():
 def a_constant_that_keeps_growing():
     steps = [node("Concat", index, 1, num_args=2, dim=0) for index in range(1, 1000)]
     return "export", symbol(node("_ones", shape="(60000,)"), *steps)
+
+
+@case("wrote net.onnx", status=0)
+def a_large_identity_matrix():
+    return "export", symbol(node("_eye", N=8000, M=8000))
+
+
+@case("bytes of tables")
+def many_large_tables():
+    tables = [node("_linspace", start=index, stop=0, num=8_000_000) for index in range(200)]
+    return "export", symbol(*tables, heads=range(1, 201))
+
+
+@case("ONNX operators for this model")
+def many_deep_recurrent_layers():
+    layers = [node("RNN", index + 2, 1, 2, mode="rnn_tanh", state_size=1, num_layers=200) for index in range(1, 200)]
+    start = [node("null", name="weights"), node("null", name="state"), node("relu", 0)]
+    return "export", symbol(*start, *layers), "--shape", "x=1,1,1"
 
 
 @case("bytes in an ONNX file")
@@ -301,7 +319,7 @@ def many_middling_files_in_bzip2():
     return "check", tar_of_zeros([(f"{index}", 10) for index in range(300)], bz2.compress)
 
 
-@case("unpacks to")
+@case("a name in an archive")
 def long_names_in_an_archive():
     Path("packed").write_bytes(gzip.compress(tarfile.TarInfo("n" * 900_000).tobuf()) * 5000)
     return "check", "packed"

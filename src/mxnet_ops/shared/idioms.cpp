@@ -51,7 +51,7 @@ Term emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes a
 
 int64_t table_size(const Emitter& out, const Dim& elements) {
   const int64_t count = out.fixed(elements, "the size of its table of values");
-  if (std::cmp_greater(count, limits::kFoldedBytes / sizeof(double))) {
+  if (std::cmp_greater(count, limits::kFoldedElements)) {
     Emitter::block(fmt::format("it would take a constant of {} elements", count));
   }
   return count;

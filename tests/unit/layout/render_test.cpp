@@ -54,13 +54,13 @@ Scene with_text_everywhere(const std::string& text) {
 }
 
 TEST(Text, WhatCannotBeShownBecomesAnEscape) {
-  EXPECT_EQ(layout::printable("a\0\n\x7f"s), R"(a\x00\n\x7f)");
-  EXPECT_EQ(layout::printable("a\nb", true), "a\nb");
-  EXPECT_EQ(layout::printable("卷积 ×é😀"), "卷积 ×é😀");
-  EXPECT_EQ(layout::printable("\xe5\x8d"), R"(\xe5\x8d)");                          // cut short
-  EXPECT_EQ(layout::printable("\xc0\x80\xed\xa0\x80"), R"(\xc0\x80\xed\xa0\x80)");  // overlong, and a surrogate
-  EXPECT_EQ(layout::printable("\xef\xbf\xbf"), R"(\u{ffff})");                      // not allowed in XML
-  EXPECT_EQ(layout::printable("a\xe2\x80\x8f"), R"(a\u{200f})");                    // a right-to-left mark
+  EXPECT_EQ(printable("a\0\n\x7f"s), R"(a\x00\n\x7f)");
+  EXPECT_EQ(printable("a\nb", true), "a\nb");
+  EXPECT_EQ(printable("卷积 ×é😀"), "卷积 ×é😀");
+  EXPECT_EQ(printable("\xe5\x8d"), R"(\xe5\x8d)");                          // cut short
+  EXPECT_EQ(printable("\xc0\x80\xed\xa0\x80"), R"(\xc0\x80\xed\xa0\x80)");  // overlong, and a surrogate
+  EXPECT_EQ(printable("\xef\xbf\xbf"), R"(\u{ffff})");                      // not allowed in XML
+  EXPECT_EQ(printable("a\xe2\x80\x8f"), R"(a\u{200f})");                    // a right-to-left mark
 }
 
 TEST(Text, ALongNameLosesItsMiddle) {
