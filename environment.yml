@@ -3,6 +3,7 @@ name: mxviz
 channels:
   - conda-forge
 dependencies:
+  - binutils
   - c-compiler
   - cxx-compiler
   - cmake
@@ -14,6 +15,7 @@ dependencies:
   - gtest
   - libarchive
   - libboost-devel
+  - libiconv
   - libonnx
   - libprotobuf
   - nlohmann_json

@@ -51,7 +51,7 @@ class OnnxOps : public testing::Test {
  private:
   TensorRef add(Node node) {
     const NodeId id = graph_.add(std::move(node));
-    inference_.infer_last();
+    for (const Finding& finding : inference_.infer_last()) throw Fault(finding.code, finding.message);
     return {.node = id};
   }
 
