@@ -59,6 +59,6 @@ def test_the_package_declares_its_dependencies(tmp_path):
     run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
     (package,) = tmp_path.glob("*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends").stdout
-    assert all(name in depends for name in ("libgvc", "libonnx", "libprotobuf", "libarchive", "fonts-liberation"))
+    assert all(name in depends for name in ("libgvc", "libonnx", "libprotobuf", "libarchive", "libcairo", "liberation"))
     contents = run("dpkg-deb", "--contents", package).stdout
     assert all(path in contents for path in ("usr/bin/mxviz", "man1/mxviz.1", "bash-completion", "mxviz-config.cmake"))

@@ -1,8 +1,8 @@
 #include "layout/render.h"
 
 #include <algorithm>
-#include <cctype>
 
+#include "diag/letter_case.h"
 #include "layout/formats.h"
 #include "layout/graphviz.h"
 
@@ -25,8 +25,7 @@ Picture picture_of(const layout::Page& page, PictureFormat format) {
 }  // namespace
 
 std::optional<PictureFormat> picture_format(std::string_view name) {
-  std::string lower(name);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const std::string lower = lower_case(name);
   if (lower == "svg") return PictureFormat::svg;
   if (lower == "png") return PictureFormat::png;
   if (lower == "pdf") return PictureFormat::pdf;

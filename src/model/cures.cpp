@@ -8,6 +8,7 @@
 
 #include "graph/described.h"
 #include "model/input_sizes.h"
+#include "mxnet/symbol.h"
 #include "mxnet_ops/registry.h"
 
 namespace mxviz::model {
@@ -140,7 +141,7 @@ Cures cures_for(const Analysis& analysis, const Givens& givens, int64_t version,
     add_padding_cures(analysis, upstream, cures);
   }
   if (!reads_weights) add_input_cures(graph, givens, upstream, cures);
-  if (version == kUnversioned) add_old_pooling_cures(graph, cures);
+  if (version == mxnet::kUnversioned) add_old_pooling_cures(graph, cures);
   return cures;
 }
 

@@ -6,8 +6,6 @@
 
 namespace mxviz::model {
 
-inline constexpr int64_t kUnversioned = 800;  // the version of files from MXNet 0.8 and all before it
-
 bool is_shape_conflict(const Finding& finding);
 
 // Tries the usual cures on the first few shape conflicts, and gives as help the first that inference accepts.

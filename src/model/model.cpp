@@ -110,7 +110,7 @@ bool whole_needs_rounding_up(Request request, const Sources& sources, const weig
 // MXNet 0.7 rounded pooled sizes up, and its files look just like those of 0.8, which rounds down.
 Reading best_reading(const Request& request, const Sources& sources, const weights::Entries& entries) {
   Reading reading = read_model(request, sources, entries, {});
-  if (reading.version != kUnversioned) return reading;
+  if (reading.version != mxnet::kUnversioned) return reading;
   if (!reading.has_conflict() && (request.heads.empty() || !whole_needs_rounding_up(request, sources, entries)))
     return reading;
   Reading older = read_model(request, sources, entries, kOldPooling);

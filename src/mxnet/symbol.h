@@ -9,13 +9,15 @@
 
 namespace mxviz::mxnet {
 
+inline constexpr int64_t kUnversioned = 800;  // the version of files from MXNet 0.8 and all before it, which name none
+
 struct SymbolOptions {
   bool pooling_rounds_up = false;  // read Pooling without `pooling_convention` as MXNet 0.7 did
 };
 
 struct Symbol {
   Graph graph;        // what the heads need, in MXNet's listing order
-  int64_t version;    // of the MXNet that wrote it, as 10901; 800 when the file does not say
+  int64_t version;    // of the MXNet that wrote it, as 10901
   Findings findings;  // bad attributes and wiring, and unknown operators; such nodes are in the graph, with no rule
   std::vector<Node> unreachable;  // name, op and pointer only
 };

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "mxnet/symbol.h"
+
 namespace mxviz::mxnet {
 
 struct FileEntry {
@@ -31,7 +33,7 @@ struct FileNode {
 struct FileGraph {
   std::vector<FileNode> nodes;
   std::vector<FileEntry> heads;
-  int64_t version = 800;  // the last that did not say
+  int64_t version = kUnversioned;
   bool numpy_mode = false;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <onnx/defs/schema.h>
 
+#include "diag/letter_case.h"
 #include "onnx_io/versions.h"
 #include "onnx_ops/access.h"
 #include "onnx_ops/registry.h"
@@ -59,12 +60,6 @@ void add_later_changes(Schema& schema, std::string_view op, int64_t opset) {
   }
 }
 
-std::string attribute_type_name(onnx::AttributeProto::AttributeType type) {
-  std::string name = onnx::AttributeProto::AttributeType_Name(type);
-  for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
-  return name;
-}
-
 std::vector<Schema::Formal> formals_of(const std::vector<onnx::OpSchema::FormalParameter>& parameters) {
   std::vector<Schema::Formal> formals;
   for (const auto& parameter : parameters) {
@@ -90,7 +85,8 @@ std::optional<Schema> load_schema(const std::string& op, int64_t opset) {
                 .most_inputs = static_cast<size_t>(source->max_input()),
                 .most_outputs = static_cast<size_t>(source->max_output())};
   for (const auto& [name, attribute] : source->attributes()) {
-    schema.attributes[name] = {.type = attribute_type_name(attribute.type), .required = attribute.required};
+    schema.attributes[name] = {.type = lower_case(onnx::AttributeProto::AttributeType_Name(attribute.type)),
+                               .required = attribute.required};
   }
   add_later_changes(schema, op, opset);
   return schema;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "diag/letter_case.h"
 #include "graph/emitter.h"
 #include "onnx_io/versions.h"
 #include "onnx_ops/access.h"
@@ -125,9 +126,8 @@ Upgrade from_crop(PartialGraph& draft, Node& node) {
 void from_named_type(Node& node) {
   const auto* given = find_value<std::string>(node.attributes, "to");
   if (!given) return;
-  std::string name = *given;
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  if (const MaybeDType dtype = onnx_ops::dtype_of_onnx_name(name)) set(node.attributes, {"to", onnx_code_of(*dtype)});
+  if (const MaybeDType dtype = onnx_ops::dtype_of_onnx_name(lower_case(*given)))
+    set(node.attributes, {"to", onnx_code_of(*dtype)});
 }
 
 Upgrade from_axes_input(const PartialGraph& draft, Node& node) {

@@ -1,18 +1,13 @@
 #include "rewrite/pass.h"
 
 #include <algorithm>
-#include <cctype>
 
+#include "diag/letter_case.h"
 #include "onnx_ops/access.h"
 #include "onnx_ops/registry.h"
 
 namespace mxviz {
 namespace {
-
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return text;
-}
 
 void require_agreement(const std::string& name, const TensorFacts& made, const TensorFacts& wanted) {
   if (surely_different(made.shape, wanted.shape)) {

@@ -1,10 +1,10 @@
 #include "views/idioms.h"
 
 #include <algorithm>
-#include <cctype>
 #include <initializer_list>
 #include <string_view>
 
+#include "diag/letter_case.h"
 #include "graph/operator.h"
 #include "views/node_labels.h"
 
@@ -15,8 +15,7 @@ using Words = std::initializer_list<std::string_view>;
 
 // Front ends and formats spell one operator in many ways (elemwise_add, _npi_add, Add), but share a word.
 bool is_called(const Node& node, Words words) {
-  std::string text = node.op + " " + title_of(node);
-  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const std::string text = lower_case(node.op + " " + title_of(node));
   return std::ranges::any_of(words, [&](std::string_view word) { return text.find(word) != std::string::npos; });
 }
 

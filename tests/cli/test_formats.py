@@ -56,6 +56,16 @@ def test_the_print_style_has_only_greys(mxviz):
     assert all(red == green == blue for red, green, blue in colours)
 
 
+def test_a_stored_style_of_format_1_opens_whole(mxviz):
+    """The file has every key of that format, and must never be edited."""
+    stored = json.loads(Path("data/style-format-1.json").read_text(encoding="utf-8"))
+    done = mxviz("plot", *ALEXNET, "--style", "data/style-format-1.json", "-o", "-")
+    assert done.stderr == ""
+    used = [stored["palette"][key] for key in ("background", "text", "box", "edge", "outline", "input", "output")]
+    used += [stored["families"][key] for key in ("layer", "normalisation", "pooling", "loss")]
+    assert [text for text in (*used, stored["font"]["family"], 'font-size="13"') if text not in done.stdout] == []
+
+
 def test_a_mistake_in_a_style_file_stops_the_plot(mxviz):
     Path("mine.json").write_text('{"format": 1,\n "palette": {"backgound": "#000"}}', encoding="utf-8")
     said = mxviz("plot", *ALEXNET, "--style", "mine.json", status=2).stderr
