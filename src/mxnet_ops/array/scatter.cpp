@@ -111,7 +111,10 @@ class Retain : public TypedByFirstInput {
   explicit Retain(AttrReader& attrs) { attrs.ignore_rest(); }
   Ports ports() const override { return {.inputs = data_inputs("data indices")}; }
 
-  void infer_shapes(ShapeContext& ctx) const override { ctx.same_shape({In(0), Out()}); }
+  void infer_shapes(ShapeContext& ctx) const override {
+    ctx.same_shape({In(0), Out()});
+    with_rank_at_least(ctx, In(0), 1);
+  }
   void lower(Emitter& out) const override {
     const Term data = Term::input(out);
     out.set_output(where(is_among(data.shape()[0], Term::input(out, 1)).along(0, data.rank()), data, 0));

@@ -157,7 +157,7 @@ class Categorical : public MxnetOperator {
   }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    const Shape chances = ctx.shape(In(counts_ ? 1 : 0));
+    const Shape chances = with_rank_at_least(ctx, In(counts_ ? 1 : 0), 1);
     ctx.unify(Out(0),
               counts_ ? chances.until(-1) + draws_ + chances.from(-1) : at_least_vector(chances.until(-1) + draws_));
     ctx.same_shape({Out(0), Out(1)});

@@ -140,7 +140,7 @@ class Percentile : public MxnetOperator {
   explicit Percentile(AttrReader& attrs)
       : axes_(ReducedAxes::read(attrs, Flavour::numpy)),
         between_(attrs.choice("interpolation", {"linear", "lower", "higher", "midpoint", "nearest"}, "linear")),
-        percent_(attrs.optional<double>("q_scalar")) {}
+        percent_(attrs.optional<double>("q_scalar", {.low = 0, .high = 100})) {}
 
   Ports ports() const override { return {.inputs = data_inputs(percent_ ? "a" : "a q")}; }
 

@@ -5,7 +5,7 @@
 namespace mxviz::mxnet_ops {
 
 int64_t unrolled(int64_t count, std::string_view what, int64_t nodes_each) {
-  constexpr int64_t kMostNodes = 50'000;
+  constexpr int64_t kMostNodes = 25'000;
   const int64_t most = kMostNodes / nodes_each;
   if (count > most) Emitter::block(fmt::format("it has {} {}, and the limit is {}", count, what, most));
   return count;
