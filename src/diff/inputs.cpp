@@ -157,15 +157,6 @@ class InputMatcher {
 
 }  // namespace
 
-void blame(Finding& finding, const Graph& graph, NodeId id, bool is_other) {
-  constexpr size_t kMostBlamed = 256;
-  std::vector<NodeId>& ids = is_other ? finding.other_node_ids : finding.node_ids;
-  if (id == kNoNode || ids.size() == kMostBlamed || std::ranges::count(ids, id) > 0) return;
-  if (!is_other) return graph.blame(finding, id);
-  ids.push_back(id);
-  if (std::ranges::count(finding.other_nodes, graph[id].name) == 0) finding.other_nodes.push_back(graph[id].name);
-}
-
 InputPairing pair_inputs(const Analysis& model, const Analysis& other) { return InputMatcher(model, other).run(); }
 
 }  // namespace mxviz::diff

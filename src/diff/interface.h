@@ -27,7 +27,4 @@ struct OutputPairing {
 // By name, else by what they are proven to hold, else by shape and position. May leave normal forms in the sides.
 OutputPairing pair_outputs(Side& model, Side& other, const InputPairing& inputs, bool keep_neutral);
 
-// Adds the node to those that the finding names on that side.
-void blame(Finding& finding, const Graph& graph, NodeId id, bool is_other);
-
 }  // namespace mxviz::diff

@@ -22,6 +22,15 @@ TensorFacts likeliest_result(const Graph& graph, const Facts& facts, NodeId id) 
 
 }  // namespace
 
+void blame(Finding& finding, const Graph& graph, NodeId id, bool is_other) {
+  constexpr size_t kMostBlamed = 256;
+  std::vector<NodeId>& ids = is_other ? finding.other_node_ids : finding.node_ids;
+  if (id == kNoNode || ids.size() == kMostBlamed || std::ranges::count(ids, id) > 0) return;
+  if (!is_other) return graph.blame(finding, id);
+  ids.push_back(id);
+  if (std::ranges::count(finding.other_nodes, graph[id].name) == 0) finding.other_nodes.push_back(graph[id].name);
+}
+
 bool depends_on_shapes(const Finding& finding, const Graph& graph) {
   if (finding.code == "shape") return !finding.node_ids.empty() && graph[finding.node_ids.front()].rule;
   return finding.code == "misshapen-weight" || finding.code == "missing-shape";

@@ -47,6 +47,9 @@ class Side {
   Form form_;
 };
 
+// Adds the node to those that the finding names on that side.
+void blame(Finding& finding, const Graph& graph, NodeId id, bool is_other);
+
 // It came of the input shapes, and may not hold at others.
 bool depends_on_shapes(const Finding& finding, const Graph& graph);
 

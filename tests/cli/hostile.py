@@ -278,6 +278,29 @@ def functions_that_multiply_a_large_node():
     return "check", calling(*[calls_of(level + 1, 10) for level in range(5)], bulky)
 
 
+@case("unproven", status=3)
+def a_difference_deep_in_subgraphs():
+    def branches(op):
+        nested = make_node(op, ["x"], ["y0"])
+        for depth in range(15):
+            then = helper.make_graph([nested], "then", [], [helper.make_empty_tensor_value_info(f"y{depth}")])
+            leaf = make_node("Neg", ["x"], [f"z{depth}"])
+            otherwise = helper.make_graph([leaf], "else", [], [helper.make_empty_tensor_value_info(f"z{depth}")])
+            nested = make_node("If", ["c"], [f"y{depth + 1}"], then_branch=then, else_branch=otherwise)
+        return onnx_file(make_node("IsNaN", ["x"], ["c"]), nested, make_node("Abs", ["y15"], ["y"]))
+
+    return "diff", Path(branches("Sin")).rename("first.onnx"), branches("Cos")
+
+
+@case("operators that look alike")
+def many_readers_that_differ_only_in_a_number():
+    def readers(offset):
+        nodes = [make_node("Elu", ["x"], [f"y{index}"], alpha=index + offset) for index in range(1100)]
+        return onnx_file(*nodes, make_node("Concat", [node.output[0] for node in nodes], ["y"], axis=0))
+
+    return "diff", Path(readers(1.0)).rename("first.onnx"), readers(1.5)
+
+
 @case("nested functions")
 def a_function_that_calls_itself():
     return "check", calling(calls_of(0, 1))

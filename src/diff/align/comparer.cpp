@@ -38,23 +38,18 @@ bool same_stated_factors(const Term& a, const Term& b) {
   return agree(a.stages, b.stages) && agree(a.input_stages, b.input_stages);
 }
 
-void compare_bodies(const Term& a, const Term& b, Aspects& aspects) {
-  aspects.bodies = a.bodies.size() != b.bodies.size();
-  for (size_t i = 0; i < a.bodies.size() && !aspects.bodies; ++i) {
-    aspects.bodies = !a.bodies[i] || !b.bodies[i] || a.bodies[i]->outputs.size() != b.bodies[i]->outputs.size();
-    if (aspects.bodies) break;
-    WeightVerdicts verdicts;
-    const Alignment inside = align(Comparer(*a.bodies[i], *b.bodies[i], verdicts));
-    aspects.bodies = !inside.gaps.empty();
-    for (const Pair& pair : inside.pairs) {
-      Aspects rest = pair.aspects;
-      const bool layer = (*a.bodies[i])[pair.model].is_layer();
-      aspects.body_weights |=
-          std::exchange(rest.body_weights, false) || (layer && std::exchange(rest.constants, false));
-      aspects.bodies |= rest.any();
-    }
+// Sets `bodies` or `body_weights`, or neither.
+Aspects differences_inside(const Form& a, const Form& b) {
+  if (a.outputs.size() != b.outputs.size()) return {.bodies = true};
+  WeightVerdicts verdicts;
+  Aspects aspects;
+  for (const Pair& pair : align(Comparer(a, b, verdicts)).pairs) {
+    Aspects rest = pair.aspects;
+    aspects.body_weights |= std::exchange(rest.body_weights, false);
+    aspects.body_weights |= a[pair.model].is_layer() && std::exchange(rest.constants, false);
+    if (rest.any() || !pair.gaps.empty()) return {.bodies = true};
   }
-  if (aspects.bodies) aspects.body_weights = false;
+  return aspects;
 }
 
 }  // namespace
@@ -119,6 +114,17 @@ bool Comparer::same_stored_weights(const Term& a, const Term& b) const {
   return a.is_layer() && b.is_layer() && model[a.operands[1]].value && other[b.operands[1]].value &&
          a.operands[1].shape == b.operands[1].shape &&
          same_numbers(Weights::of_layer(model, a, false), Weights::of_layer(other, b, false));
+}
+
+void Comparer::compare_bodies(const Term& a, const Term& b, Aspects& aspects) const {
+  aspects.bodies = a.bodies.size() != b.bodies.size();
+  for (size_t i = 0; i < a.bodies.size() && !aspects.bodies; ++i) {
+    const Form *first = a.bodies[i].get(), *second = b.bodies[i].get();
+    const auto [inside, is_new] = bodies_.try_emplace({first, second}, Aspects{.bodies = true});
+    if (is_new && first && second) inside->second = differences_inside(*first, *second);
+    aspects.bodies = inside->second.bodies;
+    aspects.body_weights = !aspects.bodies && (aspects.body_weights || inside->second.body_weights);
+  }
 }
 
 Aspects Comparer::compare(const Term& a, const Term& b, const Links& links, bool all) const {

@@ -50,8 +50,11 @@ class Comparer {
 
  private:
   Aspects compare(const Term& a, const Term& b, const Links& links, bool all) const;
+  void compare_bodies(const Term& a, const Term& b, Aspects& aspects) const;
 
   WeightVerdicts& verdicts_;
+  // Two terms are compared several times, which would multiply with each level of nesting.
+  mutable std::map<std::pair<const Form*, const Form*>, Aspects> bodies_;
 };
 
 bool same_view(const Operand& x, const Operand& y);

@@ -9,7 +9,7 @@ namespace mxviz::diff {
 namespace {
 
 // Many readers of one tensor that differ only in their numbers share a key, and each is tried with each.
-constexpr size_t kSpareTries = size_t{1} << 22, kTriesPerTerm = 16;
+constexpr size_t kSpareTries = 1'000'000, kTriesPerTerm = 16;
 
 // Terms that are equal have one key. The order of operands does not count, and nor do constants.
 size_t key_of(const NumberedForm& side, TermId id) {

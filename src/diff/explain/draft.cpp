@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <map>
 
-#include "diff/interface.h"
 #include "diff/sorting.h"
 #include "onnx_ops/access.h"
 

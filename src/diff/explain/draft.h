@@ -15,6 +15,8 @@ namespace mxviz::diff {
 
 inline constexpr std::string_view kUnproven = "unproven";
 
+inline constexpr std::string_view kSwapped = "the two were swapped, or loaded under each other's names";
+
 // A finding whose severity is not settled yet.
 struct Draft {
   enum class Proof : uint8_t {
@@ -26,6 +28,7 @@ struct Draft {
   Proof proof = Proof::certain;
   size_t pair = SIZE_MAX;
   bool structural = false;  // it may be the cause or the effect of a node's being invalid
+  bool is_gap = false;      // an operator or an edge that only one side has here
   bool may_cancel = false;  // a scale or a shift, which a neighbour could undo
   bool reorders = false;    // a Transpose is involved, which changes how all after it sees its data
   bool is_final = false;    // nothing after it can undo it: it is at an output, or it is why a file is invalid
@@ -81,16 +84,18 @@ class Explainer {
   // numbers.cpp
   void explain_layer();
   void explain_constants();
-  void explain_stages();
-  void explain_stages(std::span<const Stage> a, std::span<const Stage> b);
-  void explain_stage(const Stage& a, const Stage& b);
-  void explain_map(const Affine& a, const Affine& b, Steps steps, Steps other_steps);
   Draft& explain_constant(const Weights& a, const Weights& b, TensorRef source, TensorRef other_source, Steps steps,
                           Steps other_steps);
   Draft& explain_weights(const Weights& a, const Weights& b, TensorRef source, const std::string& name, Steps steps,
                          Steps other_steps);
   void explain_leaves(const Link& link);
   std::optional<TensorRef> holder_of(const Weights& b, TensorRef except);
+
+  // maps.cpp
+  void explain_stages();
+  void explain_stages(std::span<const Stage> a, std::span<const Stage> b);
+  void explain_stage(const Stage& a, const Stage& b);
+  void explain_map(const Affine& a, const Affine& b, Steps steps, Steps other_steps);
   std::optional<size_t> pair_shifted_oppositely();
 
   const Side &model_, &other_;

@@ -197,7 +197,7 @@ void Explainer::explain_rewiring(const std::vector<size_t>& gaps) {
   draft.finding.contrasts = {contrast};
   draft.proof = proof;
   draft.reorders = reorders;
-  draft.structural = true;
+  draft.structural = draft.is_gap = true;
   draft.cause = fmt::format("gap {}", alignment_.gaps[gaps.front()].first);
 }
 
@@ -247,7 +247,7 @@ void Explainer::explain_gap(size_t index) {
   draft->finding.contrasts = {contrast};
   draft->is_final = casts && x.dtype != y.dtype && ours().op == kOutput;
   draft->proof = draft->is_final ? Proof::certain : proof_of({gap.link, terms, other_terms});
-  draft->structural = true;
+  draft->structural = draft->is_gap = true;
   // Of a layer that has its counterpart already, only the map that it took in is at issue.
   const auto only_maps = [](const Form& form, const std::vector<TermId>& region, const std::vector<bool>& paired) {
     return std::ranges::all_of(region, [&](TermId id) {

@@ -9,7 +9,6 @@
 #include "diff/explain/defects.h"
 #include "diff/explain/settle.h"
 #include "diff/explain/validity.h"
-#include "diff/interface.h"
 #include "diff/matches.h"
 #include "diff/sorting.h"
 
@@ -65,19 +64,18 @@ std::vector<Difference> numbered(Drafts drafts, const Graph& graph) {
 void mark_states(Result& result, const Side& model, const Side& other) {
   using State = Match::State;
   std::vector<State> states(model.given().graph.size()), other_states(other.given().graph.size());
+  const auto worsen = [](State& state, State by) {
+    if (state != State::different && by != State::equal) state = by;
+  };
   for (const Difference& finding : result.findings) {
     if (finding.severity != Severity::error && finding.code != kUnproven) continue;
     const State state = finding.severity == Severity::error ? State::different : State::undecided;
-    for (const NodeId id : finding.node_ids) states[id] = states[id] == State::different ? states[id] : state;
-    for (const NodeId id : finding.other_node_ids)
-      other_states[id] = other_states[id] == State::different ? other_states[id] : state;
+    for (const NodeId id : finding.node_ids) worsen(states[id], state);
+    for (const NodeId id : finding.other_node_ids) worsen(other_states[id], state);
   }
   for (Match& match : result.matches) {
-    const auto take = [&](State state) {
-      match.state = match.state == State::different || state == State::equal ? match.state : state;
-    };
-    for (const NodeId id : match.nodes) take(states[id]);
-    for (const NodeId id : match.other_nodes) take(other_states[id]);
+    for (const NodeId id : match.nodes) worsen(match.state, states[id]);
+    for (const NodeId id : match.other_nodes) worsen(match.state, other_states[id]);
   }
 }
 

@@ -39,9 +39,7 @@ class Settler {
     // A certain difference among what was run would explain the numbers by itself.
     const bool shown = trial.outcome == Trial::Outcome::differ &&
                        std::ranges::none_of(inside, [](const Draft* each) { return each->proof == Proof::certain; });
-    Errors undoing = draft.reorders     ? may_follow_from_order(trial)
-                     : draft.may_cancel ? may_cancel(trial, shown)
-                                        : Errors();
+    Errors undoing = draft.reorders ? may_follow_from_order(trial) : may_make_up_for(draft, trial, shown);
     std::erase(undoing, &draft);
     if (draft.finding.defect.empty() && (!undoing.empty() || (draft.reorders && is_reordered_again(trial)))) {
       undoing.push_back(&draft);
@@ -56,19 +54,28 @@ class Settler {
   }
 
  private:
+  bool is_layer(size_t pair) const { return comparer_.model[alignment_.pairs[pair].model].is_layer(); }
+
   Errors errors_at(std::span<const size_t> pairs) {
     Errors found;
     for (const size_t pair : pairs) std::ranges::copy_if(by_pair_[pair], std::back_inserter(found), &Draft::is_error);
     return found;
   }
 
-  // The scales and shifts just ahead, but for those that the numbers have shown not to cancel.
-  Errors may_cancel(const Trial& trial, bool shown) {
+  // The differences just ahead, but for those that the numbers have shown not to make up for `draft`. A scale may be
+  // made up for beyond a layer; operators change places only between layers.
+  Errors may_make_up_for(const Draft& draft, const Trial& trial, bool shown) {
     constexpr size_t kNeighbours = 4;
-    Errors errors = errors_at(std::span(trial.ahead).first(std::min(trial.ahead.size(), kNeighbours)));
-    std::erase_if(errors, [&](const Draft* each) {
-      return !each->may_cancel || (shown && std::ranges::count(trial.inside, each->pair) > 0);
-    });
+    Errors errors;
+    bool past_layer = false;
+    for (const size_t pair : std::span(trial.ahead).first(std::min(trial.ahead.size(), kNeighbours))) {
+      const bool was_tried = shown && std::ranges::count(trial.inside, pair) > 0;
+      for (Draft* each : was_tried ? Errors() : errors_at({&pair, 1})) {
+        const bool moved = !past_layer && draft.is_gap && each->is_gap && pair != draft.pair;
+        if (moved || (draft.may_cancel && each->may_cancel)) errors.push_back(each);
+      }
+      past_layer |= is_layer(pair);
+    }
     return errors;
   }
 
@@ -77,8 +84,7 @@ class Settler {
   Errors may_follow_from_order(const Trial& trial) {
     Errors errors = errors_at(trial.ahead);
     std::erase_if(errors, [&](const Draft* each) {
-      const bool at_layer = comparer_.model[alignment_.pairs[each->pair].model].is_layer();
-      return each->is_final || (at_layer && (!each->structural || each->proof == Proof::certain));
+      return each->is_final || (is_layer(each->pair) && (!each->structural || each->proof == Proof::certain));
     });
     return errors;
   }
@@ -89,7 +95,9 @@ class Settler {
       return std::ranges::any_of(terms, [&](TermId id) { return form[id].op == "Transpose"; });
     };
     return std::ranges::any_of(std::span(trial.ahead).subspan(1), [&](size_t pair) {
-      return std::ranges::any_of(alignment_.pairs[pair].gaps, [&](size_t index) {
+      const Pair& later = alignment_.pairs[pair];
+      if (later.aspects.attributes && comparer_.model[later.model].op == "Transpose") return true;
+      return std::ranges::any_of(later.gaps, [&](size_t index) {
         const Gap& gap = alignment_.gaps[index];
         return transposes(comparer_.model, gap.terms) || transposes(comparer_.other, gap.other_terms);
       });

@@ -6,7 +6,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include "diff/interface.h"
 #include "onnx_ops/access.h"
 
 namespace mxviz::diff {

@@ -15,7 +15,10 @@ size_t bytes_hash(const void* data, size_t size) {
 
 size_t identity_hash(const Term& term) {
   size_t hash = outline_hash(term);
-  for (const Operand& operand : term.operands) hash = mixed(mixed(hash, operand.term), operand.index);
+  for (const Operand& operand : term.operands) {
+    hash = mixed(mixed(hash, operand.term), operand.index);
+    for (const Dim& size : operand.shape.has_rank() ? operand.shape.dims() : Dims()) hash = mixed(hash, size.hash());
+  }
   for (const Attribute& attribute : term.attributes) {
     if (const auto* number = std::get_if<double>(&attribute.value)) hash = mixed(hash, std::hash<double>()(*number));
   }
@@ -63,6 +66,8 @@ size_t outline_hash(const Term& term) {
   for (const Dim& size : term.sizes) hash = mixed(hash, size.hash());
   for (const Attribute& attribute : term.attributes) {
     if (const auto* integer = std::get_if<int64_t>(&attribute.value)) hash = mixed(hash, *integer);
+    if (const auto* text = std::get_if<std::string>(&attribute.value))
+      hash = mixed(hash, std::hash<std::string>()(*text));
     if (const auto* ints = std::get_if<Ints>(&attribute.value)) {
       for (const int64_t integer : *ints) hash = mixed(hash, integer);
     }

@@ -242,7 +242,7 @@ class Normaliser {
 }  // namespace
 
 Form normalise(const Source& source) {
-  constexpr size_t kSpareNumbers = size_t{1} << 22;
+  constexpr size_t kSpareNumbers = 4'000'000;
   size_t stored = 0, folded = 0;
   for (NodeId id = 0; id < source.graph.size(); ++id) {
     if (source.graph[id].outputs.empty()) continue;

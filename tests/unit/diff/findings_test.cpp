@@ -110,7 +110,7 @@ TEST(Findings, SwappedBiasesAreOneFaultAlsoWhenFolded) {
   };
   const diff::Comparison comparison = compared({2, 3}, layers(false), layers(true));
   ASSERT_EQ(outcome(comparison), "different: weights at fc0");
-  EXPECT_TRUE(comparison.result.findings[0].message.ends_with("those of 'fc1' (MatMul) as much the other way"));
+  EXPECT_TRUE(comparison.result.findings[0].message.ends_with("those of 'fc1' (MatMul) by as much"));
 }
 
 TEST(Findings, AnotherMapInPlaceOfALayersFactorIsOneFault) {

@@ -89,5 +89,18 @@ TEST(Soundness, ATransposeMayMovePastAnOperatorThatItCannotSinkBelow) {
   EXPECT_EQ(verdict_on({3, 3}, bounded), Verdict::undecided);
 }
 
+TEST(Soundness, OperatorsMayChangePlacesWhereTensorsAreTooLargeToTry) {
+  const Variant pooled = [](Net& n, TensorRef x, bool second) {
+    x = n("MaxPool", {second ? n("Relu", {x}) : x}, {{"kernel_shape", Ints{2}}});
+    return second ? x : n("Relu", {x});
+  };
+  const Variant summed = [](Net& n, TensorRef x, bool second) {
+    const TensorRef b = n("Tanh", {x}), c = n("Exp", {x});
+    return n("Add", {n("Add", {x, second ? c : b}), second ? b : c});
+  };
+  EXPECT_EQ(verdict_on({64, 64, 4096}, pooled), Verdict::undecided);
+  EXPECT_EQ(verdict_on({64, 64, 4096}, summed), Verdict::undecided);
+}
+
 }  // namespace
 }  // namespace mxviz::testing
