@@ -52,7 +52,8 @@ std::string printable(std::string_view text, bool keep_newlines) {
   out.reserve(text.size());
   while (!text.empty()) {
     const Character character = first_character(text);
-    const bool stays = character.code == '\n' ? keep_newlines : character.code != kStrayByte && !is_unprintable(character.code);
+    const bool stays =
+        character.code == '\n' ? keep_newlines : character.code != kStrayByte && !is_unprintable(character.code);
     if (stays) {
       out += text.substr(0, character.bytes);
     } else {
