@@ -20,7 +20,7 @@ class Pooling : public MxnetOperator {
   std::string detail() const override;
 
  protected:
-  Term pool(const Term& data) const;
+  Term pool(const Term& input) const;
   bool reaches_past_padding(const Shape& sizes) const;  // the last window, on some spatial axis
 
   std::string type_;
