@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
+import runtimes
 
 RESNET = "samples/resnet-symbol.json"
 
@@ -36,7 +36,7 @@ def symbol(*nodes, heads=None):
 
 def run(path, **inputs):
     onnx.checker.check_model(path, full_check=True)
-    return onnxruntime.InferenceSession(path).run(None, inputs)
+    return runtimes.onnxruntime(path)(inputs)
 
 
 def sample(*shape):

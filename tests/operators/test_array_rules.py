@@ -3,7 +3,6 @@
 import json
 import os
 from pathlib import Path
-from types import SimpleNamespace
 
 import cases
 import conform
@@ -34,7 +33,7 @@ def trial(folder, op, attrs, inputs, outputs=1):
         "shapes": {name: array.shape for name, array in values.items()},
         "dtypes": {name: array.dtype.name for name, array in values.items()},
     }
-    return conform.Trial(SimpleNamespace(mxviz=os.environ["MXVIZ"], keep=None, opset=None), case, HERE, folder), values
+    return conform.Trial(conform.Options(mxviz=os.environ["MXVIZ"]), case, HERE, folder), values
 
 
 @pytest.mark.parametrize(
@@ -62,7 +61,7 @@ def trial(folder, op, attrs, inputs, outputs=1):
 )
 def test_export_gives_what_numpy_does(tmp_path, op, attrs, inputs, wanted):
     run, values = trial(tmp_path, op, attrs, inputs, len(wanted))
-    conform.compare(run.exported(), values, [(op, cases.pack(array, sampled=True)) for array in wanted])
+    conform.compare(run, run.exported(), values, [(op, cases.pack(array, sampled=True)) for array in wanted])
 
 
 @pytest.mark.parametrize(

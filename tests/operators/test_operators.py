@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from types import SimpleNamespace
 
 import cases
 import conform
@@ -23,7 +22,7 @@ TRIALS = [
 
 @pytest.mark.parametrize(("mode", "case"), TRIALS)
 def test_agrees_with_mxnet(mode, case):
-    options = SimpleNamespace(mode=mode, mxviz=os.environ["MXVIZ"], keep=None, opset=None)
+    options = conform.Options(mode=mode, mxviz=os.environ["MXVIZ"])
     outcome, line = conform.attempt(options, case, HERE)
     if case["blocked"] and mode != "infer":
         assert outcome == "miss" and "export-blocked" in line, line

@@ -1,7 +1,6 @@
 """At the oldest opset, an export gives MXNet's numbers too, or is refused."""
 
 import os
-from types import SimpleNamespace
 
 import pytest
 from test_operators import HERE, RECORDED, conform
@@ -11,7 +10,7 @@ EXPORTED = [(suite, case) for suite, case in RECORDED if conform.MODES["export"]
 
 @pytest.mark.parametrize("case", [pytest.param(case, id=f"{suite}-{case['id']}") for suite, case in EXPORTED])
 def test_is_right_or_names_the_opset(case):
-    options = SimpleNamespace(mode="export", mxviz=os.environ["MXVIZ"], keep=None, opset="11")
+    options = conform.Options(mode="export", mxviz=os.environ["MXVIZ"], opset="11")
     outcome, line = conform.attempt(options, case, HERE)
     refused = "opset 11" in line or "NOT_IMPLEMENTED" in line  # the latter is ONNX Runtime's own gap
     assert outcome == "pass" or (outcome == "miss" and refused), line

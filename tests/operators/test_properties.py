@@ -7,7 +7,6 @@ import json
 import os
 import random
 from pathlib import Path
-from types import SimpleNamespace
 
 import cases
 import conform
@@ -21,7 +20,7 @@ VALID = [
     for case in cases.read_suite(suite)
     if "tensors" in case
 ]
-OPTIONS = SimpleNamespace(mxviz=os.environ["MXVIZ"], keep=None, opset=None, mode="self")
+OPTIONS = conform.Options(mxviz=os.environ["MXVIZ"], mode="self")
 
 
 def visible_tensors(case, corpus, folder):
