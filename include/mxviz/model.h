@@ -75,7 +75,8 @@ class MXVIZ_API Model {
   // These write a file whole or not at all, and return what there is to remark on.
   // The extension chooses the format: .svg, .png, .pdf or .dot. Calls from several threads take turns.
   std::vector<Diagnostic> plot(const std::string& path, const PlotOptions& options = {}) const;
-  // Throws Error with every blocker when the file would not give MXNet's numbers.
+  // Throws Error with every blocker when the file would not give MXNet's numbers, or would ask for weights although
+  // there is a weights file.
   std::vector<Diagnostic> export_onnx(const std::string& path, const OnnxOptions& options = {}) const;
 
  private:

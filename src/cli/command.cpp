@@ -6,6 +6,11 @@
 
 namespace mxviz::cli {
 
+std::vector<Flag> Command::general_flags() {
+  return {{"--strict", "", &strict_, "Let a warning give exit status 1"},
+          {"--quiet", "", &quiet_, "Print only errors on standard error"}};
+}
+
 void refuse_both(std::string_view flag, bool is_given, std::string_view other, bool other_is_given) {
   if (!is_given || !other_is_given) return;
   refuse_usage(fmt::format("give only one of {} and {}", flag, other));

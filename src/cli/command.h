@@ -48,16 +48,22 @@ class Command {
   virtual Usage usage() = 0;  // its flags point into this object
   // May throw Failure, which is then reported.
   virtual Exit run(const Console& console) = 0;
-  // What --json prints beside the findings when a Failure leaves no result.
+  // What --json prints beside the findings when a fault of the model leaves no result.
   virtual report::Json::Members empty_result() const { return {}; }
 
+  std::vector<Flag> general_flags();  // those of every command; they too point into this object
+
   bool wants_json() const { return json_; }
+  bool is_strict() const { return strict_; }
+  bool is_quiet() const { return quiet_; }
 
  protected:
   Flag json_flag() { return {"--json", "", &json_, "Print one JSON document"}; }
 
  private:
   bool json_ = false;
+  bool strict_ = false;
+  bool quiet_ = false;
 };
 
 // Each is defined in the file of its name.

@@ -1,5 +1,8 @@
 #include "cli/commands.h"
 
+#include <algorithm>
+#include <iterator>
+
 namespace mxviz::cli {
 
 std::vector<std::unique_ptr<Command>> all_commands() {
@@ -19,7 +22,10 @@ std::vector<std::unique_ptr<Command>> all_commands() {
 std::vector<Usage> usages_of(const std::vector<std::unique_ptr<Command>>& commands) {
   std::vector<Usage> usages;
   usages.reserve(commands.size());
-  for (const auto& command : commands) usages.push_back(command->usage());
+  for (const auto& command : commands) {
+    Usage& usage = usages.emplace_back(command->usage());
+    std::ranges::move(command->general_flags(), std::back_inserter(usage.flags));
+  }
   return usages;
 }
 

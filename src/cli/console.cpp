@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
@@ -34,22 +35,34 @@ Console::Console(const std::vector<std::string>& arguments)
   for (const std::string& argument : arguments) command_line_ += ' ' + argument;
 }
 
-void Console::print(std::string_view text) const { io::write_file("-", text); }
+void Console::print(std::string_view text) const {
+  has_printed_ = true;
+  io::write_file("-", text);
+}
 
 void Console::print_json(report::Json::Members members, const Findings& findings) const {
+  notice(findings);
   members.emplace_back("findings", report::findings_json(findings));
   print(report::Json::document(members));
 }
 
 void Console::show(Findings findings, bool all) const {
+  notice(findings);
+  if (is_quiet_) std::erase_if(findings, [](const Finding& finding) { return finding.severity != Severity::error; });
   for (Finding& finding : findings) widen(finding.place);
   write_error(report::findings_text(findings, error_, all));
 }
 
-void Console::say(std::string_view line) const { write_error(printable(line) + '\n'); }
+void Console::notice(const Findings& findings) const {
+  if (std::ranges::count(findings, Severity::warning, &Finding::severity) > 0) has_warned_ = true;
+}
+
+void Console::say(std::string_view line) const {
+  if (!is_quiet_) write_error(printable(line) + '\n');
+}
 
 void Console::status(std::string_view line) const {
-  if (error_.width > 0) write_error("\r\x1b[K" + printable(line));
+  if (error_.width > 0 && !is_quiet_) write_error("\r\x1b[K" + printable(line));
 }
 
 // Shows a flag amid the whole command line, unless that would wrap.

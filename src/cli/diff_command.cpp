@@ -36,11 +36,12 @@ class DiffCommand final : public Command {
     const PictureWriter writer(picture_);
     const model::Model model = model::load(request_);
     const diff::Comparison comparison = compare_with(model, request_, other_, other_params_, console);
-    console.print(wants_json() ? report::Json::document(report::comparison_json(comparison))
-                               : report::comparison_text(comparison, console.terminal()));
+    if (!wants_json()) console.print(report::comparison_text(comparison, console.terminal()));
     if (picture_.output || picture_.format || picture_.open) {
       writer.write(comparison, {model.source.name, other_}, request_, model.stem + "-diff", console);
     }
+    // After the picture, because a failure to write that makes a document of its own.
+    if (wants_json()) console.print(report::Json::document(report::comparison_json(comparison)));
     if (comparison.result.verdict == diff::Verdict::undecided) return Exit::undecided;
     return comparison.result.verdict == diff::Verdict::different ? Exit::faulty : Exit::done;
   }

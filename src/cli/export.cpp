@@ -42,6 +42,7 @@ class ExportCommand final : public Command {
          fmt::format("The ONNX opset, from {} to {}, which is the default", onnx_io::kOldestWrittenOpset,
                      onnx_io::kDialectOpset)},
         {"--external-data", "", &external_data_, "Keep the weights in FILE.data, as is done anyway beyond 2 GiB"},
+        json_flag(),
     };
     return {.name = "export",
             .purpose = "Write an ONNX file that gives MXNet's numbers",
@@ -55,21 +56,23 @@ class ExportCommand final : public Command {
   }
 
   Exit run(const Console& console) override {
+    onnx_io::require_written_opset(opset_);
+    refuse_both("--json", wants_json(), "-o -", output_ == "-");
     if (output_ == "-" && console.terminal().width > 0) {
       refuse_usage("an ONNX file is binary, and standard output is a terminal", "redirect it, or name a file with -o");
     }
     auto progress = std::make_optional<ExportProgress>(console);
     const model::Model model = model::load(request_);
     const std::string path = output_.value_or(model.stem + ".onnx");
+    const auto show_progress = [&](size_t written, size_t total) { progress->update(written, total); };
     const onnx_io::ExportResult result = model::export_onnx(
-        model, path, {.opset = opset_, .external_data = external_data_, .progress = [&](size_t written, size_t total) {
-                        progress->update(written, total);
-                      }});
+        model, path,
+        {.opset = opset_, .external_data = external_data_, .progress = show_progress, .strict = is_strict()});
     progress.reset();
-    const bool is_blocked = has_errors(result.findings);
-    console.show(result.findings, /*all=*/is_blocked);
-    if (is_blocked) {
-      console.say("nothing was written");
+    console.show(result.findings, /*all=*/!result.is_written);
+    if (wants_json()) console.print_json(result_json(path, result), result.findings);
+    if (!result.is_written) {
+      console.say(has_errors(result.findings) ? "nothing was written" : "nothing was written, because of --strict");
       return Exit::faulty;
     }
     if (path != "-") {
@@ -80,7 +83,19 @@ class ExportCommand final : public Command {
     return Exit::done;
   }
 
+  report::Json::Members empty_result() const override { return result_json("", {}); }
+
  private:
+  report::Json::Members result_json(const std::string& path, const onnx_io::ExportResult& result) const {
+    using report::Json;
+    return {{"path", result.is_written ? Json(path) : Json()},
+            {"data_path", result.data_path.empty() ? Json() : Json(result.data_path)},
+            {"opset", opset_},
+            {"bytes", result.bytes},
+            {"inputs", result.inputs},
+            {"outputs", result.outputs}};
+  }
+
   model::Request request_;
   std::optional<std::string> output_;
   int64_t opset_ = onnx_io::kDialectOpset;

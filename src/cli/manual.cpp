@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::array kExitMeanings = {
     "Done; for diff, equivalent. Unknown shapes and unknown operators are warnings",
-    "The model has errors, a name was not found, the export is blocked, or the two models differ",
+    "The model has errors, a name was not found, the export is blocked, or the two models differ; with --strict, a "
+    "warning",
     "Bad usage, a file that cannot be read or written or is no model, or a limit exceeded",
     "diff found no difference, but could not prove everything",
 };
@@ -29,8 +30,9 @@ std::vector<Flag> common_flags() {
   return with_model_flags(unused, {});
 }
 
-std::vector<Flag> own_flags(const Usage& usage) {
-  const std::vector<Flag> common = common_flags();
+std::vector<Flag> own_flags(const Usage& usage, const std::vector<Flag>& general) {
+  std::vector<Flag> common = common_flags();
+  common.insert(common.end(), general.begin(), general.end());
   std::vector<Flag> flags = usage.flags;
   std::erase_if(flags, [&](const Flag& flag) { return std::ranges::count(common, flag.names, &Flag::names) > 0; });
   return flags;
@@ -52,13 +54,14 @@ std::string roff_flags(const std::vector<Flag>& flags) {
   return text;
 }
 
-std::string roff_manual(const std::vector<Usage>& usages) {
+std::string roff_manual(const std::vector<Usage>& usages, const std::vector<Flag>& general) {
   std::string text =
       fmt::format(".TH MXVIZ 1 \"\" \"mxviz {}\"\n.SH NAME\nmxviz \\- {}\n.SH SYNOPSIS\n.nf\n", kVersion, kPurpose);
   for (const Usage& usage : usages) text += roff(synopsis(usage)) + '\n';
-  text += fmt::format(".fi\n.SH DESCRIPTION\n{}\n.SH MODEL\n{}.SH COMMANDS\n", kStreams, roff_flags(common_flags()));
+  text += fmt::format(".fi\n.SH DESCRIPTION\n{}\n.SH OPTIONS\n{}.SH MODEL\n{}.SH COMMANDS\n", kStreams,
+                      roff_flags(general), roff_flags(common_flags()));
   for (const Usage& usage : usages) {
-    text += fmt::format(".SS {}\n{}.\n{}", usage.name, roff(usage.purpose), roff_flags(own_flags(usage)));
+    text += fmt::format(".SS {}\n{}.\n{}", usage.name, roff(usage.purpose), roff_flags(own_flags(usage, general)));
     for (const Example& example : usage.examples) {
       text += fmt::format(".PP\n{}:\n.IP\n.EX\n{}\n.EE\n", roff(example.purpose), roff(example.command));
     }
@@ -75,17 +78,18 @@ std::string markdown_flags(const std::vector<Flag>& flags) {
   return table.markdown();
 }
 
-std::string markdown_manual(const std::vector<Usage>& usages) {
+std::string markdown_manual(const std::vector<Usage>& usages, const std::vector<Flag>& general) {
   report::Table exits{.columns = {{"Exit status"}, {"Meaning"}}};
   for (const char* meaning : kExitMeanings) exits.rows.push_back({std::to_string(exits.rows.size()), meaning});
   std::string text = fmt::format(
-      "# Commands\n\n<!-- Written by: mxviz manual --markdown > docs/commands.md -->\n\n{}\n\n{}\n## MODEL\n\n"
+      "# Commands\n\n<!-- Written by: mxviz manual --markdown > docs/commands.md -->\n\n{}\n\n{}\n"
+      "Every command takes these.\n\n{}\n## MODEL\n\n"
       "Every command that takes a MODEL takes these. [Models, shapes and weights](models.md) has the details.\n\n{}",
-      kStreams, exits.markdown(), markdown_flags(common_flags()));
+      kStreams, exits.markdown(), markdown_flags(general), markdown_flags(common_flags()));
   for (const Usage& usage : usages) {
     text += fmt::format("\n## {}\n\n{}.\n\n```text\n{}\n", usage.name, usage.purpose, synopsis(usage));
     for (const Example& example : usage.examples) text += fmt::format("\n# {}\n{}\n", example.purpose, example.command);
-    text += "```\n\n" + markdown_flags(own_flags(usage));
+    text += "```\n\n" + markdown_flags(own_flags(usage, general));
   }
   return text;
 }
@@ -101,7 +105,8 @@ class ManualCommand final : public Command {
 
   Exit run(const Console& console) override {
     const auto commands = all_commands();
-    console.print(markdown_ ? markdown_manual(usages_of(commands)) : roff_manual(usages_of(commands)));
+    console.print(markdown_ ? markdown_manual(usages_of(commands), general_flags())
+                            : roff_manual(usages_of(commands), general_flags()));
     return Exit::done;
   }
 

@@ -53,6 +53,7 @@ diff::Comparison compare_with(const model::Model& model, const model::Request& r
   show_warnings(comparison.other, console);
   std::vector<diff::Difference>& findings = comparison.result.findings;
   Findings located(findings.begin(), findings.end());
+  console.notice(located);
   model.locate(located);
   for (size_t i = 0; i < findings.size(); ++i) static_cast<Finding&>(findings[i]) = std::move(located[i]);
   return comparison;

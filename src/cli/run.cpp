@@ -31,19 +31,41 @@ namespace {
                nearest ? did_you_mean("mxviz " + *nearest) : "see: mxviz --help", model::Typed{.word = word}.place());
 }
 
-// With --json, a model that is at fault still gives a document.
-Exit run_command(Command& command, const Console& console) {
+Exit run_command(Command& command, Console& console) {
+  if (command.is_quiet()) console.be_quiet();
   try {
-    return command.run(console);
+    const Exit status = command.run(console);
+    if (status != Exit::done || !command.is_strict() || !console.has_warned()) return status;
+    console.say("with --strict, a warning counts as an error");
+    return Exit::faulty;
   } catch (const Failure& failure) {
-    if (failure.kind == Failure::Kind::model && command.wants_json()) {
+    // With --json, a model that is at fault still gives a document with every key.
+    if (failure.kind == Failure::Kind::model && command.wants_json() && !console.has_printed()) {
       console.print_json(command.empty_result(), failure.findings);
     }
     throw;
   }
 }
 
-Exit dispatch(std::vector<std::string> arguments, const Console& console) {
+// The arguments may be what is at fault, so this does not rely on their having been parsed.
+bool asks_for_json(const std::vector<std::string>& arguments) {
+  const auto end_of_flags = std::ranges::find(arguments, "--");
+  return std::find(arguments.begin(), end_of_flags, "--json") != end_of_flags;
+}
+
+Exit give_up(const Findings& findings, const std::vector<std::string>& arguments, const Console& console) {
+  // A reader that has seen enough, such as `head`, wants no complaint.
+  if (findings.front().code == "closed-pipe") return Exit::unusable;
+  console.show(findings);
+  try {
+    if (asks_for_json(arguments) && !console.has_printed()) console.print_json({}, findings);
+  } catch (const Failure& failure) {
+    return give_up(failure.findings, arguments, console);
+  }
+  return Exit::unusable;
+}
+
+Exit dispatch(std::vector<std::string> arguments, Console& console) {
   const auto commands = all_commands();
   const std::vector<Usage> usages = usages_of(commands);
   if (arguments.empty()) {
@@ -70,19 +92,20 @@ Exit dispatch(std::vector<std::string> arguments, const Console& console) {
 
 Exit run(const std::vector<std::string>& arguments) {
   io::guard_process();
-  const Console console(arguments);
+  Console console(arguments);
   try {
     return dispatch(arguments, console);
   } catch (const Failure& failure) {
-    // A reader that has seen enough, such as `head`, wants no complaint.
-    if (failure.findings.front().code != "closed-pipe") console.show(failure.findings);
-    return failure.kind == Failure::Kind::model ? Exit::faulty : Exit::unusable;
+    if (failure.kind != Failure::Kind::model) return give_up(failure.findings, arguments, console);
+    console.show(failure.findings);
+    return Exit::faulty;
   } catch (const std::bad_alloc&) {
-    console.show({{.code = "limit", .message = "out of memory"}});
+    return give_up({{.code = "limit", .message = "out of memory"}}, arguments, console);
   } catch (const std::exception& error) {
-    console.show({{.code = "internal", .message = error.what(), .help = "this is a fault in mxviz; please report it"}});
+    return give_up(
+        {{.code = "internal", .message = error.what(), .help = "this is a fault in mxviz; please report it"}},
+        arguments, console);
   }
-  return Exit::unusable;
 }
 
 }  // namespace mxviz::cli

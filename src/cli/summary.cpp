@@ -20,7 +20,7 @@ class SummaryCommand final : public Command {
   Exit run(const Console& console) override {
     refuse_both("--json", wants_json(), "--csv", csv_);
     const model::Sources sources = model::find_sources(request_);
-    if (sources.model) return summarise_model(model::load(request_, sources).analysis, console);
+    if (sources.model) return summarise_model(model::load(request_, sources), console);
     list_arrays(weights::read_weights(*sources.weights), console);
     return Exit::done;
   }
@@ -33,10 +33,11 @@ class SummaryCommand final : public Command {
   }
 
  private:
-  Exit summarise_model(const Analysis& analysis, const Console& console) const {
-    const model::Summary summary = model::summarise(analysis);
+  Exit summarise_model(const model::Model& model, const Console& console) const {
+    const Analysis& analysis = model.analysis;
+    const model::Summary summary = model::summarise(model);
     Findings findings = analysis.findings;
-    if (wants_json() || csv_) append(findings, summary.findings);  // the table says it in its totals
+    if (wants_json() || csv_ || is_strict()) append(findings, summary.findings);  // the table says it in its totals
     if (wants_json()) {
       console.print_json(report::layers_json(analysis, summary), findings);
     } else {

@@ -5,8 +5,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <optional>
+#include <unordered_map>
 #include <utility>
 
 #include "diag/finding.h"
@@ -18,7 +20,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// Goes through the regular files of an archive.
+// Goes through the regular files and links of an archive.
 class ArchiveReader {
  public:
   ArchiveReader(const Input& source, Checksums checksums)
@@ -45,8 +47,19 @@ class ArchiveReader {
       unpacked_ += size();
       // In a tar file the headers are packed too, so they count.
       require_room_for(is_zip(source_.text) ? unpacked_ : archive_filter_bytes(handle_.get(), 0) + size());
-    } while (archive_entry_filetype(entry_) != AE_IFREG);
+    } while (archive_entry_filetype(entry_) != AE_IFREG && !link_target());
     return true;
+  }
+
+  // As the name of a member.
+  std::optional<std::string> link_target() const {
+    const char* hard = archive_entry_hardlink(entry_);
+    const char* symbolic = archive_entry_symlink(entry_);
+    if (hard == nullptr && symbolic == nullptr) return std::nullopt;
+    const std::string_view target = hard != nullptr ? hard : symbolic;
+    limits::enforce(target.size(), limits::kArchiveNameBytes, "bytes of a name in an archive");
+    const std::filesystem::path base = hard != nullptr ? "" : std::filesystem::path(name()).parent_path();
+    return (base / target).lexically_normal().string();
   }
 
   std::string name() const {
@@ -138,6 +151,32 @@ Input read_again(const Input& archive, size_t position) {
   return reader.read();
 }
 
+Member broken_link(const std::string& folder, std::string name) {
+  const auto refuse = [path = std::filesystem::path(folder) / name]() -> Input {
+    throw Failure(Failure::Kind::unusable,
+                  Finding{.code = "unreadable",
+                          .message = fmt::format("cannot read '{}': it is a link that leads nowhere", path.string())});
+  };
+  return {.name = std::move(name), .open = refuse, .is_broken_link = true};
+}
+
+// `targets` has the links, by their position among the members. Only names in the archive count, never those on disk.
+void follow_links(const std::map<size_t, std::string>& targets, std::vector<Member>& members) {
+  constexpr int kMostHops = 8;
+  std::unordered_map<std::string, size_t> positions;
+  for (size_t i = 0; i < members.size() && !targets.empty(); ++i) positions[members[i].name] = i;
+  for (const auto& [link, _] : targets) {
+    size_t end = link;
+    for (int hop = 0; hop < kMostHops && targets.contains(end); ++hop) {
+      const auto next = positions.find(targets.at(end));
+      if (next == positions.end()) break;
+      end = next->second;
+    }
+    if (targets.contains(end)) continue;
+    members[link] = {.name = members[link].name, .size = members[end].size, .open = members[end].open};
+  }
+}
+
 }  // namespace
 
 bool is_zip(std::string_view content) { return content.starts_with("PK\3\4") || content.starts_with("PK\5\6"); }
@@ -154,7 +193,13 @@ bool is_archive(std::string_view content) {
 std::vector<Member> list_archive(const Input& archive, const std::function<bool(const Member&)>& expected,
                                  Checksums checksums) {
   std::vector<Member> members;
+  std::map<size_t, std::string> targets;
   for (ArchiveReader reader(archive, checksums); reader.next();) {
+    if (std::optional<std::string> target = reader.link_target()) {
+      targets[members.size()] = std::move(*target);
+      members.push_back(broken_link(archive.name, reader.name()));
+      continue;
+    }
     Member member{.name = reader.name(), .size = reader.size()};
     if (expected(member)) {
       member.open = [content = reader.read()] { return content; };
@@ -163,6 +208,7 @@ std::vector<Member> list_archive(const Input& archive, const std::function<bool(
     }
     members.push_back(std::move(member));
   }
+  follow_links(targets, members);
   return members;
 }
 
@@ -170,6 +216,9 @@ std::vector<Member> list_folder(const std::filesystem::path& folder) {
   std::vector<Member> members;
   std::error_code ignored;  // what cannot be listed is not offered
   for (const auto& entry : std::filesystem::directory_iterator(folder.empty() ? "." : folder, ignored)) {
+    if (entry.is_symlink(ignored) && !entry.exists(ignored)) {
+      members.push_back(broken_link(folder, entry.path().filename()));
+    }
     if (!entry.is_regular_file(ignored)) continue;
     members.push_back({.name = entry.path().filename(),
                        .size = entry.file_size(ignored),

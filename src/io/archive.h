@@ -16,6 +16,7 @@ struct Member {
   std::string name;  // its path in there
   size_t size = 0;
   std::function<Input()> open;  // throws Failure
+  bool is_broken_link = false;
 };
 
 bool is_zip(std::string_view content);
@@ -24,7 +25,8 @@ bool is_archive(std::string_view content);  // zip, tar, or anything packed by g
 enum class Checksums : uint8_t { compare, skip };
 
 // Nothing is written to disk, and members that are not compressed are not copied. Those that `expected` picks are read
-// on the way; opening another takes a second pass. Throws Failure for a damaged archive or one past a limit.
+// on the way; opening another takes a second pass. A link stands for the member that it leads to. Throws Failure for a
+// damaged archive or one past a limit.
 std::vector<Member> list_archive(const Input& archive, const std::function<bool(const Member&)>& expected,
                                  Checksums checksums = Checksums::compare);
 

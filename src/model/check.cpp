@@ -9,7 +9,9 @@
 #include "diag/phrases.h"
 #include "graph/described.h"
 #include "model/binding.h"
+#include "model/labels.h"
 #include "model/names.h"
+#include "model/unbound.h"
 #include "model/wording.h"
 
 namespace mxviz::model {
@@ -59,12 +61,12 @@ void check_heads(const Graph& graph, Findings& findings) {
   for (const TensorRef head : graph.heads) {
     const Node& node = graph[head.node];
     if ((node.family != Family::loss && node.family != Family::training) || !seen.insert(head.node).second) continue;
-    const bool also_predicts = node.op.ends_with("Output");
-    Finding finding{.severity = also_predicts ? Severity::note : Severity::warning,
+    const bool predicts = also_predicts(node);
+    Finding finding{.severity = predicts ? Severity::note : Severity::warning,
                     .code = "training-head",
                     .message = fmt::format(
                         "the model ends in {}, {}", described(node),
-                        also_predicts ? "whose label and loss matter only in training" : "which serves only training")};
+                        predicts ? "whose label and loss matter only in training" : "which serves only training")};
     if (!node.inputs.empty() && seen.size() <= 16) {  // each name takes a pass over the graph
       finding.help = "to stop before it: " + Typed{.flag = "--head"}.with(pickable_name(graph, node.inputs.front()));
     }
@@ -73,7 +75,7 @@ void check_heads(const Graph& graph, Findings& findings) {
   }
 }
 
-// Otherwise it may be a state that the caller feeds, or a constant such as a mask.
+// Otherwise it may be a constant such as a mask.
 bool is_surely_learnt(const Graph& graph, NodeId id) {
   return std::ranges::any_of(graph.uses(id), [&](const Use& use) {
     const Slot slot = graph[use.node].slot(use.input);
@@ -82,24 +84,18 @@ bool is_surely_learnt(const Graph& graph, NodeId id) {
 }
 
 void check_missing_weights(const Model& model, Findings& findings) {
-  const Graph& graph = model.analysis.graph;
-  std::unordered_set<std::string> stored;
-  for (const weights::Entry& entry : model.weights) {
-    if (entry.array) stored.insert(entry.variable_name());
+  const std::vector<Unbound> kinds = unbound_variables(model);
+  std::vector<NodeId> weights;
+  std::vector<NodeId> others;
+  for (NodeId id = 0; id < kinds.size(); ++id) {
+    if (kinds[id] == Unbound::weight) {
+      weights.push_back(id);
+    } else if (kinds[id] != Unbound::no && needs_weights(model.analysis.roles[id])) {
+      others.push_back(id);
+    }
   }
-  Finding learnt{.code = "missing-weight", .help = "check that the weights belong to this model"};
-  Finding others{
-      .severity = Severity::warning, .code = "missing-weight", .help = "an input needs a --shape, and no array"};
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    if (!needs_weights(model.analysis.roles[id]) || graph[id].value || stored.contains(graph[id].name)) continue;
-    graph.blame(is_surely_learnt(graph, id) ? learnt : others, id);
-  }
-  for (Finding* finding : {&learnt, &others}) {
-    if (finding->nodes.empty()) continue;
-    finding->message = fmt::format("'{}' lacks {}: {}", model.weights_file.name,
-                                   counted(finding->nodes.size(), "array"), listed(finding->nodes));
-    findings.push_back(std::move(*finding));
-  }
+  if (!weights.empty()) findings.push_back(lacking_arrays(model, weights));
+  if (!others.empty()) findings.push_back(arrays_or_inputs(model, others));
 }
 
 void check_unused_weights(const Model& model, Findings& findings) {

@@ -25,8 +25,7 @@ constexpr mxnet::SymbolOptions kOldPooling = {.pooling_rounds_up = true};
 
 // A model as first inferred, before anything is tried on its conflicts.
 struct Reading {
-  Model model;  // its findings are those of inference alone
-  Givens givens;
+  Model model;       // its findings are those of inference alone
   Findings earlier;  // of the files
   int64_t version = 0;
 
@@ -90,8 +89,9 @@ Reading read_model(const Request& request, const Sources& sources, const weights
                     .weights_file = sources.weights.value_or(io::Input()),
                     .weights = entries,
                     .unused_weights = std::move(unused),
-                    .unreachable = std::move(symbol.unreachable)},
-          .givens = std::move(givens),
+                    .unreachable = std::move(symbol.unreachable),
+                    .givens = std::move(givens),
+                    .neighbours = sources.neighbours},
           .earlier = std::move(earlier),
           .version = symbol.version};
 }
@@ -125,18 +125,18 @@ Reading best_reading(const Request& request, const Sources& sources, const weigh
 
 Model finish(const Request& request, Reading reading) {
   Model& model = reading.model;
-  suggest_cures(model.analysis, reading.givens, reading.version);
-  if (!model.weights.empty()) blame_misshapen_weights(model.analysis, reading.givens);
+  suggest_cures(model.analysis, model.givens, reading.version);
+  if (!model.weights.empty()) blame_misshapen_weights(model.analysis, model.givens);
 
   Findings findings = std::move(reading.earlier);
-  if (!model.weights.empty() && model.unused_weights.size() == model.weights.size()) {
+  if (!model.weights.empty() && !model.has_arrays()) {
     if (std::optional<Finding> unmatched = explain_unmatched(model.weights, model.weights_file.name, model.analysis)) {
       if (!request.params && !request.epoch) unmatched->severity = Severity::warning;
       findings.push_back(std::move(*unmatched));
     }
   }
   append(findings, model.analysis.findings);
-  append(findings, missing_shapes(model.analysis, reading.givens));
+  append(findings, missing_shapes(model.analysis, model.givens));
   model.locate(findings);
   model.analysis.findings = std::move(findings);
   return std::move(model);

@@ -1,6 +1,7 @@
 // From what the user typed to an Analysis.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "infer/analysis.h"
 #include "io/input.h"
 #include "model/request.h"
+#include "model/shelf.h"
 #include "weights/weights.h"
 
 namespace mxviz::model {
@@ -22,8 +24,11 @@ struct Model {
   weights::Entries weights;
   std::vector<size_t> unused_weights;  // positions in `weights`
   std::vector<Node> unreachable;       // in the file, but needed by none of its heads
+  Givens givens;
+  std::optional<Neighbours> neighbours;  // if weights were sought, but none were found
 
   bool is_onnx() const { return analysis.graph.dialect() == Dialect::onnx; }
+  bool has_arrays() const { return unused_weights.size() < weights.size(); }  // for any of its variables
   // Throws Failure for an MXNet model with errors. Those of an ONNX file are for a comparison to explain.
   void require_comparable() const;
 

@@ -18,9 +18,12 @@ bool is_shadow(const io::Member& member) {
   return std::filesystem::path(member.name).filename().string().starts_with("._");
 }
 
-Shelf shelf_without_shadows(std::string name, std::vector<io::Member> members) {
-  std::erase_if(members, is_shadow);
-  return {.name = std::move(name), .members = std::move(members)};
+Shelf shelf_of(std::string name, std::vector<io::Member> members, bool is_archive) {
+  Shelf shelf{.name = std::move(name), .is_archive = is_archive};
+  for (io::Member& member : members) {
+    if (!is_shadow(member)) (member.is_broken_link ? shelf.broken_links : shelf.members).push_back(std::move(member));
+  }
+  return shelf;
 }
 
 }  // namespace
@@ -30,7 +33,7 @@ std::string prefix_of(std::string_view model_name) {
   return std::string(model_name.substr(0, model_name.size() - kSymbolSuffix.size()));
 }
 
-Shelf Shelf::of_folder(const std::string& path) { return shelf_without_shadows(path, io::list_folder(path)); }
+Shelf Shelf::of_folder(const std::string& path) { return shelf_of(path, io::list_folder(path), /*is_archive=*/false); }
 
 // A second pass would unpack everything again, so the likely files are read in the first.
 Shelf Shelf::of_archive(const io::Input& archive, bool weights_wanted) {
@@ -42,7 +45,7 @@ Shelf Shelf::of_archive(const io::Input& archive, bool weights_wanted) {
     text_budget -= member.size;
     return true;
   };
-  return shelf_without_shadows(archive.name, io::list_archive(archive, is_likely));
+  return shelf_of(archive.name, io::list_archive(archive, is_likely), /*is_archive=*/true);
 }
 
 std::string Shelf::path_of(const io::Member& member) const { return std::filesystem::path(name) / member.name; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -19,6 +20,8 @@ std::string prefix_of(std::string_view model_name);
 struct Shelf {
   std::string name;
   std::vector<io::Member> members;
+  std::vector<io::Member> broken_links;
+  bool is_archive = false;
 
   static Shelf of_folder(const std::string& path);
   static Shelf of_archive(const io::Input& archive, bool weights_wanted);
@@ -27,6 +30,12 @@ struct Shelf {
   std::vector<const io::Member*> ending_in(std::string_view suffix) const;
   std::vector<const io::Member*> models() const;  // the symbol files or, failing those, the ONNX files
   std::map<int64_t, const io::Member*> epochs(std::string_view prefix) const;  // PREFIX-NNNN.params
+};
+
+// The files around a symbol file. Few commands need them, so they are listed on demand.
+struct Neighbours {
+  std::string model_name;  // its own, among them
+  std::function<Shelf()> list;
 };
 
 }  // namespace mxviz::model

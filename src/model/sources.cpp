@@ -81,6 +81,7 @@ class Finder {
       take_file(io::open_input(path));
     }
     if (request_.params) sources_.weights = io::open_input(*request_.params);
+    if (sources_.weights || !seeks_weights()) sources_.neighbours.reset();
     return std::move(sources_);
   }
 
@@ -97,6 +98,9 @@ class Finder {
       const bool is_checkpoint = input.path.string().ends_with(kSymbolSuffix);
       take_epoch(is_checkpoint && seeks_weights() ? Shelf::of_folder(input.path.parent_path()) : Shelf(),
                  sources_.stem);
+      if (input.path.empty()) return;
+      sources_.neighbours = {.model_name = input.path.filename(),
+                             .list = [folder = input.path.parent_path()] { return Shelf::of_folder(folder); }};
     }
   }
 
@@ -131,6 +135,7 @@ class Finder {
     if (model.name.ends_with(".json")) limits::enforce(model.size, limits::kSymbolBytes, "bytes of a symbol file");
     take_model(model.open(), fs::path(model.name).filename());
     if (is_onnx_file(*sources_.model)) return;
+    sources_.neighbours = {.model_name = model.name, .list = [shelf] { return shelf; }};
     take_epoch(shelf, prefix_of(model.name));
     const std::vector<const io::Member*> all_weights = shelf.ending_in(".params");
     if (!sources_.weights && seeks_weights() && choice.empty() && all_weights.size() == 1)

@@ -7,6 +7,7 @@
 #include "diag/finding.h"
 #include "io/input.h"
 #include "model/request.h"
+#include "model/shelf.h"
 #include "model/signature.h"
 
 namespace mxviz::model {
@@ -14,6 +15,7 @@ namespace mxviz::model {
 struct Sources {
   std::optional<io::Input> model;  // none when the path names weights
   std::optional<io::Input> weights;
+  std::optional<Neighbours> neighbours;  // if weights were sought, but none were found
   Signature signature;
   std::string stem;   // "resnet" for model/resnet-symbol.json
   Findings findings;  // say what was taken unasked

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <string_view>
 
+#include "infer/held_arrays.h"
 #include "model/binding.h"
+#include "model/unbound.h"
 #include "model/wording.h"
-#include "onnx_ops/access.h"
 
 namespace mxviz::model {
 namespace {
@@ -53,32 +54,57 @@ void report_lack(const Total& total, std::string_view what, Findings& findings) 
        .nodes = total.lacking});
 }
 
+// A variable that an unknown operator reads may be a statistic such as BatchNorm's.
+bool may_be_state(const Graph& graph, NodeId id) {
+  const std::string_view name = graph[id].name;
+  return (name.ends_with("_mean") || name.ends_with("_var")) &&
+         std::ranges::any_of(graph.uses(id), [&](const Use& use) { return !graph[use.node].rule; });
+}
+
+// What each node holds. It is unknown for a variable that only passes for an input because nothing shows what it is.
+std::vector<Held> held_by_nodes(const Model& model) {
+  const Analysis& analysis = model.analysis;
+  const std::vector<Unbound> kinds = unbound_variables(model);
+  HeldArrays arrays(analysis.graph, analysis.facts);
+  std::vector<Held> held(analysis.graph.size());
+  for (NodeId id = 0; id < held.size(); ++id) {
+    const Role role = analysis.roles[id];
+    held[id] = arrays.count(id, role);
+    const bool may_be_weight =
+        kinds[id] == Unbound::weight || (kinds[id] == Unbound::maybe_weight && !model.has_arrays());
+    if (role == Role::input && may_be_weight) held[id].parameters = Dim();
+    if (role != Role::operation && role != Role::auxiliary && may_be_state(analysis.graph, id)) {
+      held[id] = {.parameters = Dim(), .auxiliary = Dim()};
+    }
+  }
+  return held;
+}
+
 }  // namespace
 
-Summary summarise(const Analysis& analysis) {
+Summary summarise(const Model& model) {
+  const Analysis& analysis = model.analysis;
   const Graph& graph = analysis.graph;
   Summary summary;
-  std::vector<Dim> parameters(graph.size(), 0);  // by the node that reads them first
-  std::vector<Dim> auxiliary(graph.size(), 0);
-  std::set<std::pair<std::string_view, std::string>> counted_already;  // namesakes share one array
+  std::vector<Held> held = held_by_nodes(model);
   for (NodeId id = 0; id < graph.size(); ++id) {
-    if (onnx_ops::is_setting(graph, id)) continue;
+    add_to(summary.parameters, held[id].parameters, graph[id].name);
+    add_to(summary.auxiliary, held[id].auxiliary, graph[id].name);
+  }
+  for (NodeId id = 0; id < graph.size(); ++id) {
     const std::string& name = graph[id].name;
     const Role role = analysis.roles[id];
     if (needs_weights(role)) {
-      const Shape& shape = analysis.facts[{id, 0}].shape;
-      if (!counted_already.emplace(name, shape.str()).second) continue;
-      const bool is_state = role == Role::auxiliary;
-      const Dim elements =
-          add_to(is_state ? summary.auxiliary : summary.parameters, figure([&] { return shape.elements(); }), name);
       const std::vector<Use> uses = graph.uses(id);
-      Dim& of_reader = (is_state ? auxiliary : parameters)[uses.empty() ? id : uses.front().node];
-      of_reader = figure([&] { return of_reader + elements; });
+      if (uses.empty()) continue;
+      Held& of_reader = held[uses.front().node];
+      of_reader.parameters = figure([&] { return of_reader.parameters + held[id].parameters; });
+      of_reader.auxiliary = figure([&] { return of_reader.auxiliary + held[id].auxiliary; });
     } else if (role != Role::label) {
       summary.layers.push_back(
           {.node = id,
-           .parameters = parameters[id],
-           .auxiliary = auxiliary[id],
+           .parameters = held[id].parameters,
+           .auxiliary = held[id].auxiliary,
            .macs = add_to(summary.macs, figure([&] { return macs_of(graph, analysis.facts, id); }), name),
            .activation_bytes =
                add_to(summary.activation_bytes, figure([&] { return activation_bytes_of(analysis, id); }), name)});

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "infer/analysis.h"
+#include "model/model.h"
 
 namespace mxviz::model {
 
@@ -28,6 +28,6 @@ struct Summary {
   Findings findings;  // about totals that lack something
 };
 
-Summary summarise(const Analysis& analysis);
+Summary summarise(const Model& model);
 
 }  // namespace mxviz::model

@@ -1,5 +1,6 @@
 #include "onnx_io/export.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "diag/usage.h"
@@ -63,13 +64,30 @@ size_t write_files(const Encoded& encoded, const std::string& path, const std::s
   return total;
 }
 
+std::vector<NodeId> asked_variables(const Analysis& lowered) {
+  std::vector<NodeId> variables;
+  for (const NodeId id : lowered.graph.free_variables()) {
+    const std::vector<NodeId>& origins = lowered.graph[id].origins;
+    if (!origins.empty()) variables.push_back(origins.front());
+  }
+  std::ranges::sort(variables);
+  return variables;
+}
+
+bool has_warnings(const Findings& findings) {
+  return std::ranges::count(findings, Severity::warning, &Finding::severity) > 0;
+}
+
 }  // namespace
 
+void require_written_opset(int64_t opset) {
+  if (opset >= kOldestWrittenOpset && opset <= kDialectOpset) return;
+  refuse_usage(fmt::format("--opset takes {} to {}, not {}", kOldestWrittenOpset, kDialectOpset, opset),
+               "runtimes read every opset older than their own");
+}
+
 ExportResult export_model(const Analysis& model, const std::string& path, const ExportOptions& options) {
-  if (options.opset < kOldestWrittenOpset || options.opset > kDialectOpset) {
-    refuse_usage(fmt::format("--opset takes {} to {}, not {}", kOldestWrittenOpset, kDialectOpset, options.opset),
-                 "runtimes read every opset older than their own");
-  }
+  require_written_opset(options.opset);
   ExportResult result;
   Findings& findings = result.findings;
   const Analysis lowered = lower_for(model, options.opset, findings);
@@ -78,15 +96,17 @@ ExportResult export_model(const Analysis& model, const std::string& path, const 
   append(findings, blockers_of(model, lowered, composition.obstacles));
   suggest_heads(findings, model.graph);
   append(findings, std::move(ends));
+  if (options.judge_inputs) append(findings, options.judge_inputs(asked_variables(lowered)));
   if (has_errors(findings)) {
     std::erase_if(findings,
                   [](const Finding& finding) { return finding.severity != Severity::error; });  // caveats of no file
     return result;
   }
 
-  append(findings, weights_left_as_inputs(lowered));
   append(findings, restricted_sizes(model));
   append(findings, renamed_tensors(model, composition.renames));
+  if (options.strict && (has_warnings(findings) || has_warnings(model.findings))) return result;
+
   composition.document.graph.name = options.graph_name.empty() ? ExportOptions().graph_name : options.graph_name;
   const std::filesystem::path data_path = path + ".data";
   Encoded encoded;
@@ -103,6 +123,9 @@ ExportResult export_model(const Analysis& model, const std::string& path, const 
     result.data_path = data_path;
   }
   result.bytes = write_files(encoded, path, result.data_path, options);
+  result.is_written = true;
+  for (const FileValue& input : composition.document.graph.inputs) result.inputs.push_back(input.name);
+  for (const FileValue& output : composition.document.graph.outputs) result.outputs.push_back(output.name);
   return result;
 }
 

@@ -58,21 +58,6 @@ Findings undeclarable_ends(const Analysis& model, const Analysis& lowered) {
   return findings;
 }
 
-Findings weights_left_as_inputs(const Analysis& lowered) {
-  std::vector<NodeId> weights = lowered.graph.free_variables();
-  std::erase_if(weights,
-                [&](NodeId id) { return lowered.roles[id] == Role::input || lowered.roles[id] == Role::label; });
-  if (weights.empty()) return {};
-  const std::string& first = lowered.graph[weights.front()].name;
-  return {{.severity = Severity::warning,
-           .code = "structure-only",
-           .message = weights.size() == 1
-                          ? fmt::format("the weight '{}' has no value, so it is an input of the export", first)
-                          : fmt::format("'{}' and {} more weights have no values, so they are inputs of the export",
-                                        first, weights.size() - 1),
-           .help = "pass the weights file with --params"}};
-}
-
 Findings restricted_sizes(const Analysis& model) {
   Findings findings;
   for (const auto& [id, left, right] : model.facts.constraints()) {

@@ -10,7 +10,6 @@ Findings blockers_of(const Analysis& model, const Analysis& lowered, const std::
 // ONNX wants the rank and dtype of every input and output.
 Findings undeclarable_ends(const Analysis& model, const Analysis& lowered);
 
-Findings weights_left_as_inputs(const Analysis& lowered);
 Findings restricted_sizes(const Analysis& model);
 Findings renamed_tensors(const Analysis& model, const std::vector<Rename>& renames);
 

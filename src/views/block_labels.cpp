@@ -6,10 +6,9 @@
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "graph/operator.h"
-#include "onnx_ops/access.h"
+#include "infer/held_arrays.h"
 #include "structure/names.h"
 #include "views/idioms.h"
 #include "views/node_labels.h"
@@ -199,16 +198,16 @@ void describe_block(const Subject& subject, const BlockTree& tree, BlockId id, B
 }  // namespace
 
 double parameter_count(const Subject& subject, Nodes nodes) {
+  HeldArrays arrays(subject.graph(), subject.facts());
   double total = 0;
-  std::unordered_set<NodeId> seen;
+  const auto add = [&](NodeId id) {
+    const Dim count = arrays.count(id, subject.role(id)).parameters;
+    total += count.is_number() ? static_cast<double>(count.number()) : std::nan("");
+  };
   for (const NodeId id : nodes) {
+    if (subject.role(id) == Role::operation) add(id);
     for (const TensorRef input : subject.graph()[id].inputs) {
-      if (!input.present() || subject.role(input.node) != Role::parameter || !seen.insert(input.node).second) continue;
-      if (onnx_ops::is_setting(subject.graph(), input.node)) continue;
-      const std::optional<Ints> sizes = subject.facts()[input].shape.numbers();
-      double elements = sizes ? 1 : std::nan("");
-      for (const int64_t size : sizes.value_or(Ints{})) elements *= static_cast<double>(size);
-      total += elements;
+      if (input.present() && subject.is_weight(input.node)) add(input.node);
     }
   }
   return total;

@@ -40,3 +40,20 @@ def write_chain(path, names, op="Flatten", **attributes):
     nodes += [{"op": op, "name": name, "attrs": attributes, "inputs": [[i, 0, 0]]} for i, name in enumerate(names[1:])]
     Path(path).write_text(json.dumps({"nodes": nodes, "arg_nodes": [0], "heads": [[len(nodes) - 1, 0, 0]]}))
     return path
+
+
+def symbol(*nodes, heads=None):
+    """Writes net-symbol.json. A node is a variable's name, or (op, name, inputs, attributes)."""
+    entries = []
+    for node in nodes:
+        op, name, inputs, attrs = ("null", node, [], {}) if isinstance(node, str) else node
+        inputs = [[*source, 0] if isinstance(source, tuple) else [source, 0, 0] for source in inputs]
+        entries.append({"op": op, "name": name, "inputs": inputs, "attrs": {k: str(v) for k, v in attrs.items()}})
+    graph = {
+        "nodes": entries,
+        "arg_nodes": [index for index, node in enumerate(nodes) if entries[index]["op"] == "null"],
+        "heads": [[head, 0, 0] for head in heads or [len(nodes) - 1]],
+        "attrs": {"mxnet_version": ["int", 10901]},
+    }
+    Path("net-symbol.json").write_text(json.dumps(graph))
+    return "net-symbol.json"

@@ -13,25 +13,9 @@ import numpy as np
 import onnx
 import pytest
 import runtimes
+from files import symbol
 
 RESNET = "samples/resnet-symbol.json"
-
-
-def symbol(*nodes, heads=None):
-    """Writes net-symbol.json. A node is a variable's name, or (op, name, inputs, attributes)."""
-    entries = []
-    for node in nodes:
-        op, name, inputs, attrs = ("null", node, [], {}) if isinstance(node, str) else node
-        inputs = [[*source, 0] if isinstance(source, tuple) else [source, 0, 0] for source in inputs]
-        entries.append({"op": op, "name": name, "inputs": inputs, "attrs": {k: str(v) for k, v in attrs.items()}})
-    graph = {
-        "nodes": entries,
-        "arg_nodes": [index for index, node in enumerate(nodes) if isinstance(node, str)],
-        "heads": [[head, 0, 0] for head in heads or [len(nodes) - 1]],
-        "attrs": {"mxnet_version": ["int", 10901]},
-    }
-    Path("net-symbol.json").write_text(json.dumps(graph))
-    return "net-symbol.json"
 
 
 def run(path, **inputs):

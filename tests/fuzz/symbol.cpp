@@ -19,7 +19,7 @@ void run(const std::string& input) {
   for (std::string word; words >> word;) request.shapes.push_back(word);
   const model::Model model = model::load(request, {.model = io::Input::of(request.path, input.substr(line_end))});
   model::check(model);
-  model::summarise(model.analysis);
+  model::summarise(model);
   if (has_errors(model.analysis.findings)) {
     lower(model.analysis);  // as plot --beside-onnx does
   } else {
