@@ -161,19 +161,20 @@ void Inference::evaluate(NodeId id) {
     if (value) bytes_in += value->byte_size();
   }
   if (!folding_.permits(bytes_in)) return;
-  const std::optional<std::vector<Array>> results = onnx_ops::evaluate(node, inputs);
-  if (!results) return;
+  onnx_ops::Cost cost;
+  const std::optional<std::vector<Array>> results = onnx_ops::evaluate(node, inputs, &cost);
+  if (!results) return folding_.spend(static_cast<size_t>(cost.copying + cost.computing), 0);
   size_t bytes_out = 0;
   for (size_t i = 0; i < std::min(results->size(), node.outputs.size()); ++i) {
     set_value(output_of(id, i), (*results)[i]);
     bytes_out += (*results)[i].byte_size();
   }
   const size_t bytes_read = node.family == Family::reshaping ? bytes_out : bytes_in;  // a slice skips the rest
-  const auto macs = static_cast<size_t>(macs_of(graph_, *facts_, id).maybe_number().value_or(0));
   // What is made from a grown constant is as large again, so that counts too.
   const bool from_stored = std::ranges::all_of(
       node.inputs, [&](TensorRef input) { return !input.present() || graph_[input.node].is_variable(); });
-  folding_.spend(bytes_read + macs, from_stored ? bytes_out - std::min(bytes_in, bytes_out) : bytes_out);
+  folding_.spend(bytes_read + static_cast<size_t>(cost.computing),
+                 from_stored ? bytes_out - std::min(bytes_in, bytes_out) : bytes_out);
 }
 
 void Inference::report(NodeId id, Finding finding) {

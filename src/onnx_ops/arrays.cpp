@@ -68,9 +68,9 @@ Array::Bytes gathered(const Array& source, std::vector<Axis> outer, int64_t offs
   return bytes;
 }
 
-// `fill` gets the position of a piece and the room for its values.
-template <typename Fill>
-Array computed_in_pieces(DType dtype, const Ints& dims, const Fill& fill) {
+}  // namespace
+
+Array computed_in_pieces(DType dtype, const Ints& dims, const std::function<void(size_t, std::span<double>)>& fill) {
   const auto count = static_cast<size_t>(count_of(dims));
   Array::Bytes bytes;
   bytes.reserve(count * size_of(dtype));
@@ -84,14 +84,19 @@ Array computed_in_pieces(DType dtype, const Ints& dims, const Fill& fill) {
   return {dtype, dims, std::move(bytes)};
 }
 
-}  // namespace
-
 int64_t count_of(std::span<const int64_t> dims) { return product(Dims(dims.begin(), dims.end())).number(); }
 
 Ints strides_of(const Ints& dims) {
   Ints strides(dims.size(), 1);
   for (size_t axis = dims.size(); axis-- > 1;) strides[axis - 1] = (Dim(strides[axis]) * dims[axis]).number();
   return strides;
+}
+
+Ints marked_axes_last(const std::vector<bool>& is_marked) {
+  Ints order(is_marked.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](int64_t axis) { return std::pair<bool, int64_t>(is_marked[axis], axis); });
+  return order;
 }
 
 Array strided_copy(const Array& source, const Ints& dims, int64_t offset, const Ints& strides) {
@@ -131,15 +136,16 @@ Array broadcast_to(const Array& source, const Ints& dims) {
 }
 
 Array copy_runs(const Array& source, const Ints& dims, std::span<const int64_t> starts, int64_t length) {
-  const size_t width = size_of(source.dtype());
+  const auto width = static_cast<int64_t>(size_of(source.dtype()));
   const std::span<const std::byte> from = source.bytes();
-  Array::Bytes bytes;
-  bytes.reserve(starts.size() * length * width);
-  for (const int64_t start : starts) {
-    const std::span<const std::byte> run = from.subspan(start * width, length * width);
-    bytes.insert(bytes.end(), run.begin(), run.end());
-  }
+  Array::Bytes bytes(starts.size() * length * width);
+  std::byte* to = bytes.data();
+  for (const int64_t start : starts) to = std::ranges::copy(from.subspan(start * width, length * width), to).out;
   return {source.dtype(), dims, std::move(bytes)};
+}
+
+Array picked(const Array& source, const Ints& dims, std::span<const int64_t> positions) {
+  return copy_runs(source, dims, positions, 1);
 }
 
 Array converted(const Array& source, DType dtype) {

@@ -13,6 +13,11 @@ namespace mxviz::onnx_ops {
 
 using Arrays = std::vector<Array>;
 
+// The cost of evaluation, in steps of about a nanosecond. A multiply-add is one.
+inline constexpr double kStepsPerNode = 2000;
+inline constexpr double kStepsPerElement = 8;    // that is read or written
+inline constexpr double kStepsPerFunction = 30;  // such as a power
+
 struct Definition {
   std::string_view name;
   Family family;
@@ -30,6 +35,9 @@ struct Definition {
   void (*complete)(Node&) = nullptr;  // checks attributes, and adds the defaults that depend on others
   Dim (*macs)(const NodeFacts&) = nullptr;
   std::string (*detail)(const Node&) = nullptr;
+  bool (*moves_when)(const Node&) = nullptr;  // in place of `moves`, where it depends on the node
+  // What `evaluate` costs besides its `macs` and the elements that it reads and writes.
+  double (*steps)(const NodeFacts&) = nullptr;
 };
 using Definitions = std::span<const Definition>;
 

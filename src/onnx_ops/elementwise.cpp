@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "diag/limits.h"
 #include "onnx_ops/arrays.h"
 #include "onnx_ops/definition.h"
+#include "onnx_ops/kernels/kernels.h"
+#include "onnx_ops/kernels/operands.h"
 
 namespace mxviz::onnx_ops {
 namespace {
@@ -69,30 +70,48 @@ Arrays combine_inputs(const NodeFacts& node, OnNumbers on_numbers, OnIntegers on
   Array result = *node.facts(In(0)).value;
   if (result.dtype() == DType::uint64) return {};  // fits neither double nor int64
   const Ints dims = *node.shape(Out()).numbers();
-  // Each further input takes a pass over the result, however small it is itself.
-  if (node.input_count() > 2 && node.input_count() * count_of(dims) > limits::kFoldedElements) return {};
   for (size_t index = 1; index < node.input_count(); ++index) {
     const Array& other = *node.facts(In(index)).value;
-    result = on_integers && !is_float(result.dtype())
-                 ? zip_integers(result, other, *node.dtype(Out()), dims, on_integers)
-                 : zip_numbers(result, other, *node.dtype(Out()), dims, on_numbers);
+    if (is_float(result.dtype())) {
+      result = zip_numbers(result, other, *node.dtype(Out()), dims, on_numbers);
+    } else if (on_integers) {
+      result = zip_integers(result, other, *node.dtype(Out()), dims, on_integers);
+    } else {
+      kernels::require_exact(result);
+      kernels::require_exact(other);
+      result = kernels::output(node, zip_numbers(result, other, DType::float64, dims, on_numbers).numbers());
+    }
   }
   return {result};
+}
+
+// Each further input takes a pass over the result, however small it is itself.
+double further_pass_steps(const NodeFacts& node) {
+  const size_t passes = std::max<size_t>(node.input_count(), 2) - 2;
+  return static_cast<double>(passes) * (kStepsPerNode + kStepsPerElement * kernels::element_count(node, Out()));
 }
 
 // The three lambdas are stateless, so each is made anew from its type.
 template <typename Numbers, typename Integers, typename Sizes>
 constexpr Definition binary(std::string_view name, std::string_view ports, Numbers /*numbers*/, Integers /*integers*/,
                             Sizes /*sizes*/) {
-  return {name,
-          Family::arithmetic,
-          ports,
-          "",
-          [](ShapeContext& ctx) {
-            broadcast_inputs(ctx);
-            combine_elements(ctx, Sizes{});
-          },
-          [](const NodeFacts& node) { return combine_inputs(node, Numbers{}, Integers{}); }};
+  return {.name = name,
+          .family = Family::arithmetic,
+          .ports = ports,
+          .infer =
+              [](ShapeContext& ctx) {
+                broadcast_inputs(ctx);
+                combine_elements(ctx, Sizes{});
+              },
+          .evaluate = [](const NodeFacts& node) { return combine_inputs(node, Numbers{}, Integers{}); },
+          .steps = further_pass_steps};
+}
+
+template <typename Integers>
+constexpr Definition bitwise(std::string_view name, Integers /*integers*/) {
+  return binary(
+      name, "A:T B:T -> C:T", [](double /*a*/, double /*b*/) -> double { throw Fault("dtype", "a float has no bits"); },
+      [](int64_t a, int64_t b) -> int64_t { return Integers{}(a, b); }, nullptr);
 }
 
 template <typename Both, typename Sizes = std::nullptr_t>
@@ -107,10 +126,9 @@ constexpr Definition unary(std::string_view name, Family family, Numbers /*numbe
                            std::string_view ports = "X:T -> Y:T") {
   return {name, family, ports, "", like_first_input, [](const NodeFacts& node) -> Arrays {
             const Array& input = *node.facts(In(0)).value;
-            constexpr double kExactInDouble = 0x1p53;
-            const auto too_large = [](double value) { return std::abs(value) >= kExactInDouble; };
-            if (is_integer(input.dtype()) && std::ranges::any_of(input.numbers(), too_large)) return {};
-            return {map_numbers(input, *node.dtype(Out()), Numbers{})};
+            if (!is_integer(input.dtype())) return {map_numbers(input, *node.dtype(Out()), Numbers{})};
+            kernels::require_exact(input);
+            return {kernels::output(node, map_numbers(input, DType::float64, Numbers{}).numbers())};
           }};
 }
 
@@ -122,12 +140,14 @@ std::string float_attributes_detail(const Node& node) {
   return text;
 }
 
-constexpr Definition activation(std::string_view name, std::string_view attributes = "") {
+constexpr Definition activation(std::string_view name, Arrays (*evaluate)(const NodeFacts&),
+                                std::string_view attributes = "") {
   return {.name = name,
           .family = Family::activation,
           .ports = "X:T -> Y:T",
           .attributes = attributes,
           .infer = like_first_input,
+          .evaluate = evaluate,
           .detail = float_attributes_detail};
 }
 
@@ -142,7 +162,15 @@ void infer_cast(ShapeContext& ctx) {
   ctx.set_elements(Out(), std::move(elements));
 }
 
-Arrays evaluate_cast(const NodeFacts& node) { return {converted(*node.facts(In(0)).value, *node.dtype(Out()))}; }
+Arrays evaluate_cast(const NodeFacts& node) {
+  const Array& data = *node.facts(In(0)).value;
+  const DType to = *node.dtype(Out());
+  if (!is_float(data.dtype()) || !is_integer(to)) return {converted(data, to)};
+  return {computed_in_pieces(to, data.dims(), [&](size_t first, std::span<double> values) {
+    data.read(first, values);
+    kernels::decline_if(!kernels::are_in_range(values, to));
+  })};
+}
 
 std::string cast_detail(const Node& node) {
   const MaybeDType to = dtype_of_onnx_code(int_of(node, "to"));
@@ -160,7 +188,11 @@ Arrays evaluate_clip(const NodeFacts& node) {
   Array result = *node.facts(In(0)).value;
   if (result.dtype() == DType::uint64) return {};
   const auto limit = [&](size_t input, auto apply) {
-    if (!node.has(In(input))) return;
+    if (!node.has(In(input))) {
+      // ONNX Runtime then clips to the largest finite number, and other runtimes do not.
+      const double unbounded = input == 1 ? -HUGE_VAL : HUGE_VAL;
+      return kernels::decline_if(std::ranges::count(result.numbers(), unbounded) > 0);
+    }
     const Array bound = node.facts(In(input)).value->reshaped({});
     result = is_float(result.dtype()) ? zip_numbers(result, bound, result.dtype(), result.dims(), apply)
                                       : zip_integers(result, bound, result.dtype(), result.dims(), apply);
@@ -194,6 +226,34 @@ Arrays evaluate_mod(const NodeFacts& node) {
   if (!truncates && is_float(*node.dtype(Out()))) return {};
   return combine_inputs(
       node, [](double a, double b) { return std::fmod(a, b); }, truncates ? truncated_remainder : floored_remainder);
+}
+
+Arrays evaluate_mean(const NodeFacts& node) {
+  const Ints dims = kernels::output_dims(node);
+  const DType dtype = kernels::float_input(node, 0).dtype();
+  const Array sum = combine_inputs(node, [](double a, double b) { return a + b; }, nullptr).front();
+  const Array count = Array::of_integers(DType::int64, {}, Ints{static_cast<int64_t>(node.input_count())});
+  return {zip_numbers(sum, count, dtype, dims, [](double a, double b) { return a / b; })};
+}
+
+Arrays evaluate_shift(const NodeFacts& node) {
+  const DType dtype = *node.dtype(Out());
+  const std::string& direction = text_of(node.node(), "direction");
+  if (is_signed(dtype) || (direction != "LEFT" && direction != "RIGHT")) return {};
+  const Array& counts = kernels::input(node, 1);
+  if (std::ranges::max(counts.numbers()) >= static_cast<double>(8 * size_of(dtype))) return {};
+  const OnIntegers left = [](int64_t a, int64_t b) { return static_cast<int64_t>(static_cast<uint64_t>(a) << b); };
+  const OnIntegers right = [](int64_t a, int64_t b) { return static_cast<int64_t>(static_cast<uint64_t>(a) >> b); };
+  return {zip_integers(kernels::input(node, 0), counts, dtype, kernels::output_dims(node),
+                       direction == "LEFT" ? left : right)};
+}
+
+Arrays evaluate_complement(const NodeFacts& node) {
+  const Array& data = kernels::input(node, 0);
+  if (!is_integer(data.dtype())) return {};
+  Ints values = data.integers();
+  std::ranges::transform(values, values.begin(), std::bit_not<>());
+  return {Array::of_integers(data.dtype(), data.dims(), values)};
 }
 
 void infer_prelu(ShapeContext& ctx) {
@@ -241,13 +301,14 @@ constexpr Definition kElementwise[] = {
            [](int64_t a, int64_t b) { return std::max(a, b); }, [](const Dim& a, const Dim& b) { return max(a, b); }),
     binary("Min", kMany, [](double a, double b) { return std::isnan(b) ? b : std::min(a, b); },
            [](int64_t a, int64_t b) { return std::min(a, b); }, [](const Dim& a, const Dim& b) { return min(a, b); }),
-    {"Mean", kMath, kMany, "", broadcast_inputs},
+    {.name = "Mean", .family = kMath, .ports = kMany, .infer = broadcast_inputs, .evaluate = evaluate_mean,
+     .steps = further_pass_steps},
     {"Mod", kMath, kTwo, "fmod:int=0", infer_mod, evaluate_mod},
-    {"BitShift", kMath, kTwo, "direction:string!", broadcast_inputs},
-    {"BitwiseAnd", kMath, kTwo, "", broadcast_inputs},
-    {"BitwiseOr", kMath, kTwo, "", broadcast_inputs},
-    {"BitwiseXor", kMath, kTwo, "", broadcast_inputs},
-    {"BitwiseNot", kMath, "X:T -> Y:T", "", like_first_input},
+    {"BitShift", kMath, kTwo, "direction:string!", broadcast_inputs, evaluate_shift},
+    bitwise("BitwiseAnd", std::bit_and<>()),
+    bitwise("BitwiseOr", std::bit_or<>()),
+    bitwise("BitwiseXor", std::bit_xor<>()),
+    {"BitwiseNot", kMath, "X:T -> Y:T", "", like_first_input, evaluate_complement},
 
     predicate("Equal", kCompares, std::equal_to<>(), [](const Dim& a, const Dim& b) { return sizes_equal(a, b); }),
     predicate("Less", kCompares, std::less<>(), [](const Dim& a, const Dim& b) { return size_less(a, b); }),
@@ -259,7 +320,7 @@ constexpr Definition kElementwise[] = {
     predicate("Xor", kLogic, std::not_equal_to<>()),
     unary("Not", kMath, [](double x) -> double { return x == 0; }, "X:bool -> Y:bool"),
     unary("IsNaN", kMath, [](double x) -> double { return std::isnan(x); }, "X:T -> Y:bool"),
-    {"IsInf", kMath, "X:T -> Y:bool", "detect_negative:int=1 detect_positive:int=1", like_first_input},
+    {"IsInf", kMath, "X:T -> Y:bool", "detect_negative:int=1 detect_positive:int=1", like_first_input, kernels::is_inf},
     {"Where", kMath, "condition:bool X:T Y:T -> output:T", "", broadcast_inputs, evaluate_where, true},
 
     unary("Abs", kMath, [](double x) { return std::abs(x); }),
@@ -291,22 +352,22 @@ constexpr Definition kElementwise[] = {
     unary("Sigmoid", Family::activation, [](double x) { return 1 / (1 + std::exp(-x)); }),
     unary("Softsign", Family::activation, [](double x) { return x / (1 + std::abs(x)); }),
     unary("Tanh", Family::activation, [](double x) { return std::tanh(x); }),
-    activation("Celu", "alpha:float=1"),
-    activation("Elu", "alpha:float=1"),
-    activation("Gelu", "approximate:string=none"),
-    activation("HardSigmoid", "alpha:float=0.2 beta:float=0.5"),
-    activation("HardSwish"),
-    activation("LeakyRelu", "alpha:float=0.01"),
-    activation("Mish"),
-    activation("Selu", "alpha:float=1.67326319217681884765625 gamma:float=1.05070102214813232421875"),
-    activation("Shrink", "bias:float=0 lambd:float=0.5"),
-    activation("Softplus"),
-    activation("Swish", "alpha:float=1"),
-    activation("ThresholdedRelu", "alpha:float=1"),
-    {"PRelu", Family::activation, "X:T slope:T:weight -> Y:T", "", infer_prelu},
+    activation("Celu", kernels::celu, "alpha:float=1"),
+    activation("Elu", kernels::elu, "alpha:float=1"),
+    activation("Gelu", kernels::gelu, "approximate:string=none"),
+    activation("HardSigmoid", kernels::hard_sigmoid, "alpha:float=0.2 beta:float=0.5"),
+    activation("HardSwish", kernels::hard_swish),
+    activation("LeakyRelu", kernels::leaky_relu, "alpha:float=0.01"),
+    activation("Mish", kernels::mish),
+    activation("Selu", kernels::selu, "alpha:float=1.67326319217681884765625 gamma:float=1.05070102214813232421875"),
+    activation("Shrink", kernels::shrink, "bias:float=0 lambd:float=0.5"),
+    activation("Softplus", kernels::softplus),
+    activation("Swish", kernels::swish, "alpha:float=1"),
+    activation("ThresholdedRelu", kernels::thresholded_relu, "alpha:float=1"),
+    {"PRelu", Family::activation, "X:T slope:T:weight -> Y:T", "", infer_prelu, kernels::prelu},
     {"Clip", Family::activation, "input:T min?:T max?:T -> output:T", "", infer_clip, evaluate_clip},
     {"Dropout", Family::training, "data:T ratio?:* training_mode?:bool -> output:T mask?:bool", "seed:int",
-     infer_dropout},
+     infer_dropout, kernels::dropout},
 
     {.name = "Cast", .family = kMath, .ports = "input:* -> output:@to", .attributes = "to:int!", .infer = infer_cast,
      .evaluate = evaluate_cast, .detail = cast_detail},

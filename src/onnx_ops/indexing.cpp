@@ -3,6 +3,7 @@
 
 #include "onnx_ops/arrays.h"
 #include "onnx_ops/definition.h"
+#include "onnx_ops/kernels/kernels.h"
 
 namespace mxviz::onnx_ops {
 namespace {
@@ -103,37 +104,8 @@ void infer_pad(ShapeContext& ctx) {
   ctx.unify(Out(), shape);
 }
 
-// The element of an axis of `length` that padding shows at `position`; none for the constant.
-std::optional<int64_t> padded_from(std::string_view mode, int64_t position, int64_t length) {
-  if (position >= 0 && position < length) return position;
-  if (mode == "constant") return std::nullopt;
-  if (mode == "edge" || length == 1) return std::clamp<int64_t>(position, 0, length - 1);
-  const int64_t period = mode == "wrap" ? length : 2 * (length - 1);
-  const int64_t phase = (position % period + period) % period;
-  return phase < length ? phase : period - phase;
-}
-
-Arrays evaluate_pad(const NodeFacts& node) {
-  const Array& data = *node.facts(In(0)).value;
-  const Ints pads = node.facts(In(1)).value->integers();
-  const Array fill = node.facts(In(2)).value.value_or(Array::of_integers(data.dtype(), {}, Ints{0}));
-  if (node.has(In(3)) || data.size() == 0 || fill.size() != 1) return {};
-  if (std::ranges::any_of(pads, [](int64_t pad) { return pad < 0; })) return {};
-  const std::string& mode = text_of(node.node(), "mode");
-  const Ints dims = *node.shape(Out()).numbers();
-  const Ints strides = strides_of(dims);
-  const size_t width = size_of(data.dtype());
-  Array::Bytes bytes(count_of(dims) * width);
-  for (size_t index = 0; index < bytes.size() / width; ++index) {
-    std::optional<int64_t> source = 0;
-    for (size_t axis = 0; source && axis < dims.size(); ++axis) {
-      const int64_t position = static_cast<int64_t>(index) / strides[axis] % dims[axis] - pads[axis];
-      const std::optional<int64_t> from = padded_from(mode, position, data.dims()[axis]);
-      source = from ? std::optional(*source * data.dims()[axis] + *from) : std::nullopt;
-    }
-    std::copy_n(source ? &data.bytes()[*source * width] : fill.bytes().data(), width, &bytes[index * width]);
-  }
-  return {Array(data.dtype(), dims, std::move(bytes))};
+bool pads_with_inputs(const Node& node) {
+  return text_of(node, "mode") != "constant" || (node.inputs.size() > 2 && node.inputs[2].present());
 }
 
 int64_t checked_index(int64_t index, int64_t length) {
@@ -189,45 +161,14 @@ Shape selected_shape(ShapeContext& ctx, int64_t batch_axes) {
   return indices.until(-1) + data.from(batch_axes + indices[-1].number());
 }
 
-// Where each selected run begins in the data, and how long the runs are.
-std::pair<Ints, int64_t> selected_runs(const NodeFacts& node) {
-  const Ints& dims = node.facts(In(0)).value->dims();
-  const Array& indices = *node.facts(In(1)).value;
-  const auto depth = static_cast<size_t>(indices.dims().back());
-  if (depth == 0) throw Fault("shape", "the index tuples are empty");
-  const Ints strides = strides_of(dims);
-  Ints starts(indices.size() / depth);
-  for (size_t index = 0; index < indices.size(); ++index) {
-    starts[index / depth] += checked_index(indices.integer(index), dims[index % depth]) * strides[index % depth];
-  }
-  return {std::move(starts), strides[depth - 1]};
-}
-
 void infer_gather_nd(ShapeContext& ctx) { ctx.unify(Out(), selected_shape(ctx, int_of(ctx.node(), "batch_dims"))); }
-
-Arrays evaluate_gather_nd(const NodeFacts& node) {
-  if (int_of(node.node(), "batch_dims") != 0) return {};
-  const auto [starts, length] = selected_runs(node);
-  return {copy_runs(*node.facts(In(0)).value, *node.shape(Out()).numbers(), starts, length)};
-}
 
 void infer_scatter_nd(ShapeContext& ctx) {
   ctx.unify(In(2), selected_shape(ctx, 0));
   like_first_input(ctx);
 }
 
-Arrays evaluate_scatter_nd(const NodeFacts& node) {
-  if (text_of(node.node(), "reduction") != "none") return {};
-  const Array& data = *node.facts(In(0)).value;
-  const std::span<const std::byte> updates = node.facts(In(2)).value->bytes();
-  const auto [starts, length] = selected_runs(node);
-  const size_t width = size_of(data.dtype());
-  Array::Bytes bytes(data.bytes().begin(), data.bytes().end());
-  for (size_t index = 0; index < starts.size(); ++index) {
-    std::ranges::copy(updates.subspan(index * length * width, length * width), &bytes[starts[index] * width]);
-  }
-  return {Array(data.dtype(), data.dims(), std::move(bytes))};
-}
+bool replaces(const Node& scatter) { return text_of(scatter, "reduction") == "none"; }
 
 void infer_one_hot(ShapeContext& ctx) {
   const TensorFacts& depth = ctx.facts(In(1));
@@ -281,21 +222,26 @@ constexpr Definition kIndexingOperators[] = {
     {"Slice", Family::reshaping, "data:T starts:index ends:index axes?:index steps?:index -> output:T", "", infer_slice,
      evaluate_slice, true},
     {.name = "Pad", .family = Family::reshaping, .ports = "data:T pads:int64 constant_value?:T axes?:index -> output:T",
-     .attributes = "mode:string=constant", .infer = infer_pad, .evaluate = evaluate_pad,
+     .attributes = "mode:string=constant", .infer = infer_pad, .evaluate = kernels::pad,
      .complete = [](Node& node) { require_choice(node, "mode", {"constant", "reflect", "edge", "wrap"}); },
-     .detail = [](const Node& node) { return text_of(node, "mode"); }},
+     .detail = [](const Node& node) { return text_of(node, "mode"); }, .moves_when = pads_with_inputs},
     {.name = "Gather", .family = kIndexing, .ports = "data:T indices:index -> output:T", .attributes = "axis:int=0",
      .infer = infer_gather, .evaluate = evaluate_gather, .moves = true, .detail = axis_detail},
-    {"GatherElements", kIndexing, "data:T indices:index -> output:T", "axis:int=0", infer_gather_elements},
-    {"GatherND", kIndexing, "data:T indices:index -> output:T", "batch_dims:int=0", infer_gather_nd, evaluate_gather_nd,
-     true},
-    {"ScatterElements", kIndexing, "data:T indices:index updates:T -> output:T", "axis:int=0 reduction:string=none",
-     like_first_input},
-    {"ScatterND", kIndexing, "data:T indices:index updates:T -> output:T", "reduction:string=none", infer_scatter_nd,
-     evaluate_scatter_nd, true},
-    {"OneHot", kIndexing, "indices:* depth:* values:T -> output:T", "axis:int=-1", infer_one_hot},
-    {"Trilu", kIndexing, "input:T k?:int64 -> output:T", "upper:int=1", like_first_input},
-    {"TopK", kIndexing, "X:T K:int64 -> Values:T Indices:int64", "axis:int=-1 largest:int=1 sorted:int=1", infer_top_k},
+    {"GatherElements", kIndexing, "data:T indices:index -> output:T", "axis:int=0", infer_gather_elements,
+     kernels::gather_elements, true},
+    {"GatherND", kIndexing, "data:T indices:index -> output:T", "batch_dims:int=0", infer_gather_nd,
+     kernels::gather_nd, true},
+    {.name = "ScatterElements", .family = kIndexing, .ports = "data:T indices:index updates:T -> output:T",
+     .attributes = "axis:int=0 reduction:string=none", .infer = like_first_input, .evaluate = kernels::scatter_elements,
+     .moves_when = replaces},
+    {.name = "ScatterND", .family = kIndexing, .ports = "data:T indices:index updates:T -> output:T",
+     .attributes = "reduction:string=none", .infer = infer_scatter_nd, .evaluate = kernels::scatter_nd,
+     .moves_when = replaces},
+    {"OneHot", kIndexing, "indices:* depth:* values:T -> output:T", "axis:int=-1", infer_one_hot, kernels::one_hot, true},
+    {"Trilu", kIndexing, "input:T k?:int64 -> output:T", "upper:int=1", like_first_input, kernels::triangle},
+    {.name = "TopK", .family = kIndexing, .ports = "X:T K:int64 -> Values:T Indices:int64",
+     .attributes = "axis:int=-1 largest:int=1 sorted:int=1", .infer = infer_top_k, .evaluate = kernels::top_k,
+     .steps = kernels::sorting_steps},
     {"Compress", kIndexing, "input:T condition:bool -> output:T", "axis:int", infer_compress},
     {"Unique", kIndexing, "X:T -> Y:T indices?:int64 inverse_indices?:int64 counts?:int64", "axis:int sorted:int=1",
      infer_unique},

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <map>
 
-#include "onnx_ops/arrays.h"
 #include "onnx_ops/definition.h"
+#include "onnx_ops/kernels/kernels.h"
 
 namespace mxviz::onnx_ops {
 namespace {
@@ -21,32 +21,6 @@ void infer_matmul(ShapeContext& ctx) {
 }
 
 Dim matmul_macs(const NodeFacts& node) { return node.shape(Out()).elements() * node.shape(In(0)).from(-1).elements(); }
-
-Arrays evaluate_matmul(const NodeFacts& node) {
-  constexpr int64_t kMostMacs = int64_t{1} << 24;  // folding stays quick
-  const int64_t macs = matmul_macs(node).number();
-  if (!is_float(*node.dtype(Out())) || macs == 0 || macs > kMostMacs) return {};
-  const Shape left = node.shape(In(0));
-  const Shape right = node.shape(In(1));
-  const int64_t inner = left[-1].number();
-  const int64_t rows = left.rank() == 1 ? 1 : left[-2].number();
-  const int64_t columns = right.rank() == 1 ? 1 : right[-1].number();
-  const Shape batch = node.shape(Out()).until(std::max<int64_t>(std::max(left.rank(), right.rank()) - 2, 0));
-  const auto stretched = [&](size_t input) {
-    return broadcast_to(*node.facts(In(input)).value, *(batch + node.shape(In(input)).from(-2)).numbers()).numbers();
-  };
-  const std::vector<double> a = stretched(0);
-  const std::vector<double> b = stretched(1);
-  std::vector<double> sums(macs / inner);
-  for (int64_t row = 0; row < std::ssize(sums) / columns; ++row) {
-    for (int64_t term = 0; term < inner; ++term) {
-      const double* const factors = &b[(row / rows * inner + term) * columns];
-      for (int64_t column = 0; column < columns; ++column)
-        sums[row * columns + column] += a[row * inner + term] * factors[column];
-    }
-  }
-  return {Array::of_numbers(*node.dtype(Out()), *node.shape(Out()).numbers(), sums)};
-}
 
 void infer_gemm(ShapeContext& ctx) {
   const auto operand = [&](size_t input, std::string_view transposes) {
@@ -160,11 +134,16 @@ std::string recurrent_detail(const Node& node) {
   return direction == "forward" ? std::to_string(*hidden) : fmt::format("{}, {}", *hidden, direction);
 }
 
-constexpr Definition multiplies(std::string_view name, std::string_view ports, std::string_view attributes = "",
-                                void (*infer)(ShapeContext&) = infer_matmul,
+constexpr Definition multiplies(std::string_view name, Arrays (*evaluate)(const NodeFacts&), std::string_view ports,
+                                std::string_view attributes = "", void (*infer)(ShapeContext&) = infer_matmul,
                                 Dim (*macs)(const NodeFacts&) = matmul_macs) {
-  return {
-      .name = name, .family = Family::layer, .ports = ports, .attributes = attributes, .infer = infer, .macs = macs};
+  return {.name = name,
+          .family = Family::layer,
+          .ports = ports,
+          .attributes = attributes,
+          .infer = infer,
+          .evaluate = evaluate,
+          .macs = macs};
 }
 
 constexpr Definition recurrent(std::string_view name, void (*infer)(ShapeContext&), std::string_view ports,
@@ -178,12 +157,12 @@ constexpr std::string_view kOneState =
 
 // clang-format off
 constexpr Definition kProducts[] = {
-    {.name = "MatMul", .family = Family::layer, .ports = "A:T B:T -> Y:T", .infer = infer_matmul,
-     .evaluate = evaluate_matmul, .macs = matmul_macs},
-    multiplies("MatMulInteger", "A:T B:U a_zero_point?:T b_zero_point?:U -> Y:int32"),
-    multiplies("QLinearMatMul", "a:T a_scale:* a_zero_point:T b:U b_scale:* b_zero_point:U y_scale:* y_zero_point:V -> y:V"),
-    multiplies("Gemm", "A:T B:T:weight C?:T:weight -> Y:T", "alpha:float=1 beta:float=1 transA:int=0 transB:int=0",
-               infer_gemm, gemm_macs),
+    multiplies("MatMul", kernels::matmul, "A:T B:T -> Y:T"),
+    multiplies("MatMulInteger", nullptr, "A:T B:U a_zero_point?:T b_zero_point?:U -> Y:int32"),
+    multiplies("QLinearMatMul", nullptr,
+               "a:T a_scale:* a_zero_point:T b:U b_scale:* b_zero_point:U y_scale:* y_zero_point:V -> y:V"),
+    multiplies("Gemm", kernels::gemm, "A:T B:T:weight C?:T:weight -> Y:T",
+               "alpha:float=1 beta:float=1 transA:int=0 transB:int=0", infer_gemm, gemm_macs),
     {.name = "Einsum", .family = Family::layer, .ports = "inputs...:T -> output:T", .attributes = "equation:string!",
      .infer = infer_einsum, .macs = [](const NodeFacts&) { return Dim(); },
      .detail = [](const Node& node) { return text_of(node, "equation"); }},

@@ -1,9 +1,12 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "onnx_ops/arrays.h"
 #include "onnx_ops/definition.h"
+#include "onnx_ops/kernels/kernels.h"
+#include "onnx_ops/kernels/operands.h"
 
 namespace mxviz::onnx_ops {
 namespace {
@@ -39,27 +42,6 @@ void infer_reduction(ShapeContext& ctx) {
   }
 }
 
-Arrays reduce_with(const NodeFacts& node, double (*reduce)(Terms)) {
-  const Array& data = *node.facts(In(0)).value;
-  if (data.size() == 0) return {};
-  const std::vector<bool> reduced = *reduced_axes(node);
-  Ints order(reduced.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](int64_t axis) { return std::pair<bool, int64_t>(reduced[axis], axis); });
-  const Array rows = transposed(data, order);
-
-  const Ints dims = *node.shape(Out()).numbers();
-  std::vector<double> results(count_of(dims));
-  std::vector<double> terms(data.size() / results.size());
-  for (size_t row = 0; row < results.size(); ++row) {
-    rows.read(row * terms.size(), terms);
-    results[row] = reduce(terms);
-    constexpr double kSafeFromOverflow = INT32_MAX;
-    if (!is_float(data.dtype()) && std::abs(results[row]) > kSafeFromOverflow) return {};
-  }
-  return {Array::of_numbers(data.dtype(), dims, results)};
-}
-
 double sum_of(Terms terms) { return std::accumulate(terms.begin(), terms.end(), 0.0); }
 double mean_of(Terms terms) { return sum_of(terms) / static_cast<double>(terms.size()); }
 double product_of(Terms terms) { return std::accumulate(terms.begin(), terms.end(), 1.0, std::multiplies<>()); }
@@ -68,18 +50,43 @@ double length_of(Terms terms) { return std::sqrt(squares_of(terms)); }
 double magnitudes_of(Terms terms) {
   return std::accumulate(terms.begin(), terms.end(), 0.0, [](double sum, double term) { return sum + std::abs(term); });
 }
-Terms ordered(Terms terms) {
-  if (std::ranges::any_of(terms, [](double term) { return std::isnan(term); })) {
-    throw Fault("shape", "runtimes disagree about the extremes of NaN");
-  }
-  return terms;
+double largest_of(Terms terms) {
+  kernels::decline_nan(terms);
+  return std::ranges::max(terms);
 }
-double largest_of(Terms terms) { return std::ranges::max(ordered(terms)); }
-double smallest_of(Terms terms) { return std::ranges::min(ordered(terms)); }
+double smallest_of(Terms terms) {
+  kernels::decline_nan(terms);
+  return std::ranges::min(terms);
+}
+double log_of_sum(Terms terms) { return std::log(sum_of(terms)); }
+double log_of_powers(Terms terms) {
+  const double largest = largest_of(terms);
+  kernels::decline_if(std::isinf(largest));
+  double sum = 0;
+  for (const double term : terms) sum += std::exp(term - largest);
+  return largest + std::log(sum);
+}
+double not_for_integers(Terms /*terms*/) { return std::numeric_limits<double>::infinity(); }
 
-template <double (*kReduce)(Terms)>
+// Of integers, `bound` tells how large a value on the way may be, which must not overflow.
+Arrays reduce_with(const NodeFacts& node, double (*reduce)(Terms), double (*bound)(Terms)) {
+  const Array& data = kernels::filled_input(node, 0);
+  const Array rows = transposed(data, marked_axes_last(*reduced_axes(node)));
+  std::vector<double> results(count_of(kernels::output_dims(node)));
+  std::vector<double> terms(data.size() / results.size());
+  for (size_t row = 0; row < results.size(); ++row) {
+    rows.read(row * terms.size(), terms);
+    results[row] = reduce(terms);
+    if (!is_integer(data.dtype())) continue;
+    const double extreme = bound(terms);
+    if (std::abs(extreme) >= kernels::kExactInDouble || !kernels::are_in_range({&extreme, 1}, data.dtype())) return {};
+  }
+  return {kernels::output(node, results)};
+}
+
+template <double (*kReduce)(Terms), double (*kBound)(Terms) = kReduce>
 Arrays by(const NodeFacts& node) {
-  return reduce_with(node, kReduce);
+  return reduce_with(node, kReduce, kBound);
 }
 
 // Runtimes disagree on what any other value means.
@@ -98,19 +105,21 @@ constexpr Definition reduction(std::string_view name, Arrays (*evaluate)(const N
 constexpr std::string_view kArgAttributes = "axis:int=0 keepdims:int=1 select_last_index:int=0";
 
 constexpr Definition kReductions[] = {
-    reduction("ReduceSum", by<sum_of>, "data:T axes?:int64 -> reduced:T", "keepdims:int=1 noop_with_empty_axes:int=0"),
-    reduction("ReduceMean", by<mean_of>),
+    reduction("ReduceSum", by<sum_of, magnitudes_of>, "data:T axes?:int64 -> reduced:T",
+              "keepdims:int=1 noop_with_empty_axes:int=0"),
+    reduction("ReduceMean", by<mean_of, magnitudes_of>),
     reduction("ReduceProd", by<product_of>),
     reduction("ReduceMax", by<largest_of>),
     reduction("ReduceMin", by<smallest_of>),
     reduction("ReduceL1", by<magnitudes_of>),
-    reduction("ReduceL2", by<length_of>),
+    reduction("ReduceL2", by<length_of, squares_of>),
     reduction("ReduceSumSquare", by<squares_of>),
-    reduction("ReduceLogSum", nullptr),
-    reduction("ReduceLogSumExp", nullptr),
-    reduction("ArgMax", nullptr, "data:* -> reduced:int64", kArgAttributes),
-    reduction("ArgMin", nullptr, "data:* -> reduced:int64", kArgAttributes),
-    {"CumSum", Family::reduction, "x:T axis:index -> y:T", "exclusive:int=0 reverse:int=0", like_first_input},
+    reduction("ReduceLogSum", by<log_of_sum, not_for_integers>),
+    reduction("ReduceLogSumExp", by<log_of_powers, not_for_integers>),
+    reduction("ArgMax", kernels::arg_extreme, "data:* -> reduced:int64", kArgAttributes),
+    reduction("ArgMin", kernels::arg_extreme, "data:* -> reduced:int64", kArgAttributes),
+    {"CumSum", Family::reduction, "x:T axis:index -> y:T", "exclusive:int=0 reverse:int=0", like_first_input,
+     kernels::cumulative_sum},
 };
 
 }  // namespace

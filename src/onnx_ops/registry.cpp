@@ -6,10 +6,17 @@
 #include "diag/limits.h"
 #include "graph/operator.h"
 #include "onnx_ops/constant_context.h"
+#include "onnx_ops/kernels/operands.h"
 #include "onnx_ops/signature.h"
 
 namespace mxviz::onnx_ops {
 namespace {
+
+constexpr double kMostFoldingSteps = 1 << 24;  // of computing, for one node
+
+bool moves(const Definition& definition, const Node& node) {
+  return definition.moves_when ? definition.moves_when(node) : definition.moves;
+}
 
 // Follows symbolic sizes through an operator that only rearranges, by evaluating it on their positions in a list.
 void move_elements(const Signature& signature, ShapeContext& ctx) {
@@ -56,7 +63,7 @@ class TableRule final : public Operator {
 
   void infer_shapes(ShapeContext& ctx) const override {
     signature_.definition().infer(ctx);
-    if (!signature_.definition().moves) return;
+    if (!moves(signature_.definition(), ctx.node())) return;
     signature_.infer_types(ctx);
     move_elements(signature_, ctx);
   }
@@ -71,17 +78,33 @@ class TableRule final : public Operator {
   std::string detail_;
 };
 
-bool fits_folding_limit(const NodeFacts& node) {
-  Dim growth = 0;
-  for (size_t index = 0; index < node.input_count(); ++index) {
-    if (node.has(In(index))) growth = growth - static_cast<int64_t>(node.facts(In(index)).value->size());
-  }
+bool has_known_outputs(const NodeFacts& node) {
   for (size_t index = 0; index < node.output_count(); ++index) {
     const TensorFacts& output = node.facts(Out(index));
     if (!output.dtype || !output.shape.numbers()) return false;
-    growth = growth + output.shape.elements();
   }
-  return growth.number() <= static_cast<int64_t>(limits::kFoldedElements);
+  return true;
+}
+
+// By how many elements the outputs outgrow the inputs.
+double growth_of(const NodeFacts& node) {
+  double growth = 0;
+  for (size_t index = 0; index < node.input_count(); ++index) growth -= kernels::element_count(node, In(index));
+  for (size_t index = 0; index < node.output_count(); ++index) growth += kernels::element_count(node, Out(index));
+  return growth;
+}
+
+Cost cost_of(const Signature& signature, const NodeFacts& node) {
+  const Definition& definition = signature.definition();
+  double elements = 0;
+  for (size_t index = 0; index < node.output_count(); ++index) elements += kernels::element_count(node, Out(index));
+  for (size_t index = 0; index < node.input_count(); ++index) {
+    const bool is_picked_from = definition.moves && signature.has_type_of_output(index);  // as a table is by Gather
+    if (!is_picked_from) elements += kernels::element_count(node, In(index));
+  }
+  const int64_t macs = definition.macs ? definition.macs(node).maybe_number().value_or(0) : 0;
+  return {.copying = kStepsPerNode + kStepsPerElement * elements,
+          .computing = static_cast<double>(macs) + (definition.steps ? definition.steps(node) : 0)};
 }
 
 // Kernels may then take it that there is something to compute, however long the other axes are.
@@ -93,6 +116,28 @@ std::optional<Arrays> outputs_if_empty(const NodeFacts& node) {
     outputs.emplace_back(*output.dtype, *output.shape.numbers(), Array::Bytes{});
   }
   return outputs;
+}
+
+const Signature* signature_of(const Node& node) { return node.rule ? find_signature(node.op) : nullptr; }
+
+// `affords` is shown the node and its cost before any work is done.
+template <typename Affords>
+std::optional<Arrays> run_kernel(const Node& node, std::span<const Array* const> inputs, Affords affords) {
+  const Signature* signature = signature_of(node);
+  if (!signature || !signature->definition().evaluate) return std::nullopt;
+  try {
+    ConstantContext ctx(node, inputs);
+    signature->infer_types(ctx);
+    signature->definition().infer(ctx);
+    if (!has_known_outputs(ctx) || !affords(ctx, cost_of(*signature, ctx))) return std::nullopt;
+    if (std::optional<Arrays> empty = outputs_if_empty(ctx)) return empty;
+    Arrays results = signature->definition().evaluate(ctx);
+    if (results.size() < node.outputs.size()) return std::nullopt;
+    results.erase(results.begin() + std::ssize(node.outputs), results.end());
+    return results;
+  } catch (const Fault&) {
+    return std::nullopt;  // what is certainly wrong is for inference to report
+  }
 }
 
 }  // namespace
@@ -114,21 +159,58 @@ void resolve(Node& node) {
   node.rule = std::make_shared<TableRule>(*signature, detail ? detail(node) : std::string());
 }
 
-std::optional<std::vector<Array>> evaluate(const Node& node, std::span<const Array* const> inputs) {
-  const Signature* signature = node.rule ? find_signature(node.op) : nullptr;
-  if (!signature || !signature->definition().evaluate) return std::nullopt;
-  try {
-    ConstantContext ctx(node, inputs);
-    signature->infer_types(ctx);
-    signature->definition().infer(ctx);
-    if (!fits_folding_limit(ctx)) return std::nullopt;
-    if (std::optional<Arrays> empty = outputs_if_empty(ctx)) return empty;
-    Arrays results = signature->definition().evaluate(ctx);
-    if (results.size() != node.outputs.size()) return std::nullopt;
-    return results;
-  } catch (const Fault&) {
-    return std::nullopt;  // what is certainly wrong is for inference to report
+std::optional<std::vector<Array>> evaluate(const Node& node, std::span<const Array* const> inputs, double& steps_left) {
+  return run_kernel(node, inputs, [&](const NodeFacts& /*facts*/, Cost cost) {
+    if (cost.copying + cost.computing > steps_left) return false;
+    steps_left -= cost.copying + cost.computing;
+    return true;
+  });
+}
+
+std::optional<std::vector<Array>> evaluate(const Graph& graph, std::span<const Array> inputs, double& steps_left) {
+  std::vector<const Array*> values(graph.tensor_count());
+  std::vector<Arrays> computed(graph.size());
+  const auto value_of = [&](TensorRef tensor) {
+    return tensor.present() ? values[graph.tensor_index(tensor)] : nullptr;
+  };
+  size_t next_input = 0;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    if (node.is_variable()) {
+      if (!node.value && next_input == inputs.size()) return std::nullopt;
+      values[graph.tensor_index({id})] = node.value ? &*node.value : &inputs[next_input++];
+      continue;
+    }
+    std::vector<const Array*> operands(node.inputs.size());
+    std::ranges::transform(node.inputs, operands.begin(), value_of);
+    std::optional<Arrays> results = evaluate(node, operands, steps_left);
+    if (!results) return std::nullopt;
+    computed[id] = std::move(*results);
+    for (uint32_t index = 0; index < computed[id].size(); ++index) {
+      values[graph.tensor_index({id, index})] = &computed[id][index];
+    }
   }
+  Arrays heads;
+  for (const TensorRef head : graph.heads) heads.push_back(*value_of(head));
+  return heads;
+}
+
+std::optional<std::vector<Array>> evaluate(const Node& node, std::span<const Array* const> inputs, Cost* spent) {
+  if (node.family == Family::quantisation) return std::nullopt;
+  return run_kernel(node, inputs, [&](const NodeFacts& facts, Cost cost) {
+    if (growth_of(facts) > limits::kFoldedElements || cost.computing > kMostFoldingSteps) return false;
+    if (spent) *spent = cost;
+    return true;
+  });
+}
+
+bool only_moves_elements(const Node& node) {
+  const Signature* signature = signature_of(node);
+  return signature && moves(signature->definition(), node);
+}
+
+bool is_moved_input(const Node& node, size_t input) {
+  return only_moves_elements(node) && signature_of(node)->has_type_of_output(input);
 }
 
 }  // namespace mxviz::onnx_ops

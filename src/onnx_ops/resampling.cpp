@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "onnx_ops/definition.h"
+#include "onnx_ops/kernels/kernels.h"
 
 namespace mxviz::onnx_ops {
 namespace {
@@ -53,6 +54,11 @@ void infer_resize(ShapeContext& ctx) {
   ctx.unify(Out(), shape);
 }
 
+bool only_picks(const Node& resize) {
+  return text_of(resize, "mode") == "nearest" &&
+         text_of(resize, "coordinate_transformation_mode") != "tf_crop_and_resize";
+}
+
 void infer_grid_sample(ShapeContext& ctx) {
   ctx.unify(Out(), ctx.shape(In(0)).until(2) + ctx.shape(In(1)).slice(1, -1));
 }
@@ -77,9 +83,10 @@ constexpr Definition kResampling[] = {
      .attributes = "antialias:int=0 axes:ints coordinate_transformation_mode:string=half_pixel cubic_coeff_a:float=-0.75 "
                    "exclude_outside:int=0 extrapolation_value:float=0 keep_aspect_ratio_policy:string=stretch "
                    "mode:string=nearest nearest_mode:string=round_prefer_floor",
-     .infer = infer_resize,
+     .infer = infer_resize, .evaluate = kernels::resize,
      .complete = [](Node& node) { require_choice(node, "mode", {"nearest", "linear", "cubic"}); },
-     .detail = [](const Node& node) { return text_of(node, "mode"); }},
+     .detail = [](const Node& node) { return text_of(node, "mode"); }, .moves_when = only_picks,
+     .steps = kernels::resize_steps},
     {"GridSample", Family::indexing, "X:T grid:* -> Y:T", "align_corners:int=0 mode:string=bilinear padding_mode:string=zeros",
      infer_grid_sample},
     {"RoiAlign", Family::detection, "X:T rois:T batch_indices:int64 -> Y:T",

@@ -5,6 +5,7 @@
 
 #include "onnx_ops/arrays.h"
 #include "onnx_ops/definition.h"
+#include "onnx_ops/kernels/kernels.h"
 
 namespace mxviz::onnx_ops {
 namespace {
@@ -242,12 +243,14 @@ void infer_blocks(ShapeContext& ctx) {
   }
 }
 
-constexpr Definition blocks(std::string_view name, std::string_view attributes) {
+constexpr Definition blocks(std::string_view name, std::string_view attributes, Arrays (*evaluate)(const NodeFacts&)) {
   return {.name = name,
           .family = Family::reshaping,
           .ports = "input:T -> output:T",
           .attributes = attributes,
           .infer = infer_blocks,
+          .evaluate = evaluate,
+          .moves = true,
           .complete = [](Node& node) { require_at_least(node, "blocksize", 1); },
           .detail = [](const Node& node) { return fmt::format("block {}", int_of(node, "blocksize")); }};
 }
@@ -273,10 +276,10 @@ constexpr Definition kReshaping[] = {
                axis_detail),
     rearranges("Expand", "input:T shape:int64 -> output:T", "", infer_expand, evaluate_expand),
     rearranges("Tile", "input:T repeats:int64 -> output:T", "", infer_tile, evaluate_tile),
-    blocks("DepthToSpace", "blocksize:int! mode:string=DCR"),
-    blocks("SpaceToDepth", "blocksize:int! mode:string=DCR"),
+    blocks("DepthToSpace", "blocksize:int! mode:string=DCR", kernels::depth_to_space),
+    blocks("SpaceToDepth", "blocksize:int! mode:string=DCR", kernels::space_to_depth),
     {"ReverseSequence", Family::reshaping, "input:T sequence_lens:int64 -> Y:T", "batch_axis:int=1 time_axis:int=0",
-     like_first_input},
+     like_first_input, kernels::reverse_sequence, true},
 };
 // clang-format on
 

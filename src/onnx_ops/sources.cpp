@@ -2,6 +2,7 @@
 
 #include "onnx_ops/arrays.h"
 #include "onnx_ops/definition.h"
+#include "onnx_ops/kernels/kernels.h"
 
 namespace mxviz::onnx_ops {
 namespace {
@@ -106,7 +107,7 @@ constexpr Definition kSources[] = {
      .attributes = "value:tensor", .infer = infer_filled, .evaluate = evaluate_filled,
      .detail = [](const Node& node) { return shortest_text(fill_value(node).number(0)); }},
     {"Range", kSource, "start:T limit:T delta:T -> output:T", "stash_type:int", infer_range, evaluate_range},
-    {"EyeLike", kSource, kLike, "dtype:int k:int=0", like_first_input},
+    {"EyeLike", kSource, kLike, "dtype:int k:int=0", like_first_input, kernels::eye_like},
     {"RandomNormal", kSource, "-> output:@dtype", "dtype:int=1 mean:float=0 scale:float=1 seed:float shape:ints!",
      infer_from_shape_attribute},
     {"RandomUniform", kSource, "-> output:@dtype", "dtype:int=1 low:float=0 high:float=1 seed:float shape:ints!",

@@ -1,9 +1,13 @@
 // Convolution and pooling: the operators that slide a window over the spatial axes.
+#include "onnx_ops/windows.h"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "onnx_ops/definition.h"
+#include "onnx_ops/kernels/kernels.h"
+#include "onnx_ops/kernels/operands.h"
 
 namespace mxviz::onnx_ops {
 namespace {
@@ -21,6 +25,7 @@ class Window {
         may_overhang_(!is_convolution(node)) {
     const auto* mode = find_value<std::string>(node.attributes, "auto_pad");
     pads_to_same_ = mode && mode->starts_with("SAME");
+    pads_more_after_ = mode && *mode == "SAME_UPPER";
     if (mode && *mode == "VALID") std::ranges::fill(pads_, 0);
     const auto* ceil_mode = find_value<int64_t>(node.attributes, "ceil_mode");
     rounds_up_ = ceil_mode && *ceil_mode != 0;
@@ -51,13 +56,28 @@ class Window {
     return (length - 1) * strides_[axis] + extent(axis) + extra - padding(axis);
   }
 
+  // `extra` is ConvTranspose's output_padding.
+  WindowAxis placed(const Node& node, size_t axis, int64_t length, int64_t positions, int64_t extra) const {
+    const bool is_transposed = node.op == "ConvTranspose";
+    WindowAxis result{length,           positions,   kernel_[axis].number(),      strides_[axis],
+                      dilations_[axis], pads_[axis], pads_[axis + kernel_.size()]};
+    kernels::decline_if(std::max({result.stride, result.dilation, result.pad_before, result.pad_after}) > INT32_MAX);
+    if (!pads_to_same_ && !find(node.attributes, "output_shape")) return result;
+    const int64_t total = (Dim(positions - 1) * result.stride + extent(axis) + extra - length).number();
+    // Some runtimes take less than no padding for none, and some leave the dilation out of it.
+    kernels::decline_if(is_transposed ? total < 0 : total < -1 || extent(axis) != kernel_[axis]);
+    result.pad_before = (pads_more_after_ ? total : total + 1) / 2;
+    result.pad_after = std::max<int64_t>(total - result.pad_before, 0);
+    return result;
+  }
+
  private:
   Dim extent(size_t axis) const { return (kernel_[axis] - 1) * dilations_[axis] + 1; }
   Dim padding(size_t axis) const { return Dim(pads_[axis]) + pads_[axis + kernel_.size()]; }
 
   Dims kernel_;
   Ints strides_, dilations_, pads_;
-  bool may_overhang_, pads_to_same_, rounds_up_;
+  bool may_overhang_, pads_to_same_, pads_more_after_, rounds_up_;
 };
 
 Shape stated_kernel(const Node& node) {
@@ -176,27 +196,45 @@ void infer_global_pooling(ShapeContext& ctx) {
 constexpr std::string_view kConvolutionAttributes =
     "auto_pad:string=NOTSET dilations:ints group:int=1 kernel_shape:ints pads:ints strides:ints";
 
-constexpr Definition convolution(std::string_view name, std::string_view ports,
+constexpr Definition convolution(std::string_view name, Arrays (*evaluate)(const NodeFacts&), std::string_view ports,
                                  std::string_view attributes = kConvolutionAttributes,
                                  void (*infer)(ShapeContext&) = infer_convolution) {
-  return {name,    Family::layer, ports,           attributes,       infer,
-          nullptr, false,         complete_window, convolution_macs, window_detail};
+  return {.name = name,
+          .family = Family::layer,
+          .ports = ports,
+          .attributes = attributes,
+          .infer = infer,
+          .evaluate = evaluate,
+          .complete = complete_window,
+          .macs = convolution_macs,
+          .detail = window_detail,
+          .steps = kernels::window_steps};
 }
 
 constexpr Definition pooling(std::string_view name, std::string_view ports, std::string_view attributes,
-                             void (*infer)(ShapeContext&) = infer_pooling) {
-  return {name, Family::pooling, ports, attributes, infer, nullptr, false, complete_window, nullptr, window_detail};
+                             void (*infer)(ShapeContext&) = infer_pooling,
+                             Arrays (*evaluate)(const NodeFacts&) = kernels::pooling) {
+  return {.name = name,
+          .family = Family::pooling,
+          .ports = ports,
+          .attributes = attributes,
+          .infer = infer,
+          .evaluate = evaluate,
+          .complete = complete_window,
+          .detail = window_detail,
+          .steps = kernels::window_steps};
 }
 
 // clang-format off
 constexpr Definition kWindows[] = {
-    convolution("Conv", "X:T W:T:weight B?:T:weight -> Y:T"),
-    convolution("ConvInteger", "x:T w:U:weight x_zero_point?:T w_zero_point?:U -> y:int32"),
-    convolution("QLinearConv", "x:T x_scale:float32 x_zero_point:T w:U:weight w_scale:float32 w_zero_point:U "
-                               "y_scale:float32 y_zero_point:V B?:int32:weight -> y:V"),
-    convolution("DeformConv", "X:T W:T:weight offset:T B?:T:weight mask?:T -> Y:T",
+    convolution("Conv", kernels::convolution, "X:T W:T:weight B?:T:weight -> Y:T"),
+    convolution("ConvInteger", nullptr, "x:T w:U:weight x_zero_point?:T w_zero_point?:U -> y:int32"),
+    convolution("QLinearConv", nullptr,
+                "x:T x_scale:float32 x_zero_point:T w:U:weight w_scale:float32 w_zero_point:U "
+                "y_scale:float32 y_zero_point:V B?:int32:weight -> y:V"),
+    convolution("DeformConv", nullptr, "X:T W:T:weight offset:T B?:T:weight mask?:T -> Y:T",
                 "dilations:ints group:int=1 kernel_shape:ints offset_group:int=1 pads:ints strides:ints"),
-    convolution("ConvTranspose", "X:T W:T:weight B?:T:weight -> Y:T",
+    convolution("ConvTranspose", kernels::transposed_convolution, "X:T W:T:weight B?:T:weight -> Y:T",
                 "auto_pad:string=NOTSET dilations:ints group:int=1 kernel_shape:ints output_padding:ints "
                 "output_shape:ints pads:ints strides:ints", infer_transposed_convolution),
     pooling("MaxPool", "X:T -> Y:T Indices?:int64",
@@ -208,14 +246,32 @@ constexpr Definition kWindows[] = {
     pooling("LpPool", "X:T -> Y:T",
             "auto_pad:string=NOTSET ceil_mode:int=0 dilations:ints kernel_shape:ints! p:int=2 pads:ints strides:ints"),
     pooling("MaxUnpool", "X:T I:int64 output_shape?:int64 -> output:T", "kernel_shape:ints! pads:ints strides:ints",
-            infer_unpooling),
-    {"GlobalAveragePool", Family::pooling, "X:T -> Y:T", "", infer_global_pooling},
-    {"GlobalMaxPool", Family::pooling, "X:T -> Y:T", "", infer_global_pooling},
-    {"GlobalLpPool", Family::pooling, "X:T -> Y:T", "p:int=2", infer_global_pooling},
+            infer_unpooling, nullptr),
+    {"GlobalAveragePool", Family::pooling, "X:T -> Y:T", "", infer_global_pooling, kernels::global_pooling},
+    {"GlobalMaxPool", Family::pooling, "X:T -> Y:T", "", infer_global_pooling, kernels::global_pooling},
+    {"GlobalLpPool", Family::pooling, "X:T -> Y:T", "p:int=2", infer_global_pooling, kernels::global_pooling},
 };
 // clang-format on
 
 }  // namespace
+
+Shape window_shape(const NodeFacts& node) {
+  return is_convolution(node.node()) ? node.shape(kernel_port(node.node())).from(2) : stated_kernel(node.node());
+}
+
+std::vector<WindowAxis> window_axes(const NodeFacts& node) {
+  const Shape kernel = window_shape(node);
+  const Window window(node.node(), kernel.dims());
+  const Ints extra = window.per_axis(node.node(), "output_padding", 0);
+  Ints lengths = *node.shape(In(0)).from(2).numbers();
+  Ints positions = *node.shape(Out()).from(2).numbers();
+  if (node.node().op == "ConvTranspose") std::swap(lengths, positions);
+  std::vector<WindowAxis> axes(lengths.size());
+  for (size_t axis = 0; axis < axes.size(); ++axis) {
+    axes[axis] = window.placed(node.node(), axis, lengths[axis], positions[axis], extra[axis]);
+  }
+  return axes;
+}
 
 Definitions window_operators() { return kWindows; }
 

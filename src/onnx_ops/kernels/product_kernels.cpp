@@ -1,0 +1,83 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "onnx_ops/arrays.h"
+#include "onnx_ops/kernels/kernels.h"
+#include "onnx_ops/kernels/layers.h"
+#include "onnx_ops/kernels/matrix.h"
+
+namespace mxviz::onnx_ops::kernels {
+namespace {
+
+// Integers are multiplied as doubles, so no sum of `terms` products, of an element of each input, may outgrow those.
+void require_exact_products(const NodeFacts& node, double terms) {
+  if (is_float(*node.dtype(Out()))) return;
+  double bound = terms;
+  for (size_t index = 0; index < node.input_count(); ++index) {
+    double largest = 1;
+    for (const double value : input(node, index).numbers()) largest = std::max(largest, std::abs(value));
+    bound *= largest;
+  }
+  decline_if(bound >= kExactInDouble);
+}
+
+// For each matrix of the result, which of the operand's goes into it.
+Ints matrix_numbers(const Array& operand, const Ints& batch) {
+  const Ints own = *operand.shape().until(-2).numbers();
+  Ints numbers(count_of(own));
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return broadcast_to(Array::of_integers(DType::int64, own, numbers), batch).integers();
+}
+
+}  // namespace
+
+Numbers matmul_sums(const NodeFacts& node, const Array& left, const Array& right) {
+  const Ints dims = output_dims(node);
+  const int64_t inner = left.dims().back();
+  const int64_t columns = right.dims().size() == 1 ? 1 : right.dims().back();
+  const Numbers factors = left.numbers();
+  Numbers sums(count_of(dims));
+  if (right.dims().size() <= 2) {
+    add_product(factors, {.array = right, .inner = inner, .columns = columns}, sums);
+    return sums;
+  }
+  const int64_t rows = left.dims().size() == 1 ? 1 : left.shape()[-2].number();
+  const Ints batch(dims.begin(), dims.begin() + std::max(std::ssize(left.dims()), std::ssize(right.dims())) - 2);
+  const Ints lefts = matrix_numbers(left, batch);
+  const Ints rights = matrix_numbers(right, batch);
+  for (int64_t index = 0; index < std::ssize(lefts); ++index) {
+    add_product(std::span(factors).subspan(lefts[index] * rows * inner),
+                {.array = right, .first = rights[index] * inner * columns, .inner = inner, .columns = columns},
+                std::span(sums).subspan(index * rows * columns, rows * columns));
+  }
+  return sums;
+}
+
+Arrays matmul(const NodeFacts& node) {
+  const Array& left = filled_input(node, 0);
+  require_exact_products(node, static_cast<double>(left.dims().back()));
+  return {output(node, matmul_sums(node, left, input(node, 1)))};
+}
+
+Arrays gemm(const NodeFacts& node) {
+  const Array& given = float_input(node, 0);
+  const Array left = int_of(node.node(), "transA") != 0 ? transposed(given, {1, 0}) : given;
+  const Ints dims = output_dims(node);
+  Numbers sums(count_of(dims));
+  const Matrix right{.array = input(node, 1),
+                     .inner = left.dims()[1],
+                     .columns = dims[1],
+                     .is_transposed = int_of(node.node(), "transB") != 0};
+  add_product(left.numbers(), right, sums);
+  const double alpha = float_of(node.node(), "alpha");
+  const double beta = float_of(node.node(), "beta");
+  for (double& sum : sums) sum *= alpha;
+  if (node.has(In(2)) && beta != 0) {
+    std::ranges::transform(sums, broadcast_to(input(node, 2), dims).numbers(), sums.begin(),
+                           [=](double sum, double bias) { return sum + beta * bias; });
+  }
+  return {output(node, sums)};
+}
+
+}  // namespace mxviz::onnx_ops::kernels
