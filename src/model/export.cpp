@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <filesystem>
 #include <iterator>
 #include <optional>
 #include <string_view>
@@ -38,9 +40,27 @@ Finding refuse_incomplete_file(const Model& model, const Variables& weights) {
   return finding;
 }
 
-std::optional<Finding> refuse_unread_files(const Model& model, const Variables& weights, Evidence evidence) {
+bool is_packed(const std::string& path) {
+  constexpr std::array kExtensions = {".gz", ".bz2", ".xz", ".zst", ".zip"};
+  return std::ranges::count(kExtensions, std::filesystem::path(path).extension().string()) > 0;
+}
+
+// A file that was read is never replaced, so an earlier export to the same place must not be looked into.
+Shelf neighbours_but_output(const Model& model, const std::string& output) {
+  Shelf shelf = model.neighbours->list();
+  std::erase_if(shelf.members, [&](const io::Member& member) {
+    std::error_code ignored;
+    const std::string path = shelf.path_of(member);
+    return std::filesystem::equivalent(path, output, ignored) ||
+           std::filesystem::equivalent(path, output + ".data", ignored);
+  });
+  return shelf;
+}
+
+std::optional<Finding> refuse_unread_files(const Model& model, const std::string& output, const Variables& weights,
+                                           Evidence evidence) {
   if (!model.neighbours) return std::nullopt;
-  const Shelf shelf = model.neighbours->list();
+  const Shelf shelf = neighbours_but_output(model, output);
   const std::vector<std::string> paths =
       unread_weights(shelf, model.neighbours->model_name, model.analysis, weights, evidence);
   if (paths.empty()) return std::nullopt;
@@ -55,7 +75,7 @@ std::optional<Finding> refuse_unread_files(const Model& model, const Variables& 
   std::string cure;
   if (std::ranges::any_of(shelf.broken_links, is_first)) {
     cure = fmt::format("'{}' is a link that leads nowhere, so put the file in its place", paths.front());
-  } else if (shelf.is_archive) {
+  } else if (shelf.is_archive || is_packed(paths.front())) {
     cure = "unpack the weights, and name them with --params";
   } else {
     cure = paths.size() == 1 ? "to use that file, add --params " + shell_quoted(paths.front())
@@ -77,14 +97,15 @@ Finding structure_only(const Graph& graph, const Variables& weights) {
 }
 
 // `doubtful` may be weights or inputs.
-Findings judge_weights(const Model& model, const Variables& weights, const Variables& doubtful) {
+Findings judge_weights(const Model& model, const std::string& output, const Variables& weights,
+                       const Variables& doubtful) {
   Variables all;
   std::ranges::merge(weights, doubtful, std::back_inserter(all));
   if (all.empty()) return {};
   if (model.weights_file.name.empty()) {
     const std::optional<Finding> refusal = weights.empty()
-                                               ? refuse_unread_files(model, doubtful, Evidence::content)
-                                               : refuse_unread_files(model, weights, Evidence::name_or_content);
+                                               ? refuse_unread_files(model, output, doubtful, Evidence::content)
+                                               : refuse_unread_files(model, output, weights, Evidence::name_or_content);
     return {refusal ? *refusal : structure_only(model.analysis.graph, all)};
   }
   // The file is there for something, so if it supplies nothing else, it was meant to supply these.
@@ -96,7 +117,7 @@ Findings judge_weights(const Model& model, const Variables& weights, const Varia
 }
 
 // A file that asks for weights is of no use to somebody who has them, and one that asks for labels is a surprise.
-Findings judge_inputs(const Model& model, const Variables& inputs) {
+Findings judge_inputs(const Model& model, const std::string& output, const Variables& inputs) {
   const std::vector<Unbound> kinds = unbound_variables(model);
   Variables weights;
   Variables others;
@@ -105,7 +126,7 @@ Findings judge_inputs(const Model& model, const Variables& inputs) {
   std::erase_if(others, [&](NodeId id) {
     return !needs_weights(model.analysis.roles[id]) || std::ranges::binary_search(labels, id);
   });
-  Findings findings = judge_weights(model, weights, others);
+  Findings findings = judge_weights(model, output, weights, others);
   if (!labels.empty()) findings.push_back(labels_left_as_inputs(model.analysis.graph, labels));
   return findings;
 }
@@ -121,7 +142,7 @@ onnx_io::ExportResult export_onnx(const Model& model, const std::string& path, o
   if (has_errors(own)) return {.findings = own};
   options.graph_name = model.stem;
   options.weights_file = model.weights_file;
-  options.judge_inputs = [&](const Variables& inputs) { return judge_inputs(model, inputs); };
+  options.judge_inputs = [&](const Variables& inputs) { return judge_inputs(model, path, inputs); };
   onnx_io::ExportResult result = onnx_io::export_model(model.analysis, path, options);
   model.locate(result.findings);
   result.findings.insert(result.findings.begin(), own.begin(), own.end());

@@ -98,10 +98,14 @@ class Finder {
       const bool is_checkpoint = input.path.string().ends_with(kSymbolSuffix);
       take_epoch(is_checkpoint && seeks_weights() ? Shelf::of_folder(input.path.parent_path()) : Shelf(),
                  sources_.stem);
-      if (input.path.empty()) return;
-      sources_.neighbours = {.model_name = input.path.filename(),
-                             .list = [folder = input.path.parent_path()] { return Shelf::of_folder(folder); }};
+      take_neighbours(input, input.path.filename());
     }
+  }
+
+  void take_neighbours(const io::Input& file, const std::string& model_name) {
+    if (file.path.empty()) return;
+    sources_.neighbours = {.model_name = model_name,
+                           .list = [folder = file.path.parent_path()] { return Shelf::of_folder(folder); }};
   }
 
   // A checkpoint prefix, or a path that leads into an archive.
@@ -128,6 +132,7 @@ class Finder {
       if (io::is_zip(inner.text)) shelf = Shelf::of_archive(inner, seeks_weights());
     }
     take_from(shelf, choice);
+    if (shelf.members.size() == 1) take_neighbours(archive, shelf.members.front().name);  // a symbol, packed alone
   }
 
   void take_from(const Shelf& shelf, const std::string& choice) {

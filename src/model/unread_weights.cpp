@@ -14,15 +14,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// "net.params", "params" and "net-0000.params.gz".
+// "net.params", "params", "net-0000.params.gz" and "net-0000.params (1)".
 bool is_named_as_weights(const io::Member& member) {
-  const std::string name = fs::path(member.name).filename();
-  return name == "params" || name.ends_with(".params") || fs::path(name).stem().extension() == ".params";
+  const fs::path name = fs::path(member.name).filename();
+  const bool is_text = name.extension() == ".json" || name.extension() == ".txt";
+  return name == "params" || (name.string().find(".params") != std::string::npos && !is_text);
 }
 
-bool may_hold_arrays(const io::Member& member) {
-  constexpr std::array kExtensions = {"", ".nd", ".ndarray", ".npz", ".param", ".weights", ".bin", ".model"};
-  return std::ranges::count(kExtensions, fs::path(member.name).extension().string()) > 0;
+// In a folder a look into a file costs little. In an archive it may cost a pass over all of it.
+bool is_worth_a_look(const Shelf& shelf, const io::Member& member) {
+  constexpr std::array kLikely = {"", ".nd", ".ndarray", ".npz", ".param", ".weights", ".bin", ".model"};
+  const std::string extension = fs::path(member.name).extension();
+  if (!shelf.is_archive) return extension != ".json" && extension != ".onnx";
+  return is_named_as_weights(member) || std::ranges::count(kLikely, extension) > 0;
 }
 
 // Tells whose a file is by its name: of "net" and "net-v2", the file "net-v2-0001.params" belongs to the second.
@@ -67,7 +71,7 @@ size_t supplied_count(const io::Member& member, const Analysis& analysis, const 
 
 std::vector<std::string> unread_weights(const Shelf& shelf, const std::string& model_name, const Analysis& analysis,
                                         const std::vector<NodeId>& weights, Evidence evidence) {
-  constexpr size_t kMostOpened = 16;  // each may cost a pass over an archive
+  const size_t most_opened = shelf.is_archive ? 16 : 1000;
   const Owners owners(shelf, model_name);
   std::vector<std::string> paths;
   for (const auto* members : {&shelf.members, &shelf.broken_links}) {
@@ -80,8 +84,8 @@ std::vector<std::string> unread_weights(const Shelf& shelf, const std::string& m
   paths.clear();
   size_t opened = 0;
   for (const io::Member& member : shelf.members) {
-    if (!is_named_as_weights(member) && !may_hold_arrays(member)) continue;
-    if (++opened > kMostOpened) break;
+    if (!is_worth_a_look(shelf, member)) continue;
+    if (++opened > most_opened) break;
     const size_t needed = owners.is_anothers(member.name) ? weights.size() : 1;
     if (supplied_count(member, analysis, weights) >= needed) paths.push_back(shelf.path_of(member));
   }

@@ -1,5 +1,6 @@
 """What an export asks for: never weights that there is a file for, and no label without saying so."""
 
+import gzip
 import io
 import json
 import os
@@ -89,13 +90,24 @@ def test_a_shape_makes_an_input_of_a_weight(mxviz):
     assert export(mxviz, "--shape", "w=3,4")["inputs"] == ["data", "w"]
 
 
-@pytest.mark.parametrize("name", ["net.params", "best.params", "net-7.params", "params", "net_args.nd"])
+@pytest.mark.parametrize("name", ["net.params", "best.params", "net-7.params", "params", "net_args.nd", "net.dat"])
 def test_weights_under_another_name_are_not_passed_over(mxviz, name):
     symbol(*DENSE)
     write_params(name, ARRAYS)
     assert f"--params {name}" in export(mxviz, status=1)["findings"]["unread-weights"]["help"]
     assert export(mxviz, "--params", name)["inputs"] == ["data"]
     assert "structure-only" in export(mxviz, "--no-params")["findings"]
+
+
+def test_packed_files_are_not_passed_over(mxviz):
+    Path("net-symbol.json.gz").write_bytes(gzip.compress(Path(symbol(*DENSE)).read_bytes()))
+    Path("net-0000.params.gz").write_bytes(gzip.compress(b""))
+    assert "unpack" in export(mxviz, model="net-symbol.json.gz", status=1)["findings"]["unread-weights"]["help"]
+
+
+def test_the_search_for_weights_lets_an_earlier_export_be_replaced(mxviz):
+    for _ in range(2):
+        mxviz("export", symbol(*DENSE), "--shape", "2,4", "-o", "result")
 
 
 def test_another_models_weights_count_only_if_they_fit(mxviz):
