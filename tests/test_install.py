@@ -47,6 +47,11 @@ def test_the_library_sample_builds_against_the_installed_copy(prefix, tmp_path):
     assert "N×10" in (tmp_path / "model.svg").read_text()
     assert "pool_output" in run(*convert, "pool", cwd=tmp_path, status=1).stderr
 
+    (tmp_path / "model.onnx").unlink()
+    (tmp_path / "samples/resnet-0000.params").rename(tmp_path / "samples/best.params")
+    assert "best.params" in run(*convert, "pool_output", cwd=tmp_path, status=1).stderr
+    assert not (tmp_path / "model.onnx").exists()
+
 
 def test_the_library_exports_only_its_api(prefix):
     symbols = run("nm", "--dynamic", "--defined-only", "--demangle", next(prefix.rglob("libmxviz.so"))).stdout

@@ -108,8 +108,8 @@ Findings judge_weights(const Model& model, const std::string& output, const Vari
                                                : refuse_unread_files(model, output, weights, Evidence::name_or_content);
     return {refusal ? *refusal : structure_only(model.analysis.graph, all)};
   }
-  // The file is there for something, so if it supplies nothing else, it was meant to supply these.
-  if (!model.has_arrays()) return {refuse_incomplete_file(model, all)};
+  // Its arrays are there for something, so if they fit no variable, they were meant for these.
+  if (!model.weights.empty() && !model.has_arrays()) return {refuse_incomplete_file(model, all)};
   Findings findings;
   if (!weights.empty()) findings.push_back(refuse_incomplete_file(model, weights));
   if (!doubtful.empty()) findings.push_back(arrays_or_inputs(model, doubtful));
