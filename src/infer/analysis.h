@@ -7,6 +7,7 @@
 #include "diag/finding.h"
 #include "graph/graph.h"
 #include "infer/facts.h"
+#include "infer/producer.h"
 
 namespace mxviz {
 
@@ -31,6 +32,7 @@ struct Analysis {
   Facts facts;
   std::vector<Role> roles;  // by node
   Findings findings;        // of inference, in data-flow order; callers add their own
+  Producer producer;        // set when a model is loaded
 };
 
 // Infers forward and backward until nothing more follows. A conflict becomes a finding and leaves the node's outputs

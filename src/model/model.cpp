@@ -28,13 +28,15 @@ struct Reading {
   Model model;       // its findings are those of inference alone
   Findings earlier;  // of the files
   int64_t version = 0;
+  Producer producer;
 
   bool has_conflict() const { return std::ranges::any_of(model.analysis.findings, is_shape_conflict); }
 };
 
-mxnet::Symbol read_graph(const io::Input& source, const mxnet::SymbolOptions& options) {
+mxnet::Symbol read_graph(const io::Input& source, const mxnet::SymbolOptions& options, Producer& producer) {
   if (!is_onnx_file(source)) return mxnet::read_symbol(source.text, source.name, options);
   onnx_io::OnnxModel model = onnx_io::read_onnx(source);
+  producer = std::move(model.producer);
   return {.graph = std::move(model.graph), .version = 0, .findings = std::move(model.findings)};
 }
 
@@ -73,7 +75,8 @@ Givens apply_flags(const Request& request, mxnet::Symbol& symbol) {
 
 Reading read_model(const Request& request, const Sources& sources, const weights::Entries& entries,
                    const mxnet::SymbolOptions& options) {
-  mxnet::Symbol symbol = read_graph(*sources.model, options);
+  Producer producer;
+  mxnet::Symbol symbol = read_graph(*sources.model, options, producer);
   std::vector<size_t> unused = bind(entries, symbol.graph);
   Givens givens = apply_flags(request, symbol);
   Findings earlier = sources.findings;
@@ -93,7 +96,8 @@ Reading read_model(const Request& request, const Sources& sources, const weights
                     .givens = std::move(givens),
                     .neighbours = sources.neighbours},
           .earlier = std::move(earlier),
-          .version = symbol.version};
+          .version = symbol.version,
+          .producer = std::move(producer)};
 }
 
 // What --head drops may hold the evidence, and a part must be read as the whole is.
@@ -139,6 +143,7 @@ Model finish(const Request& request, Reading reading) {
   append(findings, missing_shapes(model.analysis, model.givens));
   model.locate(findings);
   model.analysis.findings = std::move(findings);
+  model.analysis.producer = std::move(reading.producer);
   return std::move(model);
 }
 

@@ -6,10 +6,13 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "diag/finding.h"
 #include "graph/array.h"
 #include "graph/attributes.h"
+#include "infer/producer.h"
 
 namespace mxviz::onnx_io {
 
@@ -19,12 +22,20 @@ struct FileValue {
   std::string name;
   Shape shape;
   MaybeDType dtype;
-  bool is_foreign = false;  // of a type that mxviz has no form for: a string, a sequence, a 4-bit integer
+  // The digest of a type that mxviz has no form for: a string, a sequence, a 4-bit integer. Else empty.
+  std::string foreign_type;
 };
 
 struct FileTensor {
   std::string name;
-  std::optional<Array> value;  // none when its type is foreign
+  std::optional<Array> value;  // none when it is damaged, sparse or of a foreign type
+  std::string digest;          // in place of a value
+  Findings faults;             // they count only if something reads it
+};
+
+struct UnreadAttribute {
+  std::string type;  // "sparse_tensor"
+  std::string digest;
 };
 
 struct FileNode {
@@ -34,7 +45,11 @@ struct FileNode {
   Attributes attributes;
   std::vector<FileGraph> graphs;                  // each named after its attribute
   std::map<std::string, std::string> references;  // in a function: the attributes that the caller's stand in for
-  bool has_foreign_attribute = false;
+  int64_t opset = 0;                              // the version of its domain; 0 if the file does not say
+  std::string overload;
+  std::map<std::string, UnreadAttribute> unread_attributes;
+  std::vector<std::string> unread;  // whatever else its meaning may depend on; see unread.h
+  Findings faults;
 
   std::string label() const;  // its name or, as many have none, its first output's
 };
@@ -50,12 +65,18 @@ struct FileFunction {
   std::vector<std::string> inputs, outputs;
   Attributes defaults;
   std::vector<FileNode> nodes;
+  bool is_fully_read = true;
+  bool is_defined_twice = false;
 };
+using FunctionName = std::pair<std::string, std::string>;  // the op that calls it, and the overload
 
 struct Document {
   int64_t opset = 0;  // 0 when the file has no stamp for ONNX's own domain
   FileGraph graph;
-  std::map<std::string, FileFunction> functions;  // by the op that calls them
+  std::map<FunctionName, FileFunction> functions;
+  std::string digest_of_functions;
+  Producer producer;
+  bool has_stamps = true;  // for any domain
 };
 
 inline std::string FileNode::label() const {

@@ -125,8 +125,9 @@ void encode_graph(onnx::GraphProto& proto, const FileGraph& graph) {
 void run_checker(onnx::ModelProto& model, const std::vector<FileTensor>& large) {
   onnx::GraphProto& graph = *model.mutable_graph();
   const int inputs = graph.input_size();
-  for (const auto& [name, value] : large) {
-    encode_value(*graph.add_input(), {.name = name, .shape = value->shape(), .dtype = value->dtype()});
+  for (const FileTensor& tensor : large) {
+    encode_value(*graph.add_input(),
+                 {.name = tensor.name, .shape = tensor.value->shape(), .dtype = tensor.value->dtype()});
   }
   try {
     onnx::checker::check_model(model);

@@ -16,12 +16,16 @@ void ExternalData::fail(const std::string& location, std::string_view problem, s
                         .help = std::move(help)});
 }
 
+fs::path ExternalData::folder() const {
+  std::error_code error;
+  return model_path_.empty() ? fs::path() : fs::canonical(fs::absolute(model_path_).parent_path(), error);
+}
+
 const io::Input& ExternalData::open(const std::string& location) {
   if (model_path_.empty()) fail(location, "but has no folder to find that in", "pass the model as a file");
   std::error_code error;
-  const fs::path folder = fs::canonical(fs::absolute(model_path_).parent_path(), error);
-  const fs::path file = fs::weakly_canonical(folder / location, error);  // follows links
-  const fs::path relative = file.lexically_relative(folder);
+  const fs::path file = fs::weakly_canonical(folder() / location, error);  // follows links
+  const fs::path relative = file.lexically_relative(folder());
   if (error || relative.empty() || *relative.begin() == "..") {
     fail(location, "which is outside its folder",
          "only files inside the model's folder are read; a link must stay inside too");

@@ -16,6 +16,7 @@ class ExternalData {
   // The `size` bytes that a tensor's entries (location, offset, length) point to. Throws Failure, also for any file
   // that is not inside the model's folder.
   io::Input read(const std::map<std::string, std::string>& entries, size_t size);
+  std::filesystem::path folder() const;  // empty for a model that is not a file
 
  private:
   const io::Input& open(const std::string& location);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "graph/unique_names.h"
@@ -13,7 +14,9 @@ namespace {
 
 // Roughly, and without its subgraphs' nodes.
 size_t bytes_in(const FileNode& node) {
-  size_t bytes = node.name.size() + node.op.size();
+  size_t bytes = node.name.size() + node.op.size() + node.overload.size();
+  for (const auto& [name, attribute] : node.unread_attributes) bytes += sizeof(attribute) + name.size();
+  for (const Finding& fault : node.faults) bytes += sizeof(fault) + fault.message.size();
   for (const auto* names : {&node.inputs, &node.outputs}) {
     for (const std::string& name : *names) bytes += sizeof(std::string) + name.size();
   }
@@ -29,11 +32,34 @@ size_t bytes_in(const FileNode& node) {
   return bytes;
 }
 
+using TakenNames = std::unordered_set<std::string>;
+
+void collect_names(const FileGraph& graph, TakenNames& names) {
+  for (const FileValue& input : graph.inputs) names.insert(input.name);
+  for (const FileTensor& tensor : graph.initializers) names.insert(tensor.name);
+  for (const FileNode& node : graph.nodes) {
+    names.insert(node.outputs.begin(), node.outputs.end());
+    for (const FileGraph& body : node.graphs) collect_names(body, names);
+  }
+}
+
+std::optional<std::string> fault_of_call(const FileNode& call, const FileFunction& function) {
+  if (function.is_defined_twice) return "the file defines this function twice";
+  if (call.inputs.size() <= function.inputs.size() && call.outputs.size() <= function.outputs.size()) return {};
+  return fmt::format("it has {} inputs and {} outputs, but the function has only {} and {}", call.inputs.size(),
+                     call.outputs.size(), function.inputs.size(), function.outputs.size());
+}
+
+bool can_write_out(const FileNode& call, const FileFunction& function) {
+  return function.is_fully_read && call.graphs.empty() && call.unread_attributes.empty() && call.unread.empty() &&
+         call.faults.empty() && !fault_of_call(call, function);
+}
+
 // Makes a function's nodes those of one call.
 class Call {
  public:
-  Call(const FileNode& caller, const FileFunction& function, std::string prefix)
-      : caller_(caller), function_(function), prefix_(std::move(prefix)) {
+  Call(const FileNode& caller, const FileFunction& function, std::string prefix, const TakenNames& taken)
+      : caller_(caller), function_(function), prefix_(std::move(prefix)), taken_(taken) {
     for (size_t index = 0; index < function.inputs.size(); ++index) {
       names_[function.inputs[index]] = index < caller.inputs.size() ? caller.inputs[index] : "";
     }
@@ -67,18 +93,26 @@ class Call {
   void rename(std::string& name) const {
     if (name.empty()) return;
     const auto outer = names_.find(name);
-    name = outer != names_.end() ? outer->second : prefix_ + name;
+    if (outer != names_.end()) {
+      name = outer->second;
+      return;
+    }
+    name = prefix_ + name;
+    while (taken_.contains(name)) name += '\'';
   }
 
   const FileNode& caller_;
   const FileFunction& function_;
   std::string prefix_;
+  const TakenNames& taken_;  // by the graph outside the functions
   std::unordered_map<std::string, std::string> names_;
 };
 
 class Inliner {
  public:
-  explicit Inliner(const std::map<std::string, FileFunction>& functions) : functions_(functions) {}
+  explicit Inliner(const Document& document) : functions_(document.functions), digest_(document.digest_of_functions) {
+    collect_names(document.graph, taken_);
+  }
 
   // Counted before anything is copied, because a few small functions can multiply into billions of nodes.
   size_t count(const std::vector<FileNode>& nodes, size_t depth) {
@@ -100,12 +134,13 @@ class Inliner {
     std::vector<FileNode> result;
     for (FileNode& node : nodes) {
       if (const FileFunction* function = called_by(node)) {
-        const Call call(node, *function, calls_.take(node.label()) + "/");
+        const Call call(node, *function, calls_.take(node.label()) + "/", taken_);
         std::vector<FileNode> body = function->nodes;
         for (FileNode& inner : body) call.bind(inner, bytes_);
         std::ranges::move(expand(std::move(body), depth + 1), std::back_inserter(result));
         continue;
       }
+      if (const FileFunction* function = named_by(node)) keep_call(node, *function);
       for (FileGraph& graph : node.graphs) graph.nodes = expand(std::move(graph.nodes), depth + 1);
       result.push_back(std::move(node));
     }
@@ -113,12 +148,26 @@ class Inliner {
   }
 
  private:
-  const FileFunction* called_by(const FileNode& node) const {
-    const auto found = functions_.find(node.op);
-    return found == functions_.end() || !node.graphs.empty() || node.has_foreign_attribute ? nullptr : &found->second;
+  const FileFunction* named_by(const FileNode& node) const {
+    const auto found = functions_.find({node.op, node.overload});
+    return found == functions_.end() ? nullptr : &found->second;
   }
 
-  const std::map<std::string, FileFunction>& functions_;
+  const FileFunction* called_by(const FileNode& node) const {
+    const FileFunction* function = named_by(node);
+    return function && can_write_out(node, *function) ? function : nullptr;
+  }
+
+  void keep_call(FileNode& call, const FileFunction& function) const {
+    call.unread.push_back("one of the functions " + digest_);
+    if (std::optional<std::string> fault = fault_of_call(call, function)) {
+      call.faults.push_back({.code = "wiring", .message = std::move(*fault), .help = "export the model again"});
+    }
+  }
+
+  const std::map<FunctionName, FileFunction>& functions_;
+  const std::string& digest_;
+  TakenNames taken_;
   std::unordered_map<const FileFunction*, size_t> counts_;
   UniqueNames calls_;
   limits::Budget bytes_{limits::kOnnxStructureBytes, "bytes, once its functions are written out"};
@@ -128,7 +177,7 @@ class Inliner {
 
 void inline_functions(Document& document) {
   if (document.functions.empty()) return;
-  Inliner inliner(document.functions);
+  Inliner inliner(document);
   inliner.count(document.graph.nodes, 0);
   document.graph.nodes = inliner.expand(std::move(document.graph.nodes), 0);
 }

@@ -1,28 +1,18 @@
 #include "onnx_io/graph_reader.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "onnx_io/order.h"
 #include "onnx_io/repair.h"
-#include "onnx_io/upgrade.h"
+#include "onnx_io/schema.h"
+#include "onnx_io/unread.h"
+#include "onnx_io/versions.h"
 #include "onnx_ops/access.h"
 #include "onnx_ops/registry.h"
 
 namespace mxviz::onnx_io {
 namespace {
-
-std::optional<Array> constant_value(const FileNode& node) {
-  if (node.attributes.size() != 1) return std::nullopt;
-  const AttributeValue& value = node.attributes.front().value;
-  if (const auto* array = std::get_if<Array>(&value)) return *array;
-  if (const auto* whole = std::get_if<int64_t>(&value)) return Array::of_integers(DType::int64, {}, {whole, 1});
-  if (const auto* number = std::get_if<double>(&value)) return Array::of_numbers(DType::float32, {}, {number, 1});
-  if (const auto* list = std::get_if<Ints>(&value)) return Array::of_integers(DType::int64, {std::ssize(*list)}, *list);
-  if (const auto* list = std::get_if<std::vector<double>>(&value)) {
-    return Array::of_numbers(DType::float32, {std::ssize(*list)}, *list);
-  }
-  return std::nullopt;
-}
 
 // "split" for "split_output3".
 std::string without_output_suffix(std::string name) {
@@ -46,22 +36,39 @@ void drop_trailing_blanks(std::vector<std::string>& names) {
   while (!names.empty() && names.back().empty()) names.pop_back();
 }
 
-// Names that a file declares say nothing of sizes.
-Shape numbers_only(Shape shape) {
-  for (int64_t axis = 0; shape.has_rank() && axis < shape.rank(); ++axis) {
-    if (!shape[axis].is_number()) shape[axis] = {};
+// An old Dropout is unknown if its mask is read. Most files only name the mask.
+void drop_unread_masks(FileGraph& graph) {
+  const auto has_old_mask = [](const FileNode& node) {
+    return node.op == "Dropout" && node.opset < kDefinedMaskOpset && node.outputs.size() == 2;
+  };
+  if (std::ranges::none_of(graph.nodes, has_old_mask)) return;
+  std::unordered_set<std::string> read;
+  for (const FileValue& output : graph.outputs) read.insert(output.name);
+  for (const FileNode& node : graph.nodes) {
+    for (const std::string_view name : names_read_by(node)) read.emplace(name);
   }
-  return shape;
+  for (FileNode& node : graph.nodes) {
+    if (has_old_mask(node) && !read.contains(node.outputs.back())) node.outputs.pop_back();
+  }
+}
+
+// Of a node that fits its opset, an attribute that the dialect's form lacks is no fault, but is not understood.
+bool has_form_in_dialect(const Node& node, int64_t opset) {
+  if (!onnx_ops::is_known(node.op)) return false;
+  const bool is_checked = find_schema(node.op, opset) != nullptr;
+  return std::ranges::all_of(node.attributes, [&](const Attribute& attribute) {
+    return onnx_ops::has_attribute(node.op, attribute.name) || (!is_checked && !attribute.name.starts_with("__"));
+  });
 }
 
 }  // namespace
 
-GraphReader::GraphReader(FileGraph file, int64_t opset, GraphReader* outer)
-    : opset_(opset),
-      outer_(outer),
+GraphReader::GraphReader(FileGraph file, GraphReader* outer)
+    : outer_(outer),
       name_bytes_(outer ? outer->name_bytes_ : std::make_shared<limits::Budget>(limits::kNameBytes, "bytes of names")),
-      draft_(outer ? &outer->draft_ : nullptr) {
-  for (const FileTensor& tensor : file.initializers) unread_initializers_[tensor.name] = tensor.value;
+      draft_(outer ? &outer->draft_ : nullptr),
+      unread_initializers_(take_constants(file)) {
+  drop_unread_masks(file);
   for (const FileValue& value : file.declared) declarations_[value.name] = value;
   for (const FileValue& value : file.outputs) declarations_[value.name] = value;
   add_inputs(file);
@@ -85,8 +92,12 @@ void GraphReader::add_inputs(const FileGraph& file) {
     node.declared_shape = input.shape;
     node.declared_dtype = input.dtype;
     // As a variable without a dtype, it would be taken for float32.
+    const bool is_opaque = !input.dtype && !outer_;
+    if (is_opaque && input.foreign_type.empty())
+      draft_.report("dtype", "this input has no type", "export the model again");
     const TensorRef tensor =
-        input.is_foreign && !outer_ ? add_opaque(input.name, "Input") : draft_.add(std::move(node));
+        is_opaque ? add_opaque(input.name, "Input", fmt::format("{} of the type {}", input.name, input.foreign_type))
+                  : draft_.add(std::move(node));
     define(input.name, tensor);
     blame_reports(tensor.node);
   }
@@ -94,8 +105,16 @@ void GraphReader::add_inputs(const FileGraph& file) {
 
 void GraphReader::add_outputs(const FileGraph& file) {
   for (const FileValue& output : file.outputs) {
+    const bool is_own = !captured_names_.contains(output.name) &&
+                        (tensors_.contains(output.name) || unread_initializers_.contains(output.name));
     std::optional<TensorRef> head = look_up(output.name);
-    if (!head) {
+    if (head && !is_own) {
+      draft_.report("dangling-output", "a subgraph cannot give a tensor of the outer graph as its output",
+                    "put an Identity node between the two");
+    }
+    if (head) {
+      blame_reports(head->node);
+    } else {
       head = stand_in_for(output.name);
       for (Finding& finding : draft_.take_reports()) {
         finding.code = "dangling-output";
@@ -109,31 +128,37 @@ void GraphReader::add_outputs(const FileGraph& file) {
   }
 }
 
-TensorRef GraphReader::add_opaque(const std::string& name, std::string_view op) {
-  if (op != onnx_ops::kMissingOp) {
+TensorRef GraphReader::add_opaque(const std::string& name, std::string_view op, std::string record) {
+  if (op != onnx_ops::kMissingOp && !draft_.has_reports()) {
     findings_.push_back({.severity = Severity::warning,
                          .code = "unknown-type",
                          .message = fmt::format(
                              "mxviz cannot read the type or data of '{}', so what follows from it is unknown", name)});
   }
-  return draft_.add({.name = name, .op = std::string(op), .outputs = {{.name = name}}});
+  Node node{.name = name, .op = std::string(op), .outputs = {{.name = name}}};
+  keep_record(node, std::move(record));
+  return draft_.add(std::move(node));
 }
 
-TensorRef GraphReader::add_constant(const std::string& name, std::optional<Array> value) {
-  if (!value) return add_opaque(name, "Constant");
-  Node node = Node::variable(name);
-  node.value = std::move(value);
+TensorRef GraphReader::add_constant(StoredTensor stored) {
+  FileTensor& tensor = stored.tensor;
+  for (Finding& fault : tensor.faults) draft_.report(std::move(fault));
+  if (!tensor.value) return add_opaque(tensor.name, "Constant", std::move(tensor.digest));
+  Node node = Node::variable(tensor.name);
+  node.value = std::move(tensor.value);
+  if (stored.is_overridable) onnx_ops::mark_overridable(node);
   return draft_.add(std::move(node));
 }
 
 std::optional<TensorRef> GraphReader::look_up(const std::string& name) {
   if (const auto known = tensors_.find(name); known != tensors_.end()) return known->second;
   if (auto initializer = unread_initializers_.extract(name)) {
-    return tensors_[name] = add_constant(name, std::move(initializer.mapped()));
+    return tensors_[name] = add_constant(std::move(initializer.mapped()));
   }
   const std::optional<TensorRef> outside = outer_ ? outer_->look_up(name) : std::nullopt;
   if (!outside) return std::nullopt;
   captures_.push_back(*outside);
+  captured_names_.insert(name);
   const TensorRef inside = draft_.add(Node::variable(name));
   draft_.assume(inside, outer_->draft_.facts(*outside));
   return tensors_[name] = inside;
@@ -143,7 +168,7 @@ TensorRef GraphReader::stand_in_for(const std::string& name) {
   Finding& finding = draft_.report("dangling-input", fmt::format("it reads '{}', which nothing makes", name),
                                    "export the model again");
   const auto likely = likely_producers_.find(name);
-  if (likely == likely_producers_.end()) return add_opaque(name, onnx_ops::kMissingOp);
+  if (likely == likely_producers_.end()) return add_opaque(name, onnx_ops::kMissingOp, name);
 
   const Node& producer = draft_.graph()[likely->second];
   std::string makes =
@@ -175,15 +200,21 @@ void GraphReader::check_declaration(const std::string& name, TensorRef tensor) {
   if (declaration == declarations_.end() || draft_.is_doubtful(tensor.node)) return;
   const FileValue& declared = declaration->second;
   const TensorFacts& facts = draft_.facts(tensor);
-  const auto report = [&](std::string code, std::string_view is, std::string_view said) {
-    draft_.doubt(tensor.node);
-    draft_.report(std::move(code), fmt::format("it gives '{}' as {}, but the file declares {}", name, is, said),
-                  "either this node or one before it is not what the exporter meant");
+  const auto message = [&](std::string_view is, std::string_view said) {
+    return fmt::format("it gives '{}' as {}, but the file declares {}", name, is, said);
   };
-  if (declared.dtype && facts.dtype && declared.dtype != facts.dtype) {
-    report("declared-dtype", name_of(*facts.dtype), name_of(*declared.dtype));
-  } else if (surely_different(numbers_only(declared.shape), facts.shape)) {
-    report("declared-shape", facts.shape.str(), declared.shape.str());
+  if (facts.dtype && (declared.dtype ? declared.dtype != facts.dtype : !declared.foreign_type.empty())) {
+    draft_.doubt(tensor.node);
+    draft_.report("declared-dtype",
+                  message(name_of(*facts.dtype), declared.dtype ? name_of(*declared.dtype) : "another type"),
+                  "either this node or one before it is not what the exporter meant");
+  } else if (contradicts(declared.shape, facts.shape) && !std::exchange(has_stale_shape_, true)) {
+    draft_.report(
+        {.severity = Severity::warning,
+         .code = "declared-shape",
+         .message = message(facts.shape.str(), declared.shape.str()),
+         .help =
+             "either the declaration is out of date, or this node or one before it is not what the exporter meant"});
   }
 }
 
@@ -198,12 +229,18 @@ void GraphReader::blame_reports(NodeId id) {
   }
 }
 
-void GraphReader::report_unknown(const Node& node) {
-  if (!unknown_ops_.insert(node.op).second) return;
+void GraphReader::report_unknown(const FileNode& file) {
+  const bool is_reported_for_file = onnx_ops::is_known(file.op) && !has_known_rules(file.opset);
+  if (is_reported_for_file || !unknown_ops_.insert(file.op).second) return;
+  if (file.op == "Constant") {
+    draft_.report("unknown-type", "mxviz cannot read its type or data, so what follows from it is unknown").severity =
+        Severity::warning;
+    return;
+  }
   draft_
       .report("unknown-operator",
               fmt::format("mxviz does not know {}, so what follows from it is unknown",
-                          onnx_ops::is_known(node.op) ? "this form of the operator" : "this operator"))
+                          onnx_ops::is_known(file.op) ? "this form of the operator" : "this operator"))
       .severity = Severity::warning;
 }
 
@@ -211,7 +248,7 @@ std::vector<TensorRef> GraphReader::add_subgraphs(Node& node, std::vector<FileGr
   std::vector<TensorRef> captures;
   for (FileGraph& body : bodies) {
     const std::string name = body.name;
-    GraphReader reader(std::move(body), opset_, this);
+    GraphReader reader(std::move(body), this);
     for (Finding& inner : reader.take_findings()) {
       name_bytes_->spend(name.size() + node.name.size() + node.op.size());
       draft_.report(inner.code, fmt::format("in its {}, {}", name, inner.message), inner.help).severity =
@@ -223,18 +260,36 @@ std::vector<TensorRef> GraphReader::add_subgraphs(Node& node, std::vector<FileGr
   return captures;
 }
 
+// Gives the node the dialect's form and its rule. Where that is impossible, it keeps the form of the file.
+Upgrade GraphReader::understand(const FileNode& file, Node& node, int64_t opset,
+                                const std::vector<TensorRef>& captures) {
+  Node as_written = node;
+  try {
+    if (has_known_rules(opset)) {
+      repair_dtypes(draft_, node, opset);
+      repair_attributes(draft_, node);
+    }
+    const Upgrade upgraded = is_fully_read(file) ? upgrade(draft_, node, opset) : Upgrade::impossible;
+    if (upgraded != Upgrade::impossible && has_form_in_dialect(node, opset)) {
+      node.inputs.insert(node.inputs.end(), captures.begin(), captures.end());
+      onnx_ops::resolve(node);
+      return upgraded;
+    }
+    if (file.faults.empty()) report_unknown(file);
+  } catch (const Fault& fault) {
+    if (!draft_.has_reported("opset") && !draft_.has_reported("attribute")) draft_.report(fault.finding);
+    as_written.family = node.family;
+  }
+  node = std::move(as_written);
+  node.inputs.insert(node.inputs.end(), captures.begin(), captures.end());
+  keep_record(node, record_of(file));
+  return Upgrade::impossible;
+}
+
 void GraphReader::add_node(FileNode file) {
   name_bytes_->spend((file.label().size() + file.op.size()) * (file.inputs.size() + file.outputs.size()));
   drop_trailing_blanks(file.outputs);
-  if (file.op == "Constant" && file.outputs.size() == 1) {
-    const TensorRef constant = add_constant(file.outputs.front(), constant_value(file));
-    define(file.outputs.front(), constant);
-    blame_reports(constant.node);
-    return;
-  }
-
-  const int64_t opset = file.has_foreign_attribute ? opset_ : fit_opset(draft_, file, opset_);
-  const bool misfits = draft_.has_reports();
+  const int64_t opset = has_known_rules(file.opset) ? fit_opset(draft_, file) : file.opset;
   drop_trailing_blanks(file.inputs);
   Node node = unwired_node(file);
   std::vector<size_t> dangling;
@@ -246,27 +301,7 @@ void GraphReader::add_node(FileNode file) {
   const TensorRef first_input = node.inputs.empty() ? TensorRef{} : node.inputs.front();
   const std::vector<TensorRef> captures = add_subgraphs(node, std::move(file.graphs));
 
-  Upgrade upgraded = Upgrade::impossible;
-  const auto attempt = [&](const auto& step) {
-    try {
-      step();
-      return true;
-    } catch (const Fault& fault) {
-      if (!misfits) draft_.report(fault.finding.code, fault.finding.message, fault.finding.help);
-      return false;
-    }
-  };
-  const bool is_sound = attempt([&] {
-    repair_dtypes(draft_, node, opset);
-    repair_attributes(draft_, node);
-    if (!file.has_foreign_attribute) upgraded = upgrade(draft_, node, opset);
-  });
-  node.inputs.insert(node.inputs.end(), captures.begin(), captures.end());
-  if (upgraded != Upgrade::impossible && onnx_ops::is_known(node.op)) {
-    attempt([&] { onnx_ops::resolve(node); });
-  } else if (is_sound) {
-    report_unknown(node);
-  }
+  const Upgrade upgraded = understand(file, node, opset, captures);
   for (const size_t input : dangling) {
     if (input < node.inputs.size()) onnx_ops::mark_dangling(node, input, file.inputs[input]);
   }
@@ -287,6 +322,9 @@ void GraphReader::name_outputs(const FileNode& file, NodeId id, NodeId last) {
   for (uint32_t index = 0; index < std::min(file.outputs.size(), draft_.graph()[last].outputs.size()); ++index) {
     define(file.outputs[index], {last, index});
     check_declaration(file.outputs[index], {last, index});
+  }
+  for (const Finding& fault : file.faults) {
+    if (!draft_.has_reported(fault.code)) draft_.report(fault);
   }
   blame_reports(id);
   likely_producers_[file.label()] = last;

@@ -19,6 +19,8 @@ std::unordered_set<std::string_view> given_names(const FileGraph& graph) {
   return names;
 }
 
+}  // namespace
+
 Names names_read_by(const FileNode& node) {
   Names names(node.inputs.begin(), node.inputs.end());
   for (const FileGraph& body : node.graphs) {
@@ -32,8 +34,6 @@ Names names_read_by(const FileNode& node) {
   }
   return names;
 }
-
-}  // namespace
 
 std::vector<size_t> data_flow_order(const FileGraph& graph) {
   const std::unordered_set<std::string_view> given = given_names(graph);

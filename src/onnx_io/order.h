@@ -1,11 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 #include <vector>
 
 #include "onnx_io/document.h"
 
 namespace mxviz::onnx_io {
+
+// Its inputs, and what its subgraphs read from outside.
+std::vector<std::string_view> names_read_by(const FileNode& node);
 
 // The positions of the graph's nodes, each after those that it or its subgraphs read, and otherwise as in the file.
 // Throws Failure for a cycle.

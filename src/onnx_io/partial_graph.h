@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -32,6 +33,8 @@ class PartialGraph {
 
   // A fault of the node that is being read. `message` follows "node 'name' (Op): ".
   Finding& report(std::string code, std::string message, std::string help = {});
+  void report(Finding finding) { reports_.push_back(std::move(finding)); }
+  bool has_reported(std::string_view code) const { return std::ranges::count(reports_, code, &Finding::code) > 0; }
   bool has_reports() const { return !reports_.empty(); }
   Findings take_reports() { return std::exchange(reports_, {}); }
 

@@ -1,5 +1,9 @@
 #include "onnx_io/read.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "onnx_io/decode.h"
 #include "onnx_io/functions.h"
 #include "onnx_io/graph_reader.h"
@@ -8,37 +12,39 @@
 namespace mxviz::onnx_io {
 namespace {
 
-int64_t opset_to_read(const Document& document, Findings& findings) {
-  const int64_t stamp = document.opset;
-  if (stamp < 1) {
-    const auto is_standard = [](const FileNode& node) { return node.op.find('.') == std::string::npos; };
-    if (std::ranges::any_of(document.graph.nodes, is_standard)) {
-      findings.push_back({.code = "opset",
-                          .message = fmt::format("the file names no opset, so it is read as opset {}", kDialectOpset),
-                          .help = "export the model again"});
-    }
-    return kDialectOpset;
+Findings check_stamp(const Document& document) {
+  const auto is_standard = [](const FileNode& node) { return node.op.find('.') == std::string::npos; };
+  if (!document.has_stamps) {
+    return {{.code = "opset",
+             .message = fmt::format("the file names no opset, so it is read as opset {}", kDialectOpset),
+             .help = "export the model again"}};
   }
-  if (stamp < kOldestReadOpset || stamp > kNewestKnownOpset) {
-    findings.push_back({.severity = Severity::warning,
-                        .code = "unknown-opset",
-                        .message = fmt::format("the file is of opset {}, and mxviz knows {} to {}: operators that "
-                                               "differ there may be misread",
-                                               stamp, kOldestReadOpset, kNewestKnownOpset)});
-  }
-  return std::min(stamp, kNewestKnownOpset);
+  const auto odd = std::ranges::find_if(document.graph.nodes, [&](const FileNode& node) {
+    return is_standard(node) && (node.opset < kOldestReadOpset || node.opset > kNewestKnownOpset);
+  });
+  if (odd == document.graph.nodes.end()) return {};
+  const std::string stamp =
+      odd->opset == 0 ? "names no opset for ONNX's own operators" : fmt::format("is of opset {}", odd->opset);
+  return {{.severity = Severity::warning,
+           .code = "unknown-opset",
+           .message = fmt::format("the file {}, and mxviz knows opsets {} to {}: operators that may differ there are "
+                                  "unknown",
+                                  stamp, kOldestReadOpset, kNewestKnownOpset),
+           .help = "export the model again for one of those opsets"}};
 }
 
 }  // namespace
 
 OnnxModel read_onnx(const io::Input& input) {
-  Findings findings;
-  Document document = decode(input, findings);
+  Document document = decode(input);
   inline_functions(document);
-  const int64_t opset = opset_to_read(document, findings);
-  GraphReader reader(std::move(document.graph), opset);
+  Findings findings = check_stamp(document);
+  GraphReader reader(std::move(document.graph));
   append(findings, reader.take_findings());
-  return {.graph = reader.take_graph(), .findings = std::move(findings), .opset = document.opset};
+  return {.graph = reader.take_graph(),
+          .findings = std::move(findings),
+          .opset = document.opset,
+          .producer = std::move(document.producer)};
 }
 
 }  // namespace mxviz::onnx_io

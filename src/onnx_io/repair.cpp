@@ -35,6 +35,12 @@ std::optional<int64_t> nearest_fitting_opset(const FileNode& node, int64_t stamp
   return std::nullopt;
 }
 
+// ONNX Runtime had these two before ONNX did, and its optimiser writes the first into files of any opset.
+int64_t opset_in_runtime(const FileNode& node) {
+  if (node.op == "LayerNormalization") return std::max<int64_t>(node.opset, 17);
+  return node.op == "ThresholdedRelu" ? std::max<int64_t>(node.opset, 10) : node.opset;
+}
+
 bool holds_positions(const Schema::Formal& formal) {
   return formal.dtypes.contains(DType::int64) && formal.dtypes.size() <= 2 && !formal.dtypes.contains(DType::boolean);
 }
@@ -116,7 +122,13 @@ void repair_spatial(PartialGraph& draft, Node& node) {
 
 }  // namespace
 
-int64_t fit_opset(PartialGraph& draft, FileNode& node, int64_t stamp) {
+int64_t fit_opset(PartialGraph& draft, FileNode& node) {
+  const int64_t stamp = opset_in_runtime(node);
+  if (node.op == "Constant") {  // runtimes take any form of it in any opset
+    if (node.attributes.empty() && node.unread_attributes.empty()) draft.report("attribute", "it has no value");
+    return stamp;
+  }
+  if (node.op == "MeanVarianceNormalization" && stamp < 9) return stamp;  // ONNX Runtime has its own
   const std::optional<std::string> misfit = misfit_in(node, stamp);
   if (!misfit || (stamp > kDialectOpset && !onnx_ops::is_known(node.op) && find_schema(node.op, kDialectOpset)))
     return stamp;
@@ -133,10 +145,13 @@ int64_t fit_opset(PartialGraph& draft, FileNode& node, int64_t stamp) {
     draft.report("attribute", fmt::format("in opset {}, {} {}", stamp, node.op, *misfit));
     std::erase_if(node.attributes,
                   [&](const Attribute& attribute) { return !schema->attributes.contains(attribute.name); });
-  } else if (stamp <= kDialectOpset && onnx_ops::is_known(node.op)) {
+  } else if (stamp < first_later_opset(node.op).value_or(0)) {
     draft.report("opset", fmt::format("the file is stamped opset {}, which has no {} yet", stamp, node.op),
                  "export again for one opset");
     return kNewestKnownOpset;
+  } else if (node.op == "Crop" && stamp >= kNoExperimentsOpset) {
+    draft.report("opset", fmt::format("the file is stamped opset {}, which has no Crop any more", stamp),
+                 "replace it with a Slice, or use 'mxviz export'");
   }
   return stamp;
 }
@@ -169,7 +184,7 @@ void repair_dtypes(PartialGraph& draft, Node& node, int64_t opset) {
       convert_input(draft, node, index, meant);
     }
     const Schema::Formal& formal = schema->input(leader);
-    if (opset <= kDialectOpset && !formal.dtypes.contains(meant)) {
+    if (!formal.dtypes.contains(meant) && !may_have_gained(node.op, opset, meant)) {
       draft.report("dtype",
                    fmt::format("'{}' is {}, but in opset {}, {} takes {}", draft.graph().name_of(node.inputs[leader]),
                                name_of(meant), opset, node.op, listed(formal.dtypes)));

@@ -7,8 +7,8 @@
 
 namespace mxviz::onnx_io {
 
-// The opset that the node is written for: `stamp`, unless only another fits it.
-int64_t fit_opset(PartialGraph& draft, FileNode& node, int64_t stamp);
+// The opset that the node is written for: its own, unless only another fits it.
+int64_t fit_opset(PartialGraph& draft, FileNode& node);
 
 // These take the node with its own inputs, still in the form of `opset`.
 void repair_dtypes(PartialGraph& draft, Node& node, int64_t opset);

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <onnx/defs/schema.h>
 
+#include <algorithm>
+#include <span>
+
 #include "diag/letter_case.h"
 #include "onnx_io/versions.h"
 #include "onnx_ops/access.h"
@@ -40,6 +43,26 @@ constexpr Addition kAdditions[] = {
 
     {"MeanVarianceNormalization", 29, "epsilon", "float"},
 };
+
+struct Change {
+  std::string_view op;
+  int64_t since;
+};
+constexpr Change kLaterOperators[] = {
+    {"BitwiseAnd", 18},         {"BitwiseNot", 18}, {"BitwiseOr", 18},  {"BitwiseXor", 18},
+    {"GroupNormalization", 18}, {"Mish", 18},       {"DeformConv", 19}, {"Gelu", 20},
+    {"RMSNormalization", 23},   {"Swish", 24},      {"Expm1", 29},      {"Log1p", 29},
+};
+// Those that gained other dtypes than bfloat16.
+constexpr Change kWidenings[] = {
+    {"DequantizeLinear", 19}, {"QuantizeLinear", 19}, {"IsInf", 20},    {"ReduceMax", 20}, {"ReduceMin", 20},
+    {"QLinearMatMul", 21},    {"Range", 27},          {"BitShift", 28}, {"Celu", 28},
+};
+
+std::optional<int64_t> opset_of_change(std::span<const Change> changes, std::string_view op) {
+  const auto found = std::ranges::find(changes, op, &Change::op);
+  return found == changes.end() ? std::nullopt : std::optional(found->since);
+}
 
 void add_later_changes(Schema& schema, std::string_view op, int64_t opset) {
   for (const Addition& addition : kAdditions) {
@@ -83,7 +106,9 @@ std::optional<Schema> load_schema(const std::string& op, int64_t opset) {
                 .outputs = formals_of(source->outputs()),
                 .least_inputs = static_cast<size_t>(source->min_input()),
                 .most_inputs = static_cast<size_t>(source->max_input()),
-                .most_outputs = static_cast<size_t>(source->max_output())};
+                .least_outputs = static_cast<size_t>(source->min_output()),
+                .most_outputs = static_cast<size_t>(source->max_output()),
+                .takes_other_attributes = op == "LayerNormalization"};
   for (const auto& [name, attribute] : source->attributes()) {
     schema.attributes[name] = {.type = lower_case(onnx::AttributeProto::AttributeType_Name(attribute.type)),
                                .required = attribute.required};
@@ -98,8 +123,10 @@ std::optional<std::string> Schema::misfit(const FileNode& node) const {
   std::map<std::string_view, std::string_view> given;
   for (const Attribute& attribute : node.attributes) given[attribute.name] = onnx_ops::type_name(attribute.value);
   for (const FileGraph& graph : node.graphs) given[graph.name] = "graph";
+  for (const auto& [name, attribute] : node.unread_attributes) given[name] = attribute.type;
   for (const auto& [name, type] : given) {
     const auto rule = attributes.find(name);
+    if (rule == attributes.end() && (takes_other_attributes || name.starts_with("__"))) continue;
     if (rule == attributes.end()) return fmt::format("has no attribute '{}'", name);
     if (rule->second.type != type) return fmt::format("takes '{}' as {}, not as {}", name, rule->second.type, type);
   }
@@ -114,6 +141,8 @@ std::optional<std::string> Schema::misfit(const FileNode& node) const {
       return fmt::format("needs its input '{}'", input(index).name);
     }
   }
+  if (node.outputs.size() < least_outputs)
+    return fmt::format("needs {} outputs, not {}", least_outputs, node.outputs.size());
   if (node.outputs.size() > most_outputs) {
     return fmt::format("has at most {} outputs, not {}", most_outputs, node.outputs.size());
   }
@@ -129,6 +158,19 @@ const Schema* find_schema(const std::string& op, int64_t opset) {
     found = loaded.emplace(std::pair(op, opset), std::move(*schema)).first;
   }
   return &found->second;
+}
+
+int64_t defining_opset(const std::string& op, int64_t opset) {
+  if (opset < 1 || opset > kDialectOpset) return opset;
+  const auto* source = onnx::OpSchemaRegistry::Schema(op, static_cast<int>(opset));
+  return source ? source->since_version() : opset;
+}
+
+std::optional<int64_t> first_later_opset(std::string_view op) { return opset_of_change(kLaterOperators, op); }
+
+bool may_have_gained(std::string_view op, int64_t opset, DType dtype) {
+  return opset > kDialectOpset &&
+         (dtype == DType::bfloat16 || opset >= opset_of_change(kWidenings, op).value_or(INT64_MAX));
 }
 
 std::string listed(const std::set<DType>& dtypes) {

@@ -32,13 +32,21 @@ struct Schema {
   std::optional<std::string> misfit(const FileNode& node) const;
 
   std::vector<Formal> inputs, outputs;
-  size_t least_inputs, most_inputs, most_outputs;
+  size_t least_inputs, most_inputs, least_outputs, most_outputs;
+  bool takes_other_attributes = false;
   std::map<std::string, AttributeRule, std::less<>> attributes;
 };
 
 // Null when the opset has no such operator, or gained it after the dialect's opset. From there on, `dtypes` are those
 // of the dialect's opset, and later ones may allow more.
 const Schema* find_schema(const std::string& op, int64_t opset);
+
+// The opset that last changed the operator. Where libonnx cannot tell, `opset` itself.
+int64_t defining_opset(const std::string& op, int64_t opset);
+// For an operator that mxviz knows and the dialect's opset lacks.
+std::optional<int64_t> first_later_opset(std::string_view op);
+// Whether `opset` may let the operator take this type, although its schema here does not.
+bool may_have_gained(std::string_view op, int64_t opset, DType dtype);
 
 std::string listed(const std::set<DType>& dtypes);  // "float32, float64 or float16"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "diag/letter_case.h"
 #include "graph/emitter.h"
@@ -13,9 +14,53 @@ namespace {
 
 using onnx_ops::ints_of;
 
-// These have no effect on inference, or only for dtypes that mxviz has no form for.
+// These have no effect on inference. The last two count only for 8-bit floats, and what makes those is unknown anyway.
 constexpr std::string_view kIdleAttributes[] = {"consumed_inputs", "is_test", "output_sequence", "saturate",
                                                 "round_mode"};
+
+// Whether the result may be of a type that mxviz has no form for.
+bool makes_foreign_type(const PartialGraph& draft, const Node& node) {
+  for (const char* name : {"to", "dtype", "output_dtype"}) {
+    const auto* code = find_value<int64_t>(node.attributes, name);
+    if (!code || onnx_ops::dtype_of_onnx_code(*code)) continue;
+    if (*code < 1 || *code > kLastTypeCode)
+      throw Fault("attribute", fmt::format("{} is {}, which is no type", name, *code));
+    return true;
+  }
+  const size_t example = node.op == "CastLike" ? 1 : 2;
+  const bool rounds = find(node.attributes, "saturate") || find(node.attributes, "round_mode");
+  return rounds && example < node.inputs.size() && node.inputs[example].present() &&
+         !draft.facts(node.inputs[example]).dtype;
+}
+
+// Of a value other than 0 and 1, some runtimes make true and others false.
+bool has_odd_flag(const Node& node) {
+  constexpr std::string_view kFlags[] = {
+      "align_corners",        "allowzero",         "antialias", "ceil_mode",     "count_include_pad",
+      "exclude_outside",      "input_forget",      "keepdims",  "largest",       "layout",
+      "noop_with_empty_axes", "select_last_index", "sorted",    "training_mode", "upper"};
+  return std::ranges::any_of(kFlags, [&](std::string_view name) {
+    const auto* value = find_value<int64_t>(node.attributes, name);
+    return value && *value != 0 && *value != 1;
+  });
+}
+
+// ONNX Runtime allows this in a reduction and in Squeeze, and the specification does not say what it means.
+bool repeats_an_axis(const PartialGraph& draft, const Node& node) {
+  if (node.op != "Squeeze" && !node.op.starts_with("Reduce")) return false;
+  const Shape& data = draft.facts(node.inputs.front()).shape;
+  const Ints axes = node.inputs.size() > 1 ? onnx_ops::integers_of(draft.facts(node.inputs[1])).value_or(Ints())
+                                           : ints_of(node, "axes");
+  std::set<int64_t> distinct;
+  for (const int64_t axis : axes) distinct.insert(axis < 0 && data.has_rank() ? axis + data.rank() : axis);
+  return distinct.size() < axes.size();
+}
+
+bool asks_for_training(const Node& node, int64_t opset) {
+  if (const auto* is_test = find_value<int64_t>(node.attributes, "is_test"); is_test && *is_test == 0) return true;
+  if (node.outputs.size() == 1) return false;
+  return (node.op == "BatchNormalization" && opset < 14) || (node.op == "Dropout" && opset < kDefinedMaskOpset);
+}
 
 int64_t take_int(Node& node, std::string_view name, int64_t fallback) {
   const int64_t value = find(node.attributes, name) ? onnx_ops::int_of(node, name) : fallback;
@@ -50,8 +95,13 @@ void move_attributes_to_inputs(PartialGraph& draft, Node& node, int64_t opset) {
     if (moved.op != node.op || moved.since <= opset) continue;
     const Attribute* attribute = find(node.attributes, moved.attribute);
     if (!attribute) continue;
-    const DType data = draft.facts(node.inputs.front()).dtype.value_or(DType::float32);
-    set_input(node, moved.input, draft.constant(node, moved.attribute, moved_value(moved, attribute->value, data)));
+    const MaybeDType data = draft.facts(node.inputs.front()).dtype;
+    TensorRef input =
+        draft.constant(node, moved.attribute, moved_value(moved, attribute->value, data.value_or(DType::float32)));
+    if (!data && moved.form == MovedAttribute::Form::scalar_like_data) {
+      input = draft.helper(node, "CastLike", {input, node.inputs.front()});
+    }
+    set_input(node, moved.input, input);
     unset(node.attributes, moved.attribute);
   }
 }
@@ -90,6 +140,7 @@ Upgrade from_scaling(PartialGraph& draft, Node& node) {
     if (*mode == "bilinear") set(node.attributes, {"mode", "linear"});
   } else {
     // The nearest element is the one below when enlarging, and the one above when shrinking.
+    if (!scales && node.op == "Resize") return Upgrade::impossible;  // Upsample can only enlarge
     const auto any_scale = [&](auto test) { return scales && std::ranges::any_of(scales->numbers(), test); };
     const bool shrinks = any_scale([](double scale) { return scale < 1; });
     if (shrinks && any_scale([](double scale) { return scale > 1; })) return Upgrade::impossible;
@@ -101,7 +152,9 @@ Upgrade from_scaling(PartialGraph& draft, Node& node) {
   return Upgrade::done;
 }
 
-void drop_empty_inputs(const PartialGraph& draft, Node& node) {
+void drop_idle_settings(const PartialGraph& draft, Node& node) {
+  const auto* mode = find_value<std::string>(node.attributes, "mode");
+  if (mode && *mode != "nearest") unset(node.attributes, "nearest_mode");
   for (TensorRef& input : std::span(node.inputs).subspan(1)) {
     if (draft.facts(input).shape.elements() == Dim(0)) input = {};
   }
@@ -134,6 +187,9 @@ Upgrade from_axes_input(const PartialGraph& draft, Node& node) {
   const std::optional<Ints> axes =
       node.inputs.size() > 1 && node.inputs[1].present() ? onnx_ops::integers_of(draft.facts(node.inputs[1])) : Ints{};
   if (!axes) return Upgrade::impossible;
+  if (node.inputs.size() > 1 && surely_different(draft.facts(node.inputs[1]).shape, Shape::of_rank(1))) {
+    throw Fault("shape", "the input 'axes' must be a list, with one axis");
+  }
   if (take_int(node, "noop_with_empty_axes", 0) != 0 && axes->empty()) return Upgrade::impossible;
   node.inputs.resize(1);
   if (!axes->empty()) set(node.attributes, {"axes", *axes});
@@ -157,12 +213,29 @@ void from_newer_sampling_modes(Node& node) {
   if (mode && (*mode == "linear" || *mode == "cubic")) set(node.attributes, {"mode", "bi" + *mode});
 }
 
+// ONNX Runtime lets the slope enlarge the data, as the other operand of a product would.
+void stretch_data_to_slope(PartialGraph& draft, Node& node) {
+  const Shape data = draft.facts(node.inputs.front()).shape;
+  const Shape slope = draft.facts(node.inputs.back()).shape;
+  if (!data.has_rank() || !slope.has_rank()) return;
+  bool enlarges = slope.rank() > data.rank();
+  for (int64_t axis = -1; axis >= -std::min(data.rank(), slope.rank()); --axis) {
+    enlarges = enlarges || (data[axis] == Dim(1) && surely_different(slope[axis], 1));
+  }
+  if (!enlarges) return;
+  node.inputs.front() =
+      draft.helper(node, "Expand", {node.inputs.front(), draft.helper(node, "Shape", {node.inputs.back()})});
+}
+
 // The changes that cannot fail.
 void respell(PartialGraph& draft, Node& node, int64_t opset) {
   const std::string op = node.op;
   if (op == "Cast") from_named_type(node);
   if (op == "GridSample") from_newer_sampling_modes(node);
-  if (op == "Resize") drop_empty_inputs(draft, node);
+  if (const auto* mode = find_value<std::string>(node.attributes, "auto_pad"); mode && mode->empty())
+    unset(node.attributes, "auto_pad");
+  if (op == "PRelu") stretch_data_to_slope(draft, node);
+  if (op == "Resize") drop_idle_settings(draft, node);
   if (op == "Scatter") node.op = "ScatterElements";
   if (op == "Split") from_counted_split(draft, node);
   if (op == "RoiAlign" && opset < kAlignedRoiOpset) {
@@ -173,11 +246,14 @@ void respell(PartialGraph& draft, Node& node, int64_t opset) {
 }  // namespace
 
 Upgrade upgrade(PartialGraph& draft, Node& node, int64_t opset) {
-  if (node.op == "Scan" && opset < 9) return Upgrade::impossible;  // it had a batch axis
-  if (node.inputs.empty() || !node.inputs.front().present()) return Upgrade::done;
-  for (const std::string_view name : kIdleAttributes) unset(node.attributes, name);
+  if (node.op == "Scan" && opset < 9) return Upgrade::impossible;                       // it had a batch axis
+  if (node.op == "MeanVarianceNormalization" && opset < 9) return Upgrade::impossible;  // it was experimental
   if (const auto* code = find_value<int64_t>(node.attributes, "output_dtype"); code && *code == 0)
     unset(node.attributes, "output_dtype");
+  if (makes_foreign_type(draft, node) || asks_for_training(node, opset)) return Upgrade::impossible;
+  if (node.inputs.empty() || !node.inputs.front().present()) return Upgrade::done;
+  if (has_odd_flag(node) || repeats_an_axis(draft, node)) return Upgrade::impossible;
+  for (const std::string_view name : kIdleAttributes) unset(node.attributes, name);
   move_attributes_to_inputs(draft, node, opset);
 
   const std::string op = node.op;
@@ -194,9 +270,7 @@ Upgrade upgrade(PartialGraph& draft, Node& node, int64_t opset) {
   if (op == "Gemm" && opset >= kLooseOperandsOpset && std::ssize(draft.facts(node.inputs[0]).shape.dims()) != 2)
     return Upgrade::impossible;
   if (op == "GroupNormalization" && opset < 21) return Upgrade::impossible;  // it scaled by group
-  if (op == "BatchNormalization" && (take_int(node, "spatial", 1) == 0 || (opset < 14 && node.outputs.size() > 1))) {
-    return Upgrade::impossible;
-  }
+  if (op == "BatchNormalization" && take_int(node, "spatial", 1) == 0) return Upgrade::impossible;
 
   respell(draft, node, opset);
   return Upgrade::done;

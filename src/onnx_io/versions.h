@@ -11,6 +11,8 @@ inline constexpr int64_t kOldestReadOpset = 6;
 inline constexpr int64_t kOldestWrittenOpset = 11;
 inline constexpr int64_t kDialectOpset = 17;
 inline constexpr int64_t kNewestKnownOpset = 29;
+constexpr bool has_known_rules(int64_t opset) { return opset >= 1 && opset <= kNewestKnownOpset; }
+inline constexpr int64_t kLastTypeCode = 28;  // of that opset
 
 // An attribute that became an input.
 struct MovedAttribute {
@@ -47,6 +49,12 @@ constexpr bool is_late_reduction(std::string_view op) { return op.starts_with("R
 // Before this, they merged all axes from `axis` on, which was 1 by default.
 inline constexpr int64_t kOneAxisSoftmaxOpset = 13;
 constexpr bool is_softmax(std::string_view op) { return op == "Softmax" || op == "LogSoftmax" || op == "Hardmax"; }
+
+// From here on, the experimental operators are gone.
+inline constexpr int64_t kNoExperimentsOpset = 10;
+
+// Before this, what Dropout's mask holds outside training was left open, and at first it had the data's type.
+inline constexpr int64_t kDefinedMaskOpset = 12;
 
 // Before this, RoiAlign had no coordinate_transformation_mode, and worked as with output_half_pixel.
 inline constexpr int64_t kAlignedRoiOpset = 16;

@@ -10,6 +10,7 @@ namespace mxviz::onnx_ops {
 namespace {
 
 constexpr std::string_view kDanglingMark = "dangling ";
+constexpr std::string_view kOverridableMark = "overridable";
 
 template <typename T>
 const T& attribute_value(const Node& node, std::string_view name) {
@@ -91,6 +92,9 @@ size_t own_input_count(const Node& node) {
   for (const Subgraph& subgraph : node.subgraphs) count -= std::min(count, subgraph.captures);
   return count;
 }
+
+void mark_overridable(Node& constant) { constant.attributes.emplace_back(std::string(kOverridableMark), 1); }
+bool is_overridable(const Node& constant) { return find(constant.attributes, kOverridableMark) != nullptr; }
 
 void mark_dangling(Node& node, size_t input, std::string_view name) {
   node.ports.resize(node.inputs.size());

@@ -37,6 +37,14 @@ bool is_setting(const Graph& graph, NodeId id);
 // How many inputs the node has before those that its subgraphs capture.
 size_t own_input_count(const Node& node);
 
+// A node without a rule has this attribute: an exact record of what its op and its other attributes do not say, such
+// as the version of its domain and attributes that mxviz cannot read.
+inline constexpr std::string_view kRecordAttribute = "mxviz.record";
+
+// A constant that the file lists among its inputs too, so that whoever runs it may give another value.
+void mark_overridable(Node& constant);
+bool is_overridable(const Node& constant);
+
 // A file may read a tensor that nothing makes. The reader then wires that input to the first output of the likeliest
 // producer, or to a node of this op when there is none, and marks the port.
 inline constexpr std::string_view kMissingOp = "mxviz.Missing";

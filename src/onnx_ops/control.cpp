@@ -28,7 +28,28 @@ std::vector<TensorFacts> run_body(ShapeContext& ctx, std::string_view name, std:
   for (size_t capture = 0; capture < node.subgraphs[index].captures; ++capture) {
     inputs.push_back(ctx.facts(In(first + capture)));
   }
+  const Graph& body = *node.subgraphs[index].graph;
+  const std::vector<NodeId> variables = body.free_variables();
+  for (size_t input = 0; input < inputs.size(); ++input) {
+    const Node& variable = body[variables[input]];
+    if (!variable.declared_dtype || !inputs[input].dtype || variable.declared_dtype == inputs[input].dtype) continue;
+    throw Fault("declared-dtype", fmt::format("its {} declares '{}' as {}, but is given {}", name, variable.name,
+                                              name_of(*variable.declared_dtype), name_of(*inputs[input].dtype)));
+  }
   return ctx.infer_subgraph(index, {.inputs = std::move(inputs)}).outputs;
+}
+
+// For a subgraph that some inputs may never reach. Shapes that do not fit in it then only fail where it runs.
+std::optional<std::vector<TensorFacts>> try_body(ShapeContext& ctx, std::string_view name,
+                                                 std::vector<TensorFacts> inputs) {
+  try {
+    return run_body(ctx, name, std::move(inputs));
+  } catch (const Fault& fault) {
+    if (fault.finding.code != "shape") throw;
+    ctx.warn("failing-subgraph", fmt::format("it fails whenever its {} runs: {}", name, fault.finding.message),
+             "correct that subgraph, unless no input ever leads there");
+    return std::nullopt;
+  }
 }
 
 // What holds of a tensor that has one shape or the other.
@@ -47,13 +68,19 @@ void complete_if(Node& node) {
 
 void infer_if(ShapeContext& ctx) {
   const Dim condition = scalar_of(ctx.facts(In(0)));
-  // A branch that is never taken need not fit the shapes.
-  const std::vector<TensorFacts> first = run_body(ctx, condition == Dim(0) ? "else_branch" : "then_branch", {});
-  const std::vector<TensorFacts> second = condition.is_number() ? first : run_body(ctx, "else_branch", {});
+  std::optional<std::vector<TensorFacts>> first;
+  std::optional<std::vector<TensorFacts>> second;
+  if (condition.is_number()) {  // a branch that is never taken need not fit the shapes
+    first = second = run_body(ctx, condition == Dim(0) ? "else_branch" : "then_branch", {});
+  } else {
+    first = try_body(ctx, "then_branch", {});
+    second = first ? try_body(ctx, "else_branch", {}) : run_body(ctx, "else_branch", {});
+    if (!first || !second) return;
+  }
   for (size_t index = 0; index < ctx.output_count(); ++index) {
-    ctx.unify(Out(index), first[index].dtype);
-    ctx.unify(Out(index), second[index].dtype);
-    ctx.unify(Out(index), either_shape(first[index].shape, second[index].shape));
+    ctx.unify(Out(index), (*first)[index].dtype);
+    ctx.unify(Out(index), (*second)[index].dtype);
+    ctx.unify(Out(index), either_shape((*first)[index].shape, (*second)[index].shape));
   }
 }
 
@@ -81,15 +108,24 @@ Dim trip_count(const NodeFacts& node) {
   return own > 0 && never_stops && starts ? max(scalar_of(node.facts(In(0))), 0) : Dim();
 }
 
+bool surely_starts(const NodeFacts& loop) {
+  const size_t own = own_input_count(loop.node());
+  const auto permits = [&](size_t input) {
+    return input >= own || !loop.has(In(input)) || surely_less(0, scalar_of(loop.facts(In(input))));
+  };
+  return permits(0) && permits(1);
+}
+
 void infer_loop(ShapeContext& ctx) {
   const size_t carried = carried_count(ctx.node());
   // A carried tensor may change its shape on the way, so the body is told only its dtype.
   std::vector<TensorFacts> inputs = {{.dtype = DType::int64}, {.dtype = DType::boolean}};
   for (size_t index = 0; index < carried; ++index) inputs.push_back({.dtype = ctx.dtype(In(2 + index))});
-  const std::vector<TensorFacts> results = run_body(ctx, "body", std::move(inputs));
+  const auto results = surely_starts(ctx) ? run_body(ctx, "body", inputs) : try_body(ctx, "body", inputs);
+  if (!results) return;
   const Dim trips = trip_count(ctx);
   for (size_t index = 0; index < ctx.output_count(); ++index) {
-    const TensorFacts& result = results[1 + index];
+    const TensorFacts& result = (*results)[1 + index];
     ctx.unify(Out(index), result.dtype);
     if (index < carried) {
       ctx.unify(Out(index), ctx.dtype(In(2 + index)));
@@ -146,7 +182,7 @@ void infer_scan(ShapeContext& ctx) {
 
 // clang-format off
 constexpr Definition kControl[] = {
-    {.name = "If", .family = Family::control, .ports = "cond:bool -> outputs...:*", .infer = infer_if,
+    {.name = "If", .family = Family::control, .ports = "cond:bool:single -> outputs...:*", .infer = infer_if,
      .complete = complete_if, .macs = if_macs},
     {.name = "Loop", .family = Family::control, .ports = "M?:int64 cond?:bool initial?...:* -> outputs...:*",
      .infer = infer_loop, .complete = complete_loop,

@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 namespace mxviz::onnx_ops {
 
 void like_first_input(ShapeContext& ctx) { ctx.unify(Out(), ctx.shape(In(0))); }
@@ -16,13 +14,6 @@ std::string axis_detail(const Node& node) {
   if (const auto* axis = find_value<int64_t>(node.attributes, "axis")) return fmt::format("axis {}", *axis);
   const Ints axes = ints_of(node, "axes");
   return axes.empty() ? "" : fmt::format("{} {}", axes.size() == 1 ? "axis" : "axes", fmt::join(axes, ", "));
-}
-
-void require_choice(const Node& node, std::string_view attribute, std::initializer_list<std::string_view> words) {
-  const std::string& word = text_of(node, attribute);
-  if (std::ranges::find(words, word) != words.end()) return;
-  throw Fault("attribute", fmt::format("{} is '{}', but must be one of {}", attribute, word,
-                                       fmt::join(words.begin(), words.end(), ", ")));
 }
 
 void require_at_least(const Node& node, std::string_view attribute, int64_t least) {
@@ -44,6 +35,12 @@ void require_stretches_to(ShapeContext& ctx, const Shape& operand, const Shape& 
     ctx.fail("{} has the shape {}, which does not broadcast to {}: ONNX lines shapes up from the last axis", what,
              operand.str(), target.str());
   }
+}
+
+void require_rank_at_least(ShapeContext& ctx, int64_t least) {
+  const Shape data = ctx.shape(In(0));
+  if (data.has_rank() && data.rank() < least)
+    ctx.fail("the input has {} axes, but needs at least {}", data.rank(), least);
 }
 
 std::vector<bool> axis_mask(const Ints& axes, int64_t rank) {

@@ -21,11 +21,14 @@ inline constexpr double kStepsPerFunction = 30;  // such as a power
 struct Definition {
   std::string_view name;
   Family family;
-  // "X:T W:T:weight B?:T:weight -> Y:T", as name:type:slot. `?` marks an optional port and `...` a repeated one.
+  // "X:T W:T:weight B?:T:weight -> Y:T", as name:type:kind. A kind is a slot, `list` (one axis) or `single` (one
+  // value).
+  // `?` marks an optional port and `...` a repeated one.
   // A type is a dtype, a letter that ports share, `index` (int32 or int64), `*` (any), `@to` (the type code in that
   // attribute), or several of these with `|` between, of which the first that the node has applies.
   std::string_view ports;
-  // "group:int=1 pads:ints size:int!", where `!` marks a required one.
+  // "group:int=1 pads:ints size:int! mode:string=avg|max", where `!` marks a required one. `|` separates the only
+  // values that it may have, of which the first is the default.
   std::string_view attributes;
   void (*infer)(ShapeContext&);
   // Called once inference has found every output's shape and dtype from the inputs' values.
@@ -56,10 +59,10 @@ Definitions window_operators();
 void like_first_input(ShapeContext& ctx);
 Arrays reshape_first_input(const NodeFacts& node);
 std::string axis_detail(const Node& node);
-void require_choice(const Node& node, std::string_view attribute, std::initializer_list<std::string_view> words);
 void require_at_least(const Node& node, std::string_view attribute, int64_t least);  // a number, or each of a list
 // `operand` must stretch to `target` by NumPy's rule, without changing it.
 void require_stretches_to(ShapeContext& ctx, const Shape& operand, const Shape& target, std::string_view what);
+void require_rank_at_least(ShapeContext& ctx, int64_t least);  // of the first input
 // For each axis of a tensor, whether `axes` has it. Throws Fault for one that is repeated or out of range.
 std::vector<bool> axis_mask(const Ints& axes, int64_t rank);
 

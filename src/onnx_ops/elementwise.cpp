@@ -177,13 +177,6 @@ std::string cast_detail(const Node& node) {
   return to ? fmt::format("to {}", name_of(*to)) : "";
 }
 
-void infer_clip(ShapeContext& ctx) {
-  for (const size_t bound : {1, 2}) {
-    if (ctx.has(In(bound))) ctx.same(ctx.shape(In(bound)).elements(), 1, "the number of values in a bound");
-  }
-  like_first_input(ctx);
-}
-
 Arrays evaluate_clip(const NodeFacts& node) {
   Array result = *node.facts(In(0)).value;
   if (result.dtype() == DType::uint64) return {};
@@ -273,6 +266,19 @@ void infer_dropout(ShapeContext& ctx) {
   ctx.unify(Out(1), ctx.shape(In(0)));
 }
 
+void infer_quantize(ShapeContext& ctx) {
+  require_at_least(ctx.node(), "block_size", 0);
+  const Shape data = ctx.shape(In(0));
+  const Shape scale = ctx.shape(In(1));
+  if (ctx.has(In(2))) ctx.same(scale.elements(), ctx.shape(In(2)).elements(), "the number of scales and zero points");
+  if (data.has_rank() && surely_different(scale.elements(), 1)) {
+    const int64_t axis = int_of(ctx.node(), "axis");
+    const auto* block = find_value<int64_t>(ctx.node().attributes, "block_size");
+    ctx.unify(In(1), block && *block > 0 ? data.with(axis, ceil_divide(data[axis], *block)) : Shape{data[axis]});
+  }
+  like_first_input(ctx);
+}
+
 void infer_dynamic_quantize(ShapeContext& ctx) {
   like_first_input(ctx);
   ctx.unify(Out(1), Shape::scalar());
@@ -303,8 +309,8 @@ constexpr Definition kElementwise[] = {
            [](int64_t a, int64_t b) { return std::min(a, b); }, [](const Dim& a, const Dim& b) { return min(a, b); }),
     {.name = "Mean", .family = kMath, .ports = kMany, .infer = broadcast_inputs, .evaluate = evaluate_mean,
      .steps = further_pass_steps},
-    {"Mod", kMath, kTwo, "fmod:int=0", infer_mod, evaluate_mod},
-    {"BitShift", kMath, kTwo, "direction:string!", broadcast_inputs, evaluate_shift},
+    {"Mod", kMath, kTwo, "fmod:int=0|1", infer_mod, evaluate_mod},
+    {"BitShift", kMath, kTwo, "direction:string=LEFT|RIGHT!", broadcast_inputs, evaluate_shift},
     bitwise("BitwiseAnd", std::bit_and<>()),
     bitwise("BitwiseOr", std::bit_or<>()),
     bitwise("BitwiseXor", std::bit_xor<>()),
@@ -354,7 +360,7 @@ constexpr Definition kElementwise[] = {
     unary("Tanh", Family::activation, [](double x) { return std::tanh(x); }),
     activation("Celu", kernels::celu, "alpha:float=1"),
     activation("Elu", kernels::elu, "alpha:float=1"),
-    activation("Gelu", kernels::gelu, "approximate:string=none"),
+    activation("Gelu", kernels::gelu, "approximate:string=none|tanh"),
     activation("HardSigmoid", kernels::hard_sigmoid, "alpha:float=0.2 beta:float=0.5"),
     activation("HardSwish", kernels::hard_swish),
     activation("LeakyRelu", kernels::leaky_relu, "alpha:float=0.01"),
@@ -365,17 +371,18 @@ constexpr Definition kElementwise[] = {
     activation("Swish", kernels::swish, "alpha:float=1"),
     activation("ThresholdedRelu", kernels::thresholded_relu, "alpha:float=1"),
     {"PRelu", Family::activation, "X:T slope:T:weight -> Y:T", "", infer_prelu, kernels::prelu},
-    {"Clip", Family::activation, "input:T min?:T max?:T -> output:T", "", infer_clip, evaluate_clip},
-    {"Dropout", Family::training, "data:T ratio?:* training_mode?:bool -> output:T mask?:bool", "seed:int",
-     infer_dropout, kernels::dropout},
+    {"Clip", Family::activation, "input:T min?:T:single max?:T:single -> output:T", "", like_first_input,
+     evaluate_clip},
+    {"Dropout", Family::training, "data:T ratio?:*:single training_mode?:bool:single -> output:T mask?:bool",
+     "seed:int", infer_dropout, kernels::dropout},
 
     {.name = "Cast", .family = kMath, .ports = "input:* -> output:@to", .attributes = "to:int!", .infer = infer_cast,
      .evaluate = evaluate_cast, .detail = cast_detail},
     {"CastLike", kMath, "input:* target_type:T -> output:T", "", infer_cast, evaluate_cast},
     {"QuantizeLinear", Family::quantisation, "x:* y_scale:* y_zero_point?:Q -> y:Q|@output_dtype|uint8",
-     "axis:int=1 block_size:int output_dtype:int precision:int", like_first_input},
+     "axis:int=1 block_size:int output_dtype:int precision:int", infer_quantize},
     {"DequantizeLinear", Family::quantisation, "x:Q x_scale:T x_zero_point?:Q -> y:@output_dtype|T",
-     "axis:int=1 block_size:int output_dtype:int", like_first_input},
+     "axis:int=1 block_size:int output_dtype:int", infer_quantize},
     {"DynamicQuantizeLinear", Family::quantisation, "x:float32 -> y:uint8 y_scale:float32 y_zero_point:uint8", "",
      infer_dynamic_quantize},
 };

@@ -96,6 +96,7 @@ void infer_pad(ShapeContext& ctx) {
   const std::optional<Ints> axes = listed_axes(ctx, 3, shape.rank());
   if (!pads || !axes) return;
   if (pads->size() != 2 * axes->size()) ctx.fail("there are {} pads for {} axes", pads->size(), axes->size());
+  axis_mask(*axes, shape.rank());
   for (size_t index = 0; index < axes->size(); ++index) {
     Dim& size = shape[(*axes)[index]];
     size = size + (*pads)[index] + (*pads)[index + axes->size()];
@@ -115,15 +116,18 @@ int64_t checked_index(int64_t index, int64_t length) {
   return index < 0 ? index + length : index;
 }
 
+void check_known_indices(const NodeFacts& node, const Dim& length) {
+  if (!length.is_number()) return;
+  for (const Dim& index : elements_of(node.facts(In(1))).value_or(Dims())) {
+    if (index.is_number()) checked_index(index.number(), length.number());
+  }
+}
+
 void infer_gather(ShapeContext& ctx) {
   const Shape data = ctx.shape(In(0));
   if (!data.has_rank()) return;
   const int64_t axis = data.axis(int_of(ctx.node(), "axis"));
-  if (const std::optional<Dims> indices = elements_of(ctx.facts(In(1))); indices && data[axis].is_number()) {
-    for (const Dim& index : *indices) {
-      if (index.is_number()) checked_index(index.number(), data[axis].number());
-    }
-  }
+  check_known_indices(ctx, data[axis]);
   ctx.unify(Out(), data.until(axis) + ctx.shape(In(1)) + data.from(axis + 1));
 }
 
@@ -140,13 +144,28 @@ Arrays evaluate_gather(const NodeFacts& node) {
   return {copy_runs(data, *node.shape(Out()).numbers(), starts, run)};
 }
 
-void infer_gather_elements(ShapeContext& ctx) {
+// GatherElements and ScatterElements have one index for each element that they move.
+void check_element_indices(ShapeContext& ctx) {
   const Shape data = ctx.shape(In(0));
-  if (data.has_rank()) {
-    data.axis(int_of(ctx.node(), "axis"));
-    ctx.ranked(In(1), data.rank());
+  if (!data.has_rank()) return;
+  const int64_t along = data.axis(int_of(ctx.node(), "axis"));
+  const Shape indices = ctx.ranked(In(1), data.rank());
+  for (int64_t axis = 0; axis < data.rank(); ++axis) {
+    if (axis == along || !surely_less(data[axis], indices[axis])) continue;
+    ctx.fail("on axis {}, the indices are {} long, but the data only {}", axis, indices[axis].str(), data[axis].str());
   }
+  check_known_indices(ctx, data[along]);
+}
+
+void infer_gather_elements(ShapeContext& ctx) {
+  check_element_indices(ctx);
   ctx.unify(Out(), ctx.shape(In(1)));
+}
+
+void infer_scatter_elements(ShapeContext& ctx) {
+  check_element_indices(ctx);
+  ctx.same_shape({In(1), In(2)});
+  like_first_input(ctx);
 }
 
 // The shape of what the index tuples of GatherND and ScatterND select.
@@ -171,13 +190,20 @@ void infer_scatter_nd(ShapeContext& ctx) {
 bool replaces(const Node& scatter) { return text_of(scatter, "reduction") == "none"; }
 
 void infer_one_hot(ShapeContext& ctx) {
+  ctx.unify(In(2), Shape{2});
   const TensorFacts& depth = ctx.facts(In(1));
   const Dim size = depth.value && depth.value->size() == 1 ? Dim(depth.value->integer(0)) : scalar_of(depth);
   if (surely_less(size, 0)) ctx.fail("the depth is {}", size.str());
   ctx.unify(Out(), ctx.shape(In(0)).inserted(int_of(ctx.node(), "axis"), size));
 }
 
+void infer_triangle(ShapeContext& ctx) {
+  require_rank_at_least(ctx, 2);
+  like_first_input(ctx);
+}
+
 void infer_top_k(ShapeContext& ctx) {
+  ctx.unify(In(1), Shape{1});
   const Shape data = ctx.shape(In(0));
   if (!data.has_rank()) return;
   const int64_t axis = int_of(ctx.node(), "axis");
@@ -192,7 +218,10 @@ Shape shape_of_kept(ShapeContext& ctx) {
   return axis ? ctx.shape(In(0)).with(*axis, ctx.data_dependent()) : Shape{ctx.data_dependent()};
 }
 
-void infer_compress(ShapeContext& ctx) { ctx.unify(Out(), shape_of_kept(ctx)); }
+void infer_compress(ShapeContext& ctx) {
+  require_rank_at_least(ctx, 1);
+  ctx.unify(Out(), shape_of_kept(ctx));
+}
 
 void infer_unique(ShapeContext& ctx) {
   const Shape data = ctx.shape(In(0));
@@ -219,11 +248,12 @@ constexpr Family kIndexing = Family::indexing;
 
 // clang-format off
 constexpr Definition kIndexingOperators[] = {
-    {"Slice", Family::reshaping, "data:T starts:index ends:index axes?:index steps?:index -> output:T", "", infer_slice,
-     evaluate_slice, true},
-    {.name = "Pad", .family = Family::reshaping, .ports = "data:T pads:int64 constant_value?:T axes?:index -> output:T",
-     .attributes = "mode:string=constant", .infer = infer_pad, .evaluate = kernels::pad,
-     .complete = [](Node& node) { require_choice(node, "mode", {"constant", "reflect", "edge", "wrap"}); },
+    {"Slice", Family::reshaping,
+     "data:T starts:index:list ends:index:list axes?:index:list steps?:index:list -> output:T", "",
+     infer_slice, evaluate_slice, true},
+    {.name = "Pad", .family = Family::reshaping,
+     .ports = "data:T pads:int64:list constant_value?:T:single axes?:index:list -> output:T",
+     .attributes = "mode:string=constant|reflect|edge|wrap", .infer = infer_pad, .evaluate = kernels::pad,
      .detail = [](const Node& node) { return text_of(node, "mode"); }, .moves_when = pads_with_inputs},
     {.name = "Gather", .family = kIndexing, .ports = "data:T indices:index -> output:T", .attributes = "axis:int=0",
      .infer = infer_gather, .evaluate = evaluate_gather, .moves = true, .detail = axis_detail},
@@ -232,13 +262,14 @@ constexpr Definition kIndexingOperators[] = {
     {"GatherND", kIndexing, "data:T indices:index -> output:T", "batch_dims:int=0", infer_gather_nd,
      kernels::gather_nd, true},
     {.name = "ScatterElements", .family = kIndexing, .ports = "data:T indices:index updates:T -> output:T",
-     .attributes = "axis:int=0 reduction:string=none", .infer = like_first_input, .evaluate = kernels::scatter_elements,
-     .moves_when = replaces},
+     .attributes = "axis:int=0 reduction:string=none", .infer = infer_scatter_elements,
+     .evaluate = kernels::scatter_elements, .moves_when = replaces},
     {.name = "ScatterND", .family = kIndexing, .ports = "data:T indices:index updates:T -> output:T",
      .attributes = "reduction:string=none", .infer = infer_scatter_nd, .evaluate = kernels::scatter_nd,
      .moves_when = replaces},
-    {"OneHot", kIndexing, "indices:* depth:* values:T -> output:T", "axis:int=-1", infer_one_hot, kernels::one_hot, true},
-    {"Trilu", kIndexing, "input:T k?:int64 -> output:T", "upper:int=1", like_first_input, kernels::triangle},
+    {"OneHot", kIndexing, "indices:* depth:*:single values:T -> output:T", "axis:int=-1", infer_one_hot,
+     kernels::one_hot, true},
+    {"Trilu", kIndexing, "input:T k?:int64:single -> output:T", "upper:int=1", infer_triangle, kernels::triangle},
     {.name = "TopK", .family = kIndexing, .ports = "X:T K:int64 -> Values:T Indices:int64",
      .attributes = "axis:int=-1 largest:int=1 sorted:int=1", .infer = infer_top_k, .evaluate = kernels::top_k,
      .steps = kernels::sorting_steps},
@@ -249,7 +280,7 @@ constexpr Definition kIndexingOperators[] = {
     {"NonMaxSuppression", Family::detection,
      "boxes:float32 scores:float32 max_output_boxes_per_class?:int64 iou_threshold?:float32 score_threshold?:float32 "
      "-> selected_indices:int64",
-     "center_point_box:int=0", infer_suppression},
+     "center_point_box:int=0|1", infer_suppression},
 };
 // clang-format on
 

@@ -13,6 +13,14 @@ void infer_per_channel(ShapeContext& ctx) {
   for (size_t index = 1; index < ctx.output_count(); ++index) ctx.unify(Out(index), Shape{channels});
 }
 
+void infer_group_norm(ShapeContext& ctx) {
+  require_rank_at_least(ctx, 2);
+  require_at_least(ctx.node(), "num_groups", 1);
+  const Shape data = ctx.shape(In(0));
+  if (data.has_rank()) ctx.divide_evenly(data[1], int_of(ctx.node(), "num_groups"), "the input's channels");
+  like_first_input(ctx);
+}
+
 void infer_layer_norm(ShapeContext& ctx) {
   const Shape data = ctx.unify(Out(), ctx.shape(In(0)));
   if (!data.has_rank()) return;
@@ -48,7 +56,7 @@ constexpr Definition kNormalisations[] = {
     {"InstanceNormalization", kNormalisation, "input:T scale:T:weight B:T:weight -> output:T", "epsilon:float=1e-5",
      infer_per_channel, kernels::group_normalisation},
     {"GroupNormalization", kNormalisation, "X:T scale:T:weight bias:T:weight -> Y:T",
-     "epsilon:float=1e-5 num_groups:int! stash_type:int=1", like_first_input, kernels::group_normalisation},
+     "epsilon:float=1e-5 num_groups:int! stash_type:int=1", infer_group_norm, kernels::group_normalisation},
     {"LayerNormalization", kNormalisation,
      "X:T Scale:T:weight B?:T:weight -> Y:T Mean?:@stash_type InvStdDev?:@stash_type",
      "axis:int=-1 epsilon:float=1e-5 stash_type:int=1", infer_layer_norm, kernels::layer_normalisation},
@@ -59,6 +67,7 @@ constexpr Definition kNormalisations[] = {
     {.name = "LRN", .family = kNormalisation, .ports = "X:T -> Y:T",
      .attributes = "alpha:float=0.0001 beta:float=0.75 bias:float=1 size:int!", .infer = like_first_input,
      .evaluate = kernels::local_response_normalisation,
+     .complete = [](Node& node) { require_at_least(node, "size", 1); },
      .detail = [](const Node& node) { return fmt::format("size {}", int_of(node, "size")); },
      .steps = kernels::local_response_steps},
     along_axis("LpNormalization", kNormalisation, kernels::lp_normalisation, "axis:int=-1 p:int=2"),

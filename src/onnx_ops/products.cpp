@@ -98,7 +98,12 @@ void infer_einsum(ShapeContext& ctx) {
   ctx.unify(Out(), shape_of(result.front) + (result.has_dots ? batch : Shape::scalar()) + shape_of(result.back));
 }
 
-void infer_determinant(ShapeContext& ctx) { ctx.unify(Out(), ctx.shape(In(0)).until(-2)); }
+void infer_determinant(ShapeContext& ctx) {
+  require_rank_at_least(ctx, 2);
+  const Shape data = ctx.shape(In(0));
+  if (data.has_rank()) ctx.same(data[-2], data[-1], "the size of the square matrix");
+  ctx.unify(Out(), data.until(-2));
+}
 
 template <int64_t kGates>
 void infer_recurrent(ShapeContext& ctx) {
@@ -122,10 +127,7 @@ Dim recurrent_macs(const NodeFacts& node) {
   return node.shape(In(0)).until(2).elements() * (node.shape(In(1)).elements() + node.shape(In(2)).elements());
 }
 
-void complete_recurrent(Node& node) {
-  require_choice(node, "direction", {"forward", "reverse", "bidirectional"});
-  require_at_least(node, "hidden_size", 1);
-}
+void complete_recurrent(Node& node) { require_at_least(node, "hidden_size", 1); }
 
 std::string recurrent_detail(const Node& node) {
   const auto* hidden = find_value<int64_t>(node.attributes, "hidden_size");
@@ -168,16 +170,16 @@ constexpr Definition kProducts[] = {
      .detail = [](const Node& node) { return text_of(node, "equation"); }},
     {"Det", Family::arithmetic, "X:T -> Y:T", "", infer_determinant},
     recurrent("RNN", infer_recurrent<1>, kOneState,
-              "activation_alpha:floats activation_beta:floats activations:strings clip:float direction:string=forward "
-              "hidden_size:int layout:int=0"),
+              "activation_alpha:floats activation_beta:floats activations:strings clip:float "
+              "direction:string=forward|reverse|bidirectional hidden_size:int layout:int=0"),
     recurrent("GRU", infer_recurrent<3>, kOneState,
-              "activation_alpha:floats activation_beta:floats activations:strings clip:float direction:string=forward "
-              "hidden_size:int layout:int=0 linear_before_reset:int=0"),
+              "activation_alpha:floats activation_beta:floats activations:strings clip:float "
+              "direction:string=forward|reverse|bidirectional hidden_size:int layout:int=0 linear_before_reset:int=0"),
     recurrent("LSTM", infer_recurrent<4>,
               "X:T W:T:weight R:T:weight B?:T:weight sequence_lens?:int32 initial_h?:T initial_c?:T P?:T:weight "
               "-> Y?:T Y_h?:T Y_c?:T",
-              "activation_alpha:floats activation_beta:floats activations:strings clip:float direction:string=forward "
-              "hidden_size:int input_forget:int=0 layout:int=0"),
+              "activation_alpha:floats activation_beta:floats activations:strings clip:float "
+              "direction:string=forward|reverse|bidirectional hidden_size:int input_forget:int=0 layout:int=0"),
 };
 // clang-format on
 

@@ -89,23 +89,23 @@ Arrays by(const NodeFacts& node) {
   return reduce_with(node, kReduce, kBound);
 }
 
-// Runtimes disagree on what any other value means.
-void require_plain_keepdims(Node& node) {
-  const int64_t keeps = int_of(node, "keepdims");
-  if (keeps != 0 && keeps != 1) throw Fault("attribute", fmt::format("keepdims is {}, but must be 0 or 1", keeps));
+void infer_running_sum(ShapeContext& ctx) {
+  require_rank_at_least(ctx, 1);
+  const Shape data = ctx.unify(Out(), ctx.shape(In(0)));
+  const Dim axis = scalar_of(ctx.facts(In(1)));
+  if (data.has_rank() && axis.is_number()) data.axis(axis.number());
 }
 
 constexpr Definition reduction(std::string_view name, Arrays (*evaluate)(const NodeFacts&),
                                std::string_view ports = "data:T -> reduced:T",
                                std::string_view attributes = "axes:ints keepdims:int=1") {
-  return {name,  Family::reduction,      ports,   attributes, infer_reduction, evaluate,
-          false, require_plain_keepdims, nullptr, axis_detail};
+  return {name, Family::reduction, ports, attributes, infer_reduction, evaluate, false, nullptr, nullptr, axis_detail};
 }
 
 constexpr std::string_view kArgAttributes = "axis:int=0 keepdims:int=1 select_last_index:int=0";
 
 constexpr Definition kReductions[] = {
-    reduction("ReduceSum", by<sum_of, magnitudes_of>, "data:T axes?:int64 -> reduced:T",
+    reduction("ReduceSum", by<sum_of, magnitudes_of>, "data:T axes?:int64:list -> reduced:T",
               "keepdims:int=1 noop_with_empty_axes:int=0"),
     reduction("ReduceMean", by<mean_of, magnitudes_of>),
     reduction("ReduceProd", by<product_of>),
@@ -118,8 +118,8 @@ constexpr Definition kReductions[] = {
     reduction("ReduceLogSumExp", by<log_of_powers, not_for_integers>),
     reduction("ArgMax", kernels::arg_extreme, "data:* -> reduced:int64", kArgAttributes),
     reduction("ArgMin", kernels::arg_extreme, "data:* -> reduced:int64", kArgAttributes),
-    {"CumSum", Family::reduction, "x:T axis:index -> y:T", "exclusive:int=0 reverse:int=0", like_first_input,
-     kernels::cumulative_sum},
+    {"CumSum", Family::reduction, "x:T axis:index:single -> y:T", "exclusive:int=0|1 reverse:int=0|1",
+     infer_running_sum, kernels::cumulative_sum},
 };
 
 }  // namespace

@@ -62,7 +62,10 @@ class TableRule final : public Operator {
   TableRule(const Signature& signature, std::string detail) : signature_(signature), detail_(std::move(detail)) {}
 
   void infer_shapes(ShapeContext& ctx) const override {
+    signature_.check_ranks(ctx);
     signature_.definition().infer(ctx);
+    // Multiplied up only so that an overflow, also with named sizes, is a fault of this node.
+    for (size_t index = 0; index < ctx.output_count(); ++index) ctx.shape(Out(index)).elements();
     if (!moves(signature_.definition(), ctx.node())) return;
     signature_.infer_types(ctx);
     move_elements(signature_, ctx);
@@ -143,6 +146,11 @@ std::optional<Arrays> run_kernel(const Node& node, std::span<const Array* const>
 }  // namespace
 
 bool is_known(std::string_view op) { return find_signature(op) != nullptr; }
+
+bool has_attribute(std::string_view op, std::string_view attribute) {
+  const Signature* signature = find_signature(op);
+  return signature && signature->has_attribute(attribute);
+}
 
 bool has_default_value(std::string_view op, const Attribute& attribute) {
   const Signature* signature = find_signature(op);

@@ -12,6 +12,7 @@
 namespace mxviz::onnx_ops {
 
 bool is_known(std::string_view op);
+bool has_attribute(std::string_view op, std::string_view attribute);
 // Whether leaving the attribute out would mean the same.
 bool has_default_value(std::string_view op, const Attribute& attribute);
 

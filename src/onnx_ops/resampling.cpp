@@ -30,6 +30,7 @@ void infer_resize(ShapeContext& ctx) {
   Ints all_axes(shape.rank());
   std::iota(all_axes.begin(), all_axes.end(), 0);
   const Ints axes = ints_of(ctx.node(), "axes", all_axes);
+  axis_mask(axes, shape.rank());
   const auto require_count = [&](size_t count, std::string_view what) {
     if (count != axes.size()) ctx.fail("there are {} {} for {} axes", count, what, axes.size());
   };
@@ -60,7 +61,10 @@ bool only_picks(const Node& resize) {
 }
 
 void infer_grid_sample(ShapeContext& ctx) {
-  ctx.unify(Out(), ctx.shape(In(0)).until(2) + ctx.shape(In(1)).slice(1, -1));
+  require_rank_at_least(ctx, 3);
+  const Shape data = ctx.shape(In(0));
+  if (data.has_rank()) ctx.unify(In(1), Shape::of_rank(data.rank()).with(0, data[0]).with(-1, data.rank() - 2));
+  ctx.unify(Out(), data.until(2) + ctx.shape(In(1)).slice(1, -1));
 }
 
 void infer_roi_align(ShapeContext& ctx) {
@@ -80,14 +84,16 @@ void infer_roi_pool(ShapeContext& ctx) {
 // clang-format off
 constexpr Definition kResampling[] = {
     {.name = "Resize", .family = Family::reshaping, .ports = "X:T roi?:* scales?:float32 sizes?:int64 -> Y:T",
-     .attributes = "antialias:int=0 axes:ints coordinate_transformation_mode:string=half_pixel cubic_coeff_a:float=-0.75 "
-                   "exclude_outside:int=0 extrapolation_value:float=0 keep_aspect_ratio_policy:string=stretch "
-                   "mode:string=nearest nearest_mode:string=round_prefer_floor",
+     .attributes = "antialias:int=0 axes:ints coordinate_transformation_mode:string=half_pixel|half_pixel_symmetric|"
+                   "pytorch_half_pixel|align_corners|asymmetric|tf_half_pixel_for_nn|tf_crop_and_resize "
+                   "cubic_coeff_a:float=-0.75 exclude_outside:int=0 extrapolation_value:float=0 "
+                   "keep_aspect_ratio_policy:string=stretch|not_larger|not_smaller mode:string=nearest|linear|cubic "
+                   "nearest_mode:string=round_prefer_floor|round_prefer_ceil|floor|ceil",
      .infer = infer_resize, .evaluate = kernels::resize,
-     .complete = [](Node& node) { require_choice(node, "mode", {"nearest", "linear", "cubic"}); },
      .detail = [](const Node& node) { return text_of(node, "mode"); }, .moves_when = only_picks,
      .steps = kernels::resize_steps},
-    {"GridSample", Family::indexing, "X:T grid:* -> Y:T", "align_corners:int=0 mode:string=bilinear padding_mode:string=zeros",
+    {"GridSample", Family::indexing, "X:T grid:* -> Y:T",
+     "align_corners:int=0 mode:string=bilinear|nearest|bicubic padding_mode:string=zeros|border|reflection",
      infer_grid_sample},
     {"RoiAlign", Family::detection, "X:T rois:T batch_indices:int64 -> Y:T",
      "coordinate_transformation_mode:string=half_pixel mode:string=avg output_height:int=1 output_width:int=1 "

@@ -243,6 +243,12 @@ void infer_blocks(ShapeContext& ctx) {
   }
 }
 
+void infer_reverse_sequence(ShapeContext& ctx) {
+  require_rank_at_least(ctx, 2);
+  const Shape data = ctx.unify(Out(), ctx.shape(In(0)));
+  ctx.unify(In(1), Shape{data.has_rank() ? data[int_of(ctx.node(), "batch_axis")] : Dim()});
+}
+
 constexpr Definition blocks(std::string_view name, std::string_view attributes, Arrays (*evaluate)(const NodeFacts&)) {
   return {.name = name,
           .family = Family::reshaping,
@@ -267,7 +273,7 @@ constexpr Definition kReshaping[] = {
     rearranges("Identity", "input:T -> output:T", "", like_first_input),
     rearranges("Reshape", "data:T shape:int64 -> reshaped:T", "allowzero:int=0", infer_reshape),
     rearranges("Flatten", "input:T -> output:T", "axis:int=1", infer_flatten),
-    rearranges("Squeeze", "data:T axes?:int64 -> squeezed:T", "", infer_squeeze),
+    rearranges("Squeeze", "data:T axes?:int64:list -> squeezed:T", "", infer_squeeze),
     rearranges("Unsqueeze", "data:T axes:int64 -> expanded:T", "", infer_unsqueeze),
     rearranges("Transpose", "data:T -> transposed:T", "perm:ints", infer_transpose, evaluate_transpose, transpose_detail),
     rearranges("Concat", "inputs...:T -> result:T", "axis:int!", infer_concat, evaluate_concat, axis_detail),
@@ -275,11 +281,11 @@ constexpr Definition kReshaping[] = {
     rearranges("Split", "input:T split?:int64 -> outputs...:T", "axis:int=0 num_outputs:int", infer_split, evaluate_split,
                axis_detail),
     rearranges("Expand", "input:T shape:int64 -> output:T", "", infer_expand, evaluate_expand),
-    rearranges("Tile", "input:T repeats:int64 -> output:T", "", infer_tile, evaluate_tile),
-    blocks("DepthToSpace", "blocksize:int! mode:string=DCR", kernels::depth_to_space),
-    blocks("SpaceToDepth", "blocksize:int! mode:string=DCR", kernels::space_to_depth),
+    rearranges("Tile", "input:T repeats:int64:list -> output:T", "", infer_tile, evaluate_tile),
+    blocks("DepthToSpace", "blocksize:int! mode:string=DCR|CRD", kernels::depth_to_space),
+    blocks("SpaceToDepth", "blocksize:int! mode:string=DCR|CRD", kernels::space_to_depth),
     {"ReverseSequence", Family::reshaping, "input:T sequence_lens:int64 -> Y:T", "batch_axis:int=1 time_axis:int=0",
-     like_first_input, kernels::reverse_sequence, true},
+     infer_reverse_sequence, kernels::reverse_sequence, true},
 };
 // clang-format on
 

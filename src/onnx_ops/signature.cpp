@@ -1,5 +1,7 @@
 #include "onnx_ops/signature.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <charconv>
 #include <map>
@@ -60,7 +62,11 @@ Signature::PortSpec Signature::parse_port(std::string_view text) {
   PortSpec port{.name = parts.at(0), .types = split_words(parts.at(1), '|')};
   port.repeated = strip_suffix(port.name, "...");
   port.optional = strip_suffix(port.name, "?");
-  if (parts.size() > 2) port.slot = parts[2] == "state" ? Slot::state : Slot::weight;
+  const std::string_view kind = parts.size() > 2 ? parts[2] : "";
+  if (kind == "state") port.slot = Slot::state;
+  if (kind == "weight") port.slot = Slot::weight;
+  port.is_list = kind == "list";
+  port.is_single = kind == "single";
   return port;
 }
 
@@ -70,12 +76,15 @@ Signature::AttributeSpec Signature::parse_attribute(std::string_view text) {
   const std::vector<std::string_view> parts = split_words(sides.at(0), ':');
   AttributeSpec attribute{.name = parts.at(0), .type = parts.at(1), .required = required};
   if (sides.size() == 1) return attribute;
+  const std::vector<std::string_view> values = split_words(sides[1], '|');
+  if (values.size() > 1) attribute.choices = values;
+  if (required) return attribute;
   if (attribute.type == "int") {
-    attribute.fallback = parse_literal<int64_t>(sides[1]);
+    attribute.fallback = parse_literal<int64_t>(values.front());
   } else if (attribute.type == "float") {
-    attribute.fallback = static_cast<double>(parse_literal<float>(sides[1]));
+    attribute.fallback = static_cast<double>(parse_literal<float>(values.front()));
   } else {
-    attribute.fallback = std::string(sides[1]);
+    attribute.fallback = std::string(values.front());
   }
   return attribute;
 }
@@ -86,6 +95,10 @@ const Signature::PortSpec& Signature::spec(Port port) const {
 }
 
 bool Signature::has_type_of_output(size_t input) const { return spec(In(input)).types == outputs_.front().types; }
+
+bool Signature::has_attribute(std::string_view name) const {
+  return std::ranges::find(attributes_, name, &AttributeSpec::name) != attributes_.end();
+}
 
 bool Signature::is_default(const Attribute& attribute) const {
   const auto known = std::ranges::find(attributes_, attribute.name, &AttributeSpec::name);
@@ -130,6 +143,10 @@ void Signature::apply_attributes(Node& node) const {
     if (const std::string_view type = type_name(attribute.value); type != known->type) {
       throw Fault("attribute",
                   fmt::format("the attribute '{}' has the type {}, but must be {}", attribute.name, type, known->type));
+    }
+    if (!known->choices.empty() && std::ranges::count(known->choices, to_text(attribute.value)) == 0) {
+      throw Fault("attribute", fmt::format("{} is '{}', but must be one of {}", attribute.name,
+                                           to_text(attribute.value), fmt::join(known->choices, ", ")));
     }
   }
   for (const AttributeSpec& known : attributes_) {
@@ -177,6 +194,19 @@ void Signature::infer_types(ShapeContext& ctx) const {
     if (typed == ports.end()) continue;
     const MaybeDType dtype = ctx.dtype(*typed);
     for (const Port port : ports) ctx.unify(port, dtype);
+  }
+}
+
+void Signature::check_ranks(ShapeContext& ctx) const {
+  for (size_t index = 0, own = own_input_count(ctx.node()); index < own; ++index) {
+    const PortSpec& port = spec(In(index));
+    const Shape& shape = ctx.facts(In(index)).shape;
+    if (!shape.has_rank()) continue;
+    const auto refuse = [&](std::string_view needed) {
+      ctx.fail("the input '{}' must be {}, but its shape is {}", port.name, needed, shape.str());
+    };
+    if (port.is_list && shape.rank() != 1) refuse("a list, with one axis");
+    if (port.is_single && surely_different(shape.elements(), 1)) refuse("one value");
   }
 }
 

@@ -19,7 +19,9 @@ class Signature {
   // Checks the node's ports and attributes, names the ports, and adds the defaults. Throws Fault.
   void apply(Node& node) const;
   void infer_types(ShapeContext& ctx) const;
+  void check_ranks(ShapeContext& ctx) const;  // of the inputs that are lists or single values
   bool has_type_of_output(size_t input) const;
+  bool has_attribute(std::string_view name) const;
   bool is_default(const Attribute& attribute) const;
 
  private:
@@ -28,10 +30,13 @@ class Signature {
     std::vector<std::string_view> types;
     Slot slot = Slot::data;
     bool optional = false, repeated = false;
+    bool is_list = false;
+    bool is_single = false;
   };
   struct AttributeSpec {
     std::string_view name, type;
     std::optional<AttributeValue> fallback;
+    std::vector<std::string_view> choices;  // empty if any value will do
     bool required = false;
   };
   using Sharing = std::map<std::string_view, std::vector<Port>>;  // the ports that have each type letter

@@ -55,7 +55,6 @@ Arrays evaluate_filled(const NodeFacts& node) {
 }
 
 Dim range_length(ShapeContext& ctx) {
-  for (const size_t input : {0, 1, 2}) ctx.same(ctx.shape(In(input)).elements(), 1, "the size of a Range's input");
   const auto& [start, limit, delta] = std::tie(ctx.facts(In(0)), ctx.facts(In(1)), ctx.facts(In(2)));
   if (delta.value && delta.value->number(0) == 0) ctx.fail("the step is 0");
   if (start.value && limit.value && delta.value && is_float(start.value->dtype())) {
@@ -91,6 +90,8 @@ void infer_from_shape_attribute(ShapeContext& ctx) {
   ctx.unify(Out(), Shape(ints_of(ctx.node(), "shape")));
 }
 
+void infer_eye(ShapeContext& ctx) { ctx.unify(Out(), ctx.ranked(In(0), 2)); }
+
 void infer_multinomial(ShapeContext& ctx) {
   require_at_least(ctx.node(), "sample_size", 0);
   ctx.unify(Out(), Shape{ctx.ranked(In(0), 2)[0], int_of(ctx.node(), "sample_size")});
@@ -106,8 +107,9 @@ constexpr Definition kSources[] = {
     {.name = "ConstantOfShape", .family = kSource, .ports = "input:int64 -> output:@value|float32",
      .attributes = "value:tensor", .infer = infer_filled, .evaluate = evaluate_filled,
      .detail = [](const Node& node) { return shortest_text(fill_value(node).number(0)); }},
-    {"Range", kSource, "start:T limit:T delta:T -> output:T", "stash_type:int", infer_range, evaluate_range},
-    {"EyeLike", kSource, kLike, "dtype:int k:int=0", like_first_input, kernels::eye_like},
+    {"Range", kSource, "start:T:single limit:T:single delta:T:single -> output:T", "stash_type:int",
+     infer_range, evaluate_range},
+    {"EyeLike", kSource, kLike, "dtype:int k:int=0", infer_eye, kernels::eye_like},
     {"RandomNormal", kSource, "-> output:@dtype", "dtype:int=1 mean:float=0 scale:float=1 seed:float shape:ints!",
      infer_from_shape_attribute},
     {"RandomUniform", kSource, "-> output:@dtype", "dtype:int=1 low:float=0 high:float=1 seed:float shape:ints!",

@@ -46,7 +46,11 @@ class Window {
     Dim count =
         rounds_up_ ? min(ceil_divide(room, stride) + 1, ceil_divide(length + pads_[axis], stride)) : room / stride + 1;
     if (!surely_less(count, 1) || length == Dim(0)) return count;
-    if (may_overhang_ && count == Dim(0) && room != -stride) return 1;  // runtimes divide toward zero
+    // A pooling is not checked, and its runtimes divide toward zero: it may even give no position.
+    if (may_overhang_ && room.is_number()) {
+      const int64_t unchecked = room.number() / strides_[axis] + 1;
+      if (unchecked >= 0) return unchecked;
+    }
     throw Fault("shape", fmt::format("a window of {} does not fit axis {}, which is {} with its padding",
                                      extent(axis).str(), axis + 2, (length + padding(axis)).str()));
   }
@@ -85,11 +89,26 @@ Shape stated_kernel(const Node& node) {
   return kernel ? Shape(*kernel) : Shape();
 }
 
+void require_pads_inside_kernel(const Node& node) {
+  const Ints kernel = ints_of(node, "kernel_shape");
+  const Ints pads = ints_of(node, "pads");
+  for (size_t index = 0; pads.size() == 2 * kernel.size() && index < pads.size(); ++index) {
+    if (pads[index] < kernel[index % kernel.size()]) continue;
+    throw Fault("attribute",
+                fmt::format("the padding of {} is not smaller than the kernel of {}", pads[index],
+                            kernel[index % kernel.size()]),
+                "ONNX Runtime refuses this; pad with a Pad node before it");
+  }
+}
+
 void complete_window(Node& node) {
   for (const char* name : {"kernel_shape", "strides", "dilations", "group"}) require_at_least(node, name, 1);
   for (const char* name : {"pads", "output_padding", "output_shape"}) require_at_least(node, name, 0);
-  const bool has_auto_pad = find(node.attributes, "auto_pad") != nullptr;
-  if (has_auto_pad) require_choice(node, "auto_pad", {"NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID"});
+  const bool pads_itself = find(node.attributes, "auto_pad") && text_of(node, "auto_pad") != "NOTSET";
+  if (is_convolution(node) && pads_itself && find(node.attributes, "pads")) {
+    throw Fault("attribute", "it has both auto_pad and pads, and may have only one of them");
+  }
+  if (!is_convolution(node)) require_pads_inside_kernel(node);
 
   const size_t rank = ints_of(node, "kernel_shape").size();
   const auto by_default = [&](const char* name, Ints values) {
@@ -97,7 +116,7 @@ void complete_window(Node& node) {
   };
   by_default("strides", Ints(rank, 1));
   if (node.op != "MaxUnpool") by_default("dilations", Ints(rank, 1));
-  if (!has_auto_pad || text_of(node, "auto_pad") == "NOTSET") by_default("pads", Ints(2 * rank, 0));
+  if (!pads_itself) by_default("pads", Ints(2 * rank, 0));
   if (node.op == "ConvTranspose") by_default("output_padding", Ints(rank, 0));
 }
 
@@ -139,6 +158,7 @@ void infer_convolution(ShapeContext& ctx) {
   ctx.same(data[1], weights[1] * int_of(node, "group"), "the number of input channels");
   ctx.divide_evenly(weights[0], int_of(node, "group"), "the number of filters");
   if (node.op == "Conv") ctx.unify(In(2), Shape{weights[0]});
+  if (node.op == "DeformConv") ctx.unify(In(3), Shape{weights[0]});
   ctx.unify(Out(), slid(node, data, weights[0], weights.from(2)));
 }
 
@@ -159,6 +179,7 @@ void infer_transposed_convolution(ShapeContext& ctx) {
   const auto& [data, weights] = *operands;
   const Dim channels = weights[1] * int_of(ctx.node(), "group");
   ctx.same(data[1], weights[0], "the number of input channels");
+  ctx.divide_evenly(weights[0], int_of(ctx.node(), "group"), "the number of input channels");
   ctx.unify(In(2), Shape{channels});
   ctx.ranked(Out(), data.rank());
   if (const auto* stated = find_value<Ints>(ctx.node().attributes, "output_shape")) {
@@ -182,19 +203,21 @@ void infer_pooling(ShapeContext& ctx) {
 void infer_unpooling(ShapeContext& ctx) {
   const Shape kernel = stated_kernel(ctx.node());
   const Shape data = ctx.ranked(In(0), kernel.rank() + 2);
+  ctx.unify(In(1), data);
   ctx.unify(Out(), ctx.has(In(2)) ? Shape(elements_of(ctx.facts(In(2))).value_or(Dims(data.rank())))
                                   : spread_out(ctx, data, data[1], kernel));
 }
 
 void infer_global_pooling(ShapeContext& ctx) {
+  require_rank_at_least(ctx, 2);
   const Shape data = ctx.shape(In(0));
   if (!data.has_rank()) return;
-  if (data.rank() < 2) ctx.fail("the input has rank {}, but needs a batch and a channel axis", data.rank());
   ctx.unify(Out(), data.until(2) + Shape::of_rank(data.rank() - 2, 1));
 }
 
 constexpr std::string_view kConvolutionAttributes =
-    "auto_pad:string=NOTSET dilations:ints group:int=1 kernel_shape:ints pads:ints strides:ints";
+    "auto_pad:string=NOTSET|SAME_UPPER|SAME_LOWER|VALID "
+    "dilations:ints group:int=1 kernel_shape:ints pads:ints strides:ints";
 
 constexpr Definition convolution(std::string_view name, Arrays (*evaluate)(const NodeFacts&), std::string_view ports,
                                  std::string_view attributes = kConvolutionAttributes,
@@ -235,16 +258,20 @@ constexpr Definition kWindows[] = {
     convolution("DeformConv", nullptr, "X:T W:T:weight offset:T B?:T:weight mask?:T -> Y:T",
                 "dilations:ints group:int=1 kernel_shape:ints offset_group:int=1 pads:ints strides:ints"),
     convolution("ConvTranspose", kernels::transposed_convolution, "X:T W:T:weight B?:T:weight -> Y:T",
-                "auto_pad:string=NOTSET dilations:ints group:int=1 kernel_shape:ints output_padding:ints "
+                "auto_pad:string=NOTSET|SAME_UPPER|SAME_LOWER|VALID "
+                "dilations:ints group:int=1 kernel_shape:ints output_padding:ints "
                 "output_shape:ints pads:ints strides:ints", infer_transposed_convolution),
     pooling("MaxPool", "X:T -> Y:T Indices?:int64",
-            "auto_pad:string=NOTSET ceil_mode:int=0 dilations:ints kernel_shape:ints! pads:ints storage_order:int=0 "
+            "auto_pad:string=NOTSET|SAME_UPPER|SAME_LOWER|VALID "
+            "ceil_mode:int=0 dilations:ints kernel_shape:ints! pads:ints storage_order:int=0|1 "
             "strides:ints"),
     pooling("AveragePool", "X:T -> Y:T",
-            "auto_pad:string=NOTSET ceil_mode:int=0 count_include_pad:int=0 dilations:ints kernel_shape:ints! pads:ints "
+            "auto_pad:string=NOTSET|SAME_UPPER|SAME_LOWER|VALID "
+            "ceil_mode:int=0 count_include_pad:int=0 dilations:ints kernel_shape:ints! pads:ints "
             "strides:ints"),
     pooling("LpPool", "X:T -> Y:T",
-            "auto_pad:string=NOTSET ceil_mode:int=0 dilations:ints kernel_shape:ints! p:int=2 pads:ints strides:ints"),
+            "auto_pad:string=NOTSET|SAME_UPPER|SAME_LOWER|VALID "
+            "ceil_mode:int=0 dilations:ints kernel_shape:ints! p:int=2 pads:ints strides:ints"),
     pooling("MaxUnpool", "X:T I:int64 output_shape?:int64 -> output:T", "kernel_shape:ints! pads:ints strides:ints",
             infer_unpooling, nullptr),
     {"GlobalAveragePool", Family::pooling, "X:T -> Y:T", "", infer_global_pooling, kernels::global_pooling},

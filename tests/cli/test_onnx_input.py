@@ -25,7 +25,7 @@ def constant(name, data, dtype="float32"):
 
 def model(*nodes, x=(2, 4, 6), opset=17, constants=(), y=None, functions=()):
     """Writes net.onnx, which has the input x and the output y."""
-    graph = helper.make_graph(nodes, "net", [value("x", x)], [y or value("y", dtype=TensorProto.UNDEFINED)], constants)
+    graph = helper.make_graph(nodes, "net", [value("x", x)], [y or helper.make_empty_tensor_value_info("y")], constants)
     stamps = [helper.make_opsetid("", opset)]
     Path("net.onnx").write_bytes(
         helper.make_model(graph, opset_imports=stamps, functions=functions).SerializeToString()
@@ -190,8 +190,8 @@ def test_a_fault_beyond_repair_leaves_the_result_unknown(mxviz, node):
 
 
 def test_declarations_are_checked_but_not_believed(mxviz):
-    tensors, (finding,) = read(mxviz, model(bad("Relu", ["x"], ["y"]), y=value("y", [2, 24])), status=1)
-    assert (finding["code"], tensors["y"]["shape"]) == ("declared-shape", [2, 4, 6])
+    tensors, (finding,) = read(mxviz, model(bad("Relu", ["x"], ["y"]), y=value("y", [2, 24])))
+    assert (finding["severity"], finding["code"], tensors["y"]["shape"]) == ("warning", "declared-shape", [2, 4, 6])
 
 
 def test_a_cycle_is_named(mxviz):

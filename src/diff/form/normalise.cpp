@@ -183,7 +183,7 @@ class Normaliser {
     const Node& node = site.node;
     Term term{.op = node.op, .attributes = node.attributes, .operands = site.inputs, .understood = false};
     // An operator of the file must not pass for one of the form's own.
-    if (!onnx_ops::is_known(node.op)) term.op = "Unknown " + node.op;
+    if (!node.rule) term.op = "Unknown " + node.op;
     if (node.op == kConstant) term.op = kUnreadable;
     if (node.op == kGapOp && source_.original && !node.origins.empty()) {
       const Node& original = (*source_.original)[node.origins.back()];
