@@ -89,18 +89,6 @@ Shape stated_kernel(const Node& node) {
   return kernel ? Shape(*kernel) : Shape();
 }
 
-void require_pads_inside_kernel(const Node& node) {
-  const Ints kernel = ints_of(node, "kernel_shape");
-  const Ints pads = ints_of(node, "pads");
-  for (size_t index = 0; pads.size() == 2 * kernel.size() && index < pads.size(); ++index) {
-    if (pads[index] < kernel[index % kernel.size()]) continue;
-    throw Fault("attribute",
-                fmt::format("the padding of {} is not smaller than the kernel of {}", pads[index],
-                            kernel[index % kernel.size()]),
-                "ONNX Runtime refuses this; pad with a Pad node before it");
-  }
-}
-
 void complete_window(Node& node) {
   for (const char* name : {"kernel_shape", "strides", "dilations", "group"}) require_at_least(node, name, 1);
   for (const char* name : {"pads", "output_padding", "output_shape"}) require_at_least(node, name, 0);
@@ -108,7 +96,6 @@ void complete_window(Node& node) {
   if (is_convolution(node) && pads_itself && find(node.attributes, "pads")) {
     throw Fault("attribute", "it has both auto_pad and pads, and may have only one of them");
   }
-  if (!is_convolution(node)) require_pads_inside_kernel(node);
 
   const size_t rank = ints_of(node, "kernel_shape").size();
   const auto by_default = [&](const char* name, Ints values) {

@@ -127,7 +127,6 @@ REFUSED = {
     "dtype in a late opset": (net("y = Sqrt(x)", 19, "int32[2] x"), "dtype"),
     "cast to no type": (net("y = Cast<to=99>(x)"), "attribute"),
     "unknown choice": (net('y = Gelu<approximate="TANH">(x)', 20), "attribute"),
-    "padding beyond the kernel": (net("y = MaxPool<kernel_shape=[2,2], pads=[2,0,0,0]>(x)", inputs=IMAGE), "attribute"),
     "axes that are no list": (net("y = ReduceSum(x, a)", stored="int64 a = {1}"), "shape"),
     "scales for another axis": (net("y = QuantizeLinear<axis=0>(x, w)", stored=FOUR), "shape"),
     "index outside": (net("y = GatherElements(x, i)", stored="int64[1,1] i = {2}"), "shape"),
