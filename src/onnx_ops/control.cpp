@@ -1,15 +1,11 @@
 #include <algorithm>
 
+#include "onnx_ops/bodies.h"
 #include "onnx_ops/definition.h"
+#include "onnx_ops/kernels/kernels.h"
 
 namespace mxviz::onnx_ops {
 namespace {
-
-size_t subgraph_named(const Node& node, std::string_view name) {
-  const auto found = std::ranges::find(node.subgraphs, name, &Subgraph::name);
-  if (found == node.subgraphs.end()) throw Fault("attribute", fmt::format("{} needs the graph '{}'", node.op, name));
-  return found - node.subgraphs.begin();
-}
 
 void require_body(const Node& node, std::string_view name, size_t parameters, size_t results) {
   const Subgraph& body = node.subgraphs[subgraph_named(node, name)];
@@ -23,8 +19,7 @@ void require_body(const Node& node, std::string_view name, size_t parameters, si
 std::vector<TensorFacts> run_body(ShapeContext& ctx, std::string_view name, std::vector<TensorFacts> inputs) {
   const Node& node = ctx.node();
   const size_t index = subgraph_named(node, name);
-  size_t first = own_input_count(node);
-  for (size_t earlier = 0; earlier < index; ++earlier) first += node.subgraphs[earlier].captures;
+  const size_t first = first_capture(node, index);
   for (size_t capture = 0; capture < node.subgraphs[index].captures; ++capture) {
     inputs.push_back(ctx.facts(In(first + capture)));
   }
@@ -88,8 +83,6 @@ Dim if_macs(const NodeFacts& node) {
   return surely_equal(node.subgraph_macs(0), node.subgraph_macs(1)) ? node.subgraph_macs(0) : Dim();
 }
 
-size_t carried_count(const Node& loop) { return std::max<size_t>(own_input_count(loop), 2) - 2; }
-
 void complete_loop(Node& node) {
   require_body(node, "body", 2 + carried_count(node), 1 + std::max(node.outputs.size(), carried_count(node)));
 }
@@ -140,8 +133,6 @@ Dim repeated_macs(const NodeFacts& node, const Dim& trips) {
   return node.subgraph_macs(0) == Dim(0) ? Dim(0) : node.subgraph_macs(0) * trips;
 }
 
-size_t state_count(const Node& scan) { return own_input_count(scan) - int_of(scan, "num_scan_inputs"); }
-
 void complete_scan(Node& node) {
   const int64_t scanned = int_of(node, "num_scan_inputs");
   if (scanned < 1 || static_cast<size_t>(scanned) > own_input_count(node)) {
@@ -150,14 +141,9 @@ void complete_scan(Node& node) {
   require_body(node, "body", own_input_count(node), std::max(node.outputs.size(), state_count(node)));
 }
 
-int64_t scan_axis(const Node& scan, std::string_view attribute, size_t index) {
-  const auto* axes = find_value<Ints>(scan.attributes, attribute);
-  return axes && index < axes->size() ? (*axes)[index] : 0;
-}
-
 Dim scan_length(const NodeFacts& node, size_t sequence) {
   const Shape shape = node.shape(In(state_count(node.node()) + sequence));
-  return shape.has_rank() ? shape[scan_axis(node.node(), "scan_input_axes", sequence)] : Dim();
+  return shape.has_rank() ? shape[scan_setting(node.node(), "scan_input_axes", sequence)] : Dim();
 }
 
 void infer_scan(ShapeContext& ctx) {
@@ -169,29 +155,32 @@ void infer_scan(ShapeContext& ctx) {
     inputs.push_back({.shape = ctx.shape(In(index)), .dtype = ctx.dtype(In(index))});
     if (index < states) continue;
     length = ctx.same(length, scan_length(ctx, index - states), "the length of the sequences");
-    inputs.back().shape = inputs.back().shape.without(scan_axis(scan, "scan_input_axes", index - states));
+    inputs.back().shape = inputs.back().shape.without(scan_setting(scan, "scan_input_axes", index - states));
   }
   const std::vector<TensorFacts> results = run_body(ctx, "body", std::move(inputs));
   for (size_t index = 0; index < ctx.output_count(); ++index) {
     const Shape& shape = results[index].shape;
     ctx.unify(Out(index), results[index].dtype);
-    ctx.unify(Out(index), index < states ? ctx.shape(In(index))
-                                         : shape.inserted(scan_axis(scan, "scan_output_axes", index - states), length));
+    ctx.unify(Out(index), index < states
+                              ? ctx.shape(In(index))
+                              : shape.inserted(scan_setting(scan, "scan_output_axes", index - states), length));
   }
 }
 
 // clang-format off
 constexpr Definition kControl[] = {
     {.name = "If", .family = Family::control, .ports = "cond:bool:single -> outputs...:*", .infer = infer_if,
-     .complete = complete_if, .macs = if_macs},
+     .complete = complete_if, .macs = if_macs, .evaluate_metered = kernels::branch},
     {.name = "Loop", .family = Family::control, .ports = "M?:int64 cond?:bool initial?...:* -> outputs...:*",
      .infer = infer_loop, .complete = complete_loop,
-     .macs = [](const NodeFacts& node) { return repeated_macs(node, trip_count(node)); }},
+     .macs = [](const NodeFacts& node) { return repeated_macs(node, trip_count(node)); },
+     .evaluate_metered = kernels::loop},
     {.name = "Scan", .family = Family::control, .ports = "inputs...:* -> outputs...:*",
      .attributes = "num_scan_inputs:int! scan_input_axes:ints scan_input_directions:ints scan_output_axes:ints "
                    "scan_output_directions:ints",
      .infer = infer_scan, .complete = complete_scan,
-     .macs = [](const NodeFacts& node) { return repeated_macs(node, scan_length(node, 0)); }},
+     .macs = [](const NodeFacts& node) { return repeated_macs(node, scan_length(node, 0)); },
+     .evaluate_metered = kernels::scan},
 };
 // clang-format on
 

@@ -41,6 +41,8 @@ struct Definition {
   bool (*moves_when)(const Node&) = nullptr;  // in place of `moves`, where it depends on the node
   // What `evaluate` costs besides its `macs` and the elements that it reads and writes.
   double (*steps)(const NodeFacts&) = nullptr;
+  // In place of `evaluate`, where the shapes and the cost show only on the way. Such a node is not folded.
+  Arrays (*evaluate_metered)(const NodeFacts&, double& steps_left) = nullptr;
 };
 using Definitions = std::span<const Definition>;
 

@@ -232,7 +232,7 @@ Arrays evaluate_mean(const NodeFacts& node) {
 Arrays evaluate_shift(const NodeFacts& node) {
   const DType dtype = *node.dtype(Out());
   const std::string& direction = text_of(node.node(), "direction");
-  if (is_signed(dtype) || (direction != "LEFT" && direction != "RIGHT")) return {};
+  if (is_signed(dtype)) return {};
   const Array& counts = kernels::input(node, 1);
   if (std::ranges::max(counts.numbers()) >= static_cast<double>(8 * size_of(dtype))) return {};
   const OnIntegers left = [](int64_t a, int64_t b) { return static_cast<int64_t>(static_cast<uint64_t>(a) << b); };
@@ -380,11 +380,11 @@ constexpr Definition kElementwise[] = {
      .evaluate = evaluate_cast, .detail = cast_detail},
     {"CastLike", kMath, "input:* target_type:T -> output:T", "", infer_cast, evaluate_cast},
     {"QuantizeLinear", Family::quantisation, "x:* y_scale:* y_zero_point?:Q -> y:Q|@output_dtype|uint8",
-     "axis:int=1 block_size:int output_dtype:int precision:int", infer_quantize},
+     "axis:int=1 block_size:int output_dtype:int precision:int", infer_quantize, kernels::quantize},
     {"DequantizeLinear", Family::quantisation, "x:Q x_scale:T x_zero_point?:Q -> y:@output_dtype|T",
-     "axis:int=1 block_size:int output_dtype:int", infer_quantize},
+     "axis:int=1 block_size:int output_dtype:int", infer_quantize, kernels::dequantize},
     {"DynamicQuantizeLinear", Family::quantisation, "x:float32 -> y:uint8 y_scale:float32 y_zero_point:uint8", "",
-     infer_dynamic_quantize},
+     infer_dynamic_quantize, kernels::dynamic_quantize},
 };
 // clang-format on
 

@@ -36,6 +36,8 @@ struct Cut {
 
 Cut cut_along(int64_t axis, const Dim& length, const Dim& start, const Dim& end, int64_t step) {
   if (step == 0) throw Fault("shape", fmt::format("the step of axis {} is 0", axis));
+  // Going backwards, such an end leaves nothing by the specification, and is the start to ONNX Runtime.
+  if (step < 0 && (end == Dim(INT32_MAX) || end == Dim(INT64_MAX))) return {axis, {}, {}, step};
   step = std::clamp<int64_t>(step, -INT32_MAX, INT32_MAX);
   if (length == Dim(0)) return {axis, 0, 0, step};
   const Dim high = step > 0 ? length : length - 1;
@@ -109,17 +111,16 @@ bool pads_with_inputs(const Node& node) {
   return text_of(node, "mode") != "constant" || (node.inputs.size() > 2 && node.inputs[2].present());
 }
 
-int64_t checked_index(int64_t index, int64_t length) {
+void require_index(int64_t index, int64_t length) {
   if (index < -length || index >= length) {
     throw Fault("shape", fmt::format("the index {} is outside an axis of length {}", index, length));
   }
-  return index < 0 ? index + length : index;
 }
 
 void check_known_indices(const NodeFacts& node, const Dim& length) {
   if (!length.is_number()) return;
   for (const Dim& index : elements_of(node.facts(In(1))).value_or(Dims())) {
-    if (index.is_number()) checked_index(index.number(), length.number());
+    if (index.is_number()) require_index(index.number(), length.number());
   }
 }
 
@@ -129,19 +130,6 @@ void infer_gather(ShapeContext& ctx) {
   const int64_t axis = data.axis(int_of(ctx.node(), "axis"));
   check_known_indices(ctx, data[axis]);
   ctx.unify(Out(), data.until(axis) + ctx.shape(In(1)) + data.from(axis + 1));
-}
-
-Arrays evaluate_gather(const NodeFacts& node) {
-  const Array& data = *node.facts(In(0)).value;
-  const int64_t axis = data.shape().axis(int_of(node.node(), "axis"));
-  const int64_t length = data.dims()[axis];
-  const int64_t run = strides_of(data.dims())[axis];
-  const Ints indices = node.facts(In(1)).value->integers();
-  Ints starts;
-  for (int64_t row = 0, rows = count_of(std::span(data.dims()).first(axis)); row < rows; ++row) {
-    for (const int64_t index : indices) starts.push_back((row * length + checked_index(index, length)) * run);
-  }
-  return {copy_runs(data, *node.shape(Out()).numbers(), starts, run)};
 }
 
 // GatherElements and ScatterElements have one index for each element that they move.
@@ -246,6 +234,16 @@ void infer_suppression(ShapeContext& ctx) {
 
 constexpr Family kIndexing = Family::indexing;
 
+constexpr Definition selects(std::string_view name, Family family, std::string_view ports, std::string_view attributes,
+                             void (*infer)(ShapeContext&), Arrays (*evaluate)(const NodeFacts&, double&)) {
+  return {.name = name,
+          .family = family,
+          .ports = ports,
+          .attributes = attributes,
+          .infer = infer,
+          .evaluate_metered = evaluate};
+}
+
 // clang-format off
 constexpr Definition kIndexingOperators[] = {
     {"Slice", Family::reshaping,
@@ -256,7 +254,7 @@ constexpr Definition kIndexingOperators[] = {
      .attributes = "mode:string=constant|reflect|edge|wrap", .infer = infer_pad, .evaluate = kernels::pad,
      .detail = [](const Node& node) { return text_of(node, "mode"); }, .moves_when = pads_with_inputs},
     {.name = "Gather", .family = kIndexing, .ports = "data:T indices:index -> output:T", .attributes = "axis:int=0",
-     .infer = infer_gather, .evaluate = evaluate_gather, .moves = true, .detail = axis_detail},
+     .infer = infer_gather, .evaluate = kernels::gather, .moves = true, .detail = axis_detail},
     {"GatherElements", kIndexing, "data:T indices:index -> output:T", "axis:int=0", infer_gather_elements,
      kernels::gather_elements, true},
     {"GatherND", kIndexing, "data:T indices:index -> output:T", "batch_dims:int=0", infer_gather_nd,
@@ -272,15 +270,15 @@ constexpr Definition kIndexingOperators[] = {
     {"Trilu", kIndexing, "input:T k?:int64:single -> output:T", "upper:int=1", infer_triangle, kernels::triangle},
     {.name = "TopK", .family = kIndexing, .ports = "X:T K:int64 -> Values:T Indices:int64",
      .attributes = "axis:int=-1 largest:int=1 sorted:int=1", .infer = infer_top_k, .evaluate = kernels::top_k,
-     .steps = kernels::sorting_steps},
-    {"Compress", kIndexing, "input:T condition:bool -> output:T", "axis:int", infer_compress},
-    {"Unique", kIndexing, "X:T -> Y:T indices?:int64 inverse_indices?:int64 counts?:int64", "axis:int sorted:int=1",
-     infer_unique},
-    {"NonZero", kIndexing, "X:* -> Y:int64", "", infer_non_zero},
-    {"NonMaxSuppression", Family::detection,
-     "boxes:float32 scores:float32 max_output_boxes_per_class?:int64 iou_threshold?:float32 score_threshold?:float32 "
-     "-> selected_indices:int64",
-     "center_point_box:int=0|1", infer_suppression},
+     .steps = kernels::top_k_steps},
+    selects("Compress", kIndexing, "input:T condition:bool -> output:T", "axis:int", infer_compress, kernels::compress),
+    selects("Unique", kIndexing, "X:T -> Y:T indices?:int64 inverse_indices?:int64 counts?:int64", "axis:int sorted:int=1",
+            infer_unique, kernels::unique),
+    selects("NonZero", kIndexing, "X:* -> Y:int64", "", infer_non_zero, kernels::non_zero),
+    selects("NonMaxSuppression", Family::detection,
+            "boxes:float32 scores:float32 max_output_boxes_per_class?:int64 iou_threshold?:float32 "
+            "score_threshold?:float32 -> selected_indices:int64",
+            "center_point_box:int=0|1", infer_suppression, kernels::non_max_suppression),
 };
 // clang-format on
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "onnx_ops/definition.h"
+#include "onnx_ops/equation.h"
 #include "onnx_ops/kernels/kernels.h"
 
 namespace mxviz::onnx_ops {
@@ -42,34 +43,16 @@ void infer_gemm(ShapeContext& ctx) {
 
 Dim gemm_macs(const NodeFacts& node) { return node.shape(In(0)).elements() * node.shape(Out()).from(1).elements(); }
 
-// One operand or the result of an Einsum: "ab...c".
-struct Subscripts {
-  explicit Subscripts(std::string_view text) {
-    const size_t dots = text.find("...");
-    has_dots = dots != std::string_view::npos;
-    front = text.substr(0, dots);
-    if (has_dots) back = text.substr(dots + 3);
-  }
-  std::string front, back;
-  bool has_dots;
-};
-
 void infer_einsum(ShapeContext& ctx) {
-  std::string equation = text_of(ctx.node(), "equation");
-  std::erase(equation, ' ');
-  const size_t arrow = equation.find("->");
-  const std::string operands = equation.substr(0, arrow);
-  if (static_cast<size_t>(std::ranges::count(operands, ',')) + 1 != ctx.input_count()) {
-    ctx.fail("the equation '{}' does not have {} operands", equation, ctx.input_count());
+  const Equation equation(text_of(ctx.node(), "equation"));
+  if (equation.operands.size() != ctx.input_count()) {
+    ctx.fail("the equation '{}' does not have {} operands", equation.text, ctx.input_count());
   }
 
   std::map<char, Shape> sizes;  // each of rank 1, so that a size of 1 broadcasts
   Shape batch = Shape::scalar();
-  size_t begin = 0;
   for (size_t index = 0; index < ctx.input_count(); ++index) {
-    const size_t end = operands.find(',', begin);
-    const Subscripts term(std::string_view(operands).substr(begin, end - begin));
-    begin = end + 1;
+    const Subscripts& term = equation.operands[index];
     const Shape shape = ctx.shape(In(index));
     if (!shape.has_rank()) return;
     const std::string letters = term.front + term.back;
@@ -82,15 +65,11 @@ void infer_einsum(ShapeContext& ctx) {
     }
   }
 
-  std::string implied = "...";
-  for (const auto& [letter, size] : sizes) {
-    if (std::ranges::count(operands, letter) == 1) implied += letter;
-  }
-  const Subscripts result(arrow == std::string::npos ? implied : equation.substr(arrow + 2));
+  const Subscripts& result = equation.result;
   const auto shape_of = [&](const std::string& letters) {
     Shape shape = Shape::scalar();
     for (const char letter : letters) {
-      if (!sizes.contains(letter)) ctx.fail("no operand of '{}' has the axis '{}'", equation, letter);
+      if (!sizes.contains(letter)) ctx.fail("no operand of '{}' has the axis '{}'", equation.text, letter);
       shape = shape + sizes[letter];
     }
     return shape;
@@ -150,8 +129,16 @@ constexpr Definition multiplies(std::string_view name, Arrays (*evaluate)(const 
 
 constexpr Definition recurrent(std::string_view name, void (*infer)(ShapeContext&), std::string_view ports,
                                std::string_view attributes) {
-  return {name,  Family::layer,      ports,          attributes,      infer, nullptr,
-          false, complete_recurrent, recurrent_macs, recurrent_detail};
+  return {.name = name,
+          .family = Family::layer,
+          .ports = ports,
+          .attributes = attributes,
+          .infer = infer,
+          .evaluate = kernels::recurrent_layer,
+          .complete = complete_recurrent,
+          .macs = recurrent_macs,
+          .detail = recurrent_detail,
+          .steps = kernels::recurrent_steps};
 }
 
 constexpr std::string_view kOneState =
@@ -160,15 +147,16 @@ constexpr std::string_view kOneState =
 // clang-format off
 constexpr Definition kProducts[] = {
     multiplies("MatMul", kernels::matmul, "A:T B:T -> Y:T"),
-    multiplies("MatMulInteger", nullptr, "A:T B:U a_zero_point?:T b_zero_point?:U -> Y:int32"),
-    multiplies("QLinearMatMul", nullptr,
+    multiplies("MatMulInteger", kernels::integer_matmul, "A:T B:U a_zero_point?:T b_zero_point?:U -> Y:int32"),
+    multiplies("QLinearMatMul", kernels::quantised_matmul,
                "a:T a_scale:* a_zero_point:T b:U b_scale:* b_zero_point:U y_scale:* y_zero_point:V -> y:V"),
     multiplies("Gemm", kernels::gemm, "A:T B:T:weight C?:T:weight -> Y:T",
                "alpha:float=1 beta:float=1 transA:int=0 transB:int=0", infer_gemm, gemm_macs),
     {.name = "Einsum", .family = Family::layer, .ports = "inputs...:T -> output:T", .attributes = "equation:string!",
-     .infer = infer_einsum, .macs = [](const NodeFacts&) { return Dim(); },
-     .detail = [](const Node& node) { return text_of(node, "equation"); }},
-    {"Det", Family::arithmetic, "X:T -> Y:T", "", infer_determinant},
+     .infer = infer_einsum, .evaluate = kernels::einsum, .macs = [](const NodeFacts&) { return Dim(); },
+     .detail = [](const Node& node) { return text_of(node, "equation"); }, .steps = kernels::einsum_steps},
+    {.name = "Det", .family = Family::arithmetic, .ports = "X:T -> Y:T", .infer = infer_determinant,
+     .evaluate = kernels::determinant, .steps = kernels::determinant_steps},
     recurrent("RNN", infer_recurrent<1>, kOneState,
               "activation_alpha:floats activation_beta:floats activations:strings clip:float "
               "direction:string=forward|reverse|bidirectional hidden_size:int layout:int=0"),

@@ -84,7 +84,8 @@ class TableRule final : public Operator {
 bool has_known_outputs(const NodeFacts& node) {
   for (size_t index = 0; index < node.output_count(); ++index) {
     const TensorFacts& output = node.facts(Out(index));
-    if (!output.dtype || !output.shape.numbers()) return false;
+    const auto is_size = [](const Dim& size) { return size.is_number() && size.number() >= 0; };
+    if (!output.dtype || !output.shape.has_rank() || !std::ranges::all_of(output.shape, is_size)) return false;
   }
   return true;
 }
@@ -100,12 +101,14 @@ double growth_of(const NodeFacts& node) {
 Cost cost_of(const Signature& signature, const NodeFacts& node) {
   const Definition& definition = signature.definition();
   double elements = 0;
-  for (size_t index = 0; index < node.output_count(); ++index) elements += kernels::element_count(node, Out(index));
+  for (size_t index = 0; index < node.output_count() && definition.evaluate; ++index) {
+    elements += kernels::element_count(node, Out(index));
+  }
   for (size_t index = 0; index < node.input_count(); ++index) {
     const bool is_picked_from = definition.moves && signature.has_type_of_output(index);  // as a table is by Gather
     if (!is_picked_from) elements += kernels::element_count(node, In(index));
   }
-  const int64_t macs = definition.macs ? definition.macs(node).maybe_number().value_or(0) : 0;
+  const int64_t macs = definition.macs && definition.evaluate ? definition.macs(node).maybe_number().value_or(0) : 0;
   return {.copying = kStepsPerNode + kStepsPerElement * elements,
           .computing = static_cast<double>(macs) + (definition.steps ? definition.steps(node) : 0)};
 }
@@ -123,18 +126,25 @@ std::optional<Arrays> outputs_if_empty(const NodeFacts& node) {
 
 const Signature* signature_of(const Node& node) { return node.rule ? find_signature(node.op) : nullptr; }
 
-// `affords` is shown the node and its cost before any work is done.
+// `affords` is shown the node and its cost before any work is done. Without `steps_left` no metered kernel runs.
 template <typename Affords>
-std::optional<Arrays> run_kernel(const Node& node, std::span<const Array* const> inputs, Affords affords) {
+std::optional<Arrays> run_kernel(const Node& node, std::span<const Array* const> inputs, double* steps_left,
+                                 Affords affords) {
   const Signature* signature = signature_of(node);
-  if (!signature || !signature->definition().evaluate) return std::nullopt;
+  if (!signature) return std::nullopt;
+  const Definition& definition = signature->definition();
+  const bool is_metered = definition.evaluate_metered && steps_left;
+  if (!definition.evaluate && !is_metered) return std::nullopt;
   try {
     ConstantContext ctx(node, inputs);
     signature->infer_types(ctx);
-    signature->definition().infer(ctx);
-    if (!has_known_outputs(ctx) || !affords(ctx, cost_of(*signature, ctx))) return std::nullopt;
-    if (std::optional<Arrays> empty = outputs_if_empty(ctx)) return empty;
-    Arrays results = signature->definition().evaluate(ctx);
+    if (definition.family != Family::control) definition.infer(ctx);  // a body checks its nodes as they run
+    if (!is_metered && !has_known_outputs(ctx)) return std::nullopt;
+    if (!affords(ctx, cost_of(*signature, ctx))) return std::nullopt;
+    if (!is_metered) {
+      if (std::optional<Arrays> empty = outputs_if_empty(ctx)) return empty;
+    }
+    Arrays results = is_metered ? definition.evaluate_metered(ctx, *steps_left) : definition.evaluate(ctx);
     if (results.size() < node.outputs.size()) return std::nullopt;
     results.erase(results.begin() + std::ssize(node.outputs), results.end());
     return results;
@@ -168,7 +178,7 @@ void resolve(Node& node) {
 }
 
 std::optional<std::vector<Array>> evaluate(const Node& node, std::span<const Array* const> inputs, double& steps_left) {
-  return run_kernel(node, inputs, [&](const NodeFacts& /*facts*/, Cost cost) {
+  return run_kernel(node, inputs, &steps_left, [&](const NodeFacts& /*facts*/, Cost cost) {
     if (cost.copying + cost.computing > steps_left) return false;
     steps_left -= cost.copying + cost.computing;
     return true;
@@ -205,7 +215,7 @@ std::optional<std::vector<Array>> evaluate(const Graph& graph, std::span<const A
 
 std::optional<std::vector<Array>> evaluate(const Node& node, std::span<const Array* const> inputs, Cost* spent) {
   if (node.family == Family::quantisation) return std::nullopt;
-  return run_kernel(node, inputs, [&](const NodeFacts& facts, Cost cost) {
+  return run_kernel(node, inputs, nullptr, [&](const NodeFacts& facts, Cost cost) {
     if (growth_of(facts) > limits::kFoldedElements || cost.computing > kMostFoldingSteps) return false;
     if (spent) *spent = cost;
     return true;

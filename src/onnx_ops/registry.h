@@ -24,7 +24,7 @@ void resolve(Node& node);
 // The node's outputs as ONNX Runtime computes them on a CPU, from its inputs (null for one that is left out), which may
 // have any shapes that the operator takes. None when it is random or has no kernel, when the result is undefined or
 // runtimes disagree about it, and when it would take more than `steps_left`, which then stays as it is. Else the cost
-// is subtracted. A step is about a nanosecond.
+// is subtracted. A step is about a nanosecond. Where the data decides the cost, as in a Loop, it is paid on the way.
 std::optional<std::vector<Array>> evaluate(const Node& node, std::span<const Array* const> inputs, double& steps_left);
 // The heads of a graph, from its free variables. The nodes that ran are paid for, also when a later one gives no
 // result.

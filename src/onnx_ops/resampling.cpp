@@ -92,13 +92,16 @@ constexpr Definition kResampling[] = {
      .infer = infer_resize, .evaluate = kernels::resize,
      .detail = [](const Node& node) { return text_of(node, "mode"); }, .moves_when = only_picks,
      .steps = kernels::resize_steps},
-    {"GridSample", Family::indexing, "X:T grid:* -> Y:T",
-     "align_corners:int=0 mode:string=bilinear|nearest|bicubic padding_mode:string=zeros|border|reflection",
-     infer_grid_sample},
-    {"RoiAlign", Family::detection, "X:T rois:T batch_indices:int64 -> Y:T",
-     "coordinate_transformation_mode:string=half_pixel mode:string=avg output_height:int=1 output_width:int=1 "
-     "sampling_ratio:int=0 spatial_scale:float=1", infer_roi_align},
-    {"MaxRoiPool", Family::detection, "X:T rois:T -> Y:T", "pooled_shape:ints! spatial_scale:float=1", infer_roi_pool},
+    {.name = "GridSample", .family = Family::indexing, .ports = "X:T grid:* -> Y:T",
+     .attributes = "align_corners:int=0 mode:string=bilinear|nearest|bicubic padding_mode:string=zeros|border|reflection",
+     .infer = infer_grid_sample, .evaluate = kernels::grid_sample, .steps = kernels::grid_sample_steps},
+    {.name = "RoiAlign", .family = Family::detection, .ports = "X:T rois:T batch_indices:int64 -> Y:T",
+     .attributes = "coordinate_transformation_mode:string=half_pixel mode:string=avg output_height:int=1 "
+                   "output_width:int=1 sampling_ratio:int=0 spatial_scale:float=1",
+     .infer = infer_roi_align, .evaluate = kernels::roi_align, .steps = kernels::roi_align_steps},
+    {.name = "MaxRoiPool", .family = Family::detection, .ports = "X:T rois:T -> Y:T",
+     .attributes = "pooled_shape:ints! spatial_scale:float=1", .infer = infer_roi_pool, .evaluate = kernels::roi_pool,
+     .steps = kernels::roi_pool_steps},
 };
 // clang-format on
 

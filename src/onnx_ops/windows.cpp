@@ -208,7 +208,8 @@ constexpr std::string_view kConvolutionAttributes =
 
 constexpr Definition convolution(std::string_view name, Arrays (*evaluate)(const NodeFacts&), std::string_view ports,
                                  std::string_view attributes = kConvolutionAttributes,
-                                 void (*infer)(ShapeContext&) = infer_convolution) {
+                                 void (*infer)(ShapeContext&) = infer_convolution,
+                                 double (*steps)(const NodeFacts&) = kernels::window_steps) {
   return {.name = name,
           .family = Family::layer,
           .ports = ports,
@@ -218,7 +219,7 @@ constexpr Definition convolution(std::string_view name, Arrays (*evaluate)(const
           .complete = complete_window,
           .macs = convolution_macs,
           .detail = window_detail,
-          .steps = kernels::window_steps};
+          .steps = steps};
 }
 
 constexpr Definition pooling(std::string_view name, std::string_view ports, std::string_view attributes,
@@ -238,12 +239,13 @@ constexpr Definition pooling(std::string_view name, std::string_view ports, std:
 // clang-format off
 constexpr Definition kWindows[] = {
     convolution("Conv", kernels::convolution, "X:T W:T:weight B?:T:weight -> Y:T"),
-    convolution("ConvInteger", nullptr, "x:T w:U:weight x_zero_point?:T w_zero_point?:U -> y:int32"),
-    convolution("QLinearConv", nullptr,
+    convolution("ConvInteger", kernels::integer_convolution, "x:T w:U:weight x_zero_point?:T w_zero_point?:U -> y:int32"),
+    convolution("QLinearConv", kernels::quantised_convolution,
                 "x:T x_scale:float32 x_zero_point:T w:U:weight w_scale:float32 w_zero_point:U "
                 "y_scale:float32 y_zero_point:V B?:int32:weight -> y:V"),
-    convolution("DeformConv", nullptr, "X:T W:T:weight offset:T B?:T:weight mask?:T -> Y:T",
-                "dilations:ints group:int=1 kernel_shape:ints offset_group:int=1 pads:ints strides:ints"),
+    convolution("DeformConv", kernels::deformable_convolution, "X:T W:T:weight offset:T B?:T:weight mask?:T -> Y:T",
+                "dilations:ints group:int=1 kernel_shape:ints offset_group:int=1 pads:ints strides:ints", infer_convolution,
+                kernels::deformable_steps),
     convolution("ConvTranspose", kernels::transposed_convolution, "X:T W:T:weight B?:T:weight -> Y:T",
                 "auto_pad:string=NOTSET|SAME_UPPER|SAME_LOWER|VALID "
                 "dilations:ints group:int=1 kernel_shape:ints output_padding:ints "
@@ -260,7 +262,7 @@ constexpr Definition kWindows[] = {
             "auto_pad:string=NOTSET|SAME_UPPER|SAME_LOWER|VALID "
             "ceil_mode:int=0 dilations:ints kernel_shape:ints! p:int=2 pads:ints strides:ints"),
     pooling("MaxUnpool", "X:T I:int64 output_shape?:int64 -> output:T", "kernel_shape:ints! pads:ints strides:ints",
-            infer_unpooling, nullptr),
+            infer_unpooling, kernels::max_unpool),
     {"GlobalAveragePool", Family::pooling, "X:T -> Y:T", "", infer_global_pooling, kernels::global_pooling},
     {"GlobalMaxPool", Family::pooling, "X:T -> Y:T", "", infer_global_pooling, kernels::global_pooling},
     {"GlobalLpPool", Family::pooling, "X:T -> Y:T", "p:int=2", infer_global_pooling, kernels::global_pooling},

@@ -8,9 +8,11 @@
 
 namespace mxviz::onnx_ops {
 
-// Place k of the window at position p lies on the element p * stride + k * dilation - pad_before.
 // ConvTranspose slides its window over its output, and has a position for each element of its input.
 struct WindowAxis {
+  // What a place of the window lies on, at one of its positions. Outside [0, length) that is padding.
+  int64_t element(int64_t position, int64_t place) const { return position * stride + place * dilation - pad_before; }
+
   int64_t length;  // of what the window slides over, without the padding
   int64_t positions;
   int64_t kernel;

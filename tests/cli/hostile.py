@@ -206,6 +206,15 @@ def many_small_constants_added_to_a_large_one():
     return "check", onnx_file(*filled, make_node("Sum", ["c1"] + ["c0"] * 5000, ["y"]), constants=constants)
 
 
+@case("nothing is wrong", status=0)
+def many_wide_windows_on_a_small_constant():
+    filled = make_node("ConstantOfShape", ["size"], ["c"])
+    pools = [make_node("MaxPool", ["c"], [f"p{index}"], kernel_shape=[30, 30]) for index in range(5000)]
+    total = make_node("Sum", [pool.output[0] for pool in pools], ["y"])
+    size = numpy_helper.from_array(np.array([1, 1, 64, 64]), "size")
+    return "check", onnx_file(filled, *pools, total, constants=[size])
+
+
 @case("wrote net.onnx", status=0)
 def a_constant_that_keeps_growing():
     steps = [node("Concat", index, 1, num_args=2, dim=0) for index in range(1, 1000)]

@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 from onnx import helper, numpy_helper
+from onnx.parser import parse_graph
 
 CASES = {}
 FLOATS = ["float32"] * 4 + ["float16"]
@@ -91,6 +92,11 @@ def draws(ops):
     return register
 
 
+def with_constants(model, **values):
+    model.graph.initializer.extend(numpy_helper.from_array(value, name) for name, value in values.items())
+    return model
+
+
 def type_code(dtype):
     return helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
 
@@ -109,7 +115,7 @@ def number_function(d):
 @draws("Celu Elu HardSigmoid LeakyRelu Selu Shrink Swish ThresholdedRelu")
 def activation(d):
     names = {"HardSigmoid": "alpha beta", "Selu": "alpha gamma", "Shrink": "bias lambd"}.get(d.op, "alpha")
-    attributes = {name: d.maybe(d.uniform(-0.5, 2)) for name in names.split()}
+    attributes = {name: d.maybe(d.choice([-0.5, 0.1, 0.7, 1.5, 2.0])) for name in names.split()}
     return d.model(d.data(d.shape()), opset=24 if d.op == "Swish" else 17, **attributes)
 
 
@@ -131,7 +137,7 @@ def prelu(d):
 
 @draws("Dropout")
 def dropout(d):
-    return d.model(d.data(d.shape()), d.maybe(np.float32(0.3)), outputs=d.randint(1, 2))
+    return d.model(d.data(d.shape()), d.maybe(np.float32(0.3)), d.maybe(False), outputs=d.randint(1, 2))
 
 
 @draws("Clip")
@@ -353,6 +359,7 @@ def resize(d):
         mode=mode,
         coordinate_transformation_mode=d.choice(transformations.split()),
         nearest_mode=d.choice(["round_prefer_floor", "round_prefer_ceil", "floor", "ceil"]),
+        antialias=d.flag() if mode != "nearest" else None,
         cubic_coeff_a=d.maybe(-0.5),
         exclude_outside=d.flag() if mode == "cubic" else None,
     )
@@ -385,7 +392,8 @@ def slices(d):
     shape = d.shape()
     axes = d.axes(shape)
     steps = [d.choice([1, 1, 2, -1, -2]) for _ in axes]
-    return d.model(d.data(shape), d.ints(len(axes), -6, 6), d.ints(len(axes), -6, 6), axes, steps)
+    starts, ends = (d.choices([*range(-6, 7), 2**63 - 1, -(2**63), 2**31 - 1], k=len(axes)) for _ in range(2))
+    return d.model(d.data(shape), starts, ends, axes, steps)
 
 
 @draws("Gather")
@@ -451,3 +459,195 @@ def arange(d):
     dtype = d.choice(NUMBERS)
     numbers = [d.randint(-9, 9), d.randint(-9, 9), d.choice([-3, -1, 1, 2])]
     return d.model(*np.asarray(np.multiply(numbers, d.choice([1, 0.1, 0.3]) if "float" in dtype else 1), dtype))
+
+
+@draws("Einsum")
+def einsum(d):
+    equations = (
+        "ij,jk ij->ji ii ii->i bij,bkj->bik ...ij,...jk->...ik i,i i,j a...b,b->a... ab,bc,cd->da ba ijk->j ...i,i"
+    )
+    equation, dtype = d.choice(equations.split()), d.choice(NUMBERS)
+    sizes = {letter: [d.randint(1, 5)] for letter in "abcdijk"} | {".": d.shape(0, 2)}
+    operands = equation.split("->")[0].replace("...", ".").split(",")
+    shapes = [[size for letter in operand for size in sizes[letter]] for operand in operands]
+    return d.model(*[d.data(shape, dtype) for shape in shapes], equation=equation)
+
+
+@draws("Det")
+def determinant(d):
+    return d.model(d.data(d.shape(0, 2) + [d.randint(1, 5)] * 2))
+
+
+@draws("RNN GRU LSTM")
+def recurrent(d):
+    steps, batch, features, hidden = d.ints(4, 1, 4)
+    direction = d.choice(["forward", "reverse", "bidirectional"])
+    sides = 2 if direction == "bidirectional" else 1
+    gates, functions = {"RNN": (1, 1), "GRU": (3, 2), "LSTM": (4, 3)}[d.op]
+    inputs = [
+        d.data([steps, batch, features]),
+        d.plain([sides, gates * hidden, features]) / 2,
+        d.plain([sides, gates * hidden, hidden]) / 2,
+        d.maybe(d.plain([sides, 2 * gates * hidden])),
+        d.maybe(d.indices([batch], 1, steps + 1, "int32")),
+        d.maybe(d.plain([sides, batch, hidden])),
+    ]
+    if d.op == "LSTM":
+        inputs += [d.maybe(d.plain([sides, batch, hidden])), d.maybe(d.plain([sides, 3 * hidden]))]
+    return d.model(
+        *inputs,
+        outputs=3 if d.op == "LSTM" else 2,
+        hidden_size=hidden,
+        direction=direction,
+        clip=d.maybe(0.7),
+        activations=d.maybe(d.choices(["Sigmoid", "Tanh", "Relu"], [3, 3, 1], k=sides * functions)),
+        linear_before_reset=d.flag() if d.op == "GRU" else None,
+        input_forget=d.flag() if d.op == "LSTM" else None,
+    )
+
+
+@draws("QuantizeLinear DequantizeLinear")
+def quantisation(d):
+    shape, dtype = d.shape(), d.choice(["int8", "uint8", "int16"])
+    axis, block = d.axis(shape), d.choice([None, None, 2])
+    scales = d.choice([[], [shape[axis]]])
+    if block:
+        scales = shape.copy()
+        scales[axis] = -(-shape[axis] // block)
+    data = d.data(shape).round(2) if d.op == "QuantizeLinear" else d.data(shape, dtype)
+    scale = d.choice([d.positive(scales) / 50, np.full(scales, 0.02, "float32")])
+    return d.model(data, scale, d.maybe(d.plain(scales, dtype)), opset=21, axis=axis, block_size=block)
+
+
+@draws("DynamicQuantizeLinear")
+def dynamic_quantisation(d):
+    return d.model(d.data(d.shape()), outputs=3)
+
+
+@draws("MatMulInteger QLinearMatMul ConvInteger QLinearConv")
+def quantised_product(d):
+    left, right, attributes = convolution_shapes(d) if "Conv" in d.op else (*matmul_shapes(d), {})
+    dtype = "uint8" if d.op == "ConvInteger" else d.choice(["uint8", "int8"])
+    channels = d.choice([[], right[:1] if d.op == "QLinearConv" else right[1:] if len(right) == 2 else []])
+    data, weights = d.data(left, dtype), d.plain(right, dtype)
+    data_zero, weight_zero = d.plain([], dtype), d.plain(channels, dtype)
+    if "Integer" in d.op:
+        return d.model(data, weights, d.maybe(data_zero), d.maybe(weight_zero), **attributes)
+    inputs = [data, d.positive([]), data_zero, weights, d.positive(channels), weight_zero, d.positive([]), data_zero]
+    return d.model(*inputs, d.maybe(d.plain(right[:1], "int32")) if attributes else None, **attributes)
+
+
+@draws("DeformConv")
+def deformable_convolution(d):
+    batch, groups, offset_groups, filters, stride = d.ints(5, 1, 2)
+    kernel, size = d.ints(2, 1, 3), d.ints(2, 3, 6)
+    positions = [(length + 1 - extent) // stride + 1 for length, extent in zip(size, kernel, strict=True)]
+    taps = offset_groups * kernel[0] * kernel[1]
+    return d.model(
+        d.data([batch, 4, *size]),
+        d.plain([groups * filters, 4 // groups, *kernel]),
+        d.data([batch, 2 * taps, *positions]),
+        d.maybe(d.plain([groups * filters])),
+        d.maybe(d.plain([batch, taps, *positions])),
+        opset=19,
+        group=groups,
+        offset_group=offset_groups,
+        strides=[stride] * 2,
+        pads=[1, 0, 0, 1],
+    )
+
+
+@draws("MaxUnpool")
+def max_unpool(d):
+    data = d.data(d.shape(4))
+    indices = d.arrays.permutation(4 * data.size)[: data.size].reshape(data.shape)
+    return d.model(data, indices, kernel_shape=[2, 2], strides=[2, 2])
+
+
+@draws("GridSample")
+def grid_sample(d):
+    mode = d.choice(["nearest", "linear", "cubic"])
+    rank = 2 if mode == "cubic" else d.randint(2, 3)
+    shape = d.ints(2, 1, 2) + d.ints(rank, 1, 6)
+    grid = d.data([shape[0], *d.ints(rank, 1, 3), rank]).round(d.randint(1, 3))
+    padding = d.choice(["zeros", "border", "reflection"])
+    return d.model(d.data(shape), grid, opset=20, mode=mode, padding_mode=padding, align_corners=d.flag())
+
+
+@draws("RoiAlign MaxRoiPool")
+def regions(d):
+    shape, count = d.ints(2, 1, 2) + d.ints(2, 2, 9), d.randint(1, 3)
+    starts = d.plain([count, 2]) * 3
+    corners = np.hstack([starts, starts + d.positive([count, 2]) * 5]).round(d.flag())
+    images, size, scale = d.indices([count], 0, shape[0]), d.ints(2, 1, 3), d.choice([1.0, 0.5, 0.3])
+    if d.op == "MaxRoiPool":
+        rows = np.column_stack([images, corners]).astype("float32")
+        return d.model(d.data(shape), rows, pooled_shape=size, spatial_scale=scale)
+    attributes = {"output_height": size[0], "output_width": size[1], "sampling_ratio": d.randint(0, 2)}
+    return d.model(d.data(shape), corners, images, opset=d.choice([10, 16]), spatial_scale=scale, **attributes)
+
+
+@draws("NonMaxSuppression")
+def non_max_suppression(d):
+    batch, classes, count = d.randint(1, 2), d.randint(1, 3), d.randint(1, 12)
+    limits = [d.randint(0, 9)], np.float32([d.choice([0, 0.25, 0.5])]), d.maybe(np.float32([0.2]))
+    boxes = d.data([batch, count, 4]).round(d.flag())
+    return d.model(boxes, d.data([batch, classes, count]).round(1), *limits, center_point_box=d.flag())
+
+
+@draws("NonZero")
+def non_zero(d):
+    return d.model(d.data(d.shape(), d.choice(["float32", "int64", "bool"])))
+
+
+@draws("Compress")
+def compress(d):
+    shape = d.shape()
+    axis = d.maybe(d.axis(shape))
+    return d.model(d.data(shape, d.choice(ANY)), d.plain([d.randint(1, shape[axis or 0])], "bool"), axis=axis)
+
+
+@draws("Unique")
+def unique(d):
+    shape = d.shape(1, 3)
+    return d.model(d.data(shape).round(), outputs=d.randint(1, 4), axis=d.maybe(d.axis(shape)), sorted=d.flag())
+
+
+@draws("If")
+def branch(d):
+    model = d.model(
+        d.plain([], "bool"),
+        outputs=2,
+        then_branch=parse_graph("g () => (float[?] a, float[?] b) { a = Neg(outer) b = Exp(a) }"),
+        else_branch=parse_graph("g () => (float[?] a, float[?] b) { a = Abs(other) b = Concat<axis=0>(outer, a) }"),
+    )
+    return with_constants(model, outer=d.data([3]), other=d.data([2]))
+
+
+@draws("Loop")
+def loop(d):
+    body = """g (int64 i, bool c, float[?] x) => (bool go, float[?] y, float[3] z) {
+        go = Less(i, last) f = Cast<to=1>(i) z = Mul(outer, f) y = Concat<axis=0>(x, z) }"""
+    rounds, condition = d.choice([(d.randint(0, 5), True), (None, True), (d.randint(1, 3), None)])
+    model = d.model(rounds, condition, d.data([2]), outputs=2, body=parse_graph(body))
+    return with_constants(model, outer=d.data([3]), last=np.asarray(d.randint(1, 4)))
+
+
+@draws("Scan")
+def scan(d):
+    body = """g (float[2] s, float[2] a, float[2] b) => (float[2] t, float[2] u) {
+        p = Mul(s, a) t = Add(p, b) u = Sub(t, outer) }"""
+    length = d.randint(1, 4)
+    model = d.model(
+        d.data([2]),
+        d.data([length, 2]),
+        d.data([2, length]),
+        outputs=2,
+        body=parse_graph(body),
+        num_scan_inputs=2,
+        scan_input_axes=[0, d.choice([1, -1])],
+        scan_input_directions=d.maybe(d.ints(2, 0, 1)),
+        scan_output_axes=d.maybe([d.randint(-2, 1)]),
+        scan_output_directions=[d.flag()],
+    )
+    return with_constants(model, outer=d.data([2]))

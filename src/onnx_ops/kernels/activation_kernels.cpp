@@ -32,7 +32,7 @@ double softplus_of(double x) { return std::max(x, 0.0) + std::log1p(std::exp(-st
 
 Arrays celu(const NodeFacts& node) {
   const double alpha = alpha_of(node);
-  decline_if(alpha == 0);
+  decline_if(alpha <= 0);
   return each_element(node, [=](double x) { return number_only(x) > 0 ? x : alpha * std::expm1(x / alpha); });
 }
 
@@ -41,7 +41,7 @@ Arrays dropout(const NodeFacts& node) {
   decline_if(trains && scalar_input(node, 1, 0.5) != 0);
   const Array& data = input(node, 0);
   if (!node.has(Out(1))) return {data};
-  decline_if(!node.has(In(1)));  // it may be from before opset 12, where the mask of inference is undefined
+  decline_if(!node.has(In(2)));  // it may be from before opset 12, where the mask of inference is undefined
   return {data, broadcast_to(Array::of_integers(DType::boolean, {}, Ints{1}), data.dims())};
 }
 
@@ -50,11 +50,9 @@ Arrays elu(const NodeFacts& node) {
 }
 
 Arrays gelu(const NodeFacts& node) {
-  const std::string& approximation = text_of(node.node(), "approximate");
-  if (approximation == "none") {
+  if (text_of(node.node(), "approximate") == "none") {
     return each_element(node, [](double x) { return x / 2 * std::erfc(-x / std::numbers::sqrt2); });
   }
-  decline_if(approximation != "tanh");
   constexpr double kSlope = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
   return each_element(node, [](double x) { return x / 2 * (1 + std::tanh(kSlope * (x + 0.044715 * x * x * x))); });
 }

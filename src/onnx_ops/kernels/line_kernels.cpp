@@ -125,9 +125,6 @@ Arrays top_k(const NodeFacts& node) {
   return {picked(data, dims, element_positions(data.dims(), positions, axis)), positions};
 }
 
-double sorting_steps(const NodeFacts& node) {
-  const double elements = element_count(node, In(0));
-  return kStepsPerElement * elements * std::log2(elements + 1);
-}
+double top_k_steps(const NodeFacts& node) { return steps_to_sort(element_count(node, In(0))); }
 
 }  // namespace mxviz::onnx_ops::kernels

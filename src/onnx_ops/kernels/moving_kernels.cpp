@@ -27,11 +27,7 @@ Ints counting(size_t count) {
 }
 
 // Whether a block's channels lie together, or else its places.
-bool is_channel_major(const Node& node) {
-  const std::string& mode = text_of(node, "mode");
-  decline_if(mode != "DCR" && mode != "CRD");
-  return mode == "CRD";
-}
+bool is_channel_major(const Node& node) { return text_of(node, "mode") == "CRD"; }
 
 // For each place of a padded axis, the element that it shows, or -1 for the constant. Negative pads cut first.
 Ints padded_axis(std::string_view mode, int64_t length, int64_t before, int64_t after) {
@@ -176,6 +172,10 @@ Arrays triangle(const NodeFacts& node) {
   return {picked(joined(data, whole_number(data.dtype(), 0)), data.dims(), positions)};
 }
 
+Arrays gather(const NodeFacts& node) {
+  return {taken(input(node, 0), int_of(node.node(), "axis"), input(node, 1).integers()).reshaped(output_dims(node))};
+}
+
 Arrays gather_elements(const NodeFacts& node) {
   const Array& data = input(node, 0);
   const Array& indices = input(node, 1);
@@ -193,6 +193,18 @@ Arrays scatter_elements(const NodeFacts& node) {
 }
 
 Arrays scatter_nd(const NodeFacts& node) { return scattered(node, selected_runs(node, 0)); }
+
+Arrays max_unpool(const NodeFacts& node) {
+  const Array& data = input(node, 0);
+  decline_if(node.has(In(2)));  // runtimes disagree about which shape the indices then count in
+  const Array zeros = broadcast_to(whole_number(data.dtype(), 0), output_dims(node));
+  const Ints positions = input(node, 1).integers();
+  const auto is_outside = [&](int64_t position) {
+    return position < 0 || std::cmp_greater_equal(position, zeros.size());
+  };
+  decline_if(input(node, 1).dims() != data.dims() || std::ranges::any_of(positions, is_outside));
+  return {replaced(zeros, {positions, 1}, data)};
+}
 
 Arrays one_hot(const NodeFacts& node) {
   const Array& off_and_on = input(node, 2);

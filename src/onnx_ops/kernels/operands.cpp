@@ -28,6 +28,13 @@ void decline_if(bool condition) {
   if (condition) throw Fault("shape", "the result is not certain");
 }
 
+void spend(double& steps_left, double steps) {
+  decline_if(steps > steps_left);
+  steps_left -= steps;
+}
+
+double steps_to_sort(double count) { return kStepsPerElement * count * std::log2(count + 1); }
+
 const Array& input(const NodeFacts& node, size_t index) {
   const std::optional<Array>& value = node.facts(In(index)).value;
   decline_if(!value);
@@ -81,6 +88,12 @@ Numbers exact_numbers(const Array& array) {
   return array.numbers();
 }
 
+Numbers finite_numbers(const Array& array) {
+  Numbers values = array.numbers();
+  decline_if(!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }));
+  return values;
+}
+
 void decline_nan(std::span<const double> values) {
   decline_if(std::ranges::any_of(values, [](double value) { return std::isnan(value); }));
 }
@@ -114,9 +127,15 @@ Ints element_positions(const Ints& dims, const Array& indices, int64_t axis) {
   return positions;
 }
 
-double cubic_weight(double distance, double coefficient) {
-  if (distance <= 1) return ((coefficient + 2) * distance - (coefficient + 3)) * distance * distance + 1;
-  return coefficient * (((distance - 5) * distance + 8) * distance - 4);
+Array taken(const Array& data, int64_t axis, std::span<const int64_t> indices) {
+  const Lines lines(data.dims(), axis);
+  Ints starts;
+  starts.reserve(lines.outer * indices.size());
+  for (int64_t row = 0; row < lines.outer; ++row) {
+    for (const int64_t index : indices)
+      starts.push_back((row * lines.length + index_within(index, lines.length)) * lines.inner);
+  }
+  return copy_runs(data, *data.shape().with(axis, std::ssize(indices)).numbers(), starts, lines.inner);
 }
 
 bool advance(Ints& position, const Ints& dims) {

@@ -15,6 +15,9 @@ inline constexpr double kExactInDouble = 0x1p53;  // whole numbers below it
 
 // The evaluation then has no result. For what is undefined, and for what runtimes disagree about.
 void decline_if(bool condition);
+// Subtracts the steps, or declines when there are too few.
+void spend(double& steps_left, double steps);
+double steps_to_sort(double count);
 
 // Each declines when the node lacks the input.
 const Array& input(const NodeFacts& node, size_t index);
@@ -35,6 +38,7 @@ bool are_in_range(std::span<const double> values, DType dtype);
 // Declines for integers that a double does not hold.
 void require_exact(const Array& array);
 Numbers exact_numbers(const Array& array);
+Numbers finite_numbers(const Array& array);  // declines for any other
 void decline_nan(std::span<const double> values);
 // Counted from 0. Declines outside [-length, length).
 int64_t index_within(int64_t index, int64_t length);
@@ -53,8 +57,8 @@ struct Lines {
 // Where in data of `dims` the elements lie that `indices` name along `axis`, as GatherElements has it.
 Ints element_positions(const Ints& dims, const Array& indices, int64_t axis);
 
-// How much cubic interpolation counts an element that is at most 2 away.
-double cubic_weight(double distance, double coefficient);
+// The slices at `indices` along an axis, as Gather has it.
+Array taken(const Array& data, int64_t axis, std::span<const int64_t> indices);
 
 // Steps `position` on in row-major order. False when it has come round to the start.
 bool advance(Ints& position, const Ints& dims);

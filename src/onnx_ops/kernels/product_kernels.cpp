@@ -10,7 +10,36 @@
 namespace mxviz::onnx_ops::kernels {
 namespace {
 
-// Integers are multiplied as doubles, so no sum of `terms` products, of an element of each input, may outgrow those.
+// For each matrix of the result, which of the operand's goes into it.
+Ints matrix_numbers(const Array& operand, const Ints& batch) {
+  const Ints own = *operand.shape().until(-2).numbers();
+  Ints numbers(count_of(own));
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return broadcast_to(Array::of_integers(DType::int64, own, numbers), batch).integers();
+}
+
+// By elimination, with the largest element of each column as its pivot.
+double determinant_of(std::span<double> matrix, int64_t size) {
+  const auto row = [&](int64_t index) { return matrix.subspan(index * size, size); };
+  double result = 1;
+  for (int64_t column = 0; column < size; ++column) {
+    int64_t pivot = column;
+    for (int64_t below = column + 1; below < size; ++below) {
+      if (std::abs(row(below)[column]) > std::abs(row(pivot)[column])) pivot = below;
+    }
+    if (row(pivot)[column] == 0) return 0;
+    result *= pivot == column ? row(pivot)[column] : -row(pivot)[column];
+    if (pivot != column) std::ranges::swap_ranges(row(pivot), row(column));
+    for (int64_t below = column + 1; below < size; ++below) {
+      const double factor = row(below)[column] / row(column)[column];
+      for (int64_t at = column; at < size; ++at) row(below)[at] -= factor * row(column)[at];
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
 void require_exact_products(const NodeFacts& node, double terms) {
   if (is_float(*node.dtype(Out()))) return;
   double bound = terms;
@@ -21,16 +50,6 @@ void require_exact_products(const NodeFacts& node, double terms) {
   }
   decline_if(bound >= kExactInDouble);
 }
-
-// For each matrix of the result, which of the operand's goes into it.
-Ints matrix_numbers(const Array& operand, const Ints& batch) {
-  const Ints own = *operand.shape().until(-2).numbers();
-  Ints numbers(count_of(own));
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return broadcast_to(Array::of_integers(DType::int64, own, numbers), batch).integers();
-}
-
-}  // namespace
 
 Numbers matmul_sums(const NodeFacts& node, const Array& left, const Array& right) {
   const Ints dims = output_dims(node);
@@ -78,6 +97,22 @@ Arrays gemm(const NodeFacts& node) {
                            [=](double sum, double bias) { return sum + beta * bias; });
   }
   return {output(node, sums)};
+}
+
+Arrays determinant(const NodeFacts& node) {
+  const Array& matrices = float_input(node, 0);
+  const int64_t size = matrices.shape()[-2].number();
+  decline_if(matrices.dims().back() != size);
+  Numbers values = finite_numbers(matrices);
+  Numbers results(values.size() / (size * size));
+  for (size_t index = 0; index < results.size(); ++index) {
+    results[index] = determinant_of(std::span(values).subspan(index * size * size, size * size), size);
+  }
+  return {output(node, results)};
+}
+
+double determinant_steps(const NodeFacts& node) {
+  return element_count(node, In(0)) * static_cast<double>(node.shape(In(0))[-1].number());
 }
 
 }  // namespace mxviz::onnx_ops::kernels

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "onnx_ops/arrays.h"
+#include "onnx_ops/kernels/interpolation.h"
 #include "onnx_ops/kernels/kernels.h"
 #include "onnx_ops/kernels/operands.h"
 
@@ -52,84 +52,49 @@ float source_coordinate(std::string_view mode, const ResizedAxis& axis, int64_t 
     return static_cast<float>(offset + (at + 0.5) / axis.scale - 0.5);
   }
   if (mode == "pytorch_half_pixel" && axis.to == 1) return 0;
-  decline_if(mode != "half_pixel" && mode != "pytorch_half_pixel");
   return (at + 0.5F) / axis.scale - 0.5F;
 }
 
 double rounded_coordinate(std::string_view mode, double coordinate) {
   if (mode == "floor") return std::floor(coordinate);
   if (mode == "ceil") return std::ceil(coordinate);
-  if (mode == "round_prefer_ceil") return std::floor(coordinate + 0.5);
-  decline_if(mode != "round_prefer_floor");
-  return std::ceil(coordinate - 0.5);
-}
-
-int64_t within(const ResizedAxis& axis, double index) {
-  return static_cast<int64_t>(std::clamp(index, 0.0, static_cast<double>(axis.from - 1)));
+  constexpr double kHalf = 0.5 + 1e-6;  // ONNX Runtime takes what is this near to a tie for one
+  if (mode == "round_prefer_ceil") return std::floor(coordinate + kHalf);
+  return std::ceil(coordinate - kHalf);
 }
 
 Array nearest_along(const Node& node, const Array& data, const ResizedAxis& axis) {
   const std::string& transformation = text_of(node, "coordinate_transformation_mode");
   const std::string& rounding = text_of(node, "nearest_mode");
-  const Lines lines(data.dims(), axis.axis);
-  Ints starts(lines.outer * axis.to);
+  Ints sources(axis.to);
   for (int64_t index = 0; index < axis.to; ++index) {
-    const int64_t source = within(axis, rounded_coordinate(rounding, source_coordinate(transformation, axis, index)));
-    for (int64_t row = 0; row < lines.outer; ++row)
-      starts[row * axis.to + index] = (row * axis.from + source) * lines.inner;
+    const double nearest = rounded_coordinate(rounding, source_coordinate(transformation, axis, index));
+    sources[index] = std::clamp<int64_t>(static_cast<int64_t>(nearest), 0, axis.from - 1);
   }
-  Ints dims = data.dims();
-  dims[axis.axis] = axis.to;
-  return copy_runs(data, dims, starts, lines.inner);
+  return taken(data, axis.axis, sources);
 }
 
-// How much an element counts, by its distance from the coordinate.
-class Filter {
- public:
-  Filter(const Node& node, const ResizedAxis& axis)
-      : axis_(axis),
-        is_cubic_(text_of(node, "mode") == "cubic"),
-        coefficient_(float_of(node, "cubic_coeff_a")),
-        excludes_outside_(int_of(node, "exclude_outside") != 0) {}
-
-  struct Share {
-    int64_t index;
-    double weight;
-  };
-
-  void list_shares(double coordinate, std::vector<Share>& shares) const {
-    const int reach = is_cubic_ ? 2 : 1;
-    shares.clear();
-    double sum = 0;
-    for (int offset = 1 - reach; offset <= reach; ++offset) {
-      const double index = std::floor(coordinate) + offset;
-      const bool is_outside = index < 0 || index >= static_cast<double>(axis_.from);
-      if (is_outside && is_cubic_ && excludes_outside_) continue;
-      const double distance = std::abs(index - coordinate);
-      shares.push_back({within(axis_, index), is_cubic_ ? cubic_weight(distance, coefficient_) : 1 - distance});
-      sum += shares.back().weight;
-    }
-    decline_if(sum == 0);
-    for (Share& share : shares) share.weight /= sum;
-  }
-
- private:
-  ResizedAxis axis_;
-  bool is_cubic_;
-  double coefficient_;
-  bool excludes_outside_;
-};
+Shares resize_shares(const Node& node, double coordinate, const ResizedAxis& axis) {
+  const double width = int_of(node, "antialias") != 0 ? std::max(1.0 / axis.scale, 1.0) : 1;
+  Shares shares = text_of(node, "mode") == "linear" ? linear_shares(coordinate, width)
+                                                    : cubic_shares(coordinate, float_of(node, "cubic_coeff_a"), width);
+  const bool excludes_outside = int_of(node, "exclude_outside") != 0;
+  shares = excludes_outside ? without_outside(std::move(shares), axis.from) : clamped(std::move(shares), axis.from);
+  double sum = 0;
+  for (const Share& share : shares) sum += share.weight;
+  decline_if(sum == 0);
+  for (Share& share : shares) share.weight /= sum;
+  return shares;
+}
 
 Numbers interpolated_along(const Node& node, const Numbers& values, const Lines& lines, const ResizedAxis& axis) {
   const std::string& transformation = text_of(node, "coordinate_transformation_mode");
-  const Filter filter(node, axis);
   Numbers results(lines.count() * axis.to);
-  std::vector<Filter::Share> shares;
   for (int64_t index = 0; index < axis.to; ++index) {
-    filter.list_shares(source_coordinate(transformation, axis, index), shares);
+    const Shares shares = resize_shares(node, source_coordinate(transformation, axis, index), axis);
     for (int64_t row = 0; row < lines.outer; ++row) {
       double* const target = &results[(row * axis.to + index) * lines.inner];
-      for (const Filter::Share& share : shares) {
+      for (const Share& share : shares) {
         const double* const source = &values[(row * axis.from + share.index) * lines.inner];
         for (int64_t at = 0; at < lines.inner; ++at) target[at] += share.weight * source[at];
       }
@@ -142,16 +107,14 @@ Numbers interpolated_along(const Node& node, const Numbers& values, const Lines&
 
 Arrays resize(const NodeFacts& node) {
   decline_if(text_of(node.node(), "coordinate_transformation_mode") == "tf_crop_and_resize");
-  decline_if(int_of(node.node(), "antialias") != 0);
   Array data = filled_input(node, 0);
   const std::vector<ResizedAxis> axes = resized_axes(node);
   if (text_of(node.node(), "mode") == "nearest") {
     for (const ResizedAxis& axis : axes) data = nearest_along(node.node(), data, axis);
     return {data};
   }
-  Numbers values = float_input(node, 0).numbers();
-  // An element that counts for nothing still spoils its neighbours in some runtimes.
-  decline_if(!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }));
+  // An infinity that counts for nothing still spoils its neighbours in some runtimes.
+  Numbers values = finite_numbers(float_input(node, 0));
   Ints dims = data.dims();
   for (const ResizedAxis& axis : axes) {
     values = interpolated_along(node.node(), values, Lines(dims, axis.axis), axis);
@@ -162,7 +125,11 @@ Arrays resize(const NodeFacts& node) {
 
 double resize_steps(const NodeFacts& node) {
   const double largest = std::max(element_count(node, In(0)), element_count(node, Out()));
-  return kStepsPerElement * largest * static_cast<double>(resized_axes(node).size());
+  double steps = 0;
+  for (const ResizedAxis& axis : resized_axes(node)) {
+    steps += kStepsPerElement * largest + kStepsPerCoordinate * static_cast<double>(axis.to);
+  }
+  return steps;
 }
 
 }  // namespace mxviz::onnx_ops::kernels

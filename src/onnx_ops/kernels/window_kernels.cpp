@@ -61,7 +61,7 @@ class Sweep {
       for (int64_t tap = listed; tap-- > 0;) {
         const int64_t outer = taps[tap];
         for (int64_t place = 0; place < axis.kernel; ++place) {
-          int64_t at = at_[index] * axis.stride + place * axis.dilation - axis.pad_before;
+          int64_t at = axis.element(at_[index], place);
           if (at < 0 || at >= axis.length) at = at < axis.length + axis.pad_after ? kInPadding : kBeyondPadding;
           taps[tap * axis.kernel + place] = outer < 0 || at < 0 ? std::min(outer, at) : outer * axis.length + at;
         }

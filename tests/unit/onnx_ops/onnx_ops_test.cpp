@@ -46,6 +46,8 @@ class OnnxOps : public testing::Test {
   Dim macs(TensorRef tensor) const { return macs_of(graph_, inference_.facts(), tensor.node); }
   std::string detail(TensorRef tensor) const { return graph_[tensor.node].rule->detail(); }
 
+  const Node& node(TensorRef tensor) const { return graph_[tensor.node]; }
+
   const Dim n_ = Dim::named("N"), t_ = Dim::named("T");
 
  private:
@@ -137,6 +139,56 @@ TEST_F(OnnxOps, StopsComputingOnAConstantThatVeryManyNodesRead) {
   EXPECT_TRUE(facts(op("Gather", {large, ints({0})})).value);
   for (int reader = 0; reader < 1000; ++reader) op("Gather", {large, ints({0})});
   EXPECT_FALSE(facts(op("Gather", {large, ints({0})})).value);
+}
+
+TEST_F(OnnxOps, EvaluatesSmallerArraysThanTheGraphHasAndPaysFirst) {
+  const TensorRef pool = op("AveragePool", {input({1, 64, 1000})}, {{"kernel_shape", Ints{2}}});
+  const Array data = Array::of_numbers(DType::float32, {1, 1, 3}, Numbers{1, 3, 7});
+  const std::vector<const Array*> inputs = {&data};
+  double steps_left = 100;
+  EXPECT_FALSE(onnx_ops::evaluate(node(pool), inputs, steps_left));
+  EXPECT_EQ(steps_left, 100);
+  steps_left = 3000;
+  EXPECT_EQ(onnx_ops::evaluate(node(pool), inputs, steps_left).value().front().numbers(), (Numbers{2, 5}));
+  EXPECT_FALSE(onnx_ops::evaluate(node(pool), inputs, steps_left));
+}
+
+TEST_F(OnnxOps, AnEndlessLoopUsesUpItsSteps) {
+  Graph body(Dialect::onnx);
+  body.add(Node::variable("round"));
+  body.heads = {{body.add(Node::variable("goes_on"))}, {body.add(Node::variable("carried"))}};
+  Node loop{.op = "Loop", .inputs = {{}, {}, {0}}, .outputs = {{}}};
+  loop.subgraphs.push_back({.name = "body", .graph = std::make_shared<Graph>(std::move(body))});
+  onnx_ops::resolve(loop);
+  const Array data = Array::of_numbers(DType::float32, {}, Numbers{1});
+  const std::vector<const Array*> inputs = {nullptr, nullptr, &data};
+  double steps_left = 1e6;
+  EXPECT_FALSE(onnx_ops::evaluate(loop, inputs, steps_left));
+  EXPECT_LT(steps_left, 1e4);
+}
+
+TEST_F(OnnxOps, TellsWhichNodesOnlyMoveElements) {
+  const auto moves = [&](TensorRef tensor) { return onnx_ops::only_moves_elements(node(tensor)); };
+  const TensorRef data = input({2});
+  EXPECT_TRUE(moves(op("Pad", {data, ints({1, 0}), floats({}, {5})})));
+  EXPECT_TRUE(moves(op("Pad", {data, ints({1, 0})}, {{"mode", "edge"}})));
+  EXPECT_FALSE(moves(op("Pad", {data, ints({1, 0})})));
+  EXPECT_TRUE(moves(op("ScatterElements", {data, ints({1, 0}), data})));
+  EXPECT_FALSE(moves(op("ScatterElements", {data, ints({1, 0}), data}, {{"reduction", "add"}})));
+  EXPECT_FALSE(moves(op("Resize", {data, {}, floats({1}, {2})}, {{"mode", "linear"}})));
+
+  const TensorRef nearest = op("Resize", {data, {}, floats({1}, {2})});
+  EXPECT_TRUE(onnx_ops::is_moved_input(node(nearest), 0));
+  EXPECT_FALSE(onnx_ops::is_moved_input(node(nearest), 2));
+  EXPECT_EQ(value(op("Resize", {ints({7, 8}), {}, floats({1}, {2})})), (Numbers{7, 7, 8, 8}));
+}
+
+TEST_F(OnnxOps, FoldsNeitherQuantisationNorMuchWork) {
+  const TensorRef weights = constant(Array::of_integers(DType::int8, {2}, Ints{1, 2}));
+  EXPECT_FALSE(facts(op("DequantizeLinear", {weights, floats({}, {0.5})})).value);
+  const TensorRef image = op("ConstantOfShape", {ints({1, 1, 200, 200})});
+  EXPECT_TRUE(facts(op("MaxPool", {image}, {{"kernel_shape", Ints{2, 2}}})).value);
+  EXPECT_FALSE(facts(op("MaxPool", {image}, {{"kernel_shape", Ints{100, 100}}})).value);
 }
 
 TEST_F(OnnxOps, RefusesWhatCannotBe) {
