@@ -28,7 +28,7 @@ def answer(case):
     other_shapes, runs = case.pop("resized"), case.pop("runs")
     if case.pop("refused"):
         try:
-            record.describe(case)
+            record.run(record.describe(dict(case)))  # some checks come only with the first run
         except record.mx.MXNetError as error:
             return dict(case, error=str(error).strip().splitlines()[-1].split(": ", 1)[-1][-200:])
         raise AssertionError("MXNet accepts it")

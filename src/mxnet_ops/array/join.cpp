@@ -100,19 +100,30 @@ class Stack : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override {
     Shape part;
-    for (size_t i = 0; i < count_; ++i) part = ctx.unify(In(i), part);
+    for (size_t i = 0; i < count_; ++i) part = fit(ctx, i, part);
     part = ctx.unify(Out(), part.inserted(axis_, static_cast<int64_t>(count_))).without(axis_);
-    for (size_t i = 0; i < count_; ++i) ctx.unify(In(i), part);
+    for (size_t i = 0; i < count_; ++i) fit(ctx, i, part);
   }
   void lower(Emitter& out) const override {
     const int64_t axis = out.shape(Out()).axis(axis_);
     Values parts = out.inputs();
-    for (Value& part : parts) part = out.unsqueeze(part, {axis});
+    const Shape first = out.shape(In(0));
+    for (Value& part : parts) {
+      if (surely_different(out.shape(part), first)) part = out.reshape(part, first);
+      part = out.unsqueeze(part, {axis});
+    }
     out.set_output(out.concat(parts, axis));
   }
   std::string detail() const override { return axis_text(axis_); }
 
  private:
+  // MXNet reads every input in the shape of the first, so N×1 may stand beside N.
+  static Shape fit(ShapeContext& ctx, size_t input, const Shape& part) {
+    const Shape own = ctx.shape(In(input));
+    if (surely_different(own, part) && surely_equal(own.elements(), part.elements())) return part;
+    return ctx.unify(In(input), part);
+  }
+
   size_t count_;
   int64_t axis_;
 };

@@ -13,8 +13,8 @@ class UpSampling : public MxnetOperator {
       : scale_(attrs.required<int64_t>("scale", at_least(1))),
         is_bilinear_(attrs.choice("sample_type", {"nearest", "bilinear"}) == "bilinear"),
         sums_(attrs.choice("multi_input_mode", {"concat", "sum"}, "concat") == "sum"),
-        count_(attrs.num_args()) {
-    attrs.value_or<int64_t>("num_filter", 0);
+        count_(attrs.num_args()),
+        filters_(attrs.value_or<int64_t>("num_filter", 0)) {
     attrs.ignore({"workspace"});
   }
   Ports ports() const override {
@@ -25,7 +25,9 @@ class UpSampling : public MxnetOperator {
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape data = ctx.ranked(In(0), 4);
     Shape result = {data[0], data[1], data[2] * scale_, data[3] * scale_};
-    if (is_bilinear_) ctx.unify(In(1), Shape{data[1], 1, kernel(), kernel()});
+    if (is_bilinear_)
+      ctx.unify(In(1),
+                Shape{ctx.same(data[1], filters_, "the number of channels and num_filter"), 1, kernel(), kernel()});
     for (size_t i = 1; !is_bilinear_ && i < count_; ++i) {
       const Shape other = ctx.ranked(In(i), 4);
       result[0] = ctx.same(result[0], other[0], "the batch size");
@@ -83,6 +85,7 @@ class UpSampling : public MxnetOperator {
   int64_t scale_;
   bool is_bilinear_, sums_;
   size_t count_;
+  int64_t filters_;
 };
 
 // size × scale, truncated. Unknown when that takes float32 arithmetic on a size that is not a number.

@@ -144,7 +144,12 @@ class Rotate90 : public Permutation {
 class Flip : public MxnetOperator {
  public:
   Flip(AttrReader& attrs, Flavour flavour)
-      : axes_(flavour == Flavour::numpy ? required_or_none<Ints>(attrs, "axis") : attrs.required<Ints>("axis")) {}
+      : axes_(flavour == Flavour::numpy ? required_or_none<Ints>(attrs, "axis") : attrs.required<Ints>("axis")) {
+    const bool counts_from_end = axes_ && std::ranges::any_of(*axes_, [](int64_t axis) { return axis < 0; });
+    if (flavour == Flavour::classic && counts_from_end) {
+      attrs.reject("axis", "MXNet does not run this operator with a negative axis", "count the axis from 0");
+    }
+  }
 
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape data = ctx.same_shape({In(0), Out()});

@@ -4,6 +4,7 @@
 
 #include "mxnet_ops/math/families.h"
 #include "mxnet_ops/shared/dtypes.h"
+#include "mxnet_ops/shared/shapes.h"
 #include "mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
@@ -147,6 +148,8 @@ class NanToNum : public Elementwise {
 };
 
 // The condition has the shape of the choices, or one element for each of their rows.
+// MXNet does not broadcast a smaller condition. It gives each of its values an equal run of the elements in order, so a
+// condition of N or N×1 picks rows. It reads past the end of one whose size does not divide theirs.
 class Where : public MxnetOperator {
  public:
   explicit Where(AttrReader& attrs) { attrs.ignore_rest(); }
@@ -157,21 +160,46 @@ class Where : public MxnetOperator {
     const Shape shape = ctx.same_shape({In(1), In(2), Out()});
     const Shape condition = ctx.shape(In(0));
     if (!condition.has_rank()) return;
-    if (condition.rank() != 1) {
-      ctx.all_same_shape();
-    } else if (shape.has_rank()) {
-      const Dim rows = ctx.same(condition[0], shape[0], "the length of the condition and the number of rows");
-      ctx.unify(In(0), Shape{rows});
-      ctx.unify(Out(), shape.with(0, rows));
+    const Shape leading = without_last_ones(condition);
+    if (!shape.has_rank()) {
+      if (condition.rank() > 1 && leading == condition) ctx.all_same_shape();
+      return;
+    }
+    if (condition.rank() == 1 && shape.rank() > 1) {
+      ctx.same(condition[0], shape[0], "the length of the condition and the number of rows");
+    }
+    if (starts_with(shape, leading)) {
+      const Shape known = ctx.unify(Out(), leading + shape.from(leading.rank()));
+      ctx.unify(In(0), known.until(leading.rank()) + condition.from(leading.rank()));
+    } else if (is_empty(condition) || surely_different(shape.elements() % condition.elements(), 0)) {
+      ctx.fail("the condition is {}, but has to be {}, or hold one value for each row", condition.str(), shape.str());
+    } else {
+      ctx.divide_evenly(shape.elements(), condition.elements(), "the number of elements to choose");
     }
   }
   void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(1), In(2), Out()}); }
 
   void lower(Emitter& out) const override {
     const Term x = Term::input(out, 1);
-    Term condition = Term::input(out, 0).truth();
-    if (condition.rank() < x.rank()) condition = condition.along(0, x.rank());
-    out.set_output(where(condition, x, Term::input(out, 2)));
+    const Term y = Term::input(out, 2);
+    const Term condition = Term::input(out, 0).truth();
+    const Shape leading = without_last_ones(condition.shape());
+    if (condition.rank() == 1 && x.rank() > 1) return out.set_output(where(condition.along(0, x.rank()), x, y));
+    if (starts_with(x.shape(), leading)) {
+      return out.set_output(where(condition.reshape(leading + Shape::of_rank(x.rank() - leading.rank(), 1)), x, y));
+    }
+    const Dim count = condition.shape().elements();
+    const Shape runs = {count, x.shape().elements() / count};
+    out.set_output(where(condition.reshape({count, 1}), x.reshape(runs), y.reshape(runs)).reshape(x.shape()));
+  }
+
+ private:
+  static Shape without_last_ones(Shape shape) {
+    while (shape.rank() > 0 && shape[-1] == 1) shape = shape.until(-1);
+    return shape;
+  }
+  static bool starts_with(const Shape& shape, const Shape& leading) {
+    return leading.rank() <= shape.rank() && !surely_different(shape.until(leading.rank()), leading);
   }
 };
 

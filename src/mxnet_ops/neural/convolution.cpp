@@ -4,12 +4,13 @@
 
 #include "mxnet_ops/neural/families.h"
 #include "mxnet_ops/neural/support.h"
+#include "mxnet_ops/shared/axes.h"
 #include "mxnet_ops/shared/idioms.h"
 
 namespace mxviz::mxnet_ops::neural {
 
 FilterBank::FilterBank(AttrReader& attrs, Kind kind)
-    : window_(Window::of_convolution(attrs)),
+    : window_(Window::of_convolution(attrs, /*lists_may_be_longer=*/kind == Kind::v1)),
       filters_(attrs.required<int64_t>("num_filter", at_least(1))),
       groups_(attrs.value_or<int64_t>("num_group", 1, at_least(1))),
       has_bias_(!attrs.value_or<bool>("no_bias", kind == Kind::transposed)),
@@ -45,8 +46,11 @@ void Convolution::infer_with_weight_at(ShapeContext& ctx, size_t weight) const {
   const Shape kernels = layout_.to_channels_first(
       ctx.unify(In(weight), layout_.from_channels_first(Shape{filters_, per_group} + Shape(window_.kernel))));
   if (has_bias_) ctx.unify(In(weight + 1), Shape{filters_});
+  Shape sizes = data.from(2);
+  const Ints zeros = overhang(sizes);
+  for (int64_t axis = 0; axis < sizes.rank(); ++axis) sizes[axis] = sizes[axis] + zeros[axis];
   const Shape output = layout_.to_channels_first(
-      ctx.unify(Out(), layout_.from_channels_first(Shape{data[0], filters_} + window_.slide_over(data.from(2)))));
+      ctx.unify(Out(), layout_.from_channels_first(Shape{data[0], filters_} + window_.slide_over(sizes))));
   if (data.is_known()) return;
 
   data[0] = output[0];
@@ -65,10 +69,34 @@ Dim Convolution::macs(const NodeFacts& facts) const {
 }
 
 void Convolution::lower(Emitter& out) const {
-  out.set_output(apply(out, "Conv", out.inputs(), window_.onnx_attributes()));
+  const Ints zeros = overhang(layout_.to_channels_first(out.shape(In(0))).from(2));
+  Ints end_pads = window_.pad;
+  for (int64_t axis = 0; axis < window_.rank(); ++axis) end_pads[axis] += zeros[axis];
+  Attributes attributes = window_.onnx_attributes();
+  set(attributes, {"pads", joined(window_.pad, end_pads)});
+  out.set_output(apply(out, "Conv", out.inputs(), attributes));
 }
 
 namespace {
+
+// It checks only that the kernel fits without its dilation, and then divides toward zero. So a window that is too long
+// by less than the stride still has one place: kernel 3 with dilation 2 and stride 2 spans 5, and runs on 4 rows.
+class ConvolutionV1 final : public Convolution {
+ public:
+  explicit ConvolutionV1(AttrReader& attrs) : Convolution(attrs, Kind::v1) {}
+
+ private:
+  Ints overhang(const Shape& sizes) const override {
+    Ints zeros(window_.rank());
+    for (int64_t axis = 0; axis < window_.rank(); ++axis) {
+      const Dim padded = sizes[axis] + Dim(window_.pad[axis]) * 2;
+      if (!padded.is_number() || padded.number() < window_.kernel[axis]) continue;
+      const int64_t excess = (window_.extent(axis) - padded).number();
+      if (excess > 0 && excess < window_.stride[axis]) zeros[axis] = excess;
+    }
+    return zeros;
+  }
+};
 
 class Deconvolution final : public FilterBank {
  public:
@@ -165,7 +193,7 @@ class Deconvolution final : public FilterBank {
 
 void add_convolutions(Catalogue& catalogue) {
   catalogue.add<Convolution>("Convolution _npx_convolution", Family::layer);
-  catalogue.add<Convolution>("Convolution_v1", Family::layer);
+  catalogue.add<ConvolutionV1>("Convolution_v1", Family::layer);
   catalogue.add<Deconvolution>("Deconvolution _npx_deconvolution", Family::layer);
 }
 

@@ -15,7 +15,7 @@ class FilterBank : public MxnetOperator {
   std::string detail() const override;
 
  protected:
-  enum class Kind : uint8_t { plain, transposed, deformable };
+  enum class Kind : uint8_t { plain, v1, transposed, deformable };
   FilterBank(AttrReader& attrs, Kind kind);
 
   Shape channels_first(ShapeContext& ctx, Port port) const;  // of the data, the weight or the output
@@ -38,6 +38,8 @@ class Convolution : public FilterBank {
 
  protected:
   void infer_with_weight_at(ShapeContext& ctx, size_t weight) const;  // the bias follows the weight
+  // The zeros that are read past the end of the padded input, on each spatial axis.
+  virtual Ints overhang(const Shape& sizes) const { return Ints(sizes.rank()); }
 };
 
 }  // namespace mxviz::mxnet_ops::neural

@@ -192,12 +192,16 @@ class LocalResponseNorm final : public MxnetOperator {
     return {.inputs = data_inputs("data"), .outputs = {{.suffix = "output"}, {.suffix = "tmp_norm", .hidden = true}}};
   }
 
-  void infer_shapes(ShapeContext& ctx) const override { ctx.all_same_shape(); }
+  void infer_shapes(ShapeContext& ctx) const override {
+    const Shape data = ctx.all_same_shape();
+    if (data.has_rank() && data.rank() != 2) ctx.ranked(In(0), 4);  // MKL-DNN builds take a matrix too
+  }
 
   void lower(Emitter& out) const override {
     const Term data = Term::input(out);
-    if (size_ % 2 == 0) Emitter::block(fmt::format("MXNet runs LRN only with an odd nsize, and this is {}", size_));
-    if (data.rank() != 4) Emitter::block("MXNet runs LRN only on inputs with 4 axes");
+    if (size_ % 2 == 0)
+      Emitter::block(fmt::format("only some builds of MXNet run LRN with an even nsize of {}", size_));
+    if (data.rank() != 4) Emitter::block("only some builds of MXNet run LRN on a matrix");
     out.set_output(
         emit_layer(out, "LRN", {data}, {{"size", size_}, {"alpha", alpha_}, {"beta", beta_}, {"bias", bias_}}));
     if (out.wanted(1)) out.set_output(1, divisor_base(data));

@@ -54,8 +54,8 @@ class Softmax final : public AxisSoftmax {
 
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape data = ctx.same_shape({In(0), Out()});
-    if (!data.has_rank() || data.rank() == 0) return;
-    const Shape rows = data.without(axis_);
+    if (!data.has_rank()) return;
+    const Shape rows = at_least_vector(data).without(axis_);
     ctx.unify(In(1), rows.rank() == 0 ? Shape{1} : rows);
   }
 

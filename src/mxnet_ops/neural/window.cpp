@@ -26,12 +26,12 @@ std::string one_or_each(const Ints& values) {
 
 }  // namespace
 
-Window Window::of_convolution(AttrReader& attrs) {
+Window Window::of_convolution(AttrReader& attrs, bool lists_may_be_longer) {
   Window window{.kernel = attrs.required<Ints>("kernel", at_least(1))};
   check_kernel_rank(attrs, window);
-  window.stride = window.per_axis(attrs, "stride", 1);
-  window.dilate = window.per_axis(attrs, "dilate", 1);
-  window.pad = window.per_axis(attrs, "pad", 0);
+  window.stride = window.per_axis(attrs, "stride", 1, lists_may_be_longer);
+  window.dilate = window.per_axis(attrs, "dilate", 1, lists_may_be_longer);
+  window.pad = window.per_axis(attrs, "pad", 0, lists_may_be_longer);
   return window;
 }
 

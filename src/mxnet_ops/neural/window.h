@@ -14,7 +14,7 @@ namespace mxviz::mxnet_ops::neural {
 struct Window {
   Ints kernel, stride, dilate, pad;
 
-  static Window of_convolution(AttrReader& attrs);
+  static Window of_convolution(AttrReader& attrs, bool lists_may_be_longer = false);
   // Without dilation. Unless it `slides`, the attributes are read and mean nothing.
   static Window of_pooling(AttrReader& attrs, bool slides);
   // A tuple attribute with an entry for each axis of the kernel; all are `least` by default.
