@@ -1,5 +1,6 @@
 #include "onnx_ops/registry.h"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 

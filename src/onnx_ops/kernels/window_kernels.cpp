@@ -148,6 +148,8 @@ class Pool {
   double power_ = 0;
 };
 
+bool outgrows_axis(const WindowAxis& axis) { return axis.element(0, axis.kernel - 1) >= axis.length + axis.pad_after; }
+
 // MaxPool's second output counts a plane's elements with the first axis running fastest, if it has a storage_order.
 int64_t in_column_order(int64_t tap, std::span<const int64_t> plane) {
   int64_t index = 0;
@@ -222,6 +224,8 @@ Arrays pooling(const NodeFacts& node) {
   };
   const bool counts_padding = is_set("count_include_pad");
   const bool by_columns = is_set("storage_order");
+  // ONNX Runtime counts all of a window that is longer than its axis at some opsets, and not at others.
+  decline_if(counts_padding && !is_set("ceil_mode") && std::ranges::any_of(window_axes(node), outgrows_axis));
   const Numbers values = exact_numbers(data);
   Numbers results(count_of(output_dims(node)));
   Numbers indices(node.has(Out(1)) ? results.size() : 0);

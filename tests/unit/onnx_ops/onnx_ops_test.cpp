@@ -153,6 +153,15 @@ TEST_F(OnnxOps, EvaluatesSmallerArraysThanTheGraphHasAndPaysFirst) {
   EXPECT_FALSE(onnx_ops::evaluate(node(pool), inputs, steps_left));
 }
 
+TEST_F(OnnxOps, DeclinesToCountThePaddingOfAWindowThatOutgrowsItsAxis) {
+  const auto average = [&](int counts_padding) {
+    return op("AveragePool", {floats({1, 1, 1}, {6})},
+              {{"kernel_shape", Ints{3}}, {"strides", Ints{3}}, {"count_include_pad", counts_padding}});
+  };
+  EXPECT_EQ(value(average(0)), Numbers{6});
+  EXPECT_FALSE(facts(average(1)).value);
+}
+
 TEST_F(OnnxOps, AnEndlessLoopUsesUpItsSteps) {
   Graph body(Dialect::onnx);
   body.add(Node::variable("round"));
