@@ -200,6 +200,7 @@ Values Pass::emit(std::string op, Values inputs, Attributes attributes, size_t o
 
 Values Pass::emit(std::string op, Values inputs, Attributes attributes, size_t outputs,
                   const std::vector<Body>& bodies) {
+  if (op.starts_with("Random")) attributes.emplace_back("seed", shared_.seeds.next());
   Node made{.op = std::move(op),
             .attributes = std::move(attributes),
             .inputs = std::move(inputs),

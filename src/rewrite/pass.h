@@ -7,6 +7,7 @@
 #include "diag/limits.h"
 #include "rewrite/draft.h"
 #include "rewrite/rewrite.h"
+#include "rewrite/seeds.h"
 #include "rewrite/sizes.h"
 
 namespace mxviz {
@@ -24,6 +25,7 @@ struct Rewriting {
   const RewriteRule& rule;
   Draft draft;
   Sizes sizes;
+  Seeds seeds;
   std::vector<Remark> remarks;
   limits::Budget nodes{limits::kWrittenNodes, "ONNX operators for this model"};
   limits::Budget tables{limits::kTableBytes, "bytes of tables for this model's ONNX form"};

@@ -27,6 +27,7 @@ inline constexpr std::string_view kGapOp = "mxviz.Gap";
 //   be), and other names are made from the old node's. Names may repeat. Outputs that stand for no old tensor are
 //   `hidden`;
 // - a constant is a variable with a value and the role `parameter`;
+// - each random generator that the rule emits has a seed of its own;
 // - each node's `origins` are ids in the first graph of a chain of rewrites;
 // - nothing is left that no head needs, but for inputs other than labels;
 // - `findings` has an error for each gap that is left, and the rules' caveats. They name nodes of the first graph.

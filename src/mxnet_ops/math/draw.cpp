@@ -6,7 +6,9 @@ namespace mxviz::mxnet_ops::math {
 namespace {
 
 Term noise(Emitter& out, const std::string& op) {
-  out.caveat(Severity::note, "the export draws from the same distribution, but not the same numbers");
+  out.caveat(Severity::note,
+             "the export draws from the same distribution, but not the same numbers; its seeds are fixed, so a "
+             "runtime starts with the same draws each time it loads the file");
   const Shape shape = out.shape(Out());
   if (const std::optional<Ints> sizes = shape.numbers(); sizes && !sizes->empty()) {
     return {out, out.emit(op, {}, {{"shape", *sizes}})};
