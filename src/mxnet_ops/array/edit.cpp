@@ -139,8 +139,10 @@ class Insert : public Editing {
       return out.set_output(
           out.concat({out.slice(data, axis, 0, at), values, out.slice(data, axis, at, length)}, axis));
     }
-    // A stable sort by place puts each new element before the old one that had its place.
-    const Term keys = join({new_places(out, length).expand({count}), positions(out, length)}, 0);
+    // Sorted by these keys, the new elements of a place keep their order, and come before the old one that had it.
+    const Term turns = Term::integer(out, count + 1);
+    const Term new_keys = new_places(out, length) * turns + positions(out, count);
+    const Term keys = join({new_keys, positions(out, length, count, count + 1)}, 0);
     const Term order = first_in_order(keys, 0, count + length, Order::ascending).places;
     out.set_output(join({{out, values}, data}, axis).gather(axis, order));
   }

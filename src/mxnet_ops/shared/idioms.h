@@ -28,7 +28,8 @@ Term tabulate(Emitter& out, const Shape& shape, DType dtype, const std::function
 Term padded(const Term& data, const Ints& before, const Ints& after, double fill = 0,
             const std::string& mode = "constant");
 
-// The `count` largest or smallest elements along an axis, in order, the earlier of equals first.
+// The `count` largest or smallest elements along an axis, in order. Equal ones come in any order: ONNX promises the
+// earlier first, but OpenVINO and MNN do not keep that promise.
 enum class Order : uint8_t { ascending, descending };
 struct Ranking {
   Term values, places;

@@ -63,7 +63,7 @@ class BoxNms : public MxnetOperator {
     const Term groups = entrants(best, items(valid, order));
     const Term kept = survivors(corners_of(best.columns(box_column_, 4), reads_centred_), groups, overlap_, count);
 
-    const Term kept_first = largest(kept, count);
+    const Term kept_first = true_first(kept, count);
     const Term result = items(where(kept.unsqueeze(2), in_output_format(best), -1), kept_first);
     out.fit_output(join({result, rows.filled(lists.with(1, lists[1] - count), -1)}, 1).reshape(whole));
   }

@@ -104,7 +104,7 @@ class MultiBoxDetection : public MxnetOperator {
     const Term valid = both(scores > -1, !(scores < least_score_));
     const Term classes = arg_max(objects, 1).cast(objects.dtype());
     const Term rows = where(valid.unsqueeze(2), join({classes.unsqueeze(2), scores.unsqueeze(2), boxes(out)}), -1);
-    const Term valid_first = items(rows, largest(valid, shape[1]));
+    const Term valid_first = items(rows, true_first(valid, shape[1]));
     if (overlap_ <= 0 || overlap_ > 1) return out.fit_output(valid_first);
 
     const Dim count = top_ > 0 ? min(shape[1], top_) : shape[1];
@@ -195,7 +195,7 @@ class MultiBoxTarget : public MxnetOperator {
     const Term background = predictions.transpose({0, 2, 1}).apply("Softmax", {}, {{"axis", 2}}).column(0);
     const Term candidate = both(best_overlap < negative_overlap_, !positive);
     const Term order = largest(where(candidate, -background, kBelowAll), count);
-    const Term rank = largest(-order.cast(predictions.dtype()), count).cast(predictions.dtype());
+    const Term rank = first_in_order(order, 1, count, Order::ascending).places.cast(predictions.dtype());
     const Term wanted =
         (positive.cast(predictions.dtype()).reduce("ReduceSum", {1}) * negatives_per_positive_).apply("Floor");
     return both(candidate, rank < wanted.unsqueeze(1));

@@ -28,6 +28,7 @@ class Proposal : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape scores = ctx.ranked(In(0), 4);
+    if (!batched_) require_one_image(ctx, scores[0]);
     ctx.unify(In(1), scores.with(1, scores[1] * 2));
     ctx.unify(In(2), Shape{scores[0], 3});
     const Dim rows = batched_ ? scores[0] * regions_ : regions_;
@@ -44,8 +45,6 @@ class Proposal : public MxnetOperator {
     if (map[1] != 2 * per_cell)
       Emitter::block(
           fmt::format("its {} anchors a cell need {} channels, not {}", per_cell, 2 * per_cell, map[1].str()));
-    if (!batched_ && surely_different(map[0], 1))
-      Emitter::block("MXNet runs it on one image only; MultiProposal takes more");
 
     // Everything is image × row × column × anchor × numbers here.
     const Shape grid{map[0], map[2], map[3], per_cell};
@@ -70,6 +69,12 @@ class Proposal : public MxnetOperator {
   }
 
  private:
+  // MXNet finds this out only when it runs.
+  static void require_one_image(ShapeContext& ctx, const Dim& images) {
+    if (surely_different(images, 1)) ctx.fail("it takes one image, not {}; MultiProposal takes more", images.str());
+    ctx.same(images, 1, "the number of images");
+  }
+
   static Term in_x_or_y(const Term& pair) { return either(pair.columns(0, 1), pair.columns(1, 1)); }
 
   // row × column × 1 × (x, y)
@@ -105,7 +110,7 @@ class Proposal : public MxnetOperator {
     const Term kept = survivors(edges, best.filled({rows.shape()[0], 1, count}, 1) > 0, overlap_, regions_);
     const Term survived = kept.cast(DType::int64).reduce("ReduceSum", {1}).unsqueeze(1);
     const Term turns = survived.positions(regions_).apply("Mod", {survived});
-    return items(best, items(largest(kept, count), turns));
+    return items(best, items(true_first(kept, count), turns));
   }
 
   bool batched_;
