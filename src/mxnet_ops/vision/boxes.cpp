@@ -96,17 +96,21 @@ Term survivors(const Corners& boxes, const Term& entrants, double threshold, con
   if (threshold < 0) Emitter::block("ONNX has no negative overlap threshold");
   Emitter& out = entrants.out();
   const Shape lists = boxes.low.shape().until(2);
-  // ONNX would turn a box that is inside out the right way round; in MXNet it meets nothing.
-  const Term upright = boxes_of({.low = boxes.low, .high = larger(boxes.high, boxes.low)}).cast(DType::float32);
+  const Term corners = boxes_of(boxes).cast(DType::float32);
+  // In MXNet a box without an area meets nothing, and so stays. It is kept from NonMaxSuppression, which turns a box
+  // that is inside out the right way round, and in OpenCV takes any two empty boxes to be equal.
+  const Term has_area = (boxes.high - boxes.low).reduce("ReduceMin", {2}) > 0;
   // Scores that fall with the place keep the order among equal real scores too.
-  const Term count = upright.size(lists[1]);
-  const Term scores = where(entrants, count - upright.positions(lists[1]), 0);
+  const Term count = corners.size(lists[1]);
+  const Term scores = where(entrants, count - corners.positions(lists[1]), 0);
+  const Term rivals = where(has_area.unsqueeze(1), scores, 0);
   const Term selected =
-      upright.apply("NonMaxSuppression",
-                    {scores, out.sizes({most}), upright.numbers({std::min(threshold, 1.0)}), upright.numbers({0.5})});
+      corners.apply("NonMaxSuppression",
+                    {rivals, out.sizes({most}), corners.numbers({std::min(threshold, 1.0)}), corners.numbers({0.5})});
   const Term places = selected.gather(1, out.ints({0, 2}));
   const Term marks = (selected.column(2) + 1).cast(DType::float32);
-  return upright.filled(lists, 0).apply("ScatterND", {places, marks}) > 0;
+  const Term unrivalled = where(has_area, 0, scores.reduce("ReduceMax", {1}));
+  return unrivalled.apply("ScatterND", {places, marks}) > 0;
 }
 
 Matching match_greedily(const Term& scores, double threshold, const Dim& most) {
