@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "mxnet_ops/neural/control_flow.h"
@@ -76,19 +77,26 @@ class Foreach final : public ControlFlow {
     for (size_t i = 0; i < output_count_; ++i) {
       if (!feeds_state[i]) heads.push_back(static_cast<int64_t>(i));
     }
+    // OpenVINO cannot load a Scan that reads a computed tensor from outside, so those are states that never change.
+    const Ints unchanging = computed_rest(out);
+    const auto first_state = static_cast<int64_t>(sequences_);
+    const Ints carried = joined(unchanging, axes_between(first_state, first_state + std::ssize(state_sources_)));
     const auto step = [&](const Values& parameters) {
       Values current = inputs;
-      for (size_t i = 0; i < states; ++i) current[sequences_ + i] = parameters[i];
+      for (size_t i = 0; i < carried.size(); ++i) current[carried[i]] = parameters[i];
       for (size_t i = 0; i < sequences_; ++i)
-        current[i] = out.reshape(parameters[states + i], entry_of(out.shape(In(i))));
-      return picked(out.inline_subgraph(0, picked(current, body_.inputs)), heads);
+        current[i] = out.reshape(parameters[carried.size() + i], entry_of(out.shape(In(i))));
+      Values results = picked(current, unchanging);
+      std::ranges::copy(picked(out.inline_subgraph(0, picked(current, body_.inputs)), heads),
+                        std::back_inserter(results));
+      return results;
     };
-    const auto first_state = inputs.begin() + static_cast<ptrdiff_t>(sequences_);
-    const Values results = scan(out, Values(first_state, first_state + std::ssize(state_sources_)),
-                                Values(inputs.begin(), first_state), heads.size() - states, /*backwards=*/false, step);
+    const Values results = scan(out, picked(inputs, carried), picked(inputs, all_axes(first_state)),
+                                heads.size() - states, /*backwards=*/false, step);
     for (size_t i = 0; i < heads.size(); ++i) {
+      const Term result(out, results[unchanging.size() + i]);
       const bool last_only = i >= states && std::cmp_greater_equal(heads[i], stacked_);
-      out.set_output(heads[i], last_only ? Term(out, results[i]).at(0, -1) : results[i]);
+      out.set_output(heads[i], last_only ? result.at(0, -1) : result);
     }
   }
 
@@ -96,6 +104,15 @@ class Foreach final : public ControlFlow {
 
  private:
   size_t state_head(size_t state) const { return stacked_ + state_sources_[state]; }
+
+  // The inputs that are neither sequences, states nor constants.
+  Ints computed_rest(const Emitter& out) const {
+    Ints rest;
+    for (size_t i = sequences_ + state_sources_.size(); i < out.input_count(); ++i) {
+      if (!out.producer(out.input(i)).value) rest.push_back(static_cast<int64_t>(i));
+    }
+    return rest;
+  }
 
   // An entry of a vector has the shape (1,), in NumPy mode too.
   static Shape entry_of(const Shape& sequence) {
