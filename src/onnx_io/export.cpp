@@ -7,6 +7,7 @@
 #include "io/output.h"
 #include "lower/lower.h"
 #include "onnx_io/compose.h"
+#include "onnx_io/detours.h"
 #include "onnx_io/downgrade.h"
 #include "onnx_io/encode.h"
 #include "onnx_io/export_findings.h"
@@ -17,13 +18,15 @@ namespace {
 Analysis lower_for(const Analysis& model, int64_t opset, Findings& findings) {
   Analysis lowered = lower(model);
   append(findings, std::move(lowered.findings));
-  // A replacement may itself hold operators that the opset lacks, as for narrow integers.
-  for (int pass = 0; pass < 2; ++pass) {
-    std::optional<Analysis> older = downgrade(lowered, opset);
-    if (!older) break;
-    lowered = std::move(*older);
+  const auto take = [&](std::optional<Analysis> rewritten) {
+    if (!rewritten) return false;
+    lowered = std::move(*rewritten);
     if (!has_errors(findings)) append(findings, std::move(lowered.findings));
-  }
+    return true;
+  };
+  take(with_detours(lowered));
+  // A replacement may itself hold operators that the opset lacks, as for narrow integers.
+  if (take(downgrade(lowered, opset))) take(downgrade(lowered, opset));
   return lowered;
 }
 
