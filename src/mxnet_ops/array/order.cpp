@@ -2,6 +2,7 @@
 #include "mxnet_ops/array/families.h"
 #include "mxnet_ops/array/lowering.h"
 #include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/caveats.h"
 #include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/idioms.h"
 #include "mxnet_ops/shared/shapes.h"
@@ -55,8 +56,10 @@ class Ordering : public MxnetOperator {
     const int64_t axis = shape.axis(axis_.value_or(0));
     const auto [values, places] =
         first_in_order(data, axis, count_ > 0 ? count_ : shape[axis], ascends_ ? Order::ascending : Order::descending);
+    note_nan_order(data);
     if (result_ != Ranked::values) {
-      out.caveat(Severity::note, "equal values keep their order in ONNX, while MXNet puts them in any order");
+      out.caveat(Severity::note,
+                 "the places of equal values may come in another order: MXNet and some runtimes put them in any order");
     }
     if (result_ == Ranked::mask) {
       const DType dtype = output_dtype(out);

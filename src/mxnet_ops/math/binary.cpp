@@ -1,9 +1,11 @@
 // Functions of two elements. Each comes in several forms: of equal shapes, broadcasting, and with a scalar.
+#include <limits>
 #include <numbers>
 
 #include "mxnet_ops/math/families.h"
 #include "mxnet_ops/math/typing.h"
 #include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/caveats.h"
 #include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/functions.h"
 #include "mxnet_ops/shared/idioms.h"
@@ -100,11 +102,13 @@ class WithScalar : public MxnetOperator {
 
 // MXNet's remainders are 0 for a divisor of 0.
 Term truncated_remainder(const Term& a, const Term& b) {
+  note_integers_rounded_by_mxnet(a);
   const Term by_zero = equal(b, 0);
   return where(by_zero, 0, a.apply("Mod", {where(by_zero, 1, b)}, {{"fmod", 1}}));
 }
 
 Term floored_remainder(const Term& a, const Term& b) {
+  note_integers_rounded_by_mxnet(a);
   if (!is_float(a.dtype())) return a.apply("Mod", {where(equal(b, 0), 1, b)});
   const Term rest = truncated_remainder(a, b);
   return where(rest * b.apply("Sign") < 0, rest + b, rest);
@@ -116,8 +120,26 @@ Term floored_quotient(const Term& a, const Term& b) {
 
 Term angle(const Term& y, const Term& x) {
   const Term turn = where(y < 0, -std::numbers::pi, y.constant(std::numbers::pi));
-  const Term slope = emit_layer(y.out(), "Atan", {y / x});
+  const Term on_diagonal = equal(magnitude(y), magnitude(x));  // two infinities have no quotient
+  const Term slope = emit_layer(y.out(), "Atan", {where(on_diagonal, y.apply("Sign") * x.apply("Sign"), y / x)});
   return where(equal(x, 0), y.apply("Sign") * (std::numbers::pi / 2), where(x < 0, slope + turn, slope));
+}
+
+// The squares of the sides could overflow or vanish, but not the square of their ratio.
+Term hypotenuse(const Term& a, const Term& b) {
+  constexpr double kInfinite = std::numeric_limits<double>::infinity();
+  const Term first = magnitude(a);
+  const Term second = magnitude(b);
+  const Term first_is_longer = first > second;  // Max and Min may drop a NaN
+  const Term longer = where(first_is_longer, first, second);
+  const Term ratio = where(equal(first, second), 1, where(first_is_longer, second, first) / longer);
+  const Term is_endless = either(equal(first, kInfinite), equal(second, kInfinite));  // even beside NaN
+  return where(is_endless, kInfinite, longer * root(ratio * ratio + 1));
+}
+
+// MXNet takes NaN to have the other sign than any number.
+Term with_sign_of(const Term& a, const Term& b) {
+  return where(either(both(a >= 0, b >= 0), both(a < 0, b < 0)), a, -a);
 }
 
 Term log_of_sum(const Term& a, const Term& b) {
@@ -195,7 +217,7 @@ std::vector<BinaryRow> rarer_rows() {
   return {
       {{"fmax", skipping_nan<larger>}, {}, {"_npi_fmax", "_npi_fmax_scalar", "", Typing::same}},
       {{"fmin", skipping_nan<smaller>}, {}, {"_npi_fmin", "_npi_fmin_scalar", "", Typing::same}},
-      {{"hypot", [](const Term& a, const Term& b) { return root(a * a + b * b); }, Works::in_steps},
+      {{"hypot", hypotenuse, Works::in_steps},
        {"_hypot _Hypot", "broadcast_hypot", "_hypot_scalar _HypotScalar _npi_hypot_scalar"},
        {.broadcast = "_npi_hypot", .typing = Typing::same_float, .inputs = "x1 x2"}},
       {{"arctan2", angle, Works::in_steps},
@@ -205,7 +227,7 @@ std::vector<BinaryRow> rarer_rows() {
       {{"logaddexp", log_of_sum, Works::in_steps},
        {},
        {"_npi_logaddexp", "_npi_logaddexp_scalar", "", Typing::promoted_float, Typing::with_scalar, "x1 x2"}},
-      {{"copysign", [](const Term& a, const Term& b) { return where(differ(a < 0, b < 0), -a, a); }},
+      {{"copysign", with_sign_of},
        {},
        {"_npi_copysign", "_npi_copysign_scalar", "_npi_rcopysign_scalar", Typing::same}},
       {{"ldexp", [](const Term& a, const Term& b) { return a * power(2, b); }, Works::in_steps},

@@ -5,12 +5,19 @@
 #include "mxnet_ops/math/reduced_axes.h"
 #include "mxnet_ops/math/typing.h"
 #include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/caveats.h"
 #include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/idioms.h"
 #include "mxnet_ops/shared/shapes.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
+
+void note_corners_of_norm(const Term& data, double order) {
+  if (order == 0) return;
+  note_compensated_sum(data);
+  if (std::abs(order) != 1 && !std::isinf(order)) note_unscaled_powers(data);
+}
 
 class Norm : public MxnetOperator {
  public:
@@ -23,6 +30,7 @@ class Norm : public MxnetOperator {
   void infer_types(ShapeContext& ctx) const override { infer_stated_or_same(ctx, dtype_); }
 
   void lower(Emitter& out) const override {
+    note_corners_of_norm(Term::input(out), static_cast<double>(order_));
     Term data = Term::input(out).ready(dtype_ ? Works::in_steps : Works::on_floats);
     if (dtype_ == DType::float64) data = data.cast(DType::float64);
     if (data.rank() == 0) data = data.flat();
@@ -57,6 +65,7 @@ class NumpyNorm : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
+    note_corners_of_norm(Term::input(out), kind_ == kFlattened || kind_ == kFrobenius ? 2 : order_);
     const Term data = Term::input(out).ready(Works::in_steps);
     const ReducedAxes axes = axes_for(data.rank());
     if (is_empty(data.shape())) {

@@ -3,6 +3,7 @@
 #include "mxnet_ops/math/reduced_axes.h"
 #include "mxnet_ops/math/typing.h"
 #include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/caveats.h"
 #include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/idioms.h"
 #include "mxnet_ops/shared/shapes.h"
@@ -24,11 +25,6 @@ Term accumulating(const Term& data, DType result) {
 
 Term without_nan(const Term& data, double neutral) {
   return is_float(data.dtype()) ? where(is_nan(data), neutral, data) : data;
-}
-
-void note_nan_order(const Term& data) {
-  if (!is_float(data.dtype())) return;
-  data.out().caveat(Severity::note, "where the data holds NaN the result may differ, as ONNX gives NaN no order");
 }
 
 class Reduction : public MxnetOperator {
@@ -58,7 +54,7 @@ class Reduction : public MxnetOperator {
   void lower(Emitter& out) const override {
     if (has_initial_) Emitter::block("MXNet does not implement 'initial'");
     const Term data = Term::input(out);
-    if (is_extreme(fold_)) note_nan_order(data);
+    note_corners(data);
     if (is_empty(data.shape())) {  // even its product and mean are 0
       fill_output(out, fold_ == Fold::all ? 1 : 0);
     } else {
@@ -71,6 +67,15 @@ class Reduction : public MxnetOperator {
 
  private:
   bool is_classic() const { return axes_.flavour == Flavour::classic; }
+
+  void note_corners(const Term& data) const {
+    if (is_logical(fold_)) return;
+    if (is_extreme(fold_)) return note_nan_order(data);
+    note_integer_total(data);
+    // The classic sum and mean look out for infinities.
+    const bool is_plain_sum = fold_ == Fold::sum || fold_ == Fold::mean;
+    if (fold_ == Fold::nan_sum || (is_plain_sum && !is_classic())) note_compensated_sum(data);
+  }
 
   MaybeDType stated_type(MaybeDType input) const {
     if (is_logical(fold_)) return DType::boolean;
@@ -192,6 +197,7 @@ class Trace : public MxnetOperator {
     const Term data = Term::input(out).ready(Works::on_numbers);
     const Term entries = diagonal(data.transpose(moved_last(*axes_.listed, data.rank())), offset_);
     if (is_empty(entries.shape())) return fill_output(out, 0);
+    note_integer_total(entries);
     out.fit_output(entries.reduce("ReduceSum", {-1}));
   }
 

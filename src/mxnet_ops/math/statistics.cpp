@@ -3,6 +3,7 @@
 #include "mxnet_ops/math/reduced_axes.h"
 #include "mxnet_ops/math/typing.h"
 #include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/caveats.h"
 #include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/functions.h"
 #include "mxnet_ops/shared/idioms.h"
@@ -31,6 +32,7 @@ class Moments : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Term data = float_input(out);
+    note_compensated_sum(data);
     const Term mean = axes_.kept().mean(data);
     out.fit_output(0, mean);
     out.fit_output(1, axes_.mean(squared_deviations(data, mean)));
@@ -66,6 +68,7 @@ class Spread : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Term data = float_input(out);
+    note_compensated_sum(data);
     const Term mean = axes_.kept().mean(data);
     const Term squares = squared_deviations(data, mean);
     const Term variance = correction_ == 0 ? axes_.mean(squares)
@@ -115,6 +118,7 @@ class Average : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Term data = float_input(out);
+    note_compensated_sum(data);
     if (!weighted_) {
       out.fit_output(0, axes_.mean(data));
       out.fit_output(1, data.size(axes_.count(data.shape())));
@@ -160,6 +164,7 @@ class Percentile : public MxnetOperator {
     const Ints others = other_axes(axes, data.rank());
     const Dim count = axes_.count(data.shape());
     if (is_empty(data.shape())) Emitter::block("its input is empty");
+    out.caveat(Severity::note, "where the data holds NaN or an infinity the result may differ");
     const Term lines = data.transpose(joined(axes, others)).reshape(Shape{count} + data.shape().permuted(others));
     const Term sorted = first_in_order(lines, 0, count, Order::ascending).values;
 

@@ -5,6 +5,7 @@
 #include "mxnet_ops/math/families.h"
 #include "mxnet_ops/math/typing.h"
 #include "mxnet_ops/shared/attributes.h"
+#include "mxnet_ops/shared/caveats.h"
 #include "mxnet_ops/shared/functions.h"
 #include "mxnet_ops/shared/idioms.h"
 
@@ -44,7 +45,10 @@ UnaryFormula in_steps(Term (*formula)(const Term&)) {
   return [formula](const Term& x) { return formula(x.ready(Works::in_steps)); };
 }
 UnaryFormula rounding(Term (*formula)(const Term&)) {
-  return [formula](const Term& x) { return is_float(x.dtype()) ? formula(x) : x; };
+  return [formula](const Term& x) {
+    note_integers_rounded_by_mxnet(x);
+    return is_float(x.dtype()) ? formula(x) : x;
+  };
 }
 UnaryFormula times(double factor) {
   return [factor](const Term& x) { return x.ready(Works::on_floats) * factor; };
@@ -62,7 +66,14 @@ Term sign_of(const Term& x) {
   const Term sign = x.ready(Works::on_numbers).apply("Sign");
   return is_float(x.dtype()) ? where(is_nan(x), 0, sign) : sign;
 }
+Term absolute(const Term& x) {
+  note_integers_rounded_by_mxnet(x);
+  return magnitude(x.ready(Works::on_numbers));
+}
 Term squared(const Term& x) {
+  if (is_integer(x.dtype())) {
+    x.out().caveat(Severity::note, "MXNet squares integers in float32, so the export differs for squares above 2^24");
+  }
   const Term number = x.ready(Works::on_numbers);
   return number * number;
 }
@@ -82,7 +93,7 @@ struct UnaryRow {
 
 std::vector<UnaryRow> arithmetic_rows() {
   return {
-      {"abs _sparse_abs", "_npi_absolute _npi_abs", on_numbers("Abs"), Typing::same},
+      {"abs _sparse_abs", "_npi_absolute _npi_abs", absolute, Typing::same},
       {"negative _sparse_negative", "_npi_negative", on_numbers("Neg"), Typing::same},
       {"sign _sparse_sign", "_npi_sign", sign_of, Typing::same},
       {"_contrib_sign_ste _npx_sign_ste _sparse__contrib_sign_ste", "", sign_of},

@@ -45,7 +45,13 @@ Term Term::reduce(std::string op, const Ints& axes, bool keep) const {
 Term Term::ready(Works works) const {
   const bool is_narrow = size_of(dtype()) < size_of(DType::float32);
   if (is_float(dtype())) return works == Works::in_steps && is_narrow ? cast(DType::float32) : *this;
-  if (works != Works::on_numbers) return cast(DType::float32);
+  if (works != Works::on_numbers) {
+    if (!is_narrow) {
+      out_->caveat(Severity::note,
+                   "its integers are computed in float32, so a result may be off by 1, and by more above 2^24");
+    }
+    return cast(DType::float32);
+  }
   if (dtype() == DType::uint32) return cast(DType::int64);
   return is_narrow ? cast(DType::int32) : *this;
 }
