@@ -6,6 +6,7 @@
 #include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/idioms.h"
 #include "mxnet_ops/shared/shapes.h"
+#include "mxnet_ops/shared/sorting.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {

@@ -6,6 +6,7 @@
 #include "mxnet_ops/shared/dtypes.h"
 #include "mxnet_ops/shared/idioms.h"
 #include "mxnet_ops/shared/shapes.h"
+#include "mxnet_ops/shared/sorting.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -54,12 +55,10 @@ class Ordering : public MxnetOperator {
     const Term data = input_along(out, axis_).ready(Works::on_numbers);
     const Shape shape = data.shape();
     const int64_t axis = shape.axis(axis_.value_or(0));
-    const auto [values, places] =
-        first_in_order(data, axis, count_ > 0 ? count_ : shape[axis], ascends_ ? Order::ascending : Order::descending);
+    const auto [values, places] = ranking(data, axis);
     note_nan_order(data);
     if (result_ != Ranked::values) {
-      out.caveat(Severity::note,
-                 "the places of equal values may come in another order: MXNet and some runtimes put them in any order");
+      out.caveat(Severity::note, "equal values may come in another order than in MXNet, which promises none");
     }
     if (result_ == Ranked::mask) {
       const DType dtype = output_dtype(out);
@@ -76,6 +75,16 @@ class Ordering : public MxnetOperator {
   }
 
  private:
+  // A head that names the best few stays one TopK, which diff can pair with that of any exporter. In a longer list,
+  // such as CenterNet's 100 best, ties are common, so it gets the same order in every runtime.
+  Ranking ranking(const Term& data, int64_t axis) const {
+    constexpr int64_t kFew = 5;
+    const Dim count = count_ > 0 ? count_ : data.shape()[axis];
+    const bool is_plain = result_ == Ranked::values || surely_at_most(count, kFew);
+    const Order order = ascends_ ? Order::ascending : Order::descending;
+    return is_plain ? first_in_order(data, axis, count, order) : first_in_stable_order(data, axis, count, order);
+  }
+
   static Ranked read_result(AttrReader& attrs) {
     const std::string word = attrs.choice("ret_typ", {"both", "indices", "mask", "value"}, "indices");
     if (word == "both") return Ranked::both;

@@ -8,6 +8,7 @@
 #include "mxnet_ops/shared/functions.h"
 #include "mxnet_ops/shared/idioms.h"
 #include "mxnet_ops/shared/shapes.h"
+#include "mxnet_ops/shared/sorting.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {

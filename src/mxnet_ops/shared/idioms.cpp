@@ -75,13 +75,6 @@ Term padded(const Term& data, const Ints& before, const Ints& after, double fill
   return wide.apply("Pad", operands, mode == "constant" ? Attributes{} : Attributes{{"mode", mode}}).cast(data.dtype());
 }
 
-Ranking first_in_order(const Term& data, int64_t axis, const Dim& count, Order order) {
-  Emitter& out = data.out();
-  const Values results =
-      out.emit("TopK", {data, out.sizes({count})}, {{"axis", axis}, {"largest", order == Order::descending}}, 2);
-  return {.values = {out, results[0]}, .places = {out, results[1]}};
-}
-
 Term diagonal_positions(Emitter& out, const Dim& count, const Dim& columns, int64_t k) {
   return positions(out, count, k >= 0 ? Dim(k) : -Dim(k) * columns, columns + 1);
 }

@@ -28,14 +28,6 @@ Term tabulate(Emitter& out, const Shape& shape, DType dtype, const std::function
 Term padded(const Term& data, const Ints& before, const Ints& after, double fill = 0,
             const std::string& mode = "constant");
 
-// The `count` largest or smallest elements along an axis, in order. Equal ones come in any order: ONNX promises the
-// earlier first, but OpenVINO and MNN do not keep that promise.
-enum class Order : uint8_t { ascending, descending };
-struct Ranking {
-  Term values, places;
-};
-Ranking first_in_order(const Term& data, int64_t axis, const Dim& count, Order order);
-
 // Diagonal k starts in column k, or for a negative k in row −k.
 Term diagonal_positions(Emitter& out, const Dim& count, const Dim& columns, int64_t k);  // row-major
 Term diagonal(const Term& matrices, int64_t k = 0);                                      // of the last two axes

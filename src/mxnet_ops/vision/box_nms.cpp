@@ -2,6 +2,7 @@
 
 #include "mxnet_ops/shared/idioms.h"
 #include "mxnet_ops/shared/shapes.h"
+#include "mxnet_ops/shared/sorting.h"
 #include "mxnet_ops/vision/boxes.h"
 #include "mxnet_ops/vision/families.h"
 
@@ -63,7 +64,7 @@ class BoxNms : public MxnetOperator {
     const Term groups = entrants(best, items(valid, order));
     const Term kept = survivors(corners_of(best.columns(box_column_, 4), reads_centred_), groups, overlap_, count);
 
-    const Term kept_first = true_first(kept, count);
+    const Term kept_first = true_first(kept, 1, count);
     const Term result = items(where(kept.unsqueeze(2), in_output_format(best), -1), kept_first);
     out.fit_output(join({result, rows.filled(lists.with(1, lists[1] - count), -1)}, 1).reshape(whole));
   }

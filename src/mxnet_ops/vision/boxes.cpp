@@ -5,6 +5,7 @@
 #include "mxnet_ops/shared/idioms.h"
 #include "mxnet_ops/shared/loops.h"
 #include "mxnet_ops/shared/shapes.h"
+#include "mxnet_ops/shared/sorting.h"
 
 namespace mxviz::mxnet_ops::vision {
 namespace {
@@ -15,33 +16,6 @@ Corners corners_around(const Centred& boxes) {
 }
 
 Term area_between(const Term& low, const Term& high) { return larger(high - low, 0).reduce("ReduceProd", {-1}); }
-
-// Orders each list by falling `level` (whole float32 numbers), and within a level by `places`, which are below
-// `length`. The keys do not tie, so the runtime has no order to choose: levels 0 1 0 in places 0 1 2 have the keys 0 5
-// -2. Beyond 2^24 they round, and may tie within a level; the gap of a whole length still keeps the levels apart.
-Term by_level(const Term& level, const Term& places, const Dim& length, const Dim& count) {
-  return first_in_order(level * level.size(length * 2) - places, 1, count, Order::descending).places;
-}
-
-Term by_level(const Term& level, const Dim& count) {
-  const Dim length = level.shape()[1];
-  return by_level(level, level.positions(length), length, count);
-}
-
-// The places of the `count` largest. They are not sorted, except that the earlier of equals comes first.
-Term shortlist(const Term& lists, const Dim& count) {
-  const Term least = first_in_order(lists, 1, count, Order::descending).values.slice(1, -1, INT64_MAX);
-  return by_level((lists > least).cast(DType::float32) - (lists < least).cast(DType::float32), count);
-}
-
-// After any sort, each run of equal numbers becomes a level: 9 7 7 2 has the levels 0 -1 -1 -2.
-Term stable_order(const Term& lists) {
-  const Dim length = lists.shape()[1];
-  const auto [sorted, places] = first_in_order(lists, 1, length, Order::descending);
-  const Term previous = join({sorted.slice(1, 0, 1), sorted.slice(1, 0, -1)}, 1).reshape(lists.shape());
-  const Term level = -(sorted < previous).cast(DType::float32).apply("CumSum", {lists.out().size(1)});
-  return items(places, by_level(level, places.cast(DType::float32), length, length));
-}
 
 }  // namespace
 
@@ -54,12 +28,8 @@ Term items(const Term& lists, const Term& places) {
 }
 
 Term largest(const Term& lists, const Dim& count) {
-  if (surely_equal(count, lists.shape()[1])) return stable_order(lists);
-  const Term places = shortlist(lists, count);
-  return items(places, stable_order(items(lists, places)));
+  return first_in_stable_order(lists, 1, count, Order::descending).places;
 }
-
-Term true_first(const Term& lists, const Dim& count) { return by_level(lists.cast(DType::float32), count); }
 
 Corners corners_of(const Term& boxes, bool is_centred) {
   if (is_centred) return corners_around({.centre = boxes.columns(0, 2), .extent = boxes.columns(2, 2)});

@@ -14,8 +14,6 @@ Term arg_max(const Term& scores, int64_t axis);  // the axis goes
 Term items(const Term& lists, const Term& places);
 // Of a batch of lists of numbers: the places of the `count` largest in each, the earlier of equals first.
 Term largest(const Term& lists, const Dim& count);
-// Of a batch of lists of truths: the places of the true ones and then of the others, in order, `count` in all.
-Term true_first(const Term& lists, const Dim& count);
 
 // Each member has the pair (x, y) on its last axis.
 struct Corners {

@@ -5,6 +5,7 @@
 #include "mxnet_ops/shared/attributes.h"
 #include "mxnet_ops/shared/idioms.h"
 #include "mxnet_ops/shared/shapes.h"
+#include "mxnet_ops/shared/sorting.h"
 #include "mxnet_ops/vision/boxes.h"
 #include "mxnet_ops/vision/families.h"
 
@@ -104,7 +105,7 @@ class MultiBoxDetection : public MxnetOperator {
     const Term valid = both(scores > -1, !(scores < least_score_));
     const Term classes = arg_max(objects, 1).cast(objects.dtype());
     const Term rows = where(valid.unsqueeze(2), join({classes.unsqueeze(2), scores.unsqueeze(2), boxes(out)}), -1);
-    const Term valid_first = items(rows, true_first(valid, shape[1]));
+    const Term valid_first = items(rows, true_first(valid, 1, shape[1]));
     if (overlap_ <= 0 || overlap_ > 1) return out.fit_output(valid_first);
 
     const Dim count = top_ > 0 ? min(shape[1], top_) : shape[1];

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "mxnet_ops/shared/idioms.h"
+#include "mxnet_ops/shared/sorting.h"
 #include "mxnet_ops/vision/boxes.h"
 #include "mxnet_ops/vision/families.h"
 
@@ -110,7 +111,7 @@ class Proposal : public MxnetOperator {
     const Term kept = survivors(edges, best.filled({rows.shape()[0], 1, count}, 1) > 0, overlap_, regions_);
     const Term survived = kept.cast(DType::int64).reduce("ReduceSum", {1}).unsqueeze(1);
     const Term turns = survived.positions(regions_).apply("Mod", {survived});
-    return items(best, items(true_first(kept, count), turns));
+    return items(best, items(true_first(kept, 1, count), turns));
   }
 
   bool batched_;
