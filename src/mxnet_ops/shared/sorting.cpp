@@ -45,7 +45,7 @@ Ranking first_in_stable_order(const Term& data, int64_t axis, const Dim& count, 
 
   // All that beat the last value are chosen, and then the earliest that equal it.
   const Term last = first.values.slice(axis, -1, INT64_MAX);
-  const Term side = as_level(data > last) - as_level(data < last);
+  const Term side = as_level(data > last) - as_level(last > data);  // MNN's Less fails on negative bounds
   const Term chosen = by_level(order == Order::descending ? side : -side, axis, count);
   const Ranking among_chosen = first_in_order(picked(data, axis, chosen), axis, count, order);
   return {.values = first.values, .places = picked(chosen, axis, with_ties_in_order(among_chosen, axis))};
