@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import cases
 import conform
 import numpy as np
 import onnx
@@ -14,6 +15,7 @@ from runtimes import RUNTIMES
 
 MXVIZ = os.environ["MXVIZ"]
 RECORDED = sorted(Path(__file__).parent.glob("recorded/*.xz"))
+CORNERS = Path(__file__).parent / "recorded/corners.jsonl.xz"
 DRAWS = 4000
 
 
@@ -39,6 +41,11 @@ def export(folder, nodes, *flags):
     (folder / "net-symbol.json").write_text(json.dumps(symbol))
     command = [MXVIZ, "export", "net-symbol.json", "-o", "net.onnx", *flags]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+
+
+def verdict(folder):
+    command = [MXVIZ, "diff", "net-symbol.json", "net.onnx", "--json"]
+    return json.loads(subprocess.run(command, cwd=folder, capture_output=True, check=False).stdout)["verdict"]
 
 
 def run(folder, runtime, **inputs):
@@ -70,14 +77,30 @@ def test_samplers_are_independent(tmp_path, runtime):
             assert np.bincount(4 * first + second, minlength=16) / DRAWS == pytest.approx(1 / 16, abs=0.02)
 
 
+@pytest.mark.parametrize("runtime", ["onnxruntime", "openvino"])
+def test_each_run_draws_anew(tmp_path, runtime):
+    laplace = {"size": (DRAWS,), "loc": 0, "scale": 1}
+    export(tmp_path, [("_random_exponential", {"shape": (DRAWS,)}, []), ("_npi_laplace", laplace, [])])
+    draw = RUNTIMES[runtime](str(tmp_path / "net.onnx"), [])
+    for first, second, share_below_1 in zip(draw({}), draw({}), [1 - np.exp(-1), 1 - np.exp(-1) / 2]):
+        assert np.mean(first == second) < 0.01
+        assert np.mean(second < 1) == pytest.approx(share_below_1, abs=0.03)
+    assert verdict(tmp_path) == "equivalent"
+
+
 def test_seeds_are_the_same_in_every_export(tmp_path):
     files = []
     for _ in range(2):
         export(tmp_path, [("_random_normal", {"shape": (3,)}, [])] * 2)
         files.append((tmp_path / "net.onnx").read_bytes())
     assert files[0] == files[1]
-    done = subprocess.run([MXVIZ, "diff", "net-symbol.json", "net.onnx", "--json"], cwd=tmp_path, capture_output=True)
-    assert json.loads(done.stdout)["verdict"] == "equivalent"
+    assert verdict(tmp_path) == "equivalent"
+
+
+@pytest.mark.parametrize("case", cases.read_suite(CORNERS), ids=lambda case: case["id"])
+def test_diff_sees_through_the_detours(case):
+    outcome, line = conform.attempt(conform.Options(mode="self", mxviz=MXVIZ), case, CORNERS.parent)
+    assert outcome == "pass", line
 
 
 @pytest.mark.parametrize(

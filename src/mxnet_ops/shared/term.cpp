@@ -1,5 +1,7 @@
 #include "mxnet_ops/shared/term.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "mxnet_ops/shared/axes.h"
@@ -14,6 +16,23 @@ Term combine(std::string op, const Operand& a, const Operand& b) {
 
 bool fits_within(const Term& part, const Term& whole) {
   return part.shape() == Shape::scalar() || surely_equal(part.shape(), whole.shape());
+}
+
+// Whether a few steps with constants make it from random numbers, as in 2 * RandomUniform + 1.
+bool is_noise(const Term& term) {
+  constexpr int kMostSteps = 32;
+  const Emitter& out = term.out();
+  Value value = term;
+  for (int step = 0; step < kMostSteps; ++step) {
+    const Node& node = out.producer(value);
+    if (node.op.starts_with("Random")) return true;
+    Values computed;
+    std::ranges::copy_if(node.inputs, std::back_inserter(computed),
+                         [&](Value input) { return input.present() && !out.producer(input).value; });
+    if (computed.size() != 1) return false;
+    value = computed.front();
+  }
+  return false;
 }
 
 }  // namespace
@@ -86,7 +105,11 @@ Term Operand::beside(const Operand& other) const {
 }
 
 Term operator+(const Operand& a, const Operand& b) { return combine("Add", a, b); }
-Term operator-(const Operand& a, const Operand& b) { return combine("Sub", a, b); }
+Term operator-(const Operand& a, const Operand& b) {
+  // OpenVINO takes noise that is subtracted for a constant, and draws it only once. It turns a + (-b) into a - b too.
+  if (b.term && is_noise(*b.term)) return -combine("Sub", b, a);
+  return combine("Sub", a, b);
+}
 Term operator*(const Operand& a, const Operand& b) { return combine("Mul", a, b); }
 Term operator/(const Operand& a, const Operand& b) { return combine("Div", a, b); }
 Term operator<(const Operand& a, const Operand& b) { return combine("Less", a, b); }
