@@ -137,9 +137,9 @@ Term hypotenuse(const Term& a, const Term& b) {
   return where(is_endless, kInfinite, longer * root(ratio * ratio + 1));
 }
 
-// MXNet takes NaN to have the other sign than any number.
+// MXNet takes NaN to have the other sign than any number. OpenVINO's GreaterOrEqual would be true of it.
 Term with_sign_of(const Term& a, const Term& b) {
-  return where(either(both(a >= 0, b >= 0), both(a < 0, b < 0)), a, -a);
+  return where(either(both(0 <= a, 0 <= b), both(a < 0, b < 0)), a, -a);
 }
 
 Term log_of_sum(const Term& a, const Term& b) {

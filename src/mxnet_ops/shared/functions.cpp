@@ -85,7 +85,8 @@ Term inverse_erf(const Term& x) {
                                  -0.0076224613,   0.00943887047,  1.00167406,    2.83297682};
   x.out().caveat(Severity::note, "ONNX has no inverse of erf, so a polynomial stands in, of float32's precision");
   const Term w = -logarithm((1 - x) * (1 + x));
-  const Term fitted = where(w > 17, 17, w);  // the fit ends with float32's last value under 1; Min may drop NaN
+  // The fit ends with float32's last value under 1. NaN must pass, which it does not with OpenVINO's Min or Greater.
+  const Term fitted = where(17 < w, 17, w);
   const Term tails = polynomial(root(fitted) - 3, kTails);
   return x * where(equal(magnitude(x), 1), kInfinite, where(w < 5, polynomial(w - 2.5, kCentre), tails));
 }
