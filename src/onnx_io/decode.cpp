@@ -357,8 +357,7 @@ class Decoder {
     node.opset = version_in(stamps_, domain);
     const int64_t own = function_stamps_ ? version_in(*function_stamps_, domain) : 0;
     if (node.opset == 0) node.opset = own;
-    const bool is_standard = is_own_domain(domain) && node.op != "Constant";
-    if (own == 0 || own == node.opset || !is_standard) return;
+    if (own == 0 || own == node.opset || node.op == "Constant") return;
     if (defining_opset(node.op, own) != defining_opset(node.op, node.opset)) {
       node.unread.push_back(fmt::format("in a function of opset {}", own));
     }

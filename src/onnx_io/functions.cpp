@@ -58,8 +58,9 @@ bool can_write_out(const FileNode& call, const FileFunction& function) {
 // Makes a function's nodes those of one call.
 class Call {
  public:
-  Call(const FileNode& caller, const FileFunction& function, std::string prefix, const TakenNames& taken)
-      : caller_(caller), function_(function), prefix_(std::move(prefix)), taken_(taken) {
+  Call(const FileNode& caller, const FileFunction& function, std::string prefix, const TakenNames& taken,
+       limits::Budget& bytes)
+      : caller_(caller), function_(function), prefix_(std::move(prefix)), taken_(taken), bytes_(bytes) {
     for (size_t index = 0; index < function.inputs.size(); ++index) {
       names_[function.inputs[index]] = index < caller.inputs.size() ? caller.inputs[index] : "";
     }
@@ -68,9 +69,8 @@ class Call {
     }
   }
 
-  // `bytes` counts what all calls have made.
-  void bind(FileNode& node, limits::Budget& bytes) const {
-    bytes.spend(prefix_.size() * (node.inputs.size() + node.outputs.size()));
+  void bind(FileNode& node) const {
+    bytes_.spend(prefix_.size() * (node.inputs.size() + node.outputs.size()));
     if (!node.name.empty()) node.name = prefix_ + node.name;
     for (std::string& name : node.inputs) rename(name);
     for (std::string& name : node.outputs) rename(name);
@@ -79,13 +79,13 @@ class Call {
       if (!given) given = find(function_.defaults, reference);
       if (given) set(node.attributes, {name, given->value});
     }
-    bytes.spend(bytes_in(node));
+    bytes_.spend(bytes_in(node));
     for (FileGraph& graph : node.graphs) {
       for (std::vector<FileValue>* values : {&graph.inputs, &graph.outputs, &graph.declared}) {
         for (FileValue& value : *values) rename(value.name);
       }
       for (FileTensor& tensor : graph.initializers) rename(tensor.name);
-      for (FileNode& inner : graph.nodes) bind(inner, bytes);
+      for (FileNode& inner : graph.nodes) bind(inner);
     }
   }
 
@@ -98,13 +98,14 @@ class Call {
       return;
     }
     name = prefix_ + name;
-    while (taken_.contains(name)) name += '\'';
+    for (; taken_.contains(name); name += '\'') bytes_.spend(name.size());
   }
 
   const FileNode& caller_;
   const FileFunction& function_;
   std::string prefix_;
   const TakenNames& taken_;  // by the graph outside the functions
+  limits::Budget& bytes_;    // of what all calls have made
   std::unordered_map<std::string, std::string> names_;
 };
 
@@ -134,9 +135,9 @@ class Inliner {
     std::vector<FileNode> result;
     for (FileNode& node : nodes) {
       if (const FileFunction* function = called_by(node)) {
-        const Call call(node, *function, calls_.take(node.label()) + "/", taken_);
+        const Call call(node, *function, calls_.take(node.label()) + "/", taken_, bytes_);
         std::vector<FileNode> body = function->nodes;
-        for (FileNode& inner : body) call.bind(inner, bytes_);
+        for (FileNode& inner : body) call.bind(inner);
         std::ranges::move(expand(std::move(body), depth + 1), std::back_inserter(result));
         continue;
       }

@@ -208,7 +208,7 @@ TEST_F(OnnxOps, RefusesWhatCannotBe) {
   EXPECT_THROW(op("Slice", {matrix(), ints({0}), ints({1}), ints({0}), ints({0})}), Fault);
   EXPECT_THROW(op("Add", {matrix(), ints({1})}), Fault);
   EXPECT_THROW(op("Concat", {matrix()}), Fault);
-  EXPECT_THROW(op("ReduceMean", {matrix()}, {{"keepdims", 2}}), Fault);
+  EXPECT_THROW(op("Mod", {matrix(), matrix()}, {{"fmod", 2}}), Fault);
   EXPECT_THROW(op("Relu", {matrix()}, {{"alpha", 1.0}}), Fault);
 }
 
