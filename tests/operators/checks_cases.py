@@ -47,6 +47,35 @@ def layers():
         yield single("softmax", f"scalar-{axis}", (), axis=axis, numpy_mode=True, refused=axis in (-2, 1))
 
 
+def boxes():
+    yield single("_contrib_box_decode", "too-few-anchors", (2, 3, 4), (1, 2, 4), refused=True)
+    yield single("_contrib_box_decode", "anchors-by-image", (2, 3, 4), (2, 3, 4), refused=True)
+    yield single("_contrib_box_decode", "anchors-in-rows", (2, 6, 4), (2, 3, 4))
+
+    def encode(variant, samples, matches, references, **options):
+        inputs = (Whole(samples, 0, 2), Whole(matches, 0, 2), (2, 3, 4), references, (4,), (4,))
+        return single("_contrib_box_encode", variant, *inputs, **options)
+
+    yield encode("too-few-samples", (2, 2), (2, 3), (2, 2, 4), refused=True)
+    yield encode("too-few-matches", (2, 3), (1, 3), (2, 2, 4), refused=True)
+    yield encode("references-of-one-image", (2, 3), (2, 3), (1, 2, 4), refused=True)
+    yield encode("samples-in-one-row", (1, 6), (3, 2), (2, 2, 4))
+    yield single("_contrib_MultiBoxDetection", "anchors-by-image", (2, 3, 5), (2, 20), (2, 5, 4), refused=True)
+    cells = {"scales": (2, 4, 8), "ratios": (0.5, 2)}
+    yield single("_contrib_MultiProposal", "other-anchors", (1, 8, 3, 3), (1, 16, 3, 3), (1, 3), refused=True, **cells)
+
+
+def insertions():
+    span = {"axis": 1, "start": 0, "stop": 3, "step": 1}
+    yield single("_npi_insert_slice", "too-few-values", (2, 4), (2, 2), refused=True, **span)
+    yield single("_npi_insert_slice", "other-rows", (2, 4), (3, 3), refused=True, **span)
+    places = Whole((2,), 0, 3, "int64")
+    yield single("_npi_insert_tensor", "too-many-values", (3, 4), (1, 5), places, axis=1, refused=True)
+    yield single(
+        "_npi_insert_tensor", "index-matrix", (3, 2), (1, 2), Whole((1, 1), 0, 3, "int64"), axis=0, refused=True
+    )
+
+
 def cases():
-    for family in (choices, layers):
+    for family in (choices, layers, boxes, insertions):
         yield from family()

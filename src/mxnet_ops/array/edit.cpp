@@ -119,7 +119,18 @@ class Insert : public Editing {
     if (!data.has_rank()) return;
     const int64_t axis = axis_of(data);
     if (places() == Places::one) place(data[axis], data[axis] + 1);
-    ctx.unify(Out(), data.with(axis, data[axis] + inserted_count(ctx, data)));
+    if (places() == Places::input && ctx.shape(In(index_input())).has_rank() &&
+        ctx.shape(In(index_input())).rank() > 1) {
+      ctx.fail("the places to insert at must be a number or a list, but are {}", ctx.shape(In(index_input())).str());
+    }
+    const Dim count = inserted_count(ctx, data);
+    const Shape values = values_shape(ctx, data.rank());
+    if (places() == Places::one) {
+      require_broadcast(ctx, values.permuted(first_axis_moved(data)), data.with(axis, count));
+    } else if (!has_scalar_index(ctx)) {
+      require_broadcast(ctx, values, data.with(axis, count));
+    }
+    ctx.unify(Out(), data.with(axis, data[axis] + count));
   }
   void infer_types(ShapeContext& ctx) const override {
     Editing::infer_types(ctx);
@@ -151,6 +162,18 @@ class Insert : public Editing {
  private:
   size_t index_input() const { return scalar_ ? 1 : 2; }
 
+  // Also while that is not known.
+  bool has_scalar_index(const NodeFacts& facts) const {
+    return places() == Places::input && !surely_different(facts.shape(In(index_input())), Shape::scalar());
+  }
+
+  // With one number as the index, the first axis of the values becomes the one that they are inserted along.
+  Ints first_axis_moved(const Shape& data) const {
+    Ints axes = all_axes(data.rank());
+    std::rotate(axes.begin(), axes.begin() + 1, axes.begin() + axis_of(data) + 1);
+    return axes;
+  }
+
   // The values, with as many axes as the array has.
   Shape values_shape(const NodeFacts& facts, int64_t rank) const {
     Shape values = raised_to_rank(scalar_ ? Shape::scalar() : facts.shape(In(1)), rank);
@@ -176,14 +199,11 @@ class Insert : public Editing {
     const DType dtype = output_dtype(out);
     if (scalar_) return out.scalar(*scalar_, dtype);
     const Value values = out.reshape(out.cast(out.input(1), dtype), values_shape(out, data.rank()));
-    const bool has_scalar_index = places() == Places::input && out.rank(out.input(index_input())) == 0;
-    if (places() != Places::one && !has_scalar_index) return values;
-    if (has_scalar_index && !surely_equal(out.shape(values)[0], out.shape(values)[axis_of(data)])) {
+    if (places() != Places::one && !has_scalar_index(out)) return values;
+    if (has_scalar_index(out) && !surely_equal(out.shape(values)[0], out.shape(values)[axis_of(data)])) {
       Emitter::block("for these shapes, MXNet makes room for another number of values than it inserts");
     }
-    Ints axes = all_axes(data.rank());
-    std::rotate(axes.begin(), axes.begin() + 1, axes.begin() + axis_of(data) + 1);
-    return out.transpose(values, axes);
+    return out.transpose(values, first_axis_moved(data));
   }
 
   Term new_places(Emitter& out, const Dim& length) const {

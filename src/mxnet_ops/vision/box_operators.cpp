@@ -18,8 +18,9 @@ class BoxDecode : public MxnetOperator {
   Ports ports() const override { return {.inputs = data_inputs("data anchors")}; }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    ctx.unify(In(0), Shape::of_rank(3).with(2, 4));
-    require_boxes(ctx, In(1), 3);
+    const Shape offsets = ctx.unify(In(0), Shape::of_rank(3).with(2, 4));
+    ctx.same(require_boxes(ctx, In(1), 3).until(-1).elements(), offsets[1],
+             "the number of anchors and of an image's boxes");
     ctx.same_shape({In(0), Out()});
   }
 
@@ -46,10 +47,13 @@ class BoxEncode : public MxnetOperator {
   }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    ctx.ranked(In(0), 2);
-    with_rank_at_least(ctx, In(1), 2);
-    require_boxes(ctx, In(2), 3);
-    require_boxes(ctx, In(3), 3);
+    // MXNet reads each input in the shape that the anchors ask for, so only its size counts.
+    const Shape anchors = require_boxes(ctx, In(2), 3);
+    const Dim count = anchors.until(-1).elements();
+    ctx.same(ctx.ranked(In(0), 2).elements(), count, "the number of samples and of anchors");
+    ctx.same(with_rank_at_least(ctx, In(1), 2).elements(), count, "the number of matches and of anchors");
+    ctx.same(require_boxes(ctx, In(3), 3).until(1).elements(), anchors.until(1).elements(),
+             "the batch size of references and anchors");
     for (const Port statistic : {In(4), In(5)}) ctx.unify(statistic, Shape{4});
     ctx.same_shape({In(2), Out(0), Out(1)});
   }
@@ -57,7 +61,7 @@ class BoxEncode : public MxnetOperator {
   void lower(Emitter& out) const override {
     const Term anchors = float_input(out, 2);
     const Term references = float_input(out, 3);
-    const Term positive = (float_input(out, 0) > 0.5).unsqueeze(2);
+    const Term positive = (float_input(out, 0) > 0.5).reshape(anchors.shape().with(2, 1));
     // A sample that is not positive may have -1 for its match.
     const Term matches = larger(float_input(out, 1), 0).reshape(anchors.shape().until(2)).cast(DType::int64);
     const Centred from = centred_of(anchors);

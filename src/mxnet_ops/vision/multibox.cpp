@@ -90,8 +90,10 @@ class MultiBoxDetection : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape classes = ctx.ranked(In(0), 3);
-    const Dim anchors = ctx.unify(In(2), Shape{{}, classes[2], 4})[1];
-    ctx.unify(In(1), Shape{{}, anchors * 4});
+    const Dim anchors = ctx.unify(In(2), Shape{1, classes[2], 4})[1];
+    const Dim located = ctx.unify(In(1), Shape{{}, anchors * 4})[0];
+    if (surely_less(located, classes[0]))
+      ctx.fail("there are classes for {} images, but boxes for {}", classes[0].str(), located.str());
     ctx.unify(Out(), Shape{classes[0], anchors, 6});
   }
 

@@ -30,6 +30,8 @@ class Proposal : public MxnetOperator {
   void infer_shapes(ShapeContext& ctx) const override {
     const Shape scores = ctx.ranked(In(0), 4);
     if (!batched_) require_one_image(ctx, scores[0]);
+    ctx.same(scores[1], 2 * std::ssize(scales_) * std::ssize(ratios_),
+             "the number of channels, two for each scale and ratio,");
     ctx.unify(In(1), scores.with(1, scores[1] * 2));
     ctx.unify(In(2), Shape{scores[0], 3});
     const Dim rows = batched_ ? scores[0] * regions_ : regions_;
@@ -43,9 +45,6 @@ class Proposal : public MxnetOperator {
     const Term probabilities = float_input(out, 0);
     const Shape map = probabilities.shape();
     const int64_t per_cell = std::ssize(scales_) * std::ssize(ratios_);
-    if (map[1] != 2 * per_cell)
-      Emitter::block(
-          fmt::format("its {} anchors a cell need {} channels, not {}", per_cell, 2 * per_cell, map[1].str()));
 
     // Everything is image × row × column × anchor × numbers here.
     const Shape grid{map[0], map[2], map[3], per_cell};
