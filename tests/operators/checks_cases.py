@@ -43,6 +43,8 @@ def layers():
         yield single(
             "UpSampling", str(filters), (1, 4, 3, 3), (4, 1, 4, 4), num_filter=filters, refused=True, **bilinear
         )
+    nearest = {"sample_type": "nearest", "scale": 2, "num_args": 2}
+    yield single("UpSampling", "other-ratio", (1, 4, 3, 3), (1, 4, 1, 3), refused=True, **nearest)
     for axis in (-2, -1, 0, 1):
         yield single("softmax", f"scalar-{axis}", (), axis=axis, numpy_mode=True, refused=axis in (-2, 1))
 
@@ -59,6 +61,7 @@ def boxes():
     yield encode("too-few-samples", (2, 2), (2, 3), (2, 2, 4), refused=True)
     yield encode("too-few-matches", (2, 3), (1, 3), (2, 2, 4), refused=True)
     yield encode("references-of-one-image", (2, 3), (2, 3), (1, 2, 4), refused=True)
+    yield encode("references-in-rows", (2, 3), (2, 3), (2, 1, 2, 4), refused=True)
     yield encode("samples-in-one-row", (1, 6), (3, 2), (2, 2, 4))
     yield single("_contrib_MultiBoxDetection", "anchors-by-image", (2, 3, 5), (2, 20), (2, 5, 4), refused=True)
     cells = {"scales": (2, 4, 8), "ratios": (0.5, 2)}

@@ -32,8 +32,10 @@ class UpSampling : public MxnetOperator {
       const Shape other = ctx.ranked(In(i), 4);
       result[0] = ctx.same(result[0], other[0], "the batch size");
       result[1] = sums_ ? ctx.same(result[1], other[1], "the number of channels to sum") : result[1] + other[1];
-      ctx.divide_evenly(result[2], other[2], "the output's height");
-      ctx.divide_evenly(result[3], other[3], "the output's width");
+      const Dim down = ctx.divide_evenly(result[2], other[2], "the output's height");
+      const Dim across = ctx.divide_evenly(result[3], other[3], "the output's width");
+      if (surely_different(down, across))
+        ctx.fail("input {} would grow {} times in height, but {} in width", i, down.str(), across.str());
     }
     ctx.unify(Out(), result);
   }
@@ -70,7 +72,6 @@ class UpSampling : public MxnetOperator {
   static Value enlarge(Emitter& out, Value data, const Dim& scale, const Shape& to) {
     const Shape from = out.shape(data);
     if (surely_equal(from, to)) return data;
-    if (surely_different(from[3] * scale, to[3])) Emitter::block("its inputs differ in the ratio of height to width");
     if (out.dtype(data) == DType::float64) {  // which runtimes cannot resize
       const Shape blocks = {from[0], from[1], from[2], scale, from[3], scale};
       return out.reshape(out.expand(out.unsqueeze(data, {3, 5}), blocks), to);

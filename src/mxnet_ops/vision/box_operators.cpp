@@ -52,8 +52,10 @@ class BoxEncode : public MxnetOperator {
     const Dim count = anchors.until(-1).elements();
     ctx.same(ctx.ranked(In(0), 2).elements(), count, "the number of samples and of anchors");
     ctx.same(with_rank_at_least(ctx, In(1), 2).elements(), count, "the number of matches and of anchors");
-    ctx.same(require_boxes(ctx, In(3), 3).until(1).elements(), anchors.until(1).elements(),
-             "the batch size of references and anchors");
+    const Shape references = require_boxes(ctx, In(3), 3);
+    if (anchors.has_rank() && references.has_rank()) {
+      ctx.same(references.until(-1).elements(), anchors[0] * references[1], "the number of references in the batch");
+    }
     for (const Port statistic : {In(4), In(5)}) ctx.unify(statistic, Shape{4});
     ctx.same_shape({In(2), Out(0), Out(1)});
   }
