@@ -48,7 +48,7 @@ diff::Comparison compare_with(const model::Model& model, const model::Request& r
   model.require_comparable();
   other.require_comparable();
 
-  diff::Comparison comparison = diff::compare(model.analysis, other.analysis);
+  diff::Comparison comparison = diff::compare(model.analysis, other.analysis, request.no_params);
   show_warnings(comparison.model, console);
   show_warnings(comparison.other, console);
   std::vector<diff::Difference>& findings = comparison.result.findings;

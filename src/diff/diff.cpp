@@ -4,6 +4,7 @@
 
 #include "diff/explain/judge.h"
 #include "diff/interface.h"
+#include "onnx_ops/access.h"
 
 namespace mxviz::diff {
 namespace {
@@ -26,6 +27,7 @@ Analysis at_shapes(const Analysis& given, const Givens& givens) {
   std::erase_if(analysis.findings, [&](const Finding& finding) { return known.contains(finding.message); });
   append(findings, std::move(analysis.findings));
   analysis.findings = std::move(findings);
+  analysis.producer = given.producer;
   return analysis;
 }
 
@@ -88,26 +90,91 @@ bool pin_wrong_shapes(const Side& model, Side& other, const Alignment& alignment
   return pinned;
 }
 
+bool lacks_what_model_has(const Side& model, const Side& other) {
+  const Analysis& given = model.given();
+  bool has_weights = false;
+  for (NodeId id = 0; id < given.graph.size(); ++id) {
+    has_weights =
+        has_weights || (given.graph[id].value && (model.is_mxnet() || !onnx_ops::is_setting(given.graph, id)));
+  }
+  return has_weights && other.form().absent_weights > model.form().absent_weights;
+}
+
+class Comparing {
+ public:
+  Comparing(const Comparison& models, InputPairing inputs, bool structure_only)
+      : model_(models.model), other_(models.other), inputs_(std::move(inputs)), structure_only_(structure_only) {
+    reading_.shared_weights = inputs_.shared_weights;
+    reading_.keep_neutral = lacks_weights(model_, inputs_.slots) || lacks_weights(other_, inputs_.other_slots);
+    outputs_ = pair_outputs(model_, other_, inputs_, reading_);
+  }
+
+  Result by_normal_forms() {
+    model_.normalise(inputs_.slots, outputs_.heads, reading_);
+    for (size_t round = 1;; ++round) {
+      other_.normalise(inputs_.other_slots, outputs_.other_heads, reading_);
+      const Comparer comparer(model_.form(), other_.form(), verdicts_);
+      const Alignment alignment = align(comparer);
+      if (round >= most_rounds(other_) || !pin_wrong_shapes(model_, other_, alignment))
+        return judged(comparer, alignment);
+    }
+  }
+
+  // Costs time and memory for each element that is moved, and explains nothing. So it is only a second try at a proof.
+  std::optional<Result> by_traced_moves() {
+    reading_.trace_moves = true;
+    other_.unpin_all();
+    model_.normalise(inputs_.slots, outputs_.heads, reading_);
+    other_.normalise(inputs_.other_slots, outputs_.other_heads, reading_);
+    const Comparer comparer(model_.form(), other_.form(), verdicts_);
+    const Alignment alignment = number_equal_terms(comparer);
+    const auto joins_outputs = [&](const Pair& pair) { return model_.form()[pair.model].op == kOutput; };
+    if (std::ranges::count_if(alignment.pairs, joins_outputs) != std::ssize(outputs_.heads)) return std::nullopt;
+    return judged(comparer, alignment);
+  }
+
+  // The verdict is open, and among what is not proven something moves elements.
+  bool may_gain_from_tracing(const Result& result) const {
+    const auto moves = [](const Side& side, const std::vector<NodeId>& nodes) {
+      return std::ranges::any_of(nodes, [&](NodeId id) {
+        const Family family = side.given().graph[id].family;
+        return family == Family::reshaping || family == Family::indexing || family == Family::arithmetic;
+      });
+    };
+    return result.verdict == Verdict::undecided && std::ranges::any_of(result.findings, [&](const Difference& finding) {
+             return finding.code == kUnproven &&
+                    (moves(model_, finding.node_ids) || moves(other_, finding.other_node_ids));
+           });
+  }
+
+ private:
+  Result judged(const Comparer& comparer, const Alignment& alignment) const {
+    Suspects suspects = inputs_.suspects;
+    suspects.insert(suspects.end(), outputs_.suspects.begin(), outputs_.suspects.end());
+    if (!structure_only_ && lacks_what_model_has(model_, other_))
+      suspects.push_back({.cause = Remark::other_lacks_weights});
+    return judge(model_, other_, comparer, alignment, std::move(suspects));
+  }
+
+  Side model_, other_;
+  InputPairing inputs_;
+  OutputPairing outputs_;
+  Reading reading_;
+  WeightVerdicts verdicts_;
+  bool structure_only_;
+};
+
 }  // namespace
 
-Comparison compare(const Analysis& model, const Analysis& other) {
+Comparison compare(const Analysis& model, const Analysis& other, bool structure_only) {
   InputPairing inputs = pair_inputs(model, other);
   Comparison comparison{.model = at_shapes(model, inputs.givens), .other = at_shapes(other, inputs.other_givens)};
-  Side first(comparison.model), second(comparison.other);
-  const bool keep_neutral = lacks_weights(first, inputs.slots) || lacks_weights(second, inputs.other_slots);
-  OutputPairing outputs = pair_outputs(first, second, inputs, keep_neutral);
-  std::ranges::move(outputs.findings, std::back_inserter(inputs.findings));
-
-  first.normalise(inputs.slots, outputs.heads, keep_neutral);
-  WeightVerdicts verdicts;
-  for (size_t round = 1;; ++round) {
-    second.normalise(inputs.other_slots, outputs.other_heads, keep_neutral);
-    const Comparer comparer(first.form(), second.form(), verdicts);
-    const Alignment alignment = align(comparer);
-    if (round < most_rounds(second) && pin_wrong_shapes(first, second, alignment)) continue;
-    comparison.result = judge(first, second, comparer, alignment, std::move(inputs.findings));
-    return comparison;
+  Comparing comparing(comparison, std::move(inputs), structure_only);
+  comparison.result = comparing.by_normal_forms();
+  if (comparing.may_gain_from_tracing(comparison.result)) {
+    if (std::optional<Result> proven = comparing.by_traced_moves()) comparison.result = std::move(*proven);
   }
+  return comparison;
 }
 
 }  // namespace mxviz::diff

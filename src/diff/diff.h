@@ -14,6 +14,7 @@ struct Comparison {
 
 // Either may be an MXNet or an ONNX graph. Their `findings` hold those of their readers too: a model that is invalid
 // differs from every other, and the rest of it is still compared. Throws Failure past a limit.
-Comparison compare(const Analysis& model, const Analysis& other);
+// With `structure_only`, it is no cause for doubt that the other model lacks weights which the first has.
+Comparison compare(const Analysis& model, const Analysis& other, bool structure_only = false);
 
 }  // namespace mxviz::diff

@@ -7,10 +7,24 @@
 namespace mxviz::diff {
 namespace {
 
+// By node: an MXNet operator takes it as a weight or a state, at once or after operators that read nothing else.
+std::vector<bool> read_as_weights(const Graph& graph) {
+  std::vector<bool> is_weight(graph.size());
+  for (NodeId id = graph.size(); id-- > 0;) {
+    const Node& node = graph[id];
+    const bool only_prepares = is_weight[id] && (node.family == Family::reshaping || node.inputs.size() == 1);
+    for (size_t place = 0; place < node.inputs.size(); ++place) {
+      const bool takes_weight = node.slot(place) == Slot::weight || node.slot(place) == Slot::state;
+      if (node.inputs[place].present() && (takes_weight || only_prepares)) is_weight[node.inputs[place].node] = true;
+    }
+  }
+  return is_weight;
+}
+
 // Variables of one name are one input.
 class Variables {
  public:
-  explicit Variables(const Analysis& analysis) : analysis(analysis) {
+  explicit Variables(const Analysis& analysis) : analysis(analysis), is_weight_(read_as_weights(analysis.graph)) {
     const Graph& graph = analysis.graph;
     std::vector<bool> read(graph.size());
     for (const TensorRef head : graph.heads) read[head.node] = true;
@@ -21,17 +35,30 @@ class Variables {
     }
     for (NodeId id = 0; id < graph.size(); ++id) {
       if (!graph[id].is_variable() || !by_name.emplace(graph[id].name, id).second) continue;
-      if (graph.dialect() == Dialect::onnx && !graph[id].value && read[id]) free.push_back(id);
+      if (read[id] && !is_surely_weight(id) && analysis.roles[id] != Role::label) possible_inputs.push_back(id);
       if (analysis.roles[id] == Role::input) (read[id] ? inputs : unread).push_back(id);
     }
   }
 
   const std::string& name(NodeId id) const { return analysis.graph[id].name; }
   bool is_fed(NodeId id) const { return analysis.roles[id] == Role::input || analysis.roles[id] == Role::label; }
+  bool is_likely_weight(NodeId id) const { return !is_fed(id) && is_weight_[id]; }
+
+  // That its shape follows from the rest does not make it one: so does a mask's. And an ONNX file cannot tell an input
+  // from a weight that was left out of it.
+  bool is_surely_weight(NodeId id) const {
+    const Node& node = analysis.graph[id];
+    if (is_fed(id)) return false;
+    const bool is_trained = find(node.attributes, "__init__") || find(node.attributes, "__lr_mult__");
+    return node.value || (analysis.graph.dialect() != Dialect::onnx && (is_weight_[id] || is_trained));
+  }
 
   const Analysis& analysis;
   std::map<std::string, NodeId> by_name;
-  std::vector<NodeId> inputs, unread, free;
+  std::vector<NodeId> inputs, unread, possible_inputs;
+
+ private:
+  std::vector<bool> is_weight_;
 };
 
 Dim shared_size(const Dim& a, const Dim& b, const std::string& input, int64_t axis) {
@@ -45,20 +72,9 @@ class InputMatcher {
 
   InputPairing run() {
     for (const auto& [name, a] : model_.by_name) {
-      const auto b = other_.by_name.find(name);
-      if (b == other_.by_name.end()) continue;
-      const bool both_free = !model_.analysis.graph[a].value && !other_.analysis.graph[b->second].value;
-      // An ONNX file cannot tell an input from a weight that was left out of it.
-      const Variables& judge = model_.analysis.graph.dialect() == Dialect::onnx ? other_ : model_;
-      const NodeId judged = &judge == &model_ ? a : b->second;
-      if (both_free && judge.is_fed(judged)) pair(a, b->second);
-      if (!judge.is_fed(judged)) weights_.insert(name);
+      if (const auto b = other_.by_name.find(name); b != other_.by_name.end()) pair_namesakes(a, b->second);
     }
-    const std::vector<NodeId> left = unpaired(model_, model_.inputs, result_.slots);
-    std::vector<NodeId> right = unpaired(other_, other_.inputs, result_.other_slots);
-    // What an ONNX file reads only as a weight may be an input all the same.
-    if (const auto free = unpaired(other_, other_.free, result_.other_slots); free.size() == left.size()) right = free;
-    for (size_t i = 0; i < std::min(left.size(), right.size()); ++i) pair(left[i], right[i]);
+    pair_by_position();
     note_unread();
     finish(model_, shapes_, result_.slots, result_.givens);
     finish(other_, other_shapes_, result_.other_slots, result_.other_givens);
@@ -69,50 +85,58 @@ class InputMatcher {
   using Slots = std::map<std::string, size_t>;
   using Shapes = std::map<std::string, Shape>;
 
+  void pair_namesakes(NodeId a, NodeId b) {
+    const bool both_lack_values = !model_.analysis.graph[a].value && !other_.analysis.graph[b].value;
+    // Only MXNet knows what is fed. A state that is an input there stays one, though the other model has it stored.
+    const auto insists = [](const Variables& side, NodeId id) {
+      return side.analysis.graph.dialect() != Dialect::onnx && side.is_fed(id);
+    };
+    const bool is_weight =
+        (model_.is_surely_weight(a) || other_.is_surely_weight(b)) && !insists(model_, a) && !insists(other_, b);
+    if (is_weight) weights_.insert(model_.name(a));
+    if (is_weight && both_lack_values) result_.shared_weights.insert(model_.name(a));
+    if (!is_weight && both_lack_values) pair(a, b);
+  }
+
+  // All that may be inputs, if the two have as many; else those that look like inputs.
+  void pair_by_position() {
+    const auto left = [&](const std::vector<NodeId>& ids) { return unpaired(model_, ids, result_.slots); };
+    const auto right = [&](const std::vector<NodeId>& ids) { return unpaired(other_, ids, result_.other_slots); };
+    const auto choices = {std::pair(left(model_.possible_inputs), right(other_.possible_inputs)),
+                          std::pair(left(model_.inputs), right(other_.possible_inputs)),
+                          std::pair(left(model_.possible_inputs), right(other_.inputs)),
+                          std::pair(left(model_.inputs), right(other_.inputs))};
+    const auto is_even = [](const auto& choice) { return choice.first.size() == choice.second.size(); };
+    const auto& [ours, theirs] = *std::find_if(choices.begin(), std::prev(choices.end()), is_even);
+    for (size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) pair(ours[i], theirs[i]);
+  }
+
   std::vector<NodeId> unpaired(const Variables& side, std::vector<NodeId> ids, const Slots& slots) const {
     std::erase_if(ids, [&](NodeId id) { return slots.contains(side.name(id)) || weights_.contains(side.name(id)); });
     return ids;
   }
 
-  Difference& report(Difference finding, NodeId a, NodeId b) {
-    blame(finding, model_.analysis.graph, a, false);
-    blame(finding, other_.analysis.graph, b, true);
-    return result_.findings.emplace_back(std::move(finding));
-  }
-
-  void contrast(Difference finding, NodeId a, NodeId b, Contrast contrast) {
-    finding.message = fmt::format("the input '{}' is {}, but the other model's '{}' is {}", model_.name(a),
-                                  contrast.value, other_.name(b), contrast.other_value);
-    finding.contrasts = {std::move(contrast)};
-    report(std::move(finding), a, b);
-  }
-
   void pair(NodeId a, NodeId b) {
     result_.slots[model_.name(a)] = result_.other_slots[other_.name(b)] = next_slot_++;
     if (model_.analysis.roles[a] == Role::label || std::ranges::binary_search(other_.unread, b)) return;
-    const TensorFacts &first = model_.analysis.facts[{a}], &second = other_.analysis.facts[{b}];
-    if (first.dtype && second.dtype && first.dtype != second.dtype) {
-      contrast({{.code = "dtype", .help = "if the model is meant to take that type, say so with --dtype"}}, a, b,
-               {"dtype", std::string(name_of(*first.dtype)), std::string(name_of(*second.dtype))});
-    }
+    const TensorFacts& first = model_.analysis.facts[{a}];
+    const TensorFacts& second = other_.analysis.facts[{b}];
+    const auto report = [&](OtherInput::Kind kind) {
+      result_.suspects.push_back(Suspect::at(a, b, OtherInput{kind, {first, second}}));
+    };
+    if (first.dtype && second.dtype && first.dtype != second.dtype) report(OtherInput::Kind::dtype);
     const bool ranked = first.shape.has_rank() && second.shape.has_rank();
     Shape shape = first.shape.has_rank() ? first.shape : second.shape;
-    bool clashes = ranked && first.shape.rank() != second.shape.rank(), narrows = false;
+    bool clashes = ranked && first.shape.rank() != second.shape.rank();
+    bool narrows = false;
     for (int64_t axis = 0; shape.has_rank() && axis < shape.rank(); ++axis) {
-      const Dim own = shape[axis], theirs = ranked && axis < second.shape.rank() ? second.shape[axis] : Dim();
+      const Dim own = shape[axis];
+      const Dim theirs = ranked && axis < second.shape.rank() ? second.shape[axis] : Dim();
       clashes |= own.is_number() && theirs.is_number() && own != theirs;
       narrows |= own.is_symbolic() && own.is_printable() && theirs.is_number();
       shape[axis] = shared_size(own, theirs, model_.name(a), axis);
     }
-    const Contrast shapes = {"shape", first.shape.str(), second.shape.str()};
-    if (clashes) {
-      contrast({{.code = "shape", .help = "compare at the size that was exported: give it with --shape"}}, a, b,
-               shapes);
-    } else if (narrows) {
-      contrast(
-          {{.severity = Severity::warning, .code = "fixed-size", .help = "the two are compared at that size only"}}, a,
-          b, shapes);
-    }
+    if (clashes || narrows) report(clashes ? OtherInput::Kind::shape : OtherInput::Kind::fixed_size);
     shapes_[model_.name(a)] = other_shapes_[other_.name(b)] = shape;
   }
 
@@ -120,12 +144,8 @@ class InputMatcher {
     for (const NodeId b : other_.unread) {
       const auto namesake = model_.by_name.find(other_.name(b));
       const NodeId a = namesake == model_.by_name.end() ? kNoNode : namesake->second;
-      if (a != kNoNode && model_.analysis.roles[a] == Role::input) continue;
-      report({{.severity = Severity::warning,
-               .code = "unused-input",
-               .message = fmt::format("the other model has the input '{}', which nothing reads", other_.name(b)),
-               .help = "runtimes still ask for a value; feed it anything, or remove it from the graph's inputs"}},
-             a, b);
+      if (a == kNoNode || model_.analysis.roles[a] != Role::input)
+        result_.suspects.push_back(Suspect::at(a, b, UnusedInput()));
     }
   }
 
@@ -134,7 +154,9 @@ class InputMatcher {
     for (NodeId id = 0; id < side.analysis.graph.size(); ++id) {
       const std::string& name = side.name(id);
       if (!side.analysis.graph[id].is_variable() || weights_.contains(name)) continue;
-      if (side.is_fed(id) && !slots.contains(name)) slots[name] = next_slot_++;
+      // What has no counterpart is an input of its own, unless it is read as a weight.
+      const bool is_weight = side.is_surely_weight(id) || side.is_likely_weight(id);
+      if (!is_weight && !slots.contains(name)) slots[name] = next_slot_++;
       if (side.analysis.roles[id] != Role::input && !shapes.contains(name)) continue;
       const TensorFacts& facts = side.analysis.facts[{id}];
       Shape shape = shapes.contains(name) ? shapes.at(name) : facts.shape;

@@ -70,52 +70,29 @@ class OutputMatcher {
   bool has_choice() const { return std::ranges::count(partners_, kFree) * std::ranges::count(taken_, false) > 1; }
 
   OutputPairing result() const {
+    const auto node_of = [](const Side& side, size_t head) { return side.given().graph.heads[head].node; };
     OutputPairing pairing;
     for (size_t a = 0; a < partners_.size(); ++a) {
       if (partners_[a] == kFree) {
-        pairing.findings.push_back(lone_output(model_, a, false));
+        pairing.suspects.push_back(Suspect::at(node_of(model_, a), kNoNode, LoneOutput{false, a}));
         continue;
       }
       pairing.heads.push_back(a);
       pairing.other_heads.push_back(partners_[a]);
     }
     for (size_t b = 0; b < taken_.size(); ++b) {
-      if (!taken_[b]) pairing.findings.push_back(lone_output(other_, b, true));
+      if (!taken_[b]) pairing.suspects.push_back(Suspect::at(kNoNode, node_of(other_, b), LoneOutput{true, b}));
     }
     if (const auto early = std::ranges::is_sorted_until(pairing.other_heads); early != pairing.other_heads.end()) {
-      pairing.findings.push_back(reordered(pairing.heads[early - pairing.other_heads.begin()], *early));
+      const size_t own = pairing.heads[early - pairing.other_heads.begin()];
+      pairing.suspects.push_back(
+          Suspect::at(node_of(model_, own), node_of(other_, *early), OutputOrder{{own, *early}}));
     }
     return pairing;
   }
 
  private:
   static constexpr size_t kFree = SIZE_MAX;
-
-  Difference lone_output(const Side& side, size_t head, bool is_other) const {
-    const std::string name = own_name(side, head);
-    Difference finding{
-        is_other ? Finding{.code = "extra-output",
-                           .message = fmt::format("the other model has the output '{}', which this one lacks", name),
-                           .help = "if it is wanted, make it an output here too, with --head"}
-                 : Finding{.code = "missing-output",
-                           .message = fmt::format("the other model lacks the output '{}'", name),
-                           .help = "to compare only some outputs, name them with --head"}};
-    finding.contrasts = {{"outputs", std::to_string(partners_.size()), std::to_string(taken_.size())}};
-    blame(finding, side.given().graph, side.given().graph.heads[head].node, is_other);
-    return finding;
-  }
-
-  Difference reordered(size_t a, size_t b) const {
-    Difference finding{{.severity = Severity::warning,
-                        .code = "output-order",
-                        .message = fmt::format("'{}' is output {}, but the other model has it as output {}, '{}'",
-                                               own_name(model_, a), a, b, own_name(other_, b)),
-                        .help = "fetch the outputs by name, not by position"}};
-    finding.contrasts = {{"position", std::to_string(a), std::to_string(b)}};
-    blame(finding, model_.given().graph, model_.given().graph.heads[a].node, false);
-    blame(finding, other_.given().graph, other_.given().graph.heads[b].node, true);
-    return finding;
-  }
 
   const Side &model_, &other_;
   std::vector<size_t> partners_;
@@ -130,22 +107,22 @@ Keys proven_contents(const Side& side, const std::vector<uint32_t>& numbers) {
   });
 }
 
-void normalise_whole(Side& side, const std::map<std::string, size_t>& inputs, bool keep_neutral) {
+void normalise_whole(Side& side, const std::map<std::string, size_t>& inputs, const Reading& reading) {
   std::vector<size_t> heads(side.graph().heads.size());
   std::iota(heads.begin(), heads.end(), 0);
-  side.normalise(inputs, heads, keep_neutral);
+  side.normalise(inputs, heads, reading);
 }
 
 }  // namespace
 
-OutputPairing pair_outputs(Side& model, Side& other, const InputPairing& inputs, bool keep_neutral) {
+OutputPairing pair_outputs(Side& model, Side& other, const InputPairing& inputs, const Reading& reading) {
   OutputMatcher matcher(model, other);
   matcher.pair_by(own_name);
   matcher.pair_by(short_name);
   matcher.pair_by(indexed_name);
   if (matcher.has_choice()) {
-    normalise_whole(model, inputs.slots, keep_neutral);
-    normalise_whole(other, inputs.other_slots, keep_neutral);
+    normalise_whole(model, inputs.slots, reading);
+    normalise_whole(other, inputs.other_slots, reading);
     WeightVerdicts verdicts;
     const Alignment proof = number_equal_terms(Comparer(model.form(), other.form(), verdicts));
     matcher.pair_by(proven_contents(model, proof.numbers), proven_contents(other, proof.other_numbers));

@@ -14,7 +14,7 @@ namespace mxviz::diff {
 
 enum class Verdict : uint8_t {
   equivalent,  // every output was proven equal
-  different,   // some finding is an error
+  different,   // some finding is an error, which takes a witness
   undecided,   // no difference was found, but some region is unproven
 };
 
@@ -34,6 +34,8 @@ struct Match {
   std::vector<NodeId> nodes, other_nodes;
   State state = State::equal;
 };
+
+inline constexpr std::string_view kUnproven = "unproven";  // the code of what makes a verdict `undecided`
 
 // One thing that the two models disagree on: {"bias", "2", "1"}.
 struct Contrast {

@@ -20,16 +20,31 @@ TensorFacts likeliest_result(const Graph& graph, const Facts& facts, NodeId id) 
   return {.shape = known.shape.has_rank() ? Shape() : like.shape, .dtype = known.dtype ? std::nullopt : like.dtype};
 }
 
-}  // namespace
-
-void blame(Finding& finding, const Graph& graph, NodeId id, bool is_other) {
-  constexpr size_t kMostBlamed = 256;
-  std::vector<NodeId>& ids = is_other ? finding.other_node_ids : finding.node_ids;
-  if (id == kNoNode || ids.size() == kMostBlamed || std::ranges::count(ids, id) > 0) return;
-  if (!is_other) return graph.blame(finding, id);
-  ids.push_back(id);
-  if (std::ranges::count(finding.other_nodes, graph[id].name) == 0) finding.other_nodes.push_back(graph[id].name);
+// An ONNX file has float32 attributes, so the steps must too, to equal their own export.
+void round_attributes(Graph& graph) {
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    Node& node = graph.edit(id);
+    for (Attribute& attribute : node.attributes) {
+      if (auto* number = std::get_if<double>(&attribute.value)) *number = static_cast<float>(*number);
+      if (auto* numbers = std::get_if<std::vector<double>>(&attribute.value)) {
+        for (double& number : *numbers) number = static_cast<float>(number);
+      }
+    }
+    for (Subgraph& subgraph : node.subgraphs) {
+      Graph body = *subgraph.graph;
+      round_attributes(body);
+      subgraph.graph = std::make_shared<const Graph>(std::move(body));
+    }
+  }
 }
+
+bool has_named_sizes(const Analysis& analysis) {
+  return std::ranges::any_of(analysis.graph.free_variables(), [&](NodeId id) {
+    return std::ranges::any_of(analysis.facts[{id}].shape, &Dim::is_symbolic);
+  });
+}
+
+}  // namespace
 
 bool depends_on_shapes(const Finding& finding, const Graph& graph) {
   if (finding.code == "shape") return !finding.node_ids.empty() && graph[finding.node_ids.front()].rule;
@@ -39,9 +54,10 @@ bool depends_on_shapes(const Finding& finding, const Graph& graph) {
 Side::Side(const Analysis& given) : given_(given) {
   if (given.graph.dialect() != Dialect::onnx) {
     lowered_ = lower(given);
-  } else if (has_errors(given.findings)) {
-    infer();
+    round_attributes(lowered_->graph);
   }
+  // MXNet says that slice_like gives H rows, as it refuses fewer. Its Slice gives min(128, H), here as in any file.
+  if (lowered_ ? has_named_sizes(*lowered_) : has_errors(given.findings)) inferred_ = infer();
 }
 
 void Side::pin(NodeId step, std::vector<TensorFacts> outputs) {
@@ -49,8 +65,16 @@ void Side::pin(NodeId step, std::vector<TensorFacts> outputs) {
   pins_[step] = std::move(outputs);
 }
 
-void Side::infer() {
-  const Facts& own = lowered_ ? lowered_->facts : given_.facts;
+void Side::unpin_all() {
+  if (pins_.empty()) return;
+  pins_.clear();
+  true_shapes_.clear();
+  pinned_facts_.reset();
+  inferred_ = infer();
+}
+
+Facts Side::infer() {
+  const Facts& own = first_facts();
   Graph wiring = graph();
   for (const auto& [step, outputs] : pins_) wiring.edit(step).rule = nullptr;
   Inference inference(wiring, &own);
@@ -73,16 +97,17 @@ void Side::infer() {
     finding.help.clear();  // it speaks of flags
     conflicts_.emplace(finding.node_ids.front(), std::move(finding));
   }
-  inferred_ = inference.take_facts();
+  return inference.take_facts();
 }
 
-void Side::normalise(const std::map<std::string, size_t>& inputs, const std::vector<size_t>& heads, bool keep_neutral) {
-  if (!pins_.empty()) infer();
-  Source source{.graph = graph(),
+void Side::normalise(const std::map<std::string, size_t>& inputs, const std::vector<size_t>& heads,
+                     const Reading& reading) {
+  if (!pins_.empty()) pinned_facts_ = infer();
+  Source source{.reading = reading,
+                .graph = graph(),
                 .facts = facts(),
                 .original = lowered_ ? &given_.graph : nullptr,
-                .true_shapes = true_shapes_,
-                .keep_neutral = keep_neutral};
+                .true_shapes = true_shapes_};
   for (const NodeId id : graph().free_variables()) {
     if (const auto slot = inputs.find(graph()[id].name); slot != inputs.end()) source.slots[id] = slot->second;
   }
@@ -102,13 +127,24 @@ std::vector<NodeId> Side::origins(std::span<const NodeId> steps) const {
   return ids;
 }
 
+NodeId Side::origin(NodeId step) const {
+  if (!lowered_ || step == kNoNode) return step;
+  return graph()[step].origins.empty() ? kNoNode : graph()[step].origins.front();
+}
+
+Findings Side::caveats() const {
+  Findings caveats = lowered_ ? lowered_->findings : Findings();
+  std::erase_if(caveats, [](const Finding& finding) { return finding.severity == Severity::error; });
+  return caveats;
+}
+
 Findings Side::faults() const {
   Findings faults;
   for (const Finding& finding : given_.findings) {
     if (finding.severity == Severity::error && (lowered_ || !depends_on_shapes(finding, graph())))
       faults.push_back(finding);
   }
-  if (lowered_) return faults;  // conflicts in a lowering only come of pins
+  if (lowered_ || !has_errors(given_.findings)) return faults;  // its conflicts only come of pins
   // A shape that is written into the file cannot follow a pin, and a pin on an unknown shape is only a guess.
   std::vector<bool> after_pin(graph().size()), after_guess(graph().size());
   for (NodeId id = 0; id < graph().size(); ++id) {

@@ -31,6 +31,17 @@ std::string input_shapes(const Analysis& analysis) {
   return inputs.empty() ? "" : fmt::format(" at {}", fmt::join(inputs, ", "));
 }
 
+std::string restrictions(const diff::Result& result) {
+  constexpr size_t kMostShown = 3;
+  std::vector<std::string_view> conditions;
+  for (const Difference& finding : result.findings) {
+    if (finding.code == "restricted-size") conditions.emplace_back(finding.contrasts.at(0).value);
+  }
+  if (conditions.empty() || result.verdict != Verdict::equivalent) return "";
+  return conditions.size() > kMostShown ? ", where both run"
+                                        : fmt::format(", where {}", fmt::join(conditions, " and "));
+}
+
 std::string verdict_line(const diff::Comparison& comparison, const std::map<size_t, Repeats>& entries,
                          const Terminal& terminal) {
   const diff::Result& result = comparison.result;
@@ -39,7 +50,7 @@ std::string verdict_line(const diff::Comparison& comparison, const std::map<size
         std::ranges::count_if(entries, [&](const auto& entry) { return test(*entry.second.front()); }));
   };
   const size_t faults = entries_that([](const Difference& first) { return first.severity == Severity::error; });
-  const size_t doubts = entries_that([](const Difference& first) { return first.code == "unproven"; });
+  const size_t doubts = entries_that([](const Difference& first) { return first.code == diff::kUnproven; });
   std::string summary = result.weights_compared ? "every output is proven equal" : "the structure is proven equal";
   Ink ink = Ink::green;
   if (result.verdict == Verdict::different) {
@@ -51,7 +62,7 @@ std::string verdict_line(const diff::Comparison& comparison, const std::map<size
     ink = Ink::yellow;
   }
   return fmt::format("{}: {}\n", terminal.paint(name_of(result.verdict), ink),
-                     printable(summary + input_shapes(comparison.model)));
+                     printable(summary + input_shapes(comparison.model) + restrictions(result)));
 }
 
 Finding gathered(const Repeats& repeats) {

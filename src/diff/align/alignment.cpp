@@ -15,10 +15,6 @@ Alignment finished(Numbering& numbering, std::vector<Gap> gaps) {
           std::move(numbering.other.numbers)};
 }
 
-bool lacks_weights(const Form& form, const Term& term) {
-  return !term.affine.is_known() || (term.is_layer() && !form[term.operands[1]].value);
-}
-
 class Aligner {
  public:
   explicit Aligner(const Comparer& comparer)

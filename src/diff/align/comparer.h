@@ -24,6 +24,7 @@ inline Links crossed() { return {{0, 1}, {1, 0}}; }
 // In what two terms differ.
 struct Aspects {
   bool op = false, attributes = false, sizes = false, dtype = false;
+  bool precision = false;  // of an output: only one side has floats of 16 bits on the way
   bool views = false;      // the shapes in which they see their data
   bool constants = false;  // a layer's weights count with its scale
   bool affine = false;
@@ -34,12 +35,11 @@ struct Aspects {
 };
 
 // Which large constants were found equal. It outlives the forms, as a graph is normalised anew after a repair.
-using WeightVerdicts = std::map<std::tuple<TensorRef, TensorRef, std::array<PerChannel, 4>, bool>, bool>;
+using WeightVerdicts = std::map<std::tuple<TensorRef, TensorRef, std::array<PerChannel, 4>, bool, bool>, bool>;
 
 class Comparer {
  public:
-  Comparer(const Form& model, const Form& other, WeightVerdicts& verdicts)
-      : model(model), other(other), verdicts_(verdicts) {}
+  Comparer(const Form& model, const Form& other, WeightVerdicts& verdicts);
 
   Aspects differences(TermId a, TermId b, const Links& links) const { return compare(model[a], other[b], links, true); }
   bool same(TermId a, TermId b, const Links& links) const { return !compare(model[a], other[b], links, false).any(); }
@@ -47,9 +47,11 @@ class Comparer {
   bool same_stored_weights(const Term& a, const Term& b) const;  // of two layers, whatever scales they take in
 
   const Form &model, &other;
+  const bool has_halves;  // either has floats of 16 bits
 
  private:
   Aspects compare(const Term& a, const Term& b, const Links& links, bool all) const;
+  bool same_map(const Term& a, const Term& b) const;
   void compare_bodies(const Term& a, const Term& b, Aspects& aspects) const;
 
   WeightVerdicts& verdicts_;
@@ -57,8 +59,10 @@ class Comparer {
   mutable std::map<std::pair<const Form*, const Form*>, Aspects> bodies_;
 };
 
+bool lacks_weights(const Form& form, const Term& term);  // those of a layer or of its map
+bool same_step(const Affine& a, const Affine& b);        // of two stages
 bool same_view(const Operand& x, const Operand& y);
-bool same_value(const AttributeValue& a, const AttributeValue& b);
+bool same_value(const AttributeValue& a, const AttributeValue& b);  // exactly, but NaN is NaN
 // The same for terms that may stand for each other: a Gemm that was kept as it stands, and a Dense.
 std::string_view label_of(const Term& term);
 

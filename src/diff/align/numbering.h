@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -19,10 +20,15 @@ struct NumberedForm {
   // The open terms that `operands` need, in data-flow order. The search stops once it has more than `most`.
   std::vector<TermId> open_before(std::span<const Operand> operands, size_t most = SIZE_MAX) const;
 
+  std::span<const TermId> open_readers(TermId id) const;  // from the first that is open on
+
   const Form& form;
   std::vector<uint32_t> numbers;
   std::vector<uint32_t> waiting;  // operands that have no number yet
   std::vector<std::vector<TermId>> readers;
+
+ private:
+  mutable std::vector<uint32_t> closed_readers_;  // how many at the front of `readers` are known to have a number
 };
 
 class Numbering {
@@ -43,11 +49,12 @@ class Numbering {
 
  private:
   void pair_with_equals(TermId a);
+  std::optional<Links> links_if_equal(TermId a, TermId b) const;
   void mark_ready_in_other(TermId b);
 
   limits::Budget tries_;
   std::deque<TermId> ready_;
-  std::unordered_map<size_t, std::vector<TermId>> others_by_key_;
+  std::unordered_map<size_t, std::multimap<double, TermId>> others_by_key_;  // and then by sketch
   std::vector<std::vector<TermId>> members_;
   std::set<TermId> frontier_;
 };

@@ -9,10 +9,12 @@ namespace {
 
 // Every search is bounded, so that the whole stays linear however much differs.
 constexpr size_t kNearReach = 24, kFarReach = 256, kMostReaders = 6;
+constexpr size_t kSpareFarSearches = 3, kTermsPerFarSearch = 2000;
 constexpr int kDepthAhead = 4;
 
 // Evidence that two terms stand for each other. Equal weights are rarely chance.
 constexpr double kSameWeights = 2, kSameTerm = 1, kSameButNumbers = 0.7, kSameOperator = 0.3, kSameOutput = 2;
+constexpr double kSameInput = 0.1;  // a Tanh and a Relu of one tensor
 constexpr double kFading = 0.8, kConvincing = 1.5;
 // What speaks against it: each term that is passed over, and each operand that is wired differently.
 constexpr double kSkipped = 0.25, kRewired = 0.7;
@@ -41,6 +43,12 @@ size_t place_of(const Term& reader, TermId operand) {
 }
 
 }  // namespace
+
+Scout::Scout(const Numbering& numbering)
+    : numbering_(numbering),
+      model_(numbering.model),
+      other_(numbering.other),
+      far_searches_left_(kSpareFarSearches + model_.form.terms.size() / kTermsPerFarSearch) {}
 
 bool Scout::may_pair(TermId a, TermId b) const {
   return label_of(model_.form[a]) == label_of(other_.form[b]) && model_.form[a].slot == other_.form[b].slot;
@@ -80,8 +88,11 @@ double Scout::likeness_ahead(TermId a, TermId b, int depth) {
 double Scout::kinship(const Operand& x, const Operand& y) {
   constexpr double kCertain = 10;
   if (numbering_.same_data(x, y)) return kCertain;
-  if (!model_.is_open(x) || !other_.is_open(y) || !may_pair(x.term, y.term)) return 0;
-  return likeness(x.term, y.term);
+  if (!model_.is_open(x) || !other_.is_open(y)) return 0;
+  if (may_pair(x.term, y.term)) return likeness(x.term, y.term);
+  const Operand& before = operand_at(model_.form[x], 0);
+  const bool is_replaced = model_.form.is_data(before) && numbering_.same_data(before, operand_at(other_.form[y], 0));
+  return is_replaced ? kSameInput : 0;
 }
 
 Links Scout::links_of(TermId a, TermId b) {
@@ -116,7 +127,7 @@ std::vector<TermId> Scout::other_starts(const std::vector<TermId>& window, size_
     for (const Operand& operand : model_.form[a].operands) {
       if (!model_.form.is_data(operand) || model_.is_open(operand) || starts.size() >= reach / 2) continue;
       for (const TermId b : numbering_.others_numbered(model_.numbers[operand.term]))
-        take(other_.readers[b], reach / 2);
+        take(other_.open_readers(b), reach / 2);
     }
   }
   take(numbering_.other_frontier(), starts.size() + reach / 4);
@@ -153,7 +164,11 @@ Scout::Candidate Scout::best_within(TermId stuck, size_t reach) {
 
 std::optional<std::pair<TermId, TermId>> Scout::meeting_after(TermId stuck) {
   Candidate best = best_within(stuck, kNearReach);
-  if (best.score < kConvincing) best = best_within(stuck, kFarReach);
+  if (best.score < kConvincing && far_searches_left_ > 0) {
+    const Candidate far = best_within(stuck, kFarReach);
+    if (far.score < kConvincing) --far_searches_left_;
+    best = far;
+  }
   if (best.score <= 0) return std::nullopt;
   return std::pair(best.a, best.b);
 }

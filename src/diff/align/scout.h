@@ -11,8 +11,7 @@ namespace mxviz::diff {
 
 class Scout {
  public:
-  explicit Scout(const Numbering& numbering)
-      : numbering_(numbering), model_(numbering.model), other_(numbering.other) {}
+  explicit Scout(const Numbering& numbering);
 
   // Two open terms that stand for each other, of which the first is `stuck` or follows from it.
   std::optional<std::pair<TermId, TermId>> meeting_after(TermId stuck);
@@ -32,6 +31,7 @@ class Scout {
 
   const Numbering& numbering_;
   const NumberedForm &model_, &other_;
+  size_t far_searches_left_;                                 // that may yet find nothing convincing
   std::map<std::tuple<TermId, TermId, int>, double> known_;  // likeness at depth 0, and ahead
 };
 

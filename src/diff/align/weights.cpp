@@ -4,6 +4,17 @@
 #include <cstring>
 
 namespace mxviz::diff {
+namespace {
+
+// Not as doubles, in which 2^60 and 2^60 + 1 are one number. A single element stands for as many as the other has.
+bool same_integers(const Array& a, const Array& b) {
+  for (size_t i = 0; i < std::max(a.size(), b.size()) && a.size() > 0 && b.size() > 0; ++i) {
+    if (a.integer(a.size() == 1 ? 0 : i) != b.integer(b.size() == 1 ? 0 : i)) return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 Weights::Weights(Array array, const Shape& seen)
     : array_(std::move(array)),
@@ -11,6 +22,12 @@ Weights::Weights(Array array, const Shape& seen)
       size_(Shape(dims_).elements().number()),
       tolerance_(tolerance_of(array_.dtype())) {
   if (array_.size() != 1 && array_.size() != size_) dims_ = array_.dims(), size_ = array_.size();
+}
+
+Weights Weights::of_operand(const Form& form, const Term& reader, const Operand& constant) {
+  Weights weights(form[constant].value.value(), constant.shape);
+  if (reader.is_exact) weights.tolerance_ = 0;
+  return weights;
 }
 
 Weights Weights::of_layer(const Form& form, const Term& layer, bool scaled) {
@@ -83,7 +100,8 @@ bool stored_alike(const Weights& a, const Weights& b) {
          (first.empty() || std::memcmp(first.data(), second.data(), first.size()) == 0);
 }
 
-Closeness::Closeness(const Weights& a, const Weights& b) : tolerance_(std::max(a.tolerance(), b.tolerance())) {
+Closeness::Closeness(const Weights& a, const Weights& b)
+    : tolerance_(a.tolerance() == 0 || b.tolerance() == 0 ? 0 : std::max(a.tolerance(), b.tolerance())) {
   // Below its smallest normal number, a type has fewer digits.
   constexpr double kSmallestHalf = 0x1p-14, kSmallestFloat = std::numeric_limits<float>::min();
   const bool half = a.stored().dtype() == DType::float16 || b.stored().dtype() == DType::float16;
@@ -107,11 +125,11 @@ bool all_pieces(const Weights& a, const Weights& b,
 }
 
 bool same_numbers(const Weights& a, const Weights& b) {
-  if (a.stored().size() == 1 && b.stored().size() == 1 && a.size() != b.size()) return Closeness(a, b)(a[0], b[0]);
-  if (a.size() != b.size()) return false;
+  const bool are_fills = a.stored().size() == 1 && b.stored().size() == 1;
+  if (!are_fills && a.size() != b.size()) return false;
+  if (!is_float(a.stored().dtype()) && !is_float(b.stored().dtype())) return same_integers(a.stored(), b.stored());
+  if (are_fills && (a.size() != b.size() || a.row_size() == 1)) return Closeness(a, b)(a[0], b[0]);
   if (stored_alike(a, b)) return true;
-  const bool whole = !is_float(a.stored().dtype()) && !is_float(b.stored().dtype());
-  if (whole && a.stored().size() == b.stored().size()) return a.stored().integers() == b.stored().integers();
   const Closeness same(a, b);
   return all_pieces(a, b, [&](size_t, std::span<const double> first, std::span<const double> second) {
     return std::ranges::equal(first, second, same);

@@ -11,6 +11,7 @@ namespace mxviz::diff {
 class Weights {
  public:
   Weights(Array array, const Shape& seen);
+  static Weights of_operand(const Form& form, const Term& reader, const Operand& constant);
   // With `scaled`, times the factors that the layer's input and output channels get.
   static Weights of_layer(const Form& form, const Term& layer, bool scaled);
 

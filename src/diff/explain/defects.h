@@ -1,12 +1,19 @@
 // What MXNet's own ONNX exporters are known to get wrong, and what to do about it.
 #pragma once
 
-#include "diff/result.h"
+#include <optional>
+#include <string_view>
+
+#include "diff/explain/suspect.h"
 #include "diff/side.h"
 
 namespace mxviz::diff {
 
-// Names the defect and gives its remedy as the help, if the finding is one. The node at fault then comes first.
-void recognise_defect(Difference& finding, const Side& model, const Side& other);
+struct KnownDefect {
+  std::string_view name, remedy;
+  NodeId node;  // of the MXNet model
+};
+
+std::optional<KnownDefect> known_defect(const Suspect& suspect, const Side& model, const Side& other);
 
 }  // namespace mxviz::diff

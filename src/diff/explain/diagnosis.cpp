@@ -1,13 +1,13 @@
 #include "diff/explain/diagnosis.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace mxviz::diff {
 namespace {
+
+using Pattern = Diagnosis::Pattern;
 
 // Each of these ends at the first element that does not fit, so a wrong guess costs next to nothing.
 template <typename Place>
@@ -39,7 +39,7 @@ bool is_transposed(const Weights& a, const Weights& b, size_t axis) {
   });
 }
 
-// The factor of each index on axis 0 or 1, if that is all the difference.
+// The factor of each of `count` runs of `inner` elements, if that is all the difference.
 std::optional<std::vector<double>> factors_along(const Weights& a, const Weights& b, size_t count, size_t inner) {
   const Closeness same(a, b);
   std::vector<double> factors(count, NAN);
@@ -48,23 +48,20 @@ std::optional<std::vector<double>> factors_along(const Weights& a, const Weights
     if (std::isnan(factor) && a[i] != 0) factor = b[i] / a[i];
     if (!same(std::isnan(factor) ? 0 : a[i] * factor, b[i])) return std::nullopt;
   }
-  std::erase_if(factors, [](double factor) { return std::isnan(factor); });
-  return factors.empty() ? std::nullopt : std::optional(factors);
+  const bool has_any = std::ranges::any_of(factors, [](double factor) { return !std::isnan(factor); });
+  return has_any ? std::optional(factors) : std::nullopt;
 }
 
-std::string rescaling(const Weights& a, const Weights& b) {
-  if (const auto factor = factors_along(a, b, 1, 1)) return fmt::format("scaled by {:.6g}", factor->front());
-  if (a.dims().size() < 2) return {};
-  const Plane plane = plane_at(a, 0);
-  for (const size_t axis : {0, 1}) {
+bool find_factors(const Weights& a, const Weights& b, Diagnosis& diagnosis) {
+  std::optional<std::vector<double>> factors = factors_along(a, b, 1, 1);
+  for (size_t axis = 0; !factors && axis < 2 && a.dims().size() >= 2; ++axis) {
+    const Plane plane = plane_at(a, 0);
     const size_t count = axis == 0 ? plane.rows : plane.columns;
-    const auto factors =
-        count < a.size() ? factors_along(a, b, count, plane.rest * (axis == 0 ? plane.columns : 1)) : std::nullopt;
-    if (!factors) continue;
-    const auto [least, most] = std::ranges::minmax(*factors);
-    return fmt::format("scaled along axis {} by factors from {:.4g} to {:.4g}", axis, least, most);
+    if (count < a.size()) factors = factors_along(a, b, count, plane.rest * (axis == 0 ? plane.columns : 1));
+    diagnosis.axis = axis;
   }
-  return {};
+  if (factors) diagnosis.factors = std::move(*factors);
+  return factors.has_value();
 }
 
 std::string gate_order(const Weights& a, const Weights& b, std::string_view gates) {
@@ -79,26 +76,24 @@ std::string gate_order(const Weights& a, const Weights& b, std::string_view gate
       if (i == block) order += gates[ours];
     }
   }
-  if (order == gates || !std::ranges::is_permutation(order, gates)) return {};
-  return fmt::format("in the gate order {} instead of ONNX's {}", order, gates);
+  return order != gates && std::ranges::is_permutation(order, gates) ? order : "";
 }
 
-std::string rearrangement(const Weights& a, const Weights& b) {
+Pattern rearrangement(const Weights& a, const Weights& b, size_t& axis) {
   const size_t rank = a.dims().size();
-  for (size_t axis = 0; axis + 1 < rank; ++axis) {
-    if (!is_transposed(a, b, axis)) continue;
-    return rank == 2 ? "transposed" : fmt::format("transposed on axes {} and {}", axis, axis + 1);
+  for (axis = 0; axis + 1 < rank; ++axis) {
+    if (is_transposed(a, b, axis)) return Pattern::transposed;
   }
-  if (rank < 3) return {};
+  axis = 0;
+  if (rank < 3) return Pattern::none;
   const Plane plane = plane_at(a, 0);
-  if (is_rearranged(a, b, [&](size_t i) { return i - i % plane.rest + plane.rest - 1 - i % plane.rest; })) {
-    return "flipped in space";
-  }
+  const auto flipped = [&](size_t i) { return i - i % plane.rest + plane.rest - 1 - i % plane.rest; };
+  if (is_rearranged(a, b, flipped)) return Pattern::flipped;
   const auto reversed = [&](size_t i) {
     const size_t column = i / plane.rest % plane.columns;
     return i - column * plane.rest + (plane.columns - 1 - column) * plane.rest;
   };
-  return is_rearranged(a, b, reversed) ? "reversed on axis 1 (as from RGB to BGR)" : "";
+  return is_rearranged(a, b, reversed) ? Pattern::reversed : Pattern::none;
 }
 
 bool is_rounded_to_half(const Weights& a, const Weights& b) {
@@ -109,39 +104,55 @@ bool is_rounded_to_half(const Weights& a, const Weights& b) {
   return true;
 }
 
-std::string index_text(const Ints& dims, size_t flat) {
+Ints index_of(const Ints& dims, size_t flat) {
   Ints index(dims.size());
   for (size_t axis = dims.size(); axis-- > 0; flat /= dims[axis]) index[axis] = static_cast<int64_t>(flat % dims[axis]);
-  return fmt::format("[{}]", fmt::join(index, ", "));
+  return index;
+}
+
+// Goes through all elements. True if those that are off look like the same numbers in other places.
+bool measure(const Weights& a, const Weights& b, Diagnosis& diagnosis) {
+  constexpr double kSlight = 20;  // times the tolerance
+  const double slight = kSlight * tolerance_of(a.stored().dtype());
+  const Closeness same(a, b);
+  size_t worst = 0;
+  double squares = 0;
+  double other_squares = 0;
+  all_pieces(a, b, [&](size_t first, std::span<const double> ours, std::span<const double> theirs) {
+    for (size_t i = 0; i < ours.size(); ++i) {
+      if (same(ours[i], theirs[i])) continue;
+      ++diagnosis.count;
+      squares += ours[i] * ours[i];
+      other_squares += theirs[i] * theirs[i];
+      diagnosis.is_slight = diagnosis.is_slight && close(ours[i], theirs[i], slight);
+      const double error = std::isnan(ours[i] - theirs[i]) ? kInfinity : std::abs(ours[i] - theirs[i]);
+      if (error <= diagnosis.largest) continue;
+      diagnosis.largest = error;
+      worst = first + i;
+    }
+    return true;
+  });
+  diagnosis.worst = index_of(a.dims(), worst);
+  diagnosis.value = a[worst];
+  diagnosis.other_value = b[worst];
+  return !diagnosis.is_slight && close(squares, other_squares, tolerance_of(DType::float32));
 }
 
 }  // namespace
 
 Diagnosis diagnose(const Weights& a, const Weights& b, std::string_view gates) {
-  const Closeness same(a, b);
-  size_t count = 0, worst = 0;
-  double largest = -1;
-  all_pieces(a, b, [&](size_t first, std::span<const double> ours, std::span<const double> theirs) {
-    for (size_t i = 0; i < ours.size(); ++i) {
-      if (same(ours[i], theirs[i])) continue;
-      ++count;
-      const double error = std::isnan(ours[i] - theirs[i]) ? kInfinity : std::abs(ours[i] - theirs[i]);
-      if (error > largest) largest = error, worst = first + i;
-    }
-    return true;
-  });
-  Diagnosis diagnosis{
-      .extent = fmt::format("{} of {} {} off by {}{:.3g}", count, a.size(), count == 1 ? "values is" : "values are",
-                            count == 1 ? "" : "up to ", largest),
-      .worst = {index_text(a.dims(), worst), fmt::format("{:.7g}", a[worst]), fmt::format("{:.7g}", b[worst])},
-      .widespread = count > 1};
-  if (!diagnosis.widespread) return diagnosis;
-  diagnosis.pattern = gate_order(a, b, gates);
-  if (diagnosis.pattern.empty()) diagnosis.pattern = rearrangement(a, b);
-  if (diagnosis.pattern.empty() && is_rounded_to_half(a, b)) diagnosis.pattern = "rounded to float16";
-  if (diagnosis.pattern.empty()) {
-    diagnosis.pattern = rescaling(a, b);
-    diagnosis.rescaled = !diagnosis.pattern.empty();
+  Diagnosis diagnosis{.gates = std::string(gates), .dims = a.dims(), .other_dims = b.dims()};
+  const bool has_same_numbers = measure(a, b, diagnosis);
+  if (diagnosis.count < 2) return diagnosis;
+  diagnosis.other_gates = gate_order(a, b, gates);
+  diagnosis.pattern = diagnosis.other_gates.empty() ? rearrangement(a, b, diagnosis.axis) : Pattern::gate_order;
+  if (diagnosis.pattern != Pattern::none) return diagnosis;
+  if (is_rounded_to_half(a, b)) {
+    diagnosis.pattern = Pattern::rounded_to_half;
+  } else if (find_factors(a, b, diagnosis)) {
+    diagnosis.pattern = Pattern::scaled;
+  } else if (has_same_numbers) {
+    diagnosis.pattern = Pattern::reordered;
   }
   return diagnosis;
 }

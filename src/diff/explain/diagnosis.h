@@ -1,21 +1,36 @@
 // In what way two constants differ.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "diff/align/weights.h"
-#include "diff/result.h"
 
 namespace mxviz::diff {
 
 struct Diagnosis {
-  std::string pattern;  // completes "the weights are ": "transposed". Empty when there is none
-  bool rescaled = false;
-  std::string extent;  // "3 of 216 values are off by up to 0.05"
-  Contrast worst;      // whose subject is an index: "[2, 0, 1, 1]"
-  bool widespread = false;
+  enum class Pattern : uint8_t {
+    none,
+    gate_order,
+    transposed,  // `axis` and the next
+    flipped,     // in space
+    reversed,    // on axis 1
+    rounded_to_half,
+    scaled,     // by `factors`: one, or one for each index on `axis`. NaN where the weights are all 0
+    reordered,  // in some other way
+  };
+  Pattern pattern = Pattern::none;
+  size_t axis = 0;
+  std::vector<double> factors;
+  std::string gates, other_gates;  // a letter for each
+
+  Ints dims, other_dims;
+  size_t count = 0;    // of the elements that are off
+  double largest = 0;  // by how much
+  Ints worst;          // where
+  double value = 0, other_value = 0;
+  bool is_slight = true;  // none is off by much more than rounding
 };
 
 // They have the same size. `gates` has a letter for each gate where they belong to a recurrent layer.

@@ -4,59 +4,117 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "diff/explain/defects.h"
+#include "diff/explain/explainer.h"
 #include "diff/explain/settle.h"
 #include "diff/explain/validity.h"
+#include "diff/explain/wording.h"
 #include "diff/matches.h"
 #include "diff/sorting.h"
 
 namespace mxviz::diff {
 namespace {
 
-void merge_causes(Drafts& drafts, const Side& model, const Side& other) {
-  std::map<std::string, size_t> first_of;
-  Drafts merged;
-  for (Draft& draft : drafts) {
-    const std::string cause = draft.cause.empty()
-                                  ? fmt::format("{} {}", fmt::join(draft.finding.node_ids, ","), draft.finding.message)
-                                  : draft.cause;
-    const auto [first, is_new] = first_of.try_emplace(cause, merged.size());
-    if (is_new) {
-      merged.push_back(std::move(draft));
+// A pair that nothing explains is a suspect too, unless a neighbour's explanation takes it in.
+void add_unexplained(Suspects& suspects, const Side& model, const Side& other, const Alignment& alignment) {
+  const auto pair = std::ranges::find_if_not(alignment.pairs, &Pair::is_clean);
+  const auto counts = [](const Suspect& suspect) {
+    return suspect.pair != kNoPair && suspect.standing() != Standing::remark;
+  };
+  if (pair == alignment.pairs.end() || std::ranges::any_of(suspects, counts)) return;
+  const NodeId ours = model.origin(model.form()[pair->model].steps[0]);
+  const NodeId theirs = other.origin(other.form()[pair->other].steps[0]);
+  suspects.emplace_back(Suspect::at(ours, theirs, Unexplained())).pair = pair - alignment.pairs.begin();
+}
+
+// An extra node is best found from its neighbours in the other model, wherever the normal form has moved it.
+void place_extra(Suspect& suspect, const Side& other, const Counterparts& counterparts) {
+  const OtherSteps* steps = suspect.as<OtherSteps>();
+  const bool is_extra = steps && steps->steps.ours.empty() && !steps->are_casts;
+  if ((!is_extra && !suspect.nodes.empty()) || suspect.other_nodes.empty()) return;
+  const Analysis& given = other.given();
+  const NodeId extra = suspect.other_nodes[0];
+  const std::vector<TensorRef>& inputs = given.graph[extra].inputs;
+  const auto data =
+      std::ranges::find_if(inputs, [&](TensorRef input) { return input.present() && !given.facts[input].value; });
+  const bool stands_apart = is_extra && data != inputs.end() && given.graph[extra].family != Family::layer;
+  std::vector<NodeId> neighbours;
+  for (const Use& use : stands_apart ? given.graph.uses(extra) : std::vector<Use>()) {
+    neighbours.push_back(counterparts.of(use.node));
+  }
+  neighbours.push_back(counterparts.of(stands_apart ? data->node : extra));
+  const std::vector<NodeId> rest = std::exchange(suspect.nodes, {});
+  suspect.involve(neighbours, {});
+  if (suspect.nodes.size() < 2) suspect.involve(rest, {});
+}
+
+// An error speaks for all that has its root.
+void merge_roots(Suspects& suspects) {
+  std::map<Root, size_t> first_of;
+  Suspects merged;
+  for (Suspect& suspect : suspects) {
+    const auto [first, is_new] = first_of.try_emplace(suspect.root, merged.size());
+    if (is_new || suspect.root == Root()) {
+      merged.push_back(std::move(suspect));
       continue;
     }
-    Draft& kept = merged[first->second];
-    if (draft.is_error() && !kept.is_error()) std::swap(kept, draft);
-    for (const NodeId id : draft.finding.node_ids) blame(kept.finding, model.given().graph, id, false);
-    for (const NodeId id : draft.finding.other_node_ids) blame(kept.finding, other.given().graph, id, true);
+    Suspect& kept = merged[first->second];
+    if (suspect.is_error() && !kept.is_error()) std::swap(kept, suspect);
+    kept.involve(suspect.nodes, suspect.other_nodes);
   }
-  drafts = std::move(merged);
+  suspects = std::move(merged);
 }
 
-// That a result is not as the file declares it says nothing new beside another error.
-void drop_symptoms(Drafts& drafts) {
-  const auto is_symptom = [](const Draft& draft) { return draft.finding.code.starts_with("declared-"); };
-  if (std::ranges::any_of(drafts, [&](const Draft& draft) { return draft.is_error() && !is_symptom(draft); })) {
-    std::erase_if(drafts, is_symptom);
+void add_remarks(Suspects& suspects, const Side& model, const Side& other, const Result& result) {
+  const auto is_doubt = [](const Suspect& suspect) { return suspect.as<Remark>() != nullptr; };
+  if (!result.weights_compared && std::ranges::none_of(suspects, is_doubt))
+    suspects.push_back({.cause = Remark::structure_only});
+  for (const Finding& caveat : model.caveats()) suspects.push_back({.cause = Caveat{caveat}, .nodes = caveat.node_ids});
+  for (const Finding& caveat : other.caveats()) {
+    suspects.push_back({.cause = Caveat{caveat, true}, .other_nodes = caveat.node_ids});
+  }
+  const Side& file = model.is_mxnet() ? other : model;
+  const bool is_own_export = model.is_mxnet() != other.is_mxnet() && file.given().producer.name == "mxviz";
+  if (is_own_export && result.verdict == Verdict::equivalent) {
+    suspects.push_back({.cause = Remark::one_translation});
   }
 }
 
-std::vector<Difference> numbered(Drafts drafts, const Graph& graph) {
-  sort_stably(drafts,
-              [](const Draft& draft) { return draft.finding.node_ids.empty() ? kNoNode : draft.finding.node_ids[0]; });
+Worded with_defect(Suspect suspect, const Side& model, const Side& other) {
+  const std::optional<KnownDefect> defect =
+      suspect.ruling.is_doubt() ? std::nullopt : known_defect(suspect, model, other);
+  if (defect) std::swap(suspect.nodes.front(), *std::ranges::find(suspect.nodes, defect->node));
+  Worded worded = put_in_words(suspect, model, other);
+  if (defect) {
+    worded.finding.defect = defect->name;
+    worded.finding.help =
+        fmt::format("{}{}", defect->remedy, suspect.is_error() ? ". 'mxviz export' gets it right" : "");
+  }
+  // Repeats are at one kind of operator, unless the operator has nothing to do with it.
+  const bool is_anywhere = suspect.nodes.empty() || suspect.as<InvalidFile>() || suspect.as<LoneOutput>();
+  const std::string op = is_anywhere ? "" : model.given().graph[suspect.nodes[0]].op;
+  worded.kind = defect ? std::string(defect->name) : fmt::format("{} {} {}", worded.finding.code, op, worded.kind);
+  return worded;
+}
+
+std::vector<Difference> findings_of(const Suspects& suspects, const Side& model, const Side& other) {
+  std::vector<Worded> entries;
+  std::set<std::pair<std::vector<NodeId>, std::string>> said;  // one node can be in several terms
+  for (const Suspect& suspect : suspects) {
+    Worded worded = with_defect(suspect, model, other);
+    if (said.emplace(worded.finding.node_ids, worded.finding.message).second) entries.push_back(std::move(worded));
+  }
+  sort_stably(entries,
+              [](const Worded& entry) { return entry.finding.node_ids.empty() ? kNoNode : entry.finding.node_ids[0]; });
   std::map<std::string, size_t> numbers;
   std::vector<Difference> findings;
-  for (Draft& draft : drafts) {
-    Difference& finding = findings.emplace_back(std::move(draft.finding));
-    const std::string op = finding.node_ids.empty() || draft.of_file || finding.code.ends_with("-output")
-                               ? ""
-                               : graph[finding.node_ids[0]].op;
-    const std::string kind = fmt::format("{} {} {}", finding.code, op, draft.kind);
-    if (finding.severity == Severity::note) continue;
-    finding.number =
-        numbers.try_emplace(finding.defect.empty() ? kind : finding.defect, numbers.size() + 1).first->second;
+  for (Worded& entry : entries) {
+    Difference& finding = findings.emplace_back(std::move(entry.finding));
+    if (finding.severity != Severity::note)
+      finding.number = numbers.try_emplace(entry.kind, numbers.size() + 1).first->second;
   }
   return findings;
 }
@@ -79,74 +137,34 @@ void mark_states(Result& result, const Side& model, const Side& other) {
   }
 }
 
-Draft first_doubt(const Side& model, const Side& other, const Alignment& alignment) {
-  const Pair& pair = *std::ranges::find_if_not(alignment.pairs, &Pair::is_clean);
-  const std::vector<NodeId>&steps = model.form()[pair.model].steps, &other_steps = other.form()[pair.other].steps;
-  Draft draft;
-  draft.finding.message = fmt::format("{} was not proven equal to the other model's {}", label_of(model, steps),
-                                      label_of(other, other_steps));
-  for (const NodeId id : model.origins(steps)) blame(draft.finding, model.given().graph, id, false);
-  for (const NodeId id : other.origins(other_steps)) blame(draft.finding, other.given().graph, id, true);
-  draft.leave_unproven("run both models to be sure");
-  return draft;
-}
-
-// An extra node is best found from what comes before it in the other model, wherever the normal form has moved it.
-void place_extras(Drafts& drafts, const Side& model, const Side& other, const Counterparts& counterparts) {
-  for (Draft& draft : drafts) {
-    Difference& finding = draft.finding;
-    if ((finding.code != "extra" && !finding.node_ids.empty()) || finding.other_node_ids.empty()) continue;
-    const std::vector<NodeId> rest = std::exchange(finding.node_ids, {});
-    finding.nodes.clear();
-    const NodeId extra = finding.other_node_ids[0];
-    const auto& inputs = other.given().graph[extra].inputs;
-    const auto data = std::ranges::find_if(
-        inputs, [&](TensorRef input) { return input.present() && !other.given().facts[input].value; });
-    const bool stands_apart =
-        finding.code == "extra" && data != inputs.end() && other.given().graph[extra].family != Family::layer;
-    blame(finding, model.given().graph, counterparts.of(stands_apart ? data->node : extra), false);
-    for (const Use& use : stands_apart ? other.given().graph.uses(extra) : std::vector<Use>()) {
-      blame(finding, model.given().graph, counterparts.of(use.node), false);
-    }
-    if (finding.node_ids.size() < 2) {
-      for (const NodeId id : rest) blame(finding, model.given().graph, id, false);
-    }
-  }
-}
-
 }  // namespace
 
 Result judge(const Side& model, const Side& other, const Comparer& comparer, const Alignment& alignment,
-             std::vector<Difference> earlier) {
-  Result result{.weights_compared = !model.form().lacks_weights && !other.form().lacks_weights,
+             Suspects earlier) {
+  Result result{.weights_compared = model.form().absent_weights + other.form().absent_weights == 0,
                 .matches = matches_of(model, other, alignment)};
   const Counterparts counterparts(model, other, result.matches);
-  Drafts drafts = Explainer(model, other, comparer, alignment).run();
-  for (Difference& finding : earlier) drafts.push_back({.finding = std::move(finding)});
-  place_extras(drafts, model, other, counterparts);
-  add_faults_of_files(drafts, model, other, counterparts);
-  for (Draft& draft : drafts) recognise_defect(draft.finding, model, other);
-  merge_causes(drafts, model, other);
-  settle(drafts, comparer, alignment);
-  merge_causes(drafts, model, other);
-  drop_symptoms(drafts);
+  Suspects suspects = Explainer(model, other, comparer, alignment).run();
+  add_unexplained(suspects, model, other, alignment);
+  std::ranges::move(earlier, std::back_inserter(suspects));
+  SizeSearch sizes(model, other);
+  const bool are_valid = model.faults().empty() && other.faults().empty();
+  if (are_valid) std::ranges::move(sizes.compare_requirements(), std::back_inserter(suspects));
+  for (Suspect& suspect : suspects) place_extra(suspect, other, counterparts);
+  add_faults_of_files(suspects, model, other, counterparts);
 
-  // The verdict rests on the alignment itself, so that no slip in explaining it can pass for a proof.
-  const bool proven = std::ranges::all_of(alignment.pairs, &Pair::is_clean);
-  result.verdict = std::ranges::any_of(drafts, &Draft::is_error) ? Verdict::different
-                   : proven                                      ? Verdict::equivalent
-                                                                 : Verdict::undecided;
-  if (result.verdict == Verdict::undecided &&
-      std::ranges::none_of(drafts, [](const Draft& draft) { return draft.finding.code == kUnproven; })) {
-    drafts.push_back(first_doubt(model, other, alignment));
-  }
-  if (!result.weights_compared) {
-    drafts.push_back({.finding = {{.severity = Severity::note,
-                                   .code = "structure-only",
-                                   .message = "some weights are absent, so the verdict covers structure only",
-                                   .help = "give the weights with --params"}}});
-  }
-  result.findings = numbered(std::move(drafts), model.given().graph);
+  // The proof is the alignment itself, so that no slip in explaining it can pass for one.
+  const bool is_proven = std::ranges::all_of(alignment.pairs, &Pair::is_clean);
+  Trials trials(model, other, comparer, alignment, is_proven ? std::vector<Sizes>() : sizes.trial_sizes());
+  settle(suspects, model, other, trials, sizes);
+  merge_roots(suspects);
+  const bool has_doubt =
+      std::ranges::any_of(suspects, [](const Suspect& suspect) { return suspect.ruling.is_doubt(); });
+  result.verdict = is_proven && !has_doubt ? Verdict::equivalent : Verdict::undecided;
+  if (std::ranges::any_of(suspects, &Suspect::is_error)) result.verdict = Verdict::different;
+
+  add_remarks(suspects, model, other, result);
+  result.findings = findings_of(suspects, model, other);
   mark_states(result, model, other);
   return result;
 }

@@ -1,165 +1,191 @@
 // Weights and other constants that differ.
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <cmath>
 
-#include "diff/explain/diagnosis.h"
-#include "diff/explain/draft.h"
+#include "diff/explain/explainer.h"
 
 namespace mxviz::diff {
 namespace {
 
-using Proof = Draft::Proof;
+using Pattern = Diagnosis::Pattern;
 
-std::string constant_name(const Side& side, TensorRef source) {
-  if (!source.present()) return {};
-  const Output& output = side.graph()[source.node].outputs[source.index];
-  return output.hidden && side.is_mxnet() ? "" : fmt::format("'{}'", output.name);
+// The epsilon that makes each channel's scale `factors` times what it is. The scale is gamma / sqrt(variance +
+// epsilon).
+std::optional<double> epsilon_behind(const std::vector<double>& factors, const Array& variances, double epsilon) {
+  constexpr double kFit = 1e-5;
+  if (factors.size() < 2 || factors.size() != variances.size()) return std::nullopt;
+  // The channel with the least variance tells it best.
+  size_t best = 0;
+  for (size_t i = 0; i < factors.size(); ++i) {
+    if (std::isnan(factors[best]) || (!std::isnan(factors[i]) && variances.number(i) < variances.number(best)))
+      best = i;
+  }
+  const double exact = (variances.number(best) + epsilon) / (factors[best] * factors[best]) - variances.number(best);
+  const auto fits = [&](double other) {
+    for (size_t i = 0; i < factors.size(); ++i) {
+      const double predicted = std::sqrt((variances.number(i) + epsilon) / (variances.number(i) + other));
+      if (!std::isnan(factors[i]) && !close(predicted, factors[i], kFit)) return false;
+    }
+    return true;
+  };
+  if (fits(0)) return 0;
+  // People write 1e-5, not 1.00037e-5.
+  for (int digits = 1; digits <= 4 && exact > 0; ++digits) {
+    const double unit = std::pow(10.0, std::floor(std::log10(exact)) + 1 - digits);
+    const double rounded = static_cast<float>(std::round(exact / unit) * unit);
+    if (fits(rounded)) return rounded;
+  }
+  return std::nullopt;
 }
 
-std::string holder_text(const Side& side, TensorRef holder) {
-  const std::string name = constant_name(side, holder);
-  return name.empty() ? "those of " + label_of(side, {&holder.node, 1}) : name;
+std::optional<Shape> outline_of(const Form& form, const Operand& leaf) {
+  if (!leaf.present()) return std::nullopt;
+  return form[leaf].op == kSizes ? Shape(form[leaf].sizes) : leaf.shape;
 }
 
 }  // namespace
 
 // Which other weights of the first model `b` is a copy of.
-std::optional<TensorRef> Explainer::holder_of(const Weights& b, TensorRef except) {
-  if (searches_left_ == 0) return std::nullopt;
+TensorRef Explainer::holder_of(const Weights& b, TensorRef except) {
+  if (searches_left_ == 0) return {};
   --searches_left_;
-  const auto holds = [&](TensorRef source, const Weights& a) {
-    return source != except && a.dims() == b.dims() && same_numbers(a, b);
-  };
   for (const Term& term : model_.form().terms) {
-    if (!term.is_layer() || !model_.form()[term.operands[1]].value || !term.has_known_scales()) continue;
-    if (term.operands[1].source.present() &&
-        holds(term.operands[1].source, Weights::of_layer(model_.form(), term, true)))
-      return term.operands[1].source;
+    if (!term.is_layer() || lacks_weights(model_.form(), term)) continue;
+    const TensorRef source = term.operands[1].source;
+    const Weights a = Weights::of_layer(model_.form(), term, true);
+    if (source.present() && source != except && a.dims() == b.dims() && same_numbers(a, b)) return source;
   }
   for (NodeId id = 0; id < model_.graph().size(); ++id) {
     const std::optional<Array>& value = model_.graph()[id].value;
     if (!value || TensorRef{id} == except || value->size() != b.stored().size()) continue;
-    if (same_numbers(Weights(*value, value->shape()), Weights(b.stored(), b.stored().shape()))) return TensorRef{id};
+    if (same_numbers(Weights(*value, value->shape()), Weights(b.stored(), b.stored().shape()))) return {id};
   }
-  return std::nullopt;
+  return {};
 }
 
-Draft& Explainer::explain_weights(const Weights& a, const Weights& b, TensorRef source, const std::string& name,
-                                  Steps steps, Steps other_steps) {
-  const Diagnosis diagnosis = diagnose(a, b, ours().op == "LSTM" ? "iofc" : ours().op == "GRU" ? "zrh" : "");
-  const auto holder = diagnosis.pattern.empty() && diagnosis.widespread ? holder_of(b, source) : std::nullopt;
-  const std::string pattern = holder ? "replaced by " + holder_text(model_, *holder) : diagnosis.pattern;
-  Draft& draft =
-      add("weights", steps, other_steps,
-          fmt::format("the weights{} of {} {} in the other model's {}: {}; at {}, {} against {}",
-                      name.empty() ? "" : " " + name, label_of(model_, steps),
-                      pattern.empty() ? "differ" : "are " + pattern, label_of(other_, other_steps), diagnosis.extent,
-                      diagnosis.worst.subject, diagnosis.worst.value, diagnosis.worst.other_value));
-  draft.finding.contrasts = {{"weights" + diagnosis.worst.subject, diagnosis.worst.value, diagnosis.worst.other_value}};
-  if (a.dims() != b.dims()) draft.finding.contrasts.push_back({"shape", Shape(a.dims()).str(), Shape(b.dims()).str()});
-  if (holder) draft.finding.help = kSwapped;
-  draft.proof = diagnosis.rescaled ? Proof::likely : Proof::certain;
-  draft.may_cancel = diagnosis.rescaled;
-  draft.structural = a.dims() != b.dims();
-  draft.kind = diagnosis.rescaled ? "rescaled" : pattern;
-  if (holder)
-    draft.cause = fmt::format("swap {} {}", std::min(source.node, holder->node), std::max(source.node, holder->node));
-  return draft;
-}
-
-Draft& Explainer::explain_constant(const Weights& a, const Weights& b, TensorRef source, TensorRef other_source,
-                                   Steps steps, Steps other_steps) {
-  std::string name = constant_name(model_, source);
-  if (name.empty()) name = constant_name(other_, other_source);
-  Draft* draft = nullptr;
-  if (a.stored().size() == 1 && b.stored().size() == 1) {
-    draft =
-        &add_contrasts("attribute", steps, other_steps, {{"the constant", shortest_text(a[0]), shortest_text(b[0])}});
-    draft->proof = Proof::likely;
-    draft->may_cancel = true;
-  } else if (a.size() != b.size() || a.size() == 0) {
-    draft = &add_contrasts("weights", steps, other_steps,
-                           {{"weights of the shape", Shape(a.dims()).str(), Shape(b.dims()).str()}});
-    draft->structural = true;
-  } else {
-    draft = &explain_weights(a, b, source, name, steps, other_steps);
+Suspect& Explainer::explain_constant(const Weights& a, const Weights& b, Both<TensorRef> sources, Steps steps,
+                                     Steps other_steps) {
+  const bool are_numbers = a.stored().size() == 1 && b.stored().size() == 1;
+  const bool has_sources = sources.ours.present() && sources.theirs.present();
+  Root root = has_sources ? Root{Root::Kind::constants, sources.ours.node, sources.theirs.node} : Root();
+  Cause cause = OtherConstants{.shapes = {Shape(a.dims()), Shape(b.dims())}};
+  if (are_numbers) {
+    const auto alone = [](const Weights& weights) {
+      const double number = weights[0];
+      return Weights(Array::of_numbers(DType::float64, {}, {&number, 1}), Shape::scalar());
+    };
+    cause =
+        OtherValues{.kind = OtherValues::Kind::number, .diagnosis = diagnose(alone(a), alone(b)), .sources = sources};
+  } else if (a.size() == b.size() && a.size() > 0) {
+    const std::string_view gates = ours().op == "LSTM" ? "iofc" : ours().op == "GRU" ? "zrh" : "";
+    OtherValues values{.kind = OtherValues::Kind::weights,
+                       .diagnosis = diagnose(a, b, gates),
+                       .sources = sources,
+                       .is_table = ours().op == "Gather" && sources.ours == ours().operands[0].source};
+    if (values.diagnosis.pattern == Pattern::none && values.diagnosis.count > 1)
+      values.copy_of = holder_of(b, sources.ours);
+    if (values.copy_of.present()) {
+      const auto [low, high] = std::minmax(sources.ours.node, values.copy_of.node);
+      root = {Root::Kind::swap, low, high};
+    }
+    cause = std::move(values);
   }
-  if (draft->cause.empty() && source.present() && other_source.present()) {
-    draft->cause = fmt::format("constants {} {}", source.node, other_source.node);
-  }
-  if (source.present() && other_source.present()) also_blame(*draft, {&source.node, 1}, {&other_source.node, 1});
-  return *draft;
+  Suspect& suspect = add(std::move(cause), steps, other_steps);
+  suspect.root = root;
+  if (has_sources) involve(suspect, {&sources.ours.node, 1}, {&sources.theirs.node, 1});
+  return suspect;
 }
 
 void Explainer::explain_leaves(const Link& link) {
   const auto [x, y] = operands(link);
-  const Term *a = x.present() ? &model_.form()[x] : nullptr, *b = y.present() ? &other_.form()[y] : nullptr;
-  const bool valued = a && b && a->value && b->value;
-  const auto text = [](const Term* leaf, const Operand& operand) {
-    if (!leaf) return std::string("none");
-    return leaf->op == kSizes ? Shape(leaf->sizes).str() : "a constant of the shape " + operand.shape.str();
-  };
-  const auto weights = [](const Term* leaf, const Operand& operand) { return Weights(*leaf->value, operand.shape); };
-  const bool same_values = valued && same_numbers(weights(a, x), weights(b, y));
-  const auto explain = [&]() -> Draft& {
-    if (valued && !same_values)
-      return explain_constant(weights(a, x), weights(b, y), x.source, y.source, ours().steps, theirs().steps);
-    return add_contrasts("weights", ours().steps, theirs().steps,
-                         {{fmt::format("as input {}", link.model), text(a, x), text(b, y)}});
-  };
-  Draft& draft = explain();
-  // Whole numbers are often axes or sizes, which have several spellings.
-  const bool telling =
-      valued &&
-      (ours().understood || (is_float(a->value->dtype()) && a->value->size() == b->value->size() && !same_values));
-  if (!telling)
-    draft.proof =
-        ours().understood && (!a || !b || (a->op == kConstant && b->op == kConstant)) ? Proof::likely : Proof::none;
-  draft.structural |= !valued || same_values;
+  const Form& first = model_.form();
+  const Form& second = other_.form();
+  const bool are_constants = x.present() && y.present() && first[x].op == kConstant && second[y].op == kConstant;
+  if (are_constants && !first[x].value && !second[y].value && x.shape == y.shape) {
+    add(OtherUseOfWeights{});
+    return;
+  }
+  if (are_constants && first[x].value && second[y].value) {
+    const Weights a = Weights::of_operand(first, ours(), x);
+    const Weights b = Weights::of_operand(second, theirs(), y);
+    // Whole numbers are often axes or sizes, which have several spellings.
+    const bool are_telling = ours().understood || (is_float(a.stored().dtype()) && a.size() == b.size());
+    if (are_telling && !same_numbers(a, b)) {
+      explain_constant(a, b, {x.source, y.source}, ours().steps, theirs().steps);
+      return;
+    }
+    constexpr size_t kLongestList = 8;
+    if (!is_float(a.stored().dtype()) && std::max(a.size(), b.size()) <= kLongestList && !same_numbers(a, b)) {
+      add(OtherConstants{{Shape(a.stored().integers()), Shape(b.stored().integers())}, link.model, true});
+      return;
+    }
+  }
+  const bool are_sizes = x.present() && y.present() && first[x].op == kSizes && second[y].op == kSizes;
+  add(OtherConstants{{outline_of(first, x), outline_of(second, y)}, link.model, are_sizes});
 }
 
 void Explainer::explain_constants() {
-  const size_t first = drafts_.size();
+  const size_t first = suspects_.size();
   for (const Link& link : pair().links) {
     const auto [x, y] = operands(link);
-    const bool data = model_.form().is_data(x) || other_.form().is_data(y);
-    if (data || (!x.present() && !y.present()) || comparer_.same_constant(ours(), theirs(), link)) continue;
+    const bool is_data = model_.form().is_data(x) || other_.form().is_data(y);
+    if (is_data || (!x.present() && !y.present()) || comparer_.same_constant(ours(), theirs(), link)) continue;
     explain_leaves(link);
-    if (drafts_[first].kind.starts_with("in the gate order")) drafts_.back().cause = fmt::format("gates {}", pair_);
+    // The input's weights, the state's and the biases all have their gates in the wrong order together.
+    const OtherValues* values = suspects_[first].as<OtherValues>();
+    if (values && values->diagnosis.pattern == Pattern::gate_order) suspects_.back().root = {Root::Kind::gates, pair_};
   }
 }
 
+// A port that folds a BatchNorm with another epsilon scales each filter by a factor close to 1.
+bool Explainer::explain_folded_epsilon(const Diagnosis& diagnosis) {
+  constexpr size_t kVariance = 4;
+  for (const Stage& stage : ours().stages) {
+    const Node& node = model_.graph()[stage.node];
+    if (node.op != "BatchNormalization" || !stage.affine.is_known()) continue;
+    const double epsilon = *find_value<double>(node.attributes, "epsilon");
+    const std::optional<Array>& variances = model_.facts()[node.inputs[kVariance]].value;
+    const auto other = variances ? epsilon_behind(diagnosis.factors, *variances, epsilon) : std::nullopt;
+    if (!other || close(*other, epsilon, tolerance_of(DType::float32))) continue;
+    const Setting setting{"epsilon", {Attribute("epsilon", epsilon), Attribute("epsilon", *other)}};
+    add(OtherSettings{.settings = {setting}, .is_telling = true, .is_folded_in_other = true}, {&stage.node, 1},
+        their_step());
+    return true;
+  }
+  return false;
+}
+
 void Explainer::explain_layer() {
-  const Term &a = ours(), &b = theirs();
-  const Operand &x = a.operands[1], &y = b.operands[1];
-  if (!model_.form()[x].value || !other_.form()[y].value || !a.has_known_scales() || !b.has_known_scales()) {
-    if (x.shape == y.shape) return explain_stages();
-    add_contrasts("weights", a.steps, b.steps, {{"weights of the shape", x.shape.str(), y.shape.str()}}).structural =
-        true;
+  const Term& a = ours();
+  const Term& b = theirs();
+  const Operand& x = a.operands[1];
+  const Operand& y = b.operands[1];
+  const bool has_weights = model_.form()[x].value && other_.form()[y].value;
+  if (x.shape != y.shape) {
+    add(OtherConstants{.shapes = {x.shape, y.shape}});
     return;
   }
-  const auto weights = [&](bool scaled) {
-    return std::pair(Weights::of_layer(model_.form(), a, scaled), Weights::of_layer(other_.form(), b, scaled));
-  };
-  const auto [stored, other_stored] = weights(false);
-  if (comparer_.same_stored_weights(a, b)) return explain_stages();
+  if (!has_weights && pair().aspects.constants) add(OtherUseOfWeights{});
+  if (!has_weights || comparer_.same_stored_weights(a, b)) {
+    if (has_weights || pair().aspects.affine) explain_stages();
+    return;
+  }
   if (!pair().aspects.constants) return explain_map(a.affine, b.affine, a.steps, b.steps);
-  if (x.shape != y.shape && stored.size() == other_stored.size()) {
-    add_contrasts("weights", a.steps, b.steps, {{"weights of the shape", x.shape.str(), y.shape.str()}}).structural =
-        true;
-    if (x.shape.with(0, x.shape[1]).with(1, x.shape[0]) == y.shape)
-      drafts_.back().finding.help = "the first two axes are transposed";
+
+  const bool has_scales = a.has_known_scales() && b.has_known_scales();
+  const bool is_scaled = has_scales && !(same_scale(a.affine, b.affine) && a.input_scale == b.input_scale);
+  const Weights first = Weights::of_layer(model_.form(), a, is_scaled);
+  const Weights second = Weights::of_layer(other_.form(), b, is_scaled);
+  if (!is_scaled) {
+    explain_constant(first, second, {x.source, y.source}, our_step(), their_step());
+    if (pair().aspects.affine) explain_stages();
     return;
   }
-  if (x.shape != y.shape || (same_scale(a.affine, b.affine) && a.input_scale == b.input_scale)) {
-    explain_constant(stored, other_stored, x.source, y.source, Steps(a.steps).first(1), Steps(b.steps).first(1));
-    if (x.shape == y.shape && pair().aspects.affine) explain_stages();
-    return;
-  }
-  const auto [scaled, other_scaled] = weights(true);
-  Draft& draft = explain_constant(scaled, other_scaled, x.source, y.source, a.steps, b.steps);
-  draft.finding.notes.push_back({.message = "the values are those with the scales that follow the layer folded in"});
+  Suspect& suspect = explain_constant(first, second, {x.source, y.source}, a.steps, b.steps);
+  auto* const values = std::get_if<OtherValues>(&suspect.cause);
+  if (!values) return;
+  values->has_steps_folded_in = true;
+  if (explain_folded_epsilon(Diagnosis(values->diagnosis))) suspects_.erase(suspects_.end() - 2);
 }
 
 }  // namespace mxviz::diff

@@ -1,121 +1,174 @@
 #include "diff/explain/settle.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 #include <map>
-
-#include "diff/trial/trial.h"
 
 namespace mxviz::diff {
 namespace {
 
-using Proof = Draft::Proof;
-using Errors = std::vector<Draft*>;
+using Kind = Ruling::Kind;
+using Outcome = Trial::Outcome;
+using Group = std::vector<Suspect*>;  // at one pair
 
-// They become one finding, at the pair where the doubt began.
-void doubt_all(const Errors& errors, size_t pair, const std::string& help) {
-  for (Draft* each : errors) {
-    if (each->is_final) continue;
-    each->leave_unproven(help);
-    each->cause = fmt::format("region {}", pair);
+bool is_open(const Suspect& suspect) {
+  return suspect.standing() == Standing::guess || suspect.standing() == Standing::setting;
+}
+
+// Weights that have nothing to do with each other, as in two epochs.
+bool has_unrelated_weights(const Suspect* suspect) {
+  const OtherValues* values = suspect->as<OtherValues>();
+  return values && values->kind == OtherValues::Kind::weights && !values->diagnosis.is_slight &&
+         values->diagnosis.pattern == Diagnosis::Pattern::none;
+}
+
+bool are_settings(const Group& group) {
+  return std::ranges::all_of(group, [](const Suspect* suspect) { return suspect->standing() == Standing::setting; });
+}
+
+bool has_other_table(const Suspect* suspect) {
+  return suspect->standing() == Standing::setting && suspect->as<OtherValues>() && suspect->as<OtherValues>()->is_table;
+}
+
+bool has_other_outputs(const Side& model, const Side& other) {
+  for (size_t slot = 0; slot < model.form().outputs.size(); ++slot) {
+    const TensorFacts& ours = model.true_facts()[model.form()[model.form().outputs[slot]].operands[0].source];
+    const TensorFacts& theirs = other.true_facts()[other.form()[other.form().outputs[slot]].operands[0].source];
+    if (surely_different(ours.shape, theirs.shape) || (ours.dtype && theirs.dtype && ours.dtype != theirs.dtype))
+      return true;
   }
+  return false;
 }
 
 class Settler {
  public:
-  Settler(Drafts& drafts, const Comparer& comparer, const Alignment& alignment)
-      : comparer_(comparer), alignment_(alignment), trials_(comparer, alignment) {
-    for (Draft& draft : drafts) by_pair_[draft.pair].push_back(&draft);
+  Settler(Suspects& suspects, Trials& trials) : trials_(trials) {
+    for (Suspect& suspect : suspects) {
+      if (suspect.standing() == Standing::certain) suspect.ruling.kind = Kind::error;
+      if (suspect.standing() == Standing::doubt || is_open(suspect)) suspect.ruling.kind = Kind::unknown;
+      if (is_open(suspect)) open_[suspect.pair].push_back(&suspect);
+      if (suspect.is_error() && suspect.pair != kNoPair) trials.take_as_fixed(suspect.pair);
+    }
   }
 
-  void settle(Draft& draft) {
-    const Trial trial = trials_.run(draft.pair);
-    const Errors inside = errors_at(trial.inside);
-    if (trial.outcome == Trial::Outcome::agree) {
-      return doubt_all(inside, draft.pair, "on random input, the two agree here, which is no proof");
+  bool has_open() const { return !open_.empty(); }
+
+  // The outputs agree, whatever happens on the way. A row of a table can hide from that, and so can a change that is
+  // faint from the start, such as one weight in a million.
+  void clear_all(Outcome whole) {
+    for (const auto& [pair, group] : open_) {
+      const bool may_be_faint = whole == Outcome::faint && are_settings(group) && open_.size() == 1;
+      const bool stands = may_be_faint && trials_.run_from(pair, true).outcome == Outcome::faint;
+      if (stands || std::ranges::any_of(group, has_other_table)) convict(pair, group, {});
     }
-    // A certain difference among what was run would explain the numbers by itself.
-    const bool shown = trial.outcome == Trial::Outcome::differ &&
-                       std::ranges::none_of(inside, [](const Draft* each) { return each->proof == Proof::certain; });
-    Errors undoing = draft.reorders ? may_follow_from_order(trial) : may_make_up_for(draft, trial, shown);
-    std::erase(undoing, &draft);
-    if (draft.finding.defect.empty() && (!undoing.empty() || (draft.reorders && is_reordered_again(trial)))) {
-      undoing.push_back(&draft);
-      doubt_all(undoing, draft.pair, "a difference close by may undo this one; run both models to be sure");
-    } else if (draft.proof == Proof::none && !shown) {
-      draft.leave_unproven("mxviz has no rule that relates the two; run both models to be sure");
-    } else if (draft.proof == Proof::none && std::isfinite(trial.deviation)) {
-      draft.finding.notes.push_back(
-          {.message = fmt::format("on random input, the results differ by up to {:.3g}% of the largest",
-                                  100 * trial.deviation)});
+    for (const auto& [pair, group] : open_) {
+      if (group.front()->ruling.kind == Kind::unknown) doubt(pair, trials_.differences_after(pair), Kind::agrees);
     }
+  }
+
+  // For when the shapes are known to go wrong somewhere. Nothing after such a place can be run.
+  void blame_other_sizes() {
+    for (const auto& [pair, group] : open_) {
+      if (trials_.changes_size(pair)) convict(pair, group, {.outcome = Outcome::differ});
+    }
+  }
+
+  void try_each(bool has_witness) {
+    for (const auto& [pair, group] : open_) {
+      if (group.front()->ruling.kind != Kind::unknown) continue;
+      if (has_witness && cannot_be_undone(group, trials_.differences_after(pair))) {
+        convict(pair, group, {});
+      } else {
+        rule_on(pair, group, trials_.run_from(pair, !has_witness));
+      }
+      has_witness = has_witness || std::ranges::any_of(group, &Suspect::is_error);
+    }
+  }
+
+  // For when the models are known to differ, and no single place was shown to be why.
+  void blame_first(const Trial& whole) {
+    const auto is_cleared = [](const auto& entry) { return entry.second.front()->ruling.kind == Kind::agrees; };
+    auto first = std::ranges::find_if_not(open_, is_cleared);
+    if (first == open_.end()) first = open_.begin();
+    first->second.front()->ruling = {Kind::error, whole.deviation, whole.sizes};
   }
 
  private:
-  bool is_layer(size_t pair) const { return comparer_.model[alignment_.pairs[pair].model].is_layer(); }
-
-  Errors errors_at(std::span<const size_t> pairs) {
-    Errors found;
-    for (const size_t pair : pairs) std::ranges::copy_if(by_pair_[pair], std::back_inserter(found), &Draft::is_error);
-    return found;
-  }
-
-  // The differences just ahead, but for those that the numbers have shown not to make up for `draft`. A scale may be
-  // made up for beyond a layer; operators change places only between layers.
-  Errors may_make_up_for(const Draft& draft, const Trial& trial, bool shown) {
-    constexpr size_t kNeighbours = 4;
-    Errors errors;
-    bool past_layer = false;
-    for (const size_t pair : std::span(trial.ahead).first(std::min(trial.ahead.size(), kNeighbours))) {
-      const bool was_tried = shown && std::ranges::count(trial.inside, pair) > 0;
-      for (Draft* each : was_tried ? Errors() : errors_at({&pair, 1})) {
-        const bool moved = !past_layer && draft.is_gap && each->is_gap && pair != draft.pair;
-        if (moved || (draft.may_cancel && each->may_cancel)) errors.push_back(each);
-      }
-      past_layer |= is_layer(pair);
-    }
-    return errors;
-  }
-
-  // An optimiser that moves a Transpose past an operator changes its axes and constants to fit. It moves none past a
-  // layer.
-  Errors may_follow_from_order(const Trial& trial) {
-    Errors errors = errors_at(trial.ahead);
-    std::erase_if(errors, [&](const Draft* each) {
-      return each->is_final || (is_layer(each->pair) && (!each->structural || each->proof == Proof::certain));
-    });
-    return errors;
-  }
-
-  // A second Transpose has no draft of its own if it counts as an effect of the first.
-  bool is_reordered_again(const Trial& trial) const {
-    const auto transposes = [](const Form& form, const std::vector<TermId>& terms) {
-      return std::ranges::any_of(terms, [&](TermId id) { return form[id].op == "Transpose"; });
+  // Channels that are permuted or scaled in one layer can be put right in the next. Unrelated weights cannot, short of
+  // another operator that joins in, as where two parallel convolutions were merged into one.
+  bool cannot_be_undone(const Group& group, const std::vector<size_t>& later) const {
+    const auto is_about_values = [](const Suspect* suspect) { return suspect->as<OtherValues>() != nullptr; };
+    const auto only_values_differ = [&](size_t pair) {
+      return !open_.contains(pair) || std::ranges::all_of(open_.at(pair), is_about_values);
     };
-    return std::ranges::any_of(std::span(trial.ahead).subspan(1), [&](size_t pair) {
-      const Pair& later = alignment_.pairs[pair];
-      if (later.aspects.attributes && comparer_.model[later.model].op == "Transpose") return true;
-      return std::ranges::any_of(later.gaps, [&](size_t index) {
-        const Gap& gap = alignment_.gaps[index];
-        return transposes(comparer_.model, gap.terms) || transposes(comparer_.other, gap.other_terms);
-      });
-    });
+    return std::ranges::any_of(group, has_unrelated_weights) && std::ranges::all_of(group, is_about_values) &&
+           std::ranges::all_of(later, only_values_differ);
   }
 
-  const Comparer& comparer_;
-  const Alignment& alignment_;
-  Trials trials_;
-  std::map<size_t, Errors> by_pair_;
+  void convict(size_t pair, const Group& group, const Trial& trial) {
+    const bool is_shown = trial.outcome == Outcome::differ;
+    for (Suspect* suspect : group) {
+      const bool needs_numbers = suspect->standing() == Standing::guess;
+      if (needs_numbers && !is_shown) continue;
+      suspect->ruling = {Kind::error, needs_numbers ? trial.deviation : 0, trial.sizes};
+    }
+    trials_.take_as_fixed(pair);
+  }
+
+  // They become one finding, at the pair where the doubt began.
+  void doubt(size_t pair, std::vector<size_t> pairs, Kind why) {
+    pairs.push_back(pair);
+    for (const size_t each : pairs) {
+      for (Suspect* suspect : open_.contains(each) ? open_.at(each) : Group()) {
+        if (suspect->ruling.kind != Kind::unknown) continue;
+        suspect->ruling.kind = why;
+        suspect->root = {Root::Kind::region, pair};
+      }
+    }
+  }
+
+  void rule_on(size_t pair, const Group& group, const Trial& trial) {
+    const bool is_too_faint = trial.outcome == Outcome::faint && are_settings(group);
+    const bool is_missed = trial.outcome == Outcome::same && std::ranges::any_of(group, has_other_table);
+    if (is_too_faint || is_missed) return convict(pair, group, trial);
+    if (trial.outcome != Outcome::unknown && trial.outcome != Outcome::differ)
+      return doubt(pair, trial.passed, Kind::agrees);
+
+    std::vector<size_t> untried = trial.outcome == Outcome::unknown ? trials_.differences_after(pair) : trial.untried;
+    std::erase_if(untried, [&](size_t later) { return !open_.contains(later); });
+    if (!untried.empty() && !cannot_be_undone(group, untried)) return doubt(pair, untried, Kind::may_be_undone);
+    // A setting is a witness only on equal inputs.
+    if (trial.outcome == Outcome::differ || are_settings(group)) convict(pair, group, trial);
+  }
+
+  Trials& trials_;
+  std::map<size_t, Group> open_;
 };
 
 }  // namespace
 
-void settle(Drafts& drafts, const Comparer& comparer, const Alignment& alignment) {
-  Settler settler(drafts, comparer, alignment);
-  for (Draft& draft : drafts) {
-    if (draft.is_error() && draft.proof != Proof::certain) settler.settle(draft);
+void settle(Suspects& suspects, const Side& model, const Side& other, Trials& trials, SizeSearch& sizes) {
+  Settler settler(suspects, trials);
+  if (!settler.has_open()) return;
+  const auto has_error = [&] { return std::ranges::any_of(suspects, &Suspect::is_error); };
+  const bool has_other_shapes = has_errors(other.given().findings) || has_other_outputs(model, other);
+  if (has_other_shapes) settler.blame_other_sizes();
+  const bool is_known = has_other_shapes || has_error();
+  Trial whole = is_known ? Trial() : trials.run_whole();
+  // A negative index would show an edge case, and that is not what is asked here.
+  const auto is_edge_case = [](const Suspect& suspect) { return suspect.as<EdgeCase>() != nullptr; };
+  if (whole.outcome == Outcome::differ && std::ranges::any_of(suspects, is_edge_case)) whole = {};
+  const bool has_witness = is_known || whole.outcome == Outcome::differ;
+
+  if (whole.outcome == Outcome::same || whole.outcome == Outcome::faint) {
+    settler.clear_all(whole.outcome);
+  } else {
+    settler.try_each(has_witness);
+  }
+  if (has_error()) return;
+  if (has_witness) return settler.blame_first(whole);
+  if (std::optional<Suspect> shown = sizes.probe()) {
+    shown->ruling.kind = Kind::error;
+    suspects.push_back(std::move(*shown));
   }
 }
 

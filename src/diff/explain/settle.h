@@ -1,10 +1,14 @@
 #pragma once
 
-#include "diff/explain/draft.h"
+#include "diff/explain/suspect.h"
+#include "diff/size_search.h"
+#include "diff/trial/trial.h"
 
 namespace mxviz::diff {
 
-// Decides, by trials and by what lies close by, which drafts stay errors and which are only unproven.
-void settle(Drafts& drafts, const Comparer& comparer, const Alignment& alignment);
+// Gives each suspect its ruling. An error needs a witness: what is certain by itself, numbers that differ, or one
+// operator with other settings or weights that nothing close by undoes. May add a suspect for a size at which the two
+// models part.
+void settle(Suspects& suspects, const Side& model, const Side& other, Trials& trials, SizeSearch& sizes);
 
 }  // namespace mxviz::diff

@@ -1,8 +1,8 @@
 #include "diff/explain/validity.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <map>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -11,89 +11,92 @@
 namespace mxviz::diff {
 namespace {
 
-Draft fault_of_other(Finding fault, const Side& model, const Side& other, const Counterparts& counterparts) {
-  Draft draft;
-  const std::vector<NodeId> ids = std::exchange(fault.node_ids, {});
-  draft.kind = fault.help.empty() && !ids.empty() ? other.given().graph[ids[0]].op : fault.help;
-  draft.of_file = true;
-  fault.nodes.clear();
-  fault.place = {};
-  fault.message = "the other model is invalid: " + fault.message;
-  for (const NodeId id : ids) {
-    blame(fault, model.given().graph, counterparts.of(id), false);
-    blame(fault, other.given().graph, id, true);
-  }
-  draft.finding = {std::move(fault)};
-  return draft;
-}
-
-// The first model knows which output a dangling input was meant to be.
-void name_meant_outputs(Finding& finding, const Side& model, const Side& other, std::map<NodeId, size_t>& next_input) {
-  if (finding.node_ids.size() < 2 || finding.other_node_ids.size() < 2) return;
-  const Node& reader = other.given().graph[finding.other_node_ids[0]];
-  const Node& producer = other.given().graph[finding.other_node_ids[1]];
-  const std::vector<TensorRef>& inputs = model.given().graph[finding.node_ids[0]].inputs;
-  size_t& place = next_input[finding.other_node_ids[0]];  // each dangling input of a node has a finding, in order
+// The first model knows which output a dangling input was meant to be. Each dangling input of a node has a fault, in
+// order, and `next_input` counts them.
+TensorRef meant_output(const Suspect& fault, const Side& model, const Side& other,
+                       std::map<NodeId, size_t>& next_input) {
+  if (fault.nodes.size() < 2 || fault.other_nodes.size() < 2) return {};
+  const Node& reader = other.given().graph[fault.other_nodes[0]];
+  const Node& producer = other.given().graph[fault.other_nodes[1]];
+  const std::vector<TensorRef>& inputs = model.given().graph[fault.nodes[0]].inputs;
+  size_t& place = next_input[fault.other_nodes[0]];
   while (place < reader.inputs.size() && !onnx_ops::dangling_name(reader, place)) ++place;
-  const size_t own = place++;
-  const TensorRef meant = inputs.size() == 1 ? inputs[0] : own < inputs.size() ? inputs[own] : TensorRef{};
-  if (meant.node != finding.node_ids[1] || meant.index >= producer.outputs.size()) return;
-  finding.message += fmt::format("; '{}' was meant", producer.outputs[meant.index].name);
+  const size_t own = inputs.size() == 1 ? 0 : place;
+  ++place;
+  const TensorRef meant = own < inputs.size() ? inputs[own] : TensorRef{};
+  const bool is_found = meant.node == fault.nodes[1] && meant.index < producer.outputs.size();
+  return is_found ? TensorRef{fault.other_nodes[1], meant.index} : TensorRef{};
 }
 
-// Without a rule or with a dangling input, a node is only a guess, and so is whatever differs there.
-bool is_guessed(const Finding& fault, const Side& other) {
-  return fault.code == "dangling-input" || fault.code == "dangling-output" || fault.code == "duplicate-name" ||
-         !other.given().graph[fault.other_node_ids[0]].rule;
+// It may be the cause or the effect of a node's being invalid. Other values cannot be.
+bool is_about_structure(const Suspect& suspect) {
+  if (const auto* values = suspect.as<OtherValues>()) return values->diagnosis.dims != values->diagnosis.other_dims;
+  if (const auto* steps = suspect.as<OtherSteps>())
+    return steps->readers || steps->steps.ours.size() == steps->steps.theirs.size();
+  if (const auto* axes = suspect.as<OtherAxes>()) return !axes->of_channels;
+  return suspect.pair != kNoPair && suspect.standing() != Standing::remark && !suspect.as<LoneBias>() &&
+         !suspect.as<OtherDtype>();
 }
 
 // The differences at nodes that are invalid.
 class Overlaps {
  public:
-  Overlaps(Drafts& drafts, const Side& model, const Side& other) : model_(model), other_(other) {
-    for (Draft& draft : drafts) {
-      for (const NodeId id : draft.finding.other_node_ids) {
-        if (draft.structural) by_node_.emplace(id, &draft);
+  Overlaps(Suspects& suspects, const Side& model, const Side& other) : model_(model), other_(other) {
+    for (Suspect& suspect : suspects) {
+      for (const NodeId id : suspect.other_nodes) {
+        if (is_about_structure(suspect)) by_node_.emplace(id, &suspect);
       }
     }
   }
 
-  // The difference that explains a node whose shapes do not fit, if any. Those that the fault explains are covered.
-  Draft* settle(Finding& fault, bool misfits) {
-    if (fault.other_node_ids.empty()) return nullptr;
-    Draft* explanation = nullptr;
-    for (auto [it, end] = by_node_.equal_range(fault.other_node_ids[0]); it != end; ++it) {
-      Draft& draft = *it->second;
-      const bool same_clash = draft.finding.code == "dtype" && fault.code == "dtype";
-      if (misfits && draft.proof != Draft::Proof::none) {
-        explanation = explanation ? explanation : &draft;
-      } else if (misfits || same_clash || is_guessed(fault, other_)) {
-        cover(draft, fault);
+  // The difference that explains why the shapes do not fit at a node, if any: a stride of 2 for one of 1.
+  // Those that the fault explains are covered: a Gemm that is invalid has no normal form, and so looks replaced.
+  Suspect* explanation_of(Suspect& invalid) {
+    const Finding& fault = invalid.as<InvalidFile>()->fault;
+    if (invalid.other_nodes.empty()) return nullptr;
+    const bool misfits = depends_on_shapes(fault, other_.given().graph);
+    // Without a rule or with a dangling input, a node is only a guess, and so is whatever differs there.
+    const bool is_guessed = fault.code == "dangling-input" || fault.code == "dangling-output" ||
+                            fault.code == "duplicate-name" || !other_.given().graph[invalid.other_nodes[0]].rule;
+    Suspect* explanation = nullptr;
+    for (auto [it, end] = by_node_.equal_range(invalid.other_nodes[0]); it != end; ++it) {
+      Suspect& suspect = *it->second;
+      const OtherSteps* steps = suspect.as<OtherSteps>();
+      const bool is_same_clash = fault.code == "dtype" && steps && steps->are_casts;
+      if (misfits && can_explain(suspect)) {
+        if (!explanation) explanation = &suspect;
+      } else if (misfits || is_same_clash || is_guessed) {
+        covered_.insert(&suspect);
+        if (suspect.root != Root()) roots_.insert(suspect.root);
+        invalid.involve(suspect.nodes, {});
       }
     }
     return explanation;
   }
 
-  bool is_covered(const Draft& draft) const { return covered_.contains(&draft) || causes_.contains(draft.cause); }
+  bool is_covered(const Suspect& suspect) const { return covered_.contains(&suspect) || roots_.contains(suspect.root); }
 
  private:
-  void cover(const Draft& draft, Finding& fault) {
-    covered_.insert(&draft);
-    if (!draft.cause.empty()) causes_.insert(draft.cause);
-    for (const NodeId id : draft.finding.node_ids) blame(fault, model_.given().graph, id, false);
+  bool can_explain(const Suspect& suspect) const {
+    const OtherSteps* steps = suspect.as<OtherSteps>();
+    if (!steps) return !suspect.as<OtherBody>();
+    const auto is_unfit = [&](NodeId step) { return other_.is_misfit(step) || !other_.graph()[step].rule; };
+    const auto is_unknown = [&](NodeId step) { return !model_.graph()[step].rule; };
+    return std::ranges::none_of(steps->steps.theirs, is_unfit) && std::ranges::none_of(steps->steps.ours, is_unknown);
   }
 
   const Side &model_, &other_;
-  std::multimap<NodeId, Draft*> by_node_;  // of the other model
-  std::set<const Draft*> covered_;
-  std::set<std::string> causes_;
+  std::multimap<NodeId, Suspect*> by_node_;  // of the other model
+  std::set<const Suspect*> covered_;
+  std::set<Root> roots_;
 };
 
 }  // namespace
 
 Counterparts::Counterparts(const Side& model, const Side& other, const std::vector<Match>& matches)
     : counterparts_(other.given().graph.size(), kNoNode) {
-  const Graph &first = model.given().graph, &second = other.given().graph;
+  const Graph& first = model.given().graph;
+  const Graph& second = other.given().graph;
   std::unordered_map<std::string_view, NodeId> by_name;
   for (NodeId id = 0; id < first.size(); ++id) by_name.emplace(first[id].name, id);
   const auto namesake = [&](NodeId id) {
@@ -125,30 +128,35 @@ Counterparts::Counterparts(const Side& model, const Side& other, const std::vect
   }
 }
 
-void add_faults_of_files(Drafts& drafts, const Side& model, const Side& other, const Counterparts& counterparts) {
-  Overlaps overlaps(drafts, model, other);
-  Drafts faults;
+void add_faults_of_files(Suspects& suspects, const Side& model, const Side& other, const Counterparts& counterparts) {
+  Overlaps overlaps(suspects, model, other);
+  Suspects all;
   std::map<NodeId, size_t> next_input;
-  for (Finding& fault : other.faults()) {
-    const bool misfits = depends_on_shapes(fault, other.given().graph);
-    Draft draft = fault_of_other(std::move(fault), model, other, counterparts);
-    if (draft.finding.code == "dangling-input") name_meant_outputs(draft.finding, model, other, next_input);
-    if (Draft* explanation = overlaps.settle(draft.finding, misfits)) {
-      explanation->proof = Draft::Proof::certain;
-      explanation->is_final = true;
-      explanation->finding.notes.push_back({.message = std::move(draft.finding.message)});
+  for (const Finding& fault : other.faults()) {
+    Suspect invalid{.cause = InvalidFile{.fault = fault, .is_other = true}};
+    for (const NodeId id : fault.node_ids) {
+      const NodeId counterpart = counterparts.of(id);
+      invalid.involve({&counterpart, 1}, {&id, 1});
+    }
+    if (fault.code == "dangling-input") {
+      std::get<InvalidFile>(invalid.cause).meant = meant_output(invalid, model, other, next_input);
+    }
+    if (Suspect* explanation = overlaps.explanation_of(invalid)) {
+      explanation->breaks.push_back(fault);
     } else {
-      faults.push_back(std::move(draft));
+      all.push_back(std::move(invalid));
     }
   }
-  for (Finding& fault : model.faults()) {
-    fault.message = "the model is invalid: " + fault.message;
-    faults.push_back({.finding = {fault}, .of_file = true, .kind = fault.help});
+  std::set<NodeId> unreadable;  // of the first model; they differ from anything
+  for (const Finding& fault : model.faults()) {
+    all.push_back({.cause = InvalidFile{fault}, .nodes = fault.node_ids});
+    if (!fault.node_ids.empty() && !model.given().graph[fault.node_ids[0]].rule) unreadable.insert(fault.node_ids[0]);
   }
-  for (Draft& draft : drafts) {
-    if (!overlaps.is_covered(draft)) faults.push_back(std::move(draft));
+  for (Suspect& suspect : suspects) {
+    const bool is_at_unreadable = suspect.as<OtherSteps>() && unreadable.contains(suspect.subjects.ours);
+    if (!overlaps.is_covered(suspect) && !is_at_unreadable) all.push_back(std::move(suspect));
   }
-  drafts = std::move(faults);
+  suspects = std::move(all);
 }
 
 }  // namespace mxviz::diff

@@ -3,7 +3,9 @@
 
 #include <vector>
 
-#include "diff/explain/draft.h"
+#include "diff/explain/suspect.h"
+#include "diff/result.h"
+#include "diff/side.h"
 
 namespace mxviz::diff {
 
@@ -19,6 +21,6 @@ class Counterparts {
   std::vector<NodeId> counterparts_;
 };
 
-void add_faults_of_files(Drafts& drafts, const Side& model, const Side& other, const Counterparts& counterparts);
+void add_faults_of_files(Suspects& suspects, const Side& model, const Side& other, const Counterparts& counterparts);
 
 }  // namespace mxviz::diff

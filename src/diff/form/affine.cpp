@@ -11,7 +11,7 @@ namespace {
 constexpr int64_t kMostChannels = int64_t{1} << 16;
 constexpr int64_t kLongestCycle = int64_t{1} << 22;
 constexpr int64_t kLongestRun = int64_t{1} << 12;
-constexpr double kNeutralScale = 2e-7;  // x * 3 * (1 / 3), in float32
+constexpr double kOrdinary = 100;  // the largest number whose rounding is taken not to matter beside a result
 
 Shape padded_to(const Shape& shape, int64_t rank) { return Shape::of_rank(rank - shape.rank(), 1) + shape; }
 
@@ -56,12 +56,16 @@ bool all_channels(const Affine& a, size_t a_size, const Affine& b, size_t b_size
   return true;
 }
 
+double shared_tolerance(const Affine& a, const Affine& b) {
+  return a.tolerance == 0 || b.tolerance == 0 ? 0 : std::max(a.tolerance, b.tolerance);
+}
+
 }  // namespace
 
 double tolerance_of(DType dtype) {
   if (dtype == DType::float16) return 2e-3;
   if (dtype == DType::bfloat16) return 1.6e-2;
-  return is_float(dtype) ? 1e-5 : 0;  // float64 too: attributes and scalars pass through float32
+  return is_float(dtype) ? 1e-6 : 0;  // float64 too: attributes and scalars pass through float32
 }
 
 bool close(double a, double b, double tolerance, double bulk) {
@@ -85,14 +89,21 @@ std::optional<Affine> Affine::along(const Shape& constant, const Shape& whole, D
 }
 
 bool Affine::scales() const {
-  return scale.empty() || std::ranges::any_of(scale, [](double factor) { return !close(factor, 1, kNeutralScale); });
+  return scale.empty() || std::ranges::any_of(scale, [](double factor) { return factor != 1; });
 }
 
 bool Affine::shifts() const {
-  for (size_t i = 0; i < shift.size(); ++i) {
-    if (!close(shift[i], 0, kNeutralScale, at(bulk, i))) return true;
-  }
-  return shift.empty();
+  return shift.empty() || std::ranges::any_of(shift, [](double summand) { return summand != 0; });
+}
+
+bool Affine::cancels() const {
+  const Affine identity{.tolerance = tolerance};
+  return is_known() && !loses_digits() && same_affine(*this, identity);
+}
+
+bool Affine::loses_digits() const {
+  constexpr double kUnitsInTolerance = 16;
+  return !bulk.empty() && std::ranges::max(bulk) > kUnitsInTolerance * kOrdinary;
 }
 
 Affine Affine::tidied() && {
@@ -138,16 +149,24 @@ PerChannel spread(const Array& constant, const Shape& shape, const Shape& whole)
 
 bool same_scale(const Affine& a, const Affine& b) {
   if (a.scale.empty() || b.scale.empty()) return a.channels == 1 || b.channels == 1 || a.same_channels(b);
-  const double tolerance = std::max(a.tolerance, b.tolerance);
+  const double tolerance = shared_tolerance(a, b);
   return all_channels(a, a.scale.size(), b, b.scale.size(),
                       [&](size_t i, size_t j) { return close(at(a.scale, i), at(b.scale, j), tolerance); });
 }
 
 bool same_shift(const Affine& a, const Affine& b) {
   if (a.shift.empty() || b.shift.empty()) return true;
-  const double tolerance = std::max(a.tolerance, b.tolerance);
+  const double tolerance = shared_tolerance(a, b);
   return all_channels(a, a.shift.size(), b, b.shift.size(), [&](size_t i, size_t j) {
     return close(at(a.shift, i), at(b.shift, j), tolerance, std::max(at(a.bulk, i), at(b.bulk, j)));
+  });
+}
+
+bool shifts_lie_apart(const Affine& a, const Affine& b) {
+  if (a.shift.empty() || b.shift.empty()) return false;
+  const double furthest = kOrdinary * shared_tolerance(a, b);
+  return !all_channels(a, a.shift.size(), b, b.shift.size(), [&](size_t i, size_t j) {
+    return close(at(a.shift, i), at(b.shift, j), 0) || std::abs(at(a.shift, i) - at(b.shift, j)) <= furthest;
   });
 }
 

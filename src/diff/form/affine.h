@@ -3,11 +3,13 @@
 #include <optional>
 #include <vector>
 
+#include "diff/form/recipe.h"
 #include "graph/array.h"
 
 namespace mxviz::diff {
 
-// How far apart two numbers of this type may be, relative to their size, and count as one number rounded twice.
+// How far apart two numbers of this type may be, relative to their size, and count as one number. It is a few units of
+// the last place: what folding a constant can cost, and about what a runtime's own rounding does to the result.
 double tolerance_of(DType dtype);
 // `bulk` is the size of the summands, where a number is a sum that may have cancelled. NaN is close to NaN.
 bool close(double a, double b, double tolerance, double bulk = 0);
@@ -21,8 +23,9 @@ struct Affine {
   Dim inner = 1;
   size_t channels = 1;
   PerChannel scale = {1}, shift = {0};
-  PerChannel bulk = {0};  // of `shift`
-  double tolerance = 0;
+  PerChannel bulk = {0};      // of `shift`
+  double tolerance = 0;       // 0: the map equals only its exact copy
+  Recipe recipe = kNoRecipe;  // of a single step whose numbers are absent
 
   static Affine uniform(double scale, double shift, DType dtype);
   // A map that does nothing yet, with the channels along which a constant of shape `constant` is broadcast to `whole`.
@@ -34,6 +37,9 @@ struct Affine {
   bool scales() const;
   bool shifts() const;
   bool is_identity() const { return !scales() && !shifts(); }
+  bool cancels() const;  // its steps undo each other up to rounding, as x * 3 * (1 / 3) does
+  // It adds numbers so large that rounding them shows in ordinary results: (x + 1e7) - 1e7 is x rounded to a whole.
+  bool loses_digits() const;
   bool is_factor() const { return is_uniform() && !shifts(); }  // one for all elements
   bool same_channels(const Affine& other) const { return channels == other.channels && inner == other.inner; }
 
@@ -52,5 +58,8 @@ PerChannel spread(const Array& constant, const Shape& shape, const Shape& whole)
 bool same_scale(const Affine& a, const Affine& b);
 bool same_shift(const Affine& a, const Affine& b);
 inline bool same_affine(const Affine& a, const Affine& b) { return same_scale(a, b) && same_shift(a, b); }
+// The shifts are further apart than the rounding of ordinary numbers explains, though that of their own large
+// summands may: 0.5 - 1e6 and 0 - 1e6.
+bool shifts_lie_apart(const Affine& a, const Affine& b);
 
 }  // namespace mxviz::diff

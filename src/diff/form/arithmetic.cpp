@@ -8,7 +8,7 @@
 namespace mxviz::diff {
 namespace {
 
-constexpr double kTinyEpsilon = 1e-8;  // lost in float32's rounding beside any ordinary sum of squares
+constexpr double kTinyEpsilon = 1e-8F;  // lost in float32's rounding beside any ordinary sum of squares
 
 // Every value of `from` is one of `to`.
 bool holds(DType to, DType from) {
@@ -45,6 +45,7 @@ std::optional<Affine> map_of(const Builder& terms, const std::string& op, const 
   }
   (op == "Mul" || op == "Div" ? map->scale : map->shift) = std::move(values);
   if (op == "Sub" && reversed) map->scale = {-1};
+  if (!value) map->recipe = recipe_of(op + (reversed ? " from " : " by ") + text_of(terms[constant].recipe));
   return map;
 }
 
@@ -78,12 +79,7 @@ std::optional<Affine> before_transpose(Affine map, const Term& transpose) {
 Operand Builder::unary(std::string op, const Operand& x, Attributes attributes, MaybeDType dtype) {
   if (can_sink(x)) return rebuilt(x, unary(std::move(op), inside(x), std::move(attributes), dtype));
   if (op == "Sqrt") return square_root(x);
-  if (op == "Log" && is(x, "Softmax")) {
-    Term term = successor(x, "LogSoftmax");
-    term.attributes = (*this)[x].attributes;
-    term.operands = (*this)[x].operands;
-    return add(std::move(term), x.shape, x.dtype);
-  }
+  if (op == "Log") return logarithm(x);
   return add({.op = std::move(op), .attributes = std::move(attributes), .operands = {flat(x)}}, x.shape,
              dtype ? dtype : x.dtype);
 }
@@ -92,24 +88,26 @@ Operand Builder::square_root(const Operand& x) {
   const Term& before = (*this)[x];
   const bool padded =
       is(x, kAffine) && before.affine.is_uniform() && !before.affine.scales() && before.affine.shift[0] > 0;
-  const double epsilon = padded ? before.affine.shift[0] : 0;
+  const double epsilon = padded ? static_cast<float>(before.affine.shift[0]) : 0;  // as an attribute would have it
   Term term = padded ? successor(x, "Sqrt") : Term{.op = "Sqrt"};
   term.attributes = {{"epsilon", epsilon > kTinyEpsilon ? epsilon : 0.0}};
-  term.guard = epsilon > kTinyEpsilon ? 0 : epsilon;
+  term.corners.epsilon = epsilon > kTinyEpsilon ? 0 : epsilon;
   term.operands = {padded ? before.operands[0] : flat(x)};
   return add(std::move(term), x.shape, x.dtype);
 }
 
 Operand Builder::cast(const Operand& x, DType to) {
   const Term& before = (*this)[x];
-  const MaybeDType precision = x.index == 0 && x.is_real() && before.dtype ? before.dtype : x.dtype;
-  if (x.dtype == to || (x.is_real() && is_float(to) && holds(to, *precision))) {
+  if (x.dtype == to || (x.is_real() && is_float(to))) {
     Operand same = x;
     same.dtype = to;
+    note_float_type(same);
+    if (is(x, "Transpose")) note_float_type(inside(same));
     return same;
   }
   if (can_sink(x)) return rebuilt(x, cast(inside(x), to));
-  if (is(x, "Cast") && before.operands[0].dtype && holds(before.dtype.value(), *before.operands[0].dtype)) {
+  const MaybeDType original = is(x, "Cast") ? before.operands[0].dtype : std::nullopt;
+  if (original && holds(before.narrowest.value_or(before.dtype.value()), *original)) {
     return cast(before.operands[0], to).seen_as(x.shape);
   }
   return unary("Cast", x, {}, to);
@@ -161,8 +159,7 @@ Operand Builder::scaled_by(const Operand& x, const Term& factor) {
 std::optional<Operand> Builder::with_constant(const std::string& op, const Operand& x, const Operand& constant,
                                               bool reversed) {
   const auto number = scalar(constant);
-  // The largest int64 has no double of its own.
-  if (number && !std::isnan(*number) && std::abs(*number) != 0x1p63) {
+  if (number && !std::isnan(*number)) {
     if (op == "Max") return clip(x, *number, kInfinity);
     if (op == "Min") return clip(x, -kInfinity, *number);
   }

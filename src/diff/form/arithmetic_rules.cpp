@@ -43,7 +43,6 @@ Operand hard_sigmoid(const Site& site, double alpha, double beta) {
 Operands gelu(const Site& site) {
   Builder& terms = site.terms;
   const Operand& x = site[0];
-  require(onnx_ops::text_of(site.node, "approximate") == "none");
   const Operand gate = mapped(terms, terms.unary("Erf", mapped(terms, x, 1 / std::numbers::sqrt2)), 1, 1);
   return {mapped(terms, terms.binary("Mul", x, gate), 0.5)};
 }
@@ -53,7 +52,10 @@ Operand reduced(Builder& terms, const std::string& op, const Operand& x, const I
   if (op == "ReduceSumSquare") return terms.reduce("ReduceSum", terms.binary("Mul", x, x), axes);
   if (op == "ReduceL2") return terms.unary("Sqrt", reduced(terms, "ReduceSumSquare", x, axes));
   if (op == "ReduceLogSum") return terms.unary("Log", terms.reduce("ReduceSum", x, axes));
-  if (op == "ReduceLogSumExp") return reduced(terms, "ReduceLogSum", terms.unary("Exp", x), axes);
+  if (op == "ReduceLogSumExp") {
+    const Operand sum = terms.reduce("ReduceSum", terms.unary("Exp", x), axes);
+    return terms.add({.op = "Log", .operands = {flat(sum)}}, sum.shape, sum.dtype);  // not naive, as a spelt one is
+  }
   return terms.reduce(op, x, axes);
 }
 
@@ -118,40 +120,40 @@ using Needs = Rule::Needs;
 constexpr Rule kArithmeticRules[] = {
     {"Abs Acos Acosh Asin Asinh Atan Atanh Ceil Celu Cos Cosh Elu Erf Exp Floor IsInf IsNaN Log Not Round Selu Shrink "
      "Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Tan Tanh ThresholdedRelu",
-     plain_unary, Needs::nothing},
-    {"Cast CastLike",
+     Rule::kKeepsAll, plain_unary, Needs::nothing},
+    {"Cast CastLike", "to",
      [](const Site& site) -> Operands {
        require(site.dtype && site[0].dtype);
        return {site.terms.cast(site[0], *site.dtype)};
      },
      Needs::nothing},
-    {"Neg", [](const Site& site) -> Operands { return {mapped(site.terms, site[0], -1)}; }},
-    {"Reciprocal", reciprocal},
-    {"Add Sub Mul Div Pow Max Min Sum Mean And Or Xor Equal Greater GreaterOrEqual Less LessOrEqual", chained},
-    {"HardSigmoid",
+    {"Neg", "", [](const Site& site) -> Operands { return {mapped(site.terms, site[0], -1)}; }},
+    {"Reciprocal", "", reciprocal},
+    {"Add Sub Mul Div Pow Max Min Sum Mean And Or Xor Equal Greater GreaterOrEqual Less LessOrEqual", "", chained},
+    {"HardSigmoid", "alpha beta",
      [](const Site& site) -> Operands {
        return {hard_sigmoid(site, float_of(site.node, "alpha"), float_of(site.node, "beta"))};
      }},
-    {"HardSwish",
+    {"HardSwish", "",
      [](const Site& site) -> Operands {
        return {site.terms.binary("Mul", site[0], hard_sigmoid(site, 1.0 / 6, 0.5))};
      }},
-    {"Mish",
+    {"Mish", "",
      [](const Site& site) -> Operands {
        return {site.terms.binary("Mul", site[0], site.terms.unary("Tanh", site.terms.unary("Softplus", site[0])))};
      }},
-    {"Gelu", gelu},
+    {"Gelu", "", gelu},
     {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum "
      "ReduceSumSquare",
-     reduction},
-    {"Softmax LogSoftmax",
+     "axes keepdims noop_with_empty_axes", reduction},
+    {"Softmax LogSoftmax", "axis",
      [](const Site& site) -> Operands {
        return {site.terms.softmax(site.node.op, site[0], {int_of(site.node, "axis")})};
      }},
-    {"ArgMax ArgMin CumSum Hardmax TopK", along_one_axis},
-    {"LpNormalization", lp_normalised},
-    {"LayerNormalization RMSNormalization", layer_normalised},
-    {"InstanceNormalization GroupNormalization", group_normalised},
+    {"ArgMax ArgMin CumSum Hardmax TopK", Rule::kKeepsAll, along_one_axis},
+    {"LpNormalization", "axis p", lp_normalised},
+    {"LayerNormalization RMSNormalization", "axis epsilon", layer_normalised},
+    {"InstanceNormalization GroupNormalization", "epsilon num_groups", group_normalised},
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "diff/form/builder.h"
 
 #include <algorithm>
+#include <cmath>
 #include <string_view>
 
 namespace mxviz::diff {
@@ -36,17 +37,19 @@ bool identical(const Term& a, const Term& b) {
   const auto same_attribute = [](const Attribute& x, const Attribute& y) {
     return x.name == y.name && x.value == y.value;
   };
-  return a.op == b.op && a.sizes == b.sizes && a.dtype == b.dtype && a.affine == b.affine && a.guard == b.guard &&
-         a.slot == b.slot && a.weights_transposed == b.weights_transposed && a.understood == b.understood &&
-         std::ranges::equal(a.operands, b.operands, same_operand) &&
+  return a.op == b.op && a.sizes == b.sizes && a.dtype == b.dtype && a.affine == b.affine && a.corners == b.corners &&
+         a.recipe == b.recipe && a.slot == b.slot && a.weights_transposed == b.weights_transposed &&
+         a.understood == b.understood && std::ranges::equal(a.operands, b.operands, same_operand) &&
          std::ranges::equal(a.attributes, b.attributes, same_attribute) &&
          (!a.value || (a.value->size() == b.value->size() &&
                        (a.value->bytes().data() == b.value->bytes().data() || *a.value == *b.value)));
 }
 
 std::optional<double> only_number(const Array& array) {
+  constexpr double kExactInDouble = 0x1p53;
   if (array.size() == 0) return std::nullopt;
   const double first = array.number(0);
+  if (is_integer(array.dtype()) && std::abs(first) >= kExactInDouble) return std::nullopt;
   for (size_t i = 1; i < array.size(); ++i) {
     if (array.number(i) != first) return std::nullopt;
   }
@@ -86,22 +89,15 @@ std::optional<double> Builder::scalar(const Operand& operand) const {
   return known->second;
 }
 
-// Widening casts are looked through, so floats are as precise as the best data that they are made of.
-MaybeDType Builder::precision_of(const Term& term, MaybeDType dtype) const {
-  if (term.op == "Cast" || term.op == kOutput || !dtype || !is_float(*dtype)) return dtype;
-  MaybeDType widest;
-  for (const Operand& operand : term.operands) {
-    if (!operand.present() || (*this)[operand].is_leaf() || operand.dtype != dtype) continue;
-    const MaybeDType own = operand.index == 0 ? (*this)[operand].dtype : dtype;
-    if (own && (!widest || size_of(*own) > size_of(*widest))) widest = own;
-  }
-  return widest ? widest : dtype;
+void Builder::note_float_type(const Operand& x) {
+  MaybeDType& narrowest = terms_[x.term].narrowest;
+  if (x.is_real() && (!narrowest || size_of(*x.dtype) < size_of(*narrowest))) narrowest = x.dtype;
 }
 
 Operand Builder::add(Term term, Shape shape, MaybeDType dtype) {
   Operand result{.term = static_cast<TermId>(terms_.size()), .shape = shape, .dtype = dtype};
   if (term.steps.empty()) term.steps = {step};
-  term.dtype = precision_of(term, dtype);
+  term.dtype = dtype;
   std::ranges::sort(term.attributes, {}, &Attribute::name);
   if (!is_unique(term)) {
     const size_t hash = identity_hash(term);
@@ -115,6 +111,7 @@ Operand Builder::add(Term term, Shape shape, MaybeDType dtype) {
   term.shape = std::move(shape);
   term.range = range_of(term, *this);
   terms_.push_back(std::move(term));
+  note_float_type(result);
   return result;
 }
 

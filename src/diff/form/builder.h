@@ -34,8 +34,10 @@ class Builder {
 
   // builder.cpp
   bool is(const Operand& operand, std::string_view op) const;  // and understood
-  std::optional<double> scalar(const Operand& operand) const;  // of a constant whose elements are all the same
-  Operand add(Term term, Shape shape, MaybeDType dtype);       // a term that is there already is not added again
+  // Of a constant whose elements are all the same, if a double holds that number exactly.
+  std::optional<double> scalar(const Operand& operand) const;
+  bool is_absent(const Operand& operand) const { return is(operand, kConstant) && !(*this)[operand].value; }
+  Operand add(Term term, Shape shape, MaybeDType dtype);  // a term that is there already is not added again
   Operand constant(std::optional<Array> value, Shape shape, MaybeDType dtype);
   std::vector<Term> take_terms();
 
@@ -60,7 +62,7 @@ class Builder {
 
  private:
   // builder.cpp
-  MaybeDType precision_of(const Term& term, MaybeDType dtype) const;
+  void note_float_type(const Operand& x);                     // that its elements are put in
   Term successor(const Operand& from, std::string op) const;  // it stands for `from`'s nodes and the present one
   Operand inside(const Operand& x) const;  // the first operand of a term that keeps its type, in the type of `x`
   // `x` is a Transpose or a MatMul; this is the same with another first operand.
@@ -72,6 +74,7 @@ class Builder {
   std::optional<Operand> before_transposes(const std::string& op, const Operands& seen, MaybeDType dtype);
 
   // idioms.cpp: operators that are spelt out in others. `seen` are `a` and `b` side by side.
+  Operand logarithm(const Operand& x);
   std::optional<Operand> recognise(const std::string& op, const Operand& a, const Operand& b, const Operands& seen);
   std::optional<Operand> recognise_product(const Operand& x, const Operand& y);
   std::optional<Operand> recognise_softmax(const std::string& op, const Operands& seen);

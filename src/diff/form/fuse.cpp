@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "diff/form/normalise.h"
 
@@ -19,8 +20,16 @@ std::vector<uint32_t> count_readers(const Form& form) {
   return readers;
 }
 
+// x * 1e30 * 1e-30 is not x: it overflows on the way.
+bool has_extreme_factor(const Affine& map) {
+  constexpr double kExtreme = 1e15;
+  const double size = map.is_uniform() ? std::abs(map.scale[0]) : 1;
+  return size > kExtreme || (size > 0 && size < 1 / kExtreme);
+}
+
 bool can_take(const Term& first, const Affine& map) {
   if (!first.is_layer() && first.op != kAffine) return false;
+  if (first.stages.size() == kMostStages || has_extreme_factor(first.affine) || has_extreme_factor(map)) return false;
   return map.channels == 1 || first.affine.same_channels(map) || (first.op == kAffine && first.affine.channels == 1);
 }
 
@@ -31,11 +40,12 @@ Term with_map(Term first, const Term& map) {
     first.affine = std::move(first.affine).tidied();
     first.shape = map.shape;
   }
+  first.is_exact = map.is_exact;
+  if (map.is_exact) first.affine.tolerance = 0;
   first.range = map.range;
-  if (first.stages.size() < kMostStages) {
-    first.stages.insert(first.stages.end(), map.stages.begin(), map.stages.end());
-    if (std::ranges::count(first.steps, map.steps[0]) == 0) first.steps.push_back(map.steps[0]);
-  }
+  first.narrowest = map.narrowest;
+  first.stages.insert(first.stages.end(), map.stages.begin(), map.stages.end());
+  if (std::ranges::count(first.steps, map.steps[0]) == 0) first.steps.push_back(map.steps[0]);
   return first;
 }
 
@@ -51,7 +61,7 @@ void take_input_scales(const Form& form, const std::vector<Operand>& scaled, Ter
   Operand& data = layer.operands[0];
   while (form[data].op == kAffine && layer.input_stages.size() < kMostStages) {
     const Stage& last = form[data].stages.back();
-    if (form[data].stages.size() == kMostStages || !scales_input_channels(last.affine, layer)) return;
+    if (!scales_input_channels(last.affine, layer)) return;
     layer.input_scale = Affine{.scale = layer.input_scale}.then(last.affine).scale;
     layer.input_stages.insert(layer.input_stages.begin(), last);
     layer.steps.push_back(last.node);
@@ -108,6 +118,18 @@ void drop_unread(Form& form) {
   }
   form.terms = std::move(kept);
   for (TermId& output : form.outputs) output = new_ids[output];
+  for (Operand& tensor : form.tensors) {
+    if (tensor.present()) tensor.term = new_ids[tensor.term];
+  }
+}
+
+void skip_cancelled(const Form& form, const std::vector<bool>& cancelled, Operands& operands) {
+  for (Operand& operand : operands) {
+    if (!operand.present() || !cancelled[operand.term]) continue;
+    const Operand& before = form[operand].operands[0];
+    operand.term = before.term;
+    operand.index = before.index;
+  }
 }
 
 }  // namespace
@@ -119,12 +141,7 @@ void fuse(Form& form, limits::Budget& numbers) {
   for (size_t id = 0; id < form.terms.size(); ++id) {
     Term& term = form.terms[id];
     if (readers[id] == 0) continue;
-    for (Operand& operand : term.operands) {
-      if (!operand.present() || !cancelled[operand.term]) continue;
-      const Operand& before = form[operand].operands[0];
-      operand.term = before.term;
-      operand.index = before.index;
-    }
+    skip_cancelled(form, cancelled, term.operands);
     if (term.is_layer()) {
       take_input_scales(form, mapped, term);
       numbers.spend(numbers_in(term));
@@ -135,8 +152,9 @@ void fuse(Form& form, limits::Budget& numbers) {
     const bool was_neutral = term.affine.is_identity();
     term = with_map(form[term.operands[0]], term);
     numbers.spend(numbers_in(term));
-    cancelled[id] = term.op == kAffine && term.affine.is_identity() && !was_neutral;
+    cancelled[id] = term.op == kAffine && term.affine.cancels() && !was_neutral;
   }
+  skip_cancelled(form, cancelled, form.tensors);
   for (const Term& term : form.terms) form.derived += numbers_in(term);
   flatten_concats(form);
   drop_unread(form);

@@ -25,6 +25,23 @@ bool compare_alike(const Builder& terms, const Operand& order, const Operand& eq
 
 }  // namespace
 
+// Log(Softmax(x)), Log(1 + Exp(x)) and Log(Sum(Exp(x))) each have an operator of their own that does not overflow.
+Operand Builder::logarithm(const Operand& x) {
+  const Term& before = (*this)[x];
+  const bool adds_one = is(x, kAffine) && !before.affine.scales() && before.affine.shift == PerChannel{1};
+  Term term{.op = "Log", .operands = {flat(x)}};
+  if (is(x, "Softmax")) {
+    term = successor(x, "LogSoftmax");
+    term.attributes = before.attributes;
+    term.operands = before.operands;
+  } else if (adds_one && is(inside(x), "Exp")) {
+    term = successor(inside(x), "Softplus");
+    term.operands = (*this)[inside(x)].operands;
+  }
+  term.corners.is_naive = term.op != "Log" || (is(x, "ReduceSum") && is(inside(x), "Exp"));
+  return add(std::move(term), x.shape, x.dtype);
+}
+
 std::optional<Operand> Builder::recognise(const std::string& op, const Operand& a, const Operand& b,
                                           const Operands& seen) {
   if (a.is_real() && (op == "Div" || op == "Sub")) return recognise_softmax(op, seen);
@@ -74,12 +91,14 @@ std::optional<Operand> Builder::recognise_softmax(const std::string& op, const O
   if (logarithmic) term.steps.insert(term.steps.end() - 1, (*this)[seen[1]].steps[0]);
   term.attributes = sum.attributes;
   term.operands = {inside(powers).seen_as(powers.shape)};
+  term.corners.is_naive = !logarithmic || (*this)[seen[1]].corners.is_naive;
   if (const Term& shifted = (*this)[term.operands[0]]; is(term.operands[0], "Sub")) {
     const Term& largest = (*this)[shifted.operands[1]];
     if (is_reduction_of(largest, "ReduceMax", shifted.operands) && shifted.operands[0].shape == powers.shape &&
         largest.attributes == sum.attributes) {
       term.steps.insert(term.steps.begin(), {largest.steps[0], shifted.steps[0]});
       term.operands = {shifted.operands[0]};
+      term.corners.is_naive = false;
     }
   }
   return add(std::move(term), powers.shape, seen[0].dtype);

@@ -74,7 +74,7 @@ Operands gemm(const Site& site) {
 
 Operands batch_normalised(const Site& site) {
   const Shape& shape = site[0].shape;
-  require(int_of(site.node, "training_mode") == 0 && shape.rank() > 1 && shape[1].number() > 0);
+  require(shape.rank() > 1 && shape[1].number() > 0);
   const PerChannel gamma = site.channel_values(1, shape[1]), beta = site.channel_values(2, shape[1]);
   const PerChannel mean = site.channel_values(3, shape[1]), variance = site.channel_values(4, shape[1]);
   Affine map{.inner = shape.from(2).elements(),
@@ -92,6 +92,7 @@ Operands batch_normalised(const Site& site) {
     map.shift.push_back(at(beta, i) - at(mean, i) * scale);
     map.bulk.push_back(std::abs(at(beta, i)) + std::abs(at(mean, i) * scale));
   }
+  if (!known) map.recipe = site.recipe(1);
   return {site.terms.affine(site[0], std::move(map))};
 }
 
@@ -156,11 +157,11 @@ Operands recurrent(const Site& site) {
 }
 
 constexpr Rule kLayerRules[] = {
-    {"MatMul", multiplied, Rule::Needs::input_shapes},
-    {"Gemm", gemm, Rule::Needs::input_shapes},
-    {"BatchNormalization", batch_normalised},
-    {"LRN", [](const Site& site) { return site.kept(site.inputs, site.node.attributes); }},
-    {"RNN GRU LSTM", recurrent},
+    {"MatMul", "", multiplied, Rule::Needs::input_shapes},
+    {"Gemm", "alpha beta transA transB", gemm, Rule::Needs::input_shapes},
+    {"BatchNormalization", "epsilon momentum", batch_normalised},
+    {"LRN", Rule::kKeepsAll, [](const Site& site) { return site.kept(site.inputs, site.node.attributes); }},
+    {"RNN GRU LSTM", Rule::kKeepsAll, recurrent},
 };
 
 }  // namespace

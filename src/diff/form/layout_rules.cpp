@@ -35,11 +35,13 @@ Operands blocks_moved(const Site& site) {
   const auto moved = [&](const Shape& seen, const Ints& axes) {
     return Operands{site.terms.transpose(site[0].seen_as(seen), axes)};
   };
+  const bool depth_first = text_of(site.node, "mode") == "DCR";
   if (site.node.op == "SpaceToDepth") {
-    return moved({x[0], x[1], x[2] / block, block, x[3] / block, block}, {0, 3, 5, 1, 2, 4});
+    const Ints order = depth_first ? Ints{0, 3, 5, 1, 2, 4} : Ints{0, 1, 3, 5, 2, 4};
+    return moved({x[0], x[1], x[2] / block, block, x[3] / block, block}, order);
   }
   const Dim channels = site.result[1];
-  if (text_of(site.node, "mode") == "DCR") return moved({x[0], block, block, channels, x[2], x[3]}, {0, 3, 4, 1, 5, 2});
+  if (depth_first) return moved({x[0], block, block, channels, x[2], x[3]}, {0, 3, 4, 1, 5, 2});
   return moved({x[0], channels, block, block, x[2], x[3]}, {0, 1, 4, 2, 5, 3});
 }
 
@@ -97,6 +99,8 @@ std::optional<Operand> as_slice(const Site& site, int64_t axis) {
     return std::nullopt;
   const int64_t first = value->integer(0);
   const Dim size = site[0].shape[axis];
+  const int64_t last = value->integer(value->size() - 1);
+  require(!surely_at_most(size, std::max(first, last)) && !surely_less(size + first, 0));
   if (value->size() == 1) return site.terms.slice(site[0], axis, first < 0 ? size + first : first, 1, 1);
   if (first < 0 || value->integer(1) < 0 || value->integer(1) == first) return std::nullopt;
   const int64_t stride = value->integer(1) - first;
@@ -126,7 +130,7 @@ Operands gathered(const Site& site) {
   for (int back = 0; back < kMostStepsBack; ++back) {
     const Term& before = site.terms[indices];
     if (site.terms.is(indices, "Clip") && keeps_in_range(before, data[axis])) {
-      term.guard = 1;
+      term.corners.clips_indices = true;
     } else if (!site.terms.is(indices, "Cast") || (before.dtype != DType::int32 && before.dtype != DType::int64)) {
       break;
     }
@@ -152,22 +156,22 @@ Operands padded(const Site& site) {
 }
 
 constexpr Rule kLayoutRules[] = {
-    {"Identity", handed_on, Rule::Needs::nothing},
-    {"Dropout", dropped_out, Rule::Needs::nothing},
-    {"Reshape Flatten Squeeze Unsqueeze", reshaped, Rule::Needs::input_shapes},
-    {"Transpose", transposed},
-    {"DepthToSpace SpaceToDepth", blocks_moved},
-    {"Slice", sliced},
-    {"Split", split},
-    {"Concat",
+    {"Identity", "", handed_on, Rule::Needs::nothing},
+    {"Dropout", "seed", dropped_out, Rule::Needs::nothing},
+    {"Reshape Flatten Squeeze Unsqueeze", "allowzero axis", reshaped, Rule::Needs::input_shapes},
+    {"Transpose", "perm", transposed},
+    {"DepthToSpace SpaceToDepth", "blocksize mode", blocks_moved},
+    {"Slice", "", sliced},
+    {"Split", "axis num_outputs", split},
+    {"Concat", "axis",
      [](const Site& site) -> Operands {
        return {site.terms.concat(site.inputs, int_of(site.node, "axis"), site.result)};
      }},
-    {"Expand", [](const Site& site) -> Operands { return {site.terms.expand(site[0], site.result)}; }},
-    {"Tile", tiled},
-    {"ConstantOfShape", filled},
-    {"Gather", gathered},
-    {"Pad", padded},
+    {"Expand", "", [](const Site& site) -> Operands { return {site.terms.expand(site[0], site.result)}; }},
+    {"Tile", "", tiled},
+    {"ConstantOfShape", "value", filled},
+    {"Gather", "axis", gathered},
+    {"Pad", "mode", padded},
 };
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <unordered_map>
 
+#include "diff/form/exactness.h"
+#include "diff/form/moves.h"
 #include "diff/form/site.h"
 #include "onnx_ops/access.h"
 #include "onnx_ops/registry.h"
@@ -12,28 +14,47 @@
 namespace mxviz::diff {
 namespace {
 
-const Rule* rule_for(std::string_view op) {
+std::vector<std::string_view> words_of(std::string_view list) {
+  std::vector<std::string_view> words;
+  for (size_t begin = 0, end = 0; begin < list.size(); begin = end + 1) {
+    end = std::min(list.find(' ', begin), list.size());
+    words.push_back(list.substr(begin, end - begin));
+  }
+  return words;
+}
+
+const Rule* rule_for(const Node& node) {
   static const auto kRules = [] {
     std::unordered_map<std::string_view, const Rule*> rules;
     for (const auto family :
          {arithmetic_rules(), layer_rules(), layout_rules(), resize_rules(), selection_rules(), window_rules()}) {
       for (const Rule& rule : family) {
-        for (size_t begin = 0, end = 0; begin < rule.ops.size(); begin = end + 1) {
-          end = std::min(rule.ops.find(' ', begin), rule.ops.size());
-          rules[rule.ops.substr(begin, end - begin)] = &rule;
-        }
+        for (const std::string_view op : words_of(rule.ops)) rules[op] = &rule;
       }
     }
     return rules;
   }();
-  const auto found = kRules.find(op);
-  return found == kRules.end() ? nullptr : found->second;
+  const auto found = kRules.find(node.op);
+  if (!node.rule || found == kRules.end()) return nullptr;
+  const Rule* rule = found->second;
+  if (rule->attributes == Rule::kKeepsAll) return rule;
+  const std::vector<std::string_view> known = words_of(rule->attributes);
+  const auto is_covered = [&](const Attribute& attribute) {
+    return std::ranges::count(known, attribute.name) > 0 || onnx_ops::has_default_value(node.op, attribute);
+  };
+  return std::ranges::all_of(node.attributes, is_covered) ? rule : nullptr;
 }
 
 class Normaliser {
  public:
   Normaliser(const Source& source, limits::Budget& numbers)
-      : source_(source), graph_(source.graph), terms_(source.keep_neutral, numbers), tensors_(graph_.tensor_count()) {}
+      : source_(source),
+        graph_(source.graph),
+        terms_(source.reading.keep_neutral, numbers),
+        tracer_(terms_),
+        halved_(half_precision_nodes(source.graph, source.facts)) {
+    form_.tensors.resize(graph_.tensor_count());
+  }
 
   // A variable of a body that stands for a tensor outside. Constants come inside; the others are numbered as they are
   // first read, which does not depend on how a file orders them.
@@ -58,27 +79,36 @@ class Normaliser {
     for (const TensorRef tensor : source_.outputs) {
       const Operand head = read(tensor);
       terms_.step = tensor.node;
-      Term output{.op = std::string(kOutput), .operands = {head}, .slot = form_.outputs.size()};
+      Term output{.op = std::string(kOutput),
+                  .operands = {head},
+                  .slot = form_.outputs.size(),
+                  .has_half_precision = halved_[tensor.node]};
       form_.outputs.push_back(terms_.add(std::move(output), head.shape, head.dtype).term);
     }
     form_.terms = terms_.take_terms();
+    mark_exact_terms(form_);
     fuse(form_, terms_.numbers);
     return std::move(form_);
   }
 
  private:
-  Operand& at(TensorRef tensor) { return tensors_[graph_.tensor_index(tensor)]; }
+  Operand& at(TensorRef tensor) { return form_.tensors[graph_.tensor_index(tensor)]; }
 
   void add_input(NodeId id, size_t slot) {
     const TensorFacts& facts = source_.facts[{id}];
     at({id}) = terms_.add({.op = std::string(kInput), .slot = slot, .steps = {id}}, facts.shape, facts.dtype);
   }
 
-  Operand add_constant(TensorRef tensor, const std::optional<Array>& value) {
+  Operand add_constant(TensorRef tensor, const std::optional<Array>& value, Recipe recipe = kNoRecipe) {
     const TensorFacts& facts = source_.facts[tensor];
-    if (value) form_.constants.emplace(tensor, *value);
-    form_.lacks_weights |= !value;
-    return terms_.add({.op = std::string(kConstant), .value = value, .steps = {tensor.node}}, facts.shape, facts.dtype);
+    return terms_.add({.op = std::string(kConstant), .value = value, .recipe = recipe, .steps = {tensor.node}},
+                      facts.shape, facts.dtype);
+  }
+
+  Operand add_absent_weight(TensorRef tensor) {
+    const std::string& name = graph_.name_of(tensor);
+    ++form_.absent_weights;
+    return add_constant(tensor, std::nullopt, recipe_of(source_.reading.shared_weights.contains(name) ? name : ""));
   }
 
   static bool is_sizes(const TensorFacts& facts) {
@@ -92,10 +122,14 @@ class Normaliser {
     if (!facts.value && is_sizes(facts)) {
       at(tensor) = terms_.add({.op = std::string(kSizes), .sizes = *facts.elements, .steps = {tensor.node}},
                               facts.shape, facts.dtype);
-    } else if (facts.value || capture == captures_.end()) {
+    } else if (facts.value) {
       at(tensor) = add_constant(tensor, facts.value);
+    } else if (tracer_.has(tensor)) {
+      at(tensor) = tracer_.term_for(tensor, facts);
+    } else if (capture == captures_.end()) {
+      at(tensor) = add_absent_weight(tensor);
     } else if (const auto& [outside, term] = capture->second; term->op == kConstant) {
-      at(tensor) = add_constant(tensor, term->value);
+      at(tensor) = add_constant(tensor, term->value, term->recipe);
     } else {
       add_input(tensor.node, source_.slots.size() + captured_.size());
       captured_.push_back(outside);
@@ -129,18 +163,38 @@ class Normaliser {
     return graph_[id].op != "ConstantOfShape";
   }
 
-  // Whatever is made of weights alone is absent when they are.
-  bool is_absent_weight(const Site& site) const {
-    const auto absent = [&](const Operand& x) { return terms_.is(x, kConstant) && !terms_[x].value; };
+  // What is made of weights alone is absent when they are, and is known by its recipe.
+  bool is_made_of_absent_weights(const Site& site) const {
+    const auto absent = [&](const Operand& x) { return terms_.is_absent(x); };
     const auto constant = [&](const Operand& x) { return !x.present() || terms_.is(x, kConstant); };
     return std::ranges::any_of(site.inputs, absent) && std::ranges::all_of(site.inputs, constant) &&
            site.node.subgraphs.empty() && site.node.rule && !Term{.op = site.node.op}.is_random();
+  }
+
+  Operands by_recipe(const Site& site, NodeId id) {
+    static const std::set<std::string_view> kKeepOrder = {"Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze"};
+    const Recipe first = site.has(0) ? terms_[site[0]].recipe : kNoRecipe;
+    if (first != kNoRecipe && kKeepOrder.contains(site.node.op)) return {add_constant({id}, std::nullopt, first)};
+    const bool swaps_two_axes = site.node.op == "Transpose" && std::ssize(site.result.dims()) == 2 &&
+                                onnx_ops::ints_of(site.node, "perm", {1, 0}) == Ints{1, 0};
+    if (swaps_two_axes) return {add_constant({id}, std::nullopt, transposed(first))};
+    Operands results;
+    for (uint32_t index = 0; index < site.node.outputs.size(); ++index) {
+      const Recipe recipe = recipe_of(fmt::format("{} of {}", index, text_of(site.recipe())));
+      results.push_back(add_constant({id, index}, std::nullopt, recipe));
+    }
+    return results;
+  }
+
+  bool traces(NodeId id, const NodeFacts& facts) {
+    return source_.reading.trace_moves && tracer_.trace(id, facts, [&](TensorRef input) { return read(input); });
   }
 
   void visit(NodeId id) {
     if (is_settled(id)) return;
     const Node& node = graph_[id];
     const FactsAt facts(graph_, source_.facts, id);
+    if (traces(id, facts)) return;
     const auto pinned = source_.true_shapes.find(id);
     Site site{.terms = terms_,
               .facts = facts,
@@ -149,9 +203,8 @@ class Normaliser {
               .dtype = facts.dtype(Out()),
               .is_pinned = pinned != source_.true_shapes.end()};
     for (size_t i = 0; i < onnx_ops::own_input_count(node); ++i) site.inputs.push_back(input_of(id, i));
-    if (is_absent_weight(site)) return;
     terms_.step = id;
-    Operands results = by_rule(site, id);
+    Operands results = is_made_of_absent_weights(site) ? by_recipe(site, id) : by_rule(site, id);
     if (results.empty()) results = as_it_stands(site, id);
     for (uint32_t index = 0; index < std::min(results.size(), node.outputs.size()); ++index)
       at({id, index}) = results[index];
@@ -161,7 +214,7 @@ class Normaliser {
   }
 
   Operands by_rule(const Site& site, NodeId id) {
-    const Rule* rule = site.node.rule ? rule_for(site.node.op) : nullptr;
+    const Rule* rule = rule_for(site.node);
     if (!rule) return {};
     const auto has_shape = [](const Operand& x) { return !x.present() || is_printable(x.shape); };
     if (rule->needs != Rule::Needs::nothing && !std::ranges::all_of(site.inputs, has_shape)) return {};
@@ -184,7 +237,7 @@ class Normaliser {
     Term term{.op = node.op, .attributes = node.attributes, .operands = site.inputs, .understood = false};
     // An operator of the file must not pass for one of the form's own.
     if (!node.rule) term.op = "Unknown " + node.op;
-    if (node.op == kConstant) term.op = kUnreadable;
+    if (node.op == kConstant && !find(node.attributes, onnx_ops::kRecordAttribute)) term.op = kUnreadable;
     if (node.op == kGapOp && source_.original && !node.origins.empty()) {
       const Node& original = (*source_.original)[node.origins.back()];
       term.op = "MXNet " + original.op;
@@ -209,10 +262,8 @@ class Normaliser {
     const Subgraph& subgraph = graph_[id].subgraphs[index];
     const Facts& facts = source_.facts.subgraph(id, index);
     if (&facts == &source_.facts.subgraph(kNoNode, 0)) return nullptr;  // inference never went in
-    Source source{.graph = *subgraph.graph,
-                  .facts = facts,
-                  .outputs = subgraph.graph->heads,
-                  .keep_neutral = source_.keep_neutral};
+    Source source{
+        .reading = source_.reading, .graph = *subgraph.graph, .facts = facts, .outputs = subgraph.graph->heads};
     const std::vector<NodeId> variables = source.graph.free_variables();
     const size_t parameters = variables.size() - subgraph.captures;
     for (size_t i = 0; i < parameters; ++i) source.slots[variables[i]] = i;
@@ -224,14 +275,15 @@ class Normaliser {
     terms_.step = id;
     auto body = std::make_shared<const Form>(inner.run());
     operands.insert(operands.end(), inner.captured().begin(), inner.captured().end());
-    form_.lacks_weights |= body->lacks_weights;
+    form_.absent_weights += body->absent_weights;
     return body;
   }
 
   const Source& source_;
   const Graph& graph_;
   Builder terms_;
-  Operands tensors_;  // by tensor
+  MoveTracer tracer_;
+  std::vector<bool> halved_;  // by node
   std::vector<bool> needed_;
   std::map<NodeId, std::pair<Operand, const Term*>> captures_;
   Operands captured_;
@@ -240,6 +292,17 @@ class Normaliser {
 };
 
 }  // namespace
+
+std::vector<bool> half_precision_nodes(const Graph& graph, const Facts& facts) {
+  std::vector<bool> halved(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    if (node.outputs.empty() || facts[{id}].value || node.op == "Shape" || node.op == "Size") continue;
+    const auto is_halved = [&](TensorRef input) { return input.present() && halved[input.node]; };
+    halved[id] = is_half(facts[{id}].dtype) || std::ranges::any_of(node.inputs, is_halved);
+  }
+  return halved;
+}
 
 Form normalise(const Source& source) {
   constexpr size_t kSpareNumbers = 4'000'000;

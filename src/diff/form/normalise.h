@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <string>
 
 #include "diag/limits.h"
 #include "diff/form/form.h"
@@ -9,8 +10,16 @@
 
 namespace mxviz::diff {
 
+// What both graphs of a comparison are read with.
+struct Reading {
+  std::set<std::string> shared_weights;  // the names of absent weights that both have; others are told apart by use
+  bool keep_neutral = false;             // see Builder
+  bool trace_moves = false;              // see MoveTracer
+};
+
 // An ONNX graph, as the normal form reads it.
 struct Source {
+  const Reading& reading;
   const Graph& graph;
   const Facts& facts;
   const Graph* original = nullptr;  // the MXNet graph that it was lowered from
@@ -18,8 +27,10 @@ struct Source {
   std::vector<TensorRef> outputs;
   std::set<NodeId> misfits;             // nodes whose shapes do not fit
   std::map<NodeId, Shape> true_shapes;  // of nodes whose readers are told another
-  bool keep_neutral = false;            // see Builder
 };
+
+// By node: it, or one on the way to it, computes in floats of 16 bits.
+std::vector<bool> half_precision_nodes(const Graph& graph, const Facts& facts);
 
 // Throws Failure where the form would be far larger than the graph and its weights.
 Form normalise(const Source& source);

@@ -27,7 +27,6 @@ bool is_square(const Term& term) {
 
 Range range_of(const Term& term, const Builder& builder) {
   static const std::map<std::string_view, Range> kFixed = {{"Sigmoid", {0, 1}},
-
                                                            {"Softmax", {0, 1}},
                                                            {"Tanh", {-1, 1}},
                                                            {"Erf", {-1, 1}},
@@ -43,6 +42,7 @@ Range range_of(const Term& term, const Builder& builder) {
     return {term.value->number(0), term.value->number(0)};
   }
   if (!term.understood || term.operands.empty()) return {};
+  if (term.op == "Cast" && term.operands[0].dtype == DType::boolean) return {0, 1};
   if (term.op != "Clip" && !(term.dtype && is_float(*term.dtype))) return {};  // integers wrap round
   if (const auto fixed = kFixed.find(term.op); fixed != kFixed.end()) return fixed->second;
 

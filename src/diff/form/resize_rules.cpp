@@ -1,30 +1,16 @@
 // Resize has many ways to say where each output reads the input, so its term lists the places.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "diff/form/site.h"
 #include "onnx_ops/access.h"
+#include "onnx_ops/registry.h"
 
 namespace mxviz::diff {
 namespace {
 
-using onnx_ops::int_of;
 using onnx_ops::text_of;
-
-// Where output position `at` reads the input.
-double source_position(const std::string& mode, double at, double scale, double input, double output) {
-  if (mode == "asymmetric") return at / scale;
-  if (mode == "align_corners") return output == 1 ? 0 : at * (input - 1) / (output - 1);
-  if (mode == "tf_half_pixel_for_nn") return (at + 0.5) / scale;
-  require(mode == "half_pixel" || mode == "pytorch_half_pixel");
-  return mode != "half_pixel" && output == 1 ? 0 : (at + 0.5) / scale - 0.5;
-}
-
-double nearest_position(const std::string& mode, double position) {
-  if (mode == "floor") return std::floor(position);
-  if (mode == "ceil") return std::ceil(position);
-  return mode == "round_prefer_ceil" ? std::floor(position + 0.5) : std::ceil(position - 0.5);
-}
 
 // Nearest neighbours at a whole scale repeat each element, which is an Expand.
 std::optional<Operand> as_repetition(const Site& site) {
@@ -44,52 +30,43 @@ std::optional<Operand> as_repetition(const Site& site) {
   return site.terms.expand(site[0].seen_as(seen), repeated);
 }
 
-// Where each of `count` outputs reads an axis of `size`. They count from 1, as tolerances are relative.
+// Where each of `count` outputs reads an axis of `size`: what the node makes of 0, 1, 2, ... along it.
 std::vector<double> positions_along(const Node& node, int64_t size, int64_t count, std::optional<double> scale) {
-  const auto input = static_cast<double>(size), output = static_cast<double>(count);
-  const std::string &coordinates = text_of(node, "coordinate_transformation_mode"),
-                    &rounding = text_of(node, "nearest_mode");
-  const bool nearest = text_of(node, "mode") == "nearest";
-  std::vector<double> positions;
-  for (int64_t i = 0; i < count; ++i) {
-    const double position =
-        source_position(coordinates, static_cast<double>(i), scale.value_or(output / input), input, output);
-    require(!std::isnan(position));
-    positions.push_back(1 + std::clamp(nearest ? nearest_position(rounding, position) : position, 0.0, input - 1));
-  }
-  return positions;
-}
-
-bool stay_in_place(const std::vector<double>& positions) {
-  for (size_t i = 0; i < positions.size(); ++i) {
-    if (positions[i] != static_cast<double>(i + 1)) return false;
-  }
-  return true;
+  std::vector<double> counting(size);
+  std::iota(counting.begin(), counting.end(), 0);
+  const Array ramp = Array::of_numbers(DType::float32, {size}, counting);
+  const Array target =
+      scale ? Array::of_numbers(DType::float32, {1}, {&*scale, 1}) : Array::of_integers(DType::int64, {1}, {&count, 1});
+  Node alone = node;
+  alone.inputs = {node.inputs[0], {}, scale ? node.inputs[0] : TensorRef{}, scale ? TensorRef{} : node.inputs[0]};
+  const std::vector<const Array*> inputs = {&ramp, nullptr, scale ? &target : nullptr, scale ? nullptr : &target};
+  const std::optional<std::vector<Array>> positions = onnx_ops::evaluate(alone, inputs);
+  require(positions.has_value());
+  return positions->front().numbers();
 }
 
 Operands resized(const Site& site) {
   constexpr int64_t kLongestAxis = 1 << 16;
   const std::string& mode = text_of(site.node, "mode");
-  require(mode != "cubic" && int_of(site.node, "antialias") == 0 && !find(site.node.attributes, "axes"));
-  require(text_of(site.node, "keep_aspect_ratio_policy") == "stretch");
+  const std::string& coordinates = text_of(site.node, "coordinate_transformation_mode");
+  require(mode != "cubic" && !coordinates.starts_with("tf_"));  // those move even an axis that keeps its size
   const bool has_scales = site.has(2) && site[2].shape.elements() != 0;
   const PerChannel scales = has_scales ? site.channel_values(2, site.result.rank()) : PerChannel();
   require(has_scales != scales.empty());
   if (mode == "nearest" && std::ranges::all_of(scales, [](double scale) { return scale == std::floor(scale); })) {
     if (auto repeated = as_repetition(site)) return {*repeated};
   }
-  const std::string& coordinates = text_of(site.node, "coordinate_transformation_mode");
   Ints axes;
   std::vector<double> positions;
   for (int64_t axis = 0; axis < site.result.rank(); ++axis) {
     const bool unscaled = site.result[axis] == site[0].shape[axis] && (!has_scales || at(scales, axis) == 1);
-    if (unscaled && coordinates != "tf_half_pixel_for_nn") continue;  // that one moves everything by half a place
-    const int64_t size = site[0].shape[axis].number(), count = site.result[axis].number();
-    require(size > 0 && count <= kLongestAxis);
-    site.terms.numbers.spend(count);
+    if (unscaled) continue;
+    const int64_t size = site[0].shape[axis].number();
+    const int64_t count = site.result[axis].number();
+    require(size > 0 && std::max(size, count) <= kLongestAxis);
+    site.terms.numbers.spend(size + count);
     const std::vector<double> own =
         positions_along(site.node, size, count, has_scales ? std::optional(at(scales, axis)) : std::nullopt);
-    if (size == count && stay_in_place(own)) continue;
     axes.push_back(axis);
     positions.insert(positions.end(), own.begin(), own.end());
   }
@@ -101,7 +78,8 @@ Operands resized(const Site& site) {
                          site.result, site.dtype)};
 }
 
-constexpr Rule kResizeRules[] = {{"Resize", resized}};
+constexpr Rule kResizeRules[] = {
+    {"Resize", "mode coordinate_transformation_mode nearest_mode cubic_coeff_a exclude_outside", resized}};
 
 }  // namespace
 

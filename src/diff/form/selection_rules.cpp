@@ -13,7 +13,10 @@ using onnx_ops::float_of;
 Operands clipped(const Site& site) {
   // Older opsets write "no bound" as the largest float.
   const auto bound = [&](size_t input, double none) {
-    const double value = site.has(input) ? site.scalar(input) : none;
+    const std::optional<Array>& stored = site.facts.facts(In(input)).value;
+    const bool is_extreme_integer = stored && stored->dtype() == DType::int64 && stored->size() == 1 &&
+                                    stored->integer(0) == (none > 0 ? INT64_MAX : INT64_MIN);
+    const double value = site.has(input) && !is_extreme_integer ? site.scalar(input) : none;
     return value * none > 0 && std::abs(value) >= std::numeric_limits<float>::max() ? none : value;
   };
   return {site.terms.clip(site[0], bound(1, -kInfinity), bound(2, kInfinity))};
@@ -94,19 +97,20 @@ Operands parametric(const Site& site) {
   const std::optional<Array>& value = site.terms[site[1]].value;
   site.terms.numbers.spend(value ? slopes->channels : 0);
   slopes->scale = value ? spread(*value, seen, data) : PerChannel();
+  slopes->recipe = site.terms[site[1]].recipe;
   return leaky(site, site[0], std::move(*slopes));
 }
 
 constexpr Rule kSelectionRules[] = {
-    {"Relu", [](const Site& site) -> Operands { return {site.terms.clip(site[0], 0, kInfinity)}; },
+    {"Relu", "", [](const Site& site) -> Operands { return {site.terms.clip(site[0], 0, kInfinity)}; },
      Rule::Needs::nothing},
-    {"Clip", clipped, Rule::Needs::nothing},
-    {"Where", selected},
-    {"LeakyRelu",
+    {"Clip", "", clipped, Rule::Needs::nothing},
+    {"Where", "", selected},
+    {"LeakyRelu", "alpha",
      [](const Site& site) {
        return leaky(site, site[0], Affine::uniform(float_of(site.node, "alpha"), 0, DType::float32));
      }},
-    {"PRelu", parametric, Rule::Needs::input_shapes},
+    {"PRelu", "", parametric, Rule::Needs::input_shapes},
 };
 
 }  // namespace

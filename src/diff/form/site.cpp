@@ -1,11 +1,20 @@
 #include "diff/form/site.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "onnx_ops/access.h"
 
 namespace mxviz::diff {
+namespace {
+
+std::string digest_of(const Array& array) {
+  const std::span<const std::byte> bytes = array.bytes();
+  return text_of(recipe_of({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+}
+
+}  // namespace
 
 void require(bool condition) {
   if (!condition) throw Fault("form", "the node has no normal form");
@@ -41,6 +50,23 @@ PerChannel Site::channel_values(size_t input, const Dim& channels) const {
   if (!value) return {};
   terms.numbers.spend(channels.number());
   return value->numbers();
+}
+
+Recipe Site::recipe(size_t first_input) const {
+  std::string description = node.op;
+  for (const Operand& input : std::span(inputs).subspan(first_input)) {
+    const Term* constant = input.present() ? &terms[input] : nullptr;
+    description += fmt::format("({} {})", input.shape.str(), constant ? text_of(constant->recipe) : "");
+    if (constant && constant->value) description += digest_of(*constant->value);
+  }
+  std::map<std::string_view, const AttributeValue*> in_order;
+  for (const Attribute& attribute : node.attributes) in_order[attribute.name] = &attribute.value;
+  in_order.erase("momentum");  // it is for training
+  for (const auto& [name, value] : in_order) {
+    const auto* array = std::get_if<Array>(value);
+    description += fmt::format(" {}={}", name, array ? digest_of(*array) : to_text(*value));
+  }
+  return recipe_of(description);
 }
 
 Operands Site::kept(Operands operands, Attributes attributes) const {

@@ -27,6 +27,8 @@ struct Site {
   Dims sizes(size_t input) const;
   PerChannel channel_values(size_t input, const Dim& channels) const;  // none when the weights are absent
 
+  Recipe recipe(size_t first_input = 0) const;  // of what the node makes of its constants, from that input on
+
   // The node's own operator, on `operands`.
   Operands kept(Operands operands, Attributes attributes) const;
 };
@@ -38,7 +40,12 @@ struct Rule {
     input_shapes,  // printable ones; the rule makes the likeliest reading of a node whose shapes do not fit
     nothing,
   };
+  static constexpr std::string_view kKeepsAll = "*";  // the term has the node's attributes as they are
+
   std::string_view ops;  // separated by blanks
+  // The attributes that the rule takes into account. A node that sets any other is kept as it stands, so that nothing
+  // is dropped unseen.
+  std::string_view attributes;
   Operands (*apply)(const Site&);
   Needs needs = Needs::shapes;
 };

@@ -112,7 +112,7 @@ Operands convolved(const Site& site) {
   if (term.op == "Conv") {
     absorb_padding(site, term, axes);
   } else {
-    require(text_of(site.node, "auto_pad") == "NOTSET" && !find(site.node.attributes, "output_shape"));
+    require(text_of(site.node, "auto_pad") == "NOTSET");
     require(site[1].shape[0] % groups == 0);
     channels = site[1].shape[1] * groups;
   }
@@ -153,10 +153,11 @@ Operands pooled(const Site& site) {
 }
 
 constexpr Rule kWindowRules[] = {
-    {"Conv ConvTranspose", convolved, Rule::Needs::input_shapes},
-    {"MaxPool AveragePool", pooled},
-    {"GlobalMaxPool GlobalAveragePool", pooled_whole},
-
+    {"Conv ConvTranspose", "auto_pad dilations group kernel_shape output_padding pads strides", convolved,
+     Rule::Needs::input_shapes},
+    {"MaxPool AveragePool", "auto_pad ceil_mode count_include_pad dilations kernel_shape pads storage_order strides",
+     pooled},
+    {"GlobalMaxPool GlobalAveragePool", "", pooled_whole},
 };
 
 }  // namespace

@@ -3,250 +3,318 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <random>
 #include <set>
-
-#include "diff/trial/run_term.h"
 
 namespace mxviz::diff {
 namespace {
 
-constexpr double kStepsPerTerm = 3e7;
-// For all trials. Results are kept, so this bounds memory too; a small file gets little of either.
-constexpr double kLeastSteps = 3e8, kStepsPerWeight = 1e3, kMostSteps = 1.5e9;
-constexpr size_t kPairsAhead = 12;  // that are run after the difference
-constexpr int kStepsBack = 2;       // that are run before it
-constexpr double kAgreement = 1e-4, kAgreementInHalves = 1e-2;
-constexpr double kUnrelated = -1;  // as a deviation: the results differ, but so did what went in
-// Ordinary values, large ones that reach a clip, and each sign alone, for logarithms and for what a maximum would hide.
-constexpr std::array<Range, 4> kDraws = {{{-2, 2}, {-12, 12}, {0.1, 1.5}, {-1.5, -0.1}}};
+using Outcome = Trial::Outcome;
 
-DType trial_type(MaybeDType dtype) { return !dtype || is_float(*dtype) ? DType::float64 : *dtype; }
+// A step is about a nanosecond. Results are kept, so steps bound memory too.
+constexpr double kSmallRun = 2e6;  // any trial may take this, so that none depends on how many came before
+constexpr double kLargestRun = 5e8;
+constexpr double kLeastInAll = 1e9;
+constexpr double kMorePerWeight = 1e3;
+constexpr double kMostInAll = 3e9;
 
-Array drawn(const Operand& operand, const Range& possible, Range wanted, uint64_t seed) {
-  if (wanted.high <= possible.low) wanted = {possible.low, possible.low + wanted.high - wanted.low};
-  if (wanted.low >= possible.high) wanted = {possible.high - wanted.high + wanted.low, possible.high};
-  const DType dtype = trial_type(operand.dtype);
-  if (!is_float(dtype)) wanted = {0, dtype == DType::boolean ? 2 : wanted.high + 1};
-  const double low = std::max(wanted.low, possible.low), high = std::min(wanted.high, possible.high);
-  std::mt19937_64 random(seed);
-  std::vector<double> values(Shape(trial_sizes(operand.shape)).elements().number());
-  for (double& value : values) {
-    value = std::lerp(low, high, std::ldexp(static_cast<double>(random() >> 11), -53));
-    if (!is_float(dtype)) value = std::floor(value);
+constexpr size_t kPairsAhead = 12;  // after each difference
+constexpr size_t kMostPairs = 48;
+constexpr size_t kMostSiblings = 4;
+constexpr double kRounding = 3e-7;
+
+// Whether the graph surely takes more than that to run, at any size.
+bool takes_more_than(const Side& side, double steps) {
+  for (NodeId id = 0; id < side.graph().size() && steps >= 0; ++id) {
+    steps -= static_cast<double>(macs_of(side.graph(), side.true_facts(), id).maybe_number().value_or(0));
   }
-  return Array::of_numbers(dtype, {std::ssize(values)}, values);
+  return steps < 0;
 }
 
-Array leaf_values(const Term& leaf, const Operand& operand) {
-  const Ints dims = trial_sizes(operand.shape);
-  if (leaf.op == kSizes) return Array::of_integers(trial_type(operand.dtype), dims, trial_sizes(leaf.sizes));
-  if (!leaf.value) throw Fault("weights", "absent");
-  std::vector<double> values = leaf.value->numbers();
-  if (values.size() == 1) values.assign(Shape(dims).elements().number(), double{values[0]});
-  return Array::of_numbers(trial_type(leaf.value->dtype()), dims, values);
+bool has_wide_window(const Term& term) {
+  constexpr int64_t kNarrow = 3;
+  const Ints* kernel = find_value<Ints>(term.attributes, "kernel_shape");
+  const Ints* dilations = find_value<Ints>(term.attributes, "dilations");
+  const auto exceeds = [](const Ints* sizes, int64_t most) {
+    return sizes && !sizes->empty() && std::ranges::max(*sizes) > most;
+  };
+  return exceeds(kernel, kNarrow) || exceeds(dilations, 1);
 }
 
-// None when no position is finite on both sides: the draw was outside what these operators are meant for.
-std::optional<double> deviation_of(const Array& a, const Array& b) {
-  if (a.size() != b.size()) return kInfinity;
-  const std::vector<double> first = a.numbers(), second = b.numbers();
-  double largest = -1, furthest = 0;
-  for (size_t i = 0; i < first.size(); ++i) {
-    if (!std::isfinite(first[i]) || !std::isfinite(second[i])) continue;
-    largest = std::max({largest, std::abs(first[i]), std::abs(second[i])});
-    furthest = std::max(furthest, std::abs(first[i] - second[i]));
+// The numbers in the term's steps that stand alone: bounds, thresholds, one mean.
+void add_landmarks(const Side& side, const Term& term, std::vector<double>& landmarks) {
+  constexpr double kLargest = 1e7;
+  for (const NodeId step : term.steps) {
+    for (const TensorRef input : side.graph()[step].inputs) {
+      const std::optional<Array>& value = side.facts()[input].value;
+      if (value && value->size() == 1 && std::abs(value->number(0)) < kLargest) landmarks.push_back(value->number(0));
+    }
   }
-  if (largest < 0) return std::nullopt;
-  return furthest / std::max(largest, 1e-6);
+  for (const Attribute& attribute : term.attributes) {
+    const auto* number = std::get_if<double>(&attribute.value);
+    if (number && std::abs(*number) < kLargest) landmarks.push_back(*number);
+  }
 }
 
 }  // namespace
 
-// One trial with one draw of numbers.
-class Trials::Run {
- public:
-  using Tensor = std::pair<uint32_t, uint32_t>;  // the number of a term, and an output of it
-  struct Sample {
-    Array values;
-    std::set<Tensor> draws;  // what it was made from
-  };
+Trials::Trials(const Side& model, const Side& other, const Comparer& comparer, const Alignment& alignment,
+               std::vector<Sizes> sizes)
+    : comparer_(comparer),
+      alignment_(alignment),
+      anchors_(model, other, alignment),
+      sizes_(std::move(sizes)),
+      readers_(alignment.pairs.size()),
+      is_fixed_(alignment.pairs.size()) {
+  const auto weights = static_cast<double>(std::max(comparer.model.stored, comparer.other.stored));
+  steps_left_ = std::min(kLeastInAll + kMorePerWeight * weights, kMostInAll);
 
-  Run(Trials& trials, const std::vector<size_t>& pairs, const Range& wanted)
-      : trials_(trials),
-        wanted_(wanted),
-        model_{trials.comparer_.model, trials.alignment_.numbers},
-        other_{trials.comparer_.other, trials.alignment_.other_numbers} {
-    for (const size_t index : pairs) {
-      const Pair& pair = trials.alignment_.pairs[index];
-      model_.values[pair.model];
-      other_.values[pair.other];
-      for (const size_t own : pair.gaps) {
-        for (const size_t gap : {own, trials.alignment_.gaps[own].first}) {
-          for (const TermId id : trials.alignment_.gaps[gap].terms) model_.values[id];
-          for (const TermId id : trials.alignment_.gaps[gap].other_terms) other_.values[id];
+  // Each side has readers of its own: after a missing shortcut, only one of them reads the block's input.
+  for (const size_t which : {kModel, kOther}) {
+    const Form& form = anchors_.side(which).form();
+    const auto term_of = [&](const Pair& pair) { return which == kModel ? pair.model : pair.other; };
+    std::multimap<TermId, size_t> pairs_of;
+    for (size_t index = 0; index < alignment.pairs.size(); ++index) {
+      const Pair& pair = alignment.pairs[index];
+      if (!pairs_of.contains(term_of(pair)) || !pair.is_clean()) pairs_of.emplace(term_of(pair), index);
+    }
+    for (size_t index = 0; index < alignment.pairs.size(); ++index) {
+      std::vector<TermId> terms = {term_of(alignment.pairs[index])};
+      for (const size_t gap : alignment.pairs[index].gaps) {
+        std::ranges::copy(which == kModel ? alignment.gaps[gap].terms : alignment.gaps[gap].other_terms,
+                          std::back_inserter(terms));
+      }
+      for (const TermId reader : terms) {
+        for (const Operand& operand : form[reader].operands) {
+          for (auto [read, end] = pairs_of.equal_range(operand.term); read != end; ++read) {
+            if (read->second < index) readers_[read->second].push_back(index);
+          }
         }
       }
     }
-    for (Half* half : {&model_, &other_}) {
-      for (auto& [id, value] : half->values) value = computed(*half, id, kStepsBack);
-    }
   }
-
-  bool has(const Pair& pair) const {
-    const auto in = [](const Half& half, TermId id) { return half.values.contains(id) && half.values.at(id); };
-    return in(model_, pair.model) && in(other_, pair.other);
-  }
-  std::optional<double> deviation_at(const Pair& pair) const {
-    return between(model_.values.at(pair.model), other_.values.at(pair.other));
-  }
-  std::optional<double> deviation_before(const Pair& pair, const Link& link) {
-    const Operand &x = operand_at(model_.form[pair.model], link.model),
-                  &y = operand_at(other_.form[pair.other], link.other);
-    try {
-      if (!x.present() || !y.present() || !affords(cost_of(x)) || !affords(cost_of(y))) return std::nullopt;
-      return between(read(model_, x, kStepsBack), read(other_, y, kStepsBack));
-    } catch (const Fault&) {
-      return std::nullopt;
-    }
-  }
-
-  // Where the difference at the first of `inside` leaves what was run. Adds the pairs on the way.
-  std::vector<std::optional<double>> deviations_from(std::vector<size_t>& inside) {
-    const Alignment& alignment = trials_.alignment_;
-    const Pair& first = alignment.pairs[inside.front()];
-    std::vector<std::optional<double>> deviations;
-    if (!has(first)) {
-      deviations.reserve(first.gaps.size());
-      for (const size_t gap : first.gaps) deviations.push_back(deviation_before(first, alignment.gaps[gap].link));
-      return deviations;
-    }
-    for (size_t i = 0; i < inside.size(); ++i) {
-      const Pair& pair = alignment.pairs[inside[i]];
-      bool leaves = trials_.readers_[pair.model].empty();
-      for (const size_t reader : trials_.readers_[pair.model]) {
-        const bool ran = has(alignment.pairs[reader]);
-        if (ran && std::ranges::count(inside, reader) == 0) inside.push_back(reader);
-        leaves |= !ran;
-      }
-      if (leaves) deviations.push_back(deviation_at(pair));
-    }
-    return deviations;
-  }
-
- private:
-  struct Half {
-    const Form& form;
-    const std::vector<uint32_t>& numbers;
-    std::map<TermId, std::optional<Sample>> values;  // of the terms that are run
-  };
-
-  // Results of unrelated draws differ whatever was done to them.
-  static std::optional<double> between(const std::optional<Sample>& a, const std::optional<Sample>& b) {
-    if (!a || !b) return std::nullopt;
-    const std::optional<double> deviation = deviation_of(a->values, b->values);
-    return a->draws == b->draws || deviation < kAgreement ? deviation : kUnrelated;
-  }
-
-  bool affords(double steps) {
-    if (steps > kStepsPerTerm || steps > trials_.budget_) return false;
-    trials_.budget_ -= steps;
-    return true;
-  }
-
-  std::optional<Sample> computed(const Half& half, TermId id, int steps_back) {
-    const Term& term = half.form[id];
-    try {
-      if (!affords(cost_of(term))) return std::nullopt;
-      std::vector<std::optional<Array>> inputs(term.is_layer() ? 1 : term.operands.size());
-      std::set<Tensor> draws;
-      for (size_t i = 0; i < inputs.size(); ++i) {
-        if (!term.operands[i].present()) continue;
-        const std::optional<Sample> input = read(half, term.operands[i], steps_back);
-        if (!input) return std::nullopt;
-        inputs[i] = input->values.reshaped(trial_sizes(term.operands[i].shape));
-        draws.insert(input->draws.begin(), input->draws.end());
-      }
-      std::optional<Array> result = run_term(half.form, term, inputs);
-      return result ? std::optional(Sample{std::move(*result), std::move(draws)}) : std::nullopt;
-    } catch (const Fault&) {
-      return std::nullopt;
-    }
-  }
-
-  std::optional<Sample> read(const Half& half, const Operand& operand, int steps_back) {
-    const Term& term = half.form[operand];
-    if (term.is_leaf()) return Sample{leaf_values(term, operand)};
-    if (const auto run = half.values.find(operand.term); run != half.values.end()) {
-      return operand.index == 0 ? run->second : std::nullopt;
-    }
-    const Tensor key(half.numbers[operand.term], operand.index);
-    if (const auto known = shared_.find(key); known != shared_.end()) return known->second;
-    // Tensors that go in are often made of one another, as x and Relu(x) are.
-    const TermId maker = key.first < trials_.makers_.size() ? trials_.makers_[key.first] : kNoTerm;
-    std::optional<Sample> sample;
-    if (steps_back > 0 && maker != kNoTerm && key.second == 0) sample = computed(model_, maker, steps_back - 1);
-    if (!sample) sample = Sample{drawn(operand, term.range, wanted_, uint64_t{key.first} << 32 | key.second), {key}};
-    return shared_.emplace(key, std::move(*sample)).first->second;
-  }
-
-  Trials& trials_;
-  Range wanted_;
-  Half model_, other_;
-  std::map<Tensor, Sample> shared_;  // what goes in
-};
-
-Trials::Trials(const Comparer& comparer, const Alignment& alignment)
-    : comparer_(comparer),
-      alignment_(alignment),
-      readers_(comparer.model.terms.size()),
-      makers_(comparer.model.terms.size() + comparer.other.terms.size(), kNoTerm),
-      budget_(std::min(
-          kLeastSteps + kStepsPerWeight * static_cast<double>(std::max(comparer.model.stored, comparer.other.stored)),
-          kMostSteps)) {
   for (size_t index = 0; index < alignment.pairs.size(); ++index) {
-    const Pair& pair = alignment.pairs[index];
-    const auto note_reads = [&](TermId id) {
-      for (const Operand& operand : comparer.model[id].operands) {
-        if (operand.present()) readers_[operand.term].push_back(index);
-      }
-    };
-    note_reads(pair.model);
-    for (const size_t gap : pair.gaps) std::ranges::for_each(alignment.gaps[gap].terms, note_reads);
-    if (pair.is_clean() && !comparer.model[pair.model].is_layer()) makers_[alignment.numbers[pair.model]] = pair.model;
+    if (!is_clean(index)) unclean_.push_back(index);
   }
 }
 
-Trial Trials::run(size_t pair) {
-  const std::vector<Pair>& pairs = alignment_.pairs;
-  std::vector<size_t> planned;
-  for (std::set<size_t> next = {pair}; !next.empty() && planned.size() < kPairsAhead;) {
-    planned.push_back(next.extract(next.begin()).value());
-    for (const size_t reader : readers_[pairs[planned.back()].model]) {
-      if (reader > planned.back()) next.insert(reader);
+// As far as other differences follow closely, and from the last of them up to a layer, which would hide nothing.
+std::vector<size_t> Trials::pairs_after(size_t pair, bool thorough) const {
+  std::vector<size_t> pairs;
+  size_t needed = 1;
+  for (std::set<size_t> next = {pair}; !next.empty();) {
+    pairs.push_back(next.extract(next.begin()).value());
+    if (!is_clean(pairs.back())) needed = pairs.size();
+    if (pairs.size() >= (thorough ? std::min(needed + kPairsAhead, kMostPairs) : kPairsAhead)) break;
+    const std::vector<size_t>& readers = readers_[pairs.back()];
+    for (const size_t reader : std::span(readers).first(std::min(readers.size(), kMostPairs))) {
+      if (!is_fixed_[reader]) next.insert(reader);
     }
   }
-  const MaybeDType dtype = comparer_.model[pairs[pair].model].dtype;
-  const double agreement = dtype && is_float(*dtype) && size_of(*dtype) == 2 ? kAgreementInHalves : kAgreement;
+  while (needed < pairs.size() && !comparer_.model[alignment_.pairs[pairs[needed]].model].is_layer()) ++needed;
+  pairs.resize(needed);
+  return pairs;
+}
 
-  Trial trial{.ahead = planned};
-  for (const Range& wanted : kDraws) {
-    Run run(*this, planned, wanted);
-    trial.inside = {pair};
-    if (!run.has(pairs[pair]) && (pairs[pair].aspects.constants || pairs[pair].aspects.affine)) return trial;
-    const std::vector<std::optional<double>> deviations = run.deviations_from(trial.inside);
-    for (const std::optional<double>& deviation : deviations)
-      trial.deviation = std::max(trial.deviation, deviation.value_or(0));
-    if (trial.deviation <= agreement && std::ranges::count(deviations, kUnrelated) > 0) {
-      trial.outcome = Trial::Outcome::unknown;
-      return trial;
+std::vector<size_t> Trials::differences_after(size_t pair) const {
+  std::vector<size_t> pairs = pairs_after(pair, false);
+  std::erase_if(pairs, [&](size_t later) { return later == pair || is_clean(later); });
+  return pairs;
+}
+
+bool Trials::changes_size(size_t pair) const {
+  const Pair& own = alignment_.pairs[pair];
+  const Side& other = anchors_.side(kOther);
+  const Term& theirs = other.form()[own.other];
+  return other.is_pinned(theirs.steps[0]) ||
+         surely_different(comparer_.model[own.model].shape.elements(), theirs.shape.elements());
+}
+
+void Trials::include(size_t pair, Plan& plan) const {
+  Region& region = plan.region;
+  const Pair& own = alignment_.pairs[pair];
+  const auto add = [&](size_t which, TermId term) {
+    const Side& side = anchors_.side(which);
+    const bool is_new = region.terms[which].insert(term).second;
+    if (!is_new || own.is_clean()) return;
+    add_landmarks(side, side.form()[term], region.landmarks);
+    plan.has_wide_window = plan.has_wide_window || has_wide_window(side.form()[term]);
+  };
+  add(kModel, own.model);
+  add(kOther, own.other);
+  for (const size_t index : own.gaps) {
+    for (const size_t gap : {index, alignment_.gaps[index].first}) {
+      for (const TermId term : alignment_.gaps[gap].terms) add(kModel, term);
+      for (const TermId term : alignment_.gaps[gap].other_terms) add(kOther, term);
     }
-    if (trial.deviation > agreement) {
-      trial.outcome = Trial::Outcome::differ;
-      return trial;
+  }
+}
+
+Trial Trials::run_whole() {
+  Plan plan{.region = {.is_whole = true}, .thorough = true};
+  if (comparer_.model.absent_weights + comparer_.other.absent_weights > 0) return {};
+  for (const size_t pair : unclean_) include(pair, plan);
+  // A model of many layers has an operator somewhere that cropping would not suit.
+  const bool is_short = alignment_.pairs.size() <= kMostPairs;
+  return is_short || !takes_more_than(anchors_.side(kModel), kLargestRun / 2) ? carry_out(plan) : Trial();
+}
+
+Trial Trials::run_from(size_t pair, bool thorough) {
+  Plan plan{.pairs = pairs_after(pair, thorough), .thorough = thorough};
+  for (const size_t each : plan.pairs) include(each, plan);
+  // A difference on another branch may undo this one where the two meet: q * 2 times k / 2.
+  const auto own = std::ranges::lower_bound(unclean_, pair) - unclean_.begin();
+  const auto first = static_cast<size_t>(std::max<ptrdiff_t>(own - kMostSiblings, 0));
+  for (size_t place = first; place < std::min(own + kMostSiblings + 1, unclean_.size()); ++place) {
+    const size_t sibling = unclean_[place];
+    if (is_fixed_[sibling] || std::ranges::binary_search(plan.pairs, sibling)) continue;
+    const std::vector<size_t> branch = pairs_after(sibling, false);
+    const auto meeting = std::ranges::find_first_of(branch, plan.pairs);
+    if (meeting == branch.end()) continue;
+    for (const size_t each : std::span(branch.begin(), meeting)) include(each, plan);
+  }
+  return carry_out(plan);
+}
+
+// At the true size if that is small, else on a piece, and at the true size after all if a piece does not settle it.
+Trial Trials::carry_out(const Plan& plan) {
+  using Kind = Crop::Kind;
+  Trial best;
+  for (const Sizes& sizes : sizes_) {
+    for (const auto& [crop, is_small] : {std::pair(Kind::none, true), std::pair(Kind::channels_first, false),
+                                         std::pair(Kind::channels_last, false), std::pair(Kind::none, false)}) {
+      if (!is_small && steps_left_ <= kSmallRun) break;
+      Trial trial = with_all_draws(plan, sizes, crop, is_small ? kSmallRun : kLargestRun);
+      const bool is_complete = trial.outcome != Outcome::unknown && trial.untried.empty();
+      const bool may_have_missed = crop != Kind::none && plan.has_wide_window && trial.outcome < Outcome::undone;
+      const bool is_settled = is_complete && !may_have_missed;
+      if (is_complete || best.outcome == Outcome::unknown) best = std::move(trial);
+      if (is_settled && best.outcome == Outcome::differ) return best;
+      if (is_settled) break;
     }
-    if (!deviations.empty() && std::ranges::count(deviations, std::optional<double>()) == 0)
-      trial.outcome = Trial::Outcome::agree;
+  }
+  return best;
+}
+
+Trial Trials::with_all_draws(const Plan& plan, const Sizes& sizes, Crop::Kind crop, double most_steps) {
+  constexpr size_t kMostFailures = 2;  // before the first success; indices suit only the draw of whole numbers
+  const bool is_small = most_steps <= kSmallRun;
+  Trial result;
+  size_t failures = 0;
+  for (const Draw& draw : draws_for(plan.region.landmarks)) {
+    if (failures >= kMostFailures && result.outcome == Outcome::unknown && draw.kind != Draw::Kind::wholes) continue;
+    const double steps = is_small ? most_steps : std::min(most_steps, steps_left_);
+    Experiment experiment({anchors_, plan.region, sizes, draw, crop, steps}, comparer_.has_halves, plan.thorough);
+    Trial trial = plan.region.is_whole ? compare_outputs(experiment) : follow(plan, experiment);
+    if (!is_small) steps_left_ -= experiment.steps_spent();
+    trial.sizes = sizes;
+    const bool is_complete = trial.outcome != Outcome::unknown && trial.untried.empty();
+    if (is_complete && trial.outcome == Outcome::differ) return trial;
+    failures += is_complete ? 0 : 1;
+    const bool had_complete = result.outcome != Outcome::unknown && result.untried.empty();
+    if (is_complete ? !had_complete || trial.outcome > result.outcome : result.outcome == Outcome::unknown) {
+      result = std::move(trial);
+    }
+    if (!is_complete && !had_complete && result.outcome == Outcome::differ) return result;  // no draw gets further
+  }
+  return result;
+}
+
+Trial Trials::compare_outputs(Experiment& experiment) const {
+  Trial trial{.outcome = Outcome::same};
+  for (size_t slot = 0; slot < comparer_.model.outputs.size(); ++slot) {
+    const Observation seen = experiment.observe(anchors_.tensor_of(kModel, comparer_.model.outputs[slot], 0),
+                                                anchors_.tensor_of(kOther, comparer_.other.outputs[slot], 0), true);
+    if (seen.kind == Observation::Kind::differ) return {.outcome = Outcome::differ, .deviation = seen.deviation};
+    if (seen.kind == Observation::Kind::failed) trial.outcome = Outcome::unknown;
+    if (seen.deviation > kRounding && trial.outcome == Outcome::same) trial.outcome = Outcome::faint;
+  }
+  return trial;
+}
+
+// The worst of its outputs. None if they are no tensors of the graphs, as where a Transpose was moved past it.
+std::optional<Observation> Trials::observe(Experiment& experiment, const Pair& pair) const {
+  const Term& term = comparer_.model[pair.model];
+  const size_t outputs = term.op == kOutput ? 1 : anchors_.side(kModel).graph()[term.steps[0]].outputs.size();
+  std::optional<Observation> worst;
+  for (uint32_t index = 0; index < std::max<size_t>(outputs, 1); ++index) {
+    const TensorRef ours = anchors_.tensor_of(kModel, pair.model, index);
+    const TensorRef theirs = anchors_.tensor_of(kOther, pair.other, index);
+    if (!ours.present() || !theirs.present()) continue;
+    const Observation seen = experiment.observe(ours, theirs, term.op == kOutput);
+    if (seen.kind != Observation::Kind::agree) return seen;
+    if (!worst || seen.deviation > worst->deviation) worst = seen;
+  }
+  return worst;
+}
+
+// What the pair reads, where that is all that differs.
+std::optional<Observation> Trials::observe_gaps(Experiment& experiment, const Pair& pair) const {
+  if (pair.aspects.any()) return std::nullopt;
+  std::optional<Observation> worst;
+  for (const size_t gap : pair.gaps) {
+    const Operand& x = operand_at(comparer_.model[pair.model], alignment_.gaps[gap].link.model);
+    const Operand& y = operand_at(comparer_.other[pair.other], alignment_.gaps[gap].link.other);
+    const TensorRef ours = x.present() ? anchors_.tensor_of(kModel, x.term, x.index) : TensorRef{};
+    const TensorRef theirs = y.present() ? anchors_.tensor_of(kOther, y.term, y.index) : TensorRef{};
+    if (!ours.present() || !theirs.present()) return std::nullopt;
+    const Observation seen = experiment.observe(ours, theirs, false);
+    if (seen.kind != Observation::Kind::agree) return seen;
+    if (!worst || seen.deviation > worst->deviation) worst = seen;
+  }
+  return worst;
+}
+
+// Follows the difference from pair to pair. It is undone if on every way the numbers come to agree.
+Trial Trials::follow(const Plan& plan, Experiment& experiment) const {
+  struct Arrival {
+    double deviation = 0;  // as last seen on the way
+    bool is_lost = false;  // something on the way could not be run
+  };
+  std::map<size_t, Arrival> arrivals = {{plan.pairs.front(), {}}};
+  Trial trial;
+  bool was_seen = false;
+  bool has_left_unseen = false;
+  double faintest = 0;
+  const auto leave = [&](double deviation) {
+    trial.deviation = std::max(trial.deviation, deviation);
+    has_left_unseen |= deviation == 0;
+  };
+  for (const size_t index : plan.pairs) {
+    if (!arrivals.contains(index)) continue;
+    const Pair& pair = alignment_.pairs[index];
+    Arrival here = arrivals.at(index);
+    std::optional<Observation> seen = here.is_lost ? Observation() : observe(experiment, pair);
+    bool is_tried = !seen || seen->kind != Observation::Kind::failed;
+    if (!here.is_lost && !is_tried) {
+      const std::optional<Observation> before = observe_gaps(experiment, pair);
+      is_tried = before && before->kind != Observation::Kind::failed;
+      if (is_tried && before->kind == Observation::Kind::agree) seen = before;
+      if (is_tried) here.deviation = before->deviation;
+    }
+    (is_tried || pair.is_clean() ? trial.passed : trial.untried).push_back(index);
+    if (seen && seen->kind == Observation::Kind::agree) {
+      faintest = std::max(faintest, seen->deviation);
+      continue;
+    }
+    if (seen && seen->kind == Observation::Kind::differ) {
+      was_seen = true;
+      here.deviation = seen->deviation;
+      if (comparer_.model[pair.model].op == kOutput) return {.outcome = Outcome::differ, .deviation = here.deviation};
+    }
+    here.is_lost = seen && seen->kind == Observation::Kind::failed;
+    if (here.is_lost || readers_[index].empty()) leave(here.deviation);
+    for (const size_t reader : readers_[index]) {
+      if (!std::ranges::binary_search(plan.pairs, reader)) leave(here.deviation);
+      Arrival& next = arrivals[reader];
+      next = {std::max(next.deviation, here.deviation), next.is_lost || here.is_lost};
+    }
+  }
+  std::erase(trial.untried, plan.pairs.front());
+  if (trial.deviation > 0) {
+    trial.outcome = Outcome::differ;
+  } else if (!has_left_unseen) {
+    const bool took_steps = was_seen || trial.passed.size() > 1;
+    trial.outcome = took_steps ? Outcome::undone : faintest > kRounding ? Outcome::faint : Outcome::same;
   }
   return trial;
 }

@@ -1,36 +1,70 @@
-// Runs the neighbourhood of a difference on both sides, with the same random numbers going in.
-// Numbers can show that a difference is real, or raise the doubt that it is undone further on. They prove nothing
-// equal.
+// Runs both models, or the neighbourhood of a difference in both, with the same random numbers going in.
+// Numbers can show that a difference is real, or that it is undone further on. They prove nothing equal.
 #pragma once
 
 #include <vector>
 
-#include "diff/align/alignment.h"
+#include "diff/trial/experiment.h"
 
 namespace mxviz::diff {
 
 struct Trial {
-  enum class Outcome : uint8_t { unknown, agree, differ };
+  enum class Outcome : uint8_t {
+    unknown,
+    same,    // the two gave the very same numbers
+    faint,   // they gave nearly the same
+    undone,  // they gave other numbers, and what follows made them agree again
+    differ,
+  };
   Outcome outcome = Outcome::unknown;
-  double deviation = 0;        // the largest, relative to the largest element
-  std::vector<size_t> inside;  // the pairs that were run
-  std::vector<size_t> ahead;   // the pair and the next that follow from it, run or not
+  double deviation = 0;         // of `differ`: the largest, relative to the largest element
+  Sizes sizes;                  // of `differ`
+  std::vector<size_t> passed;   // the pairs that the difference was followed to
+  std::vector<size_t> untried;  // pairs just after it that differ too and could not be run; they might undo it
 };
 
 class Trials {
  public:
-  Trials(const Comparer& comparer, const Alignment& alignment);
+  // `sizes` are the choices for the named sizes.
+  Trials(const Side& model, const Side& other, const Comparer& comparer, const Alignment& alignment,
+         std::vector<Sizes> sizes);
 
-  Trial run(size_t pair);
+  // From the inputs to the outputs.
+  Trial run_whole();
+  // The first difference to be shown decides the verdict, so that trial is `thorough`: it looks further, and for noise.
+  Trial run_from(size_t pair, bool thorough);
+  bool changes_size(size_t pair) const;  // the two results surely have different numbers of elements
+  // Later trials take the model's result there for both sides, and do not look past it.
+  void take_as_fixed(size_t pair) { is_fixed_[pair] = true; }
+  // The pairs just after it that differ too.
+  std::vector<size_t> differences_after(size_t pair) const;
 
  private:
-  class Run;
+  struct Plan {
+    std::vector<size_t> pairs;  // that are observed, in data-flow order; none when the outputs are
+    Region region;
+    bool thorough;
+    bool has_wide_window = false;  // whose far taps would see only padding on a piece
+  };
+
+  bool is_clean(size_t pair) const { return alignment_.pairs[pair].is_clean(); }
+  std::vector<size_t> pairs_after(size_t pair, bool thorough) const;
+  void include(size_t pair, Plan& plan) const;
+  Trial carry_out(const Plan& plan);
+  Trial with_all_draws(const Plan& plan, const Sizes& sizes, Crop::Kind crop, double most_steps);
+  Trial compare_outputs(Experiment& experiment) const;
+  Trial follow(const Plan& plan, Experiment& experiment) const;
+  std::optional<Observation> observe(Experiment& experiment, const Pair& pair) const;
+  std::optional<Observation> observe_gaps(Experiment& experiment, const Pair& pair) const;
 
   const Comparer& comparer_;
   const Alignment& alignment_;
-  std::vector<std::vector<size_t>> readers_;  // the pairs that read a term of the first form
-  std::vector<TermId> makers_;                // by number: a term of the first form that is proven to have it
-  double budget_;                             // for all trials, in steps
+  Anchors anchors_;
+  std::vector<Sizes> sizes_;
+  std::vector<std::vector<size_t>> readers_;  // by pair: the pairs that read its result, at once or through a gap
+  std::vector<size_t> unclean_;
+  std::vector<bool> is_fixed_;
+  double steps_left_;  // for all trials that are not small
 };
 
 }  // namespace mxviz::diff

@@ -40,7 +40,7 @@ TEST(Findings, OneFaultGivesOneFinding) {
   EXPECT_EQ(outcome(with_faults({"weights 2"})), "different: weights at first2");
   EXPECT_EQ(outcome(with_faults({"relu 1"})), "different: missing at relu1");
   EXPECT_EQ(outcome(with_faults({"tanh 3"})), "different: operator at relu3");
-  EXPECT_EQ(outcome(with_faults({"extra 0"})), "different: extra at second0");
+  EXPECT_EQ(outcome(with_faults({"extra 0"})), "different: extra at add0");
   EXPECT_EQ(outcome(with_faults({"shortcut 2"})), "different: missing at add2");
   EXPECT_EQ(outcome(with_faults({"edge 1"})), "different: wiring at add1");
 }

@@ -26,8 +26,8 @@ TEST(Soundness, AnOuterProductIsNoSquare) {
 
 TEST(Soundness, AResizeKeepsItsAxis) {
   const Variant stretched = [](Net& n, TensorRef x, bool second) {
-    return n("Resize", {x, {}, n.numbers({2}, {second ? 1 : 1.1, second ? 1.1 : 1})},
-             {{"mode", std::string("linear")}});
+    x = n("Resize", {x, {}, n.numbers({2}, {second ? 1 : 1.2, second ? 1.2 : 1})}, {{"mode", std::string("linear")}});
+    return n.reshape(x, {30});
   };
   EXPECT_EQ(verdict_on({5, 5}, stretched), Verdict::different);
 }
@@ -85,11 +85,11 @@ TEST(Soundness, ATransposeMayMovePastAnOperatorThatItCannotSinkBelow) {
                : n("Max", {n.transpose(x, {1, 0}), floor});
     return n("ArgMax", {x});
   };
-  EXPECT_EQ(verdict_on({3, 3}, padded), Verdict::undecided);
+  EXPECT_EQ(verdict_on({3, 3}, padded), Verdict::equivalent);
   EXPECT_EQ(verdict_on({3, 3}, bounded), Verdict::undecided);
 }
 
-TEST(Soundness, OperatorsMayChangePlacesWhereTensorsAreTooLargeToTry) {
+TEST(Soundness, OperatorsMayChangePlacesHoweverLargeTheTensors) {
   const Variant pooled = [](Net& n, TensorRef x, bool second) {
     x = n("MaxPool", {second ? n("Relu", {x}) : x}, {{"kernel_shape", Ints{2}}});
     return second ? x : n("Relu", {x});
