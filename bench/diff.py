@@ -1,18 +1,25 @@
-"""Times diff beside export of the same model, and its growth with depth."""
+"""Times diff beside export of the same model, and its growth with depth, faults and width."""
 
+import itertools
 import json
 import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import harness
 import models
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
 
 MODELS = ["vision/resnet50_v1", "gluonnlp/bert_12_768_12"]
 DEPTHS = [2_000, 8_000, 32_000]
 FAULT_SPACING = 50  # nodes
+FAULTS_IN_A_ROW = [250, 1_000, 4_000]
+READERS = [1_250, 5_000, 20_000]  # of one tensor
 
 
 def with_faults(model: models.Model) -> Path:
@@ -23,6 +30,44 @@ def with_faults(model: models.Model) -> Path:
     path = model.symbol.with_name("faulty-symbol.json")
     path.write_text(json.dumps(symbol, indent=2), encoding="utf-8")
     return path
+
+
+def onnx_file(path: Path, nodes: list[onnx.NodeProto], weights: list[onnx.TensorProto]) -> Path:
+    ends = [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [1, None]) for name in ("x", "y")]
+    ends[0].type.tensor_type.shape.dim[1].dim_value = 8
+    graph = helper.make_graph(nodes, path.stem, ends[:1], ends[1:], weights)
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)]), path)
+    return path
+
+
+def chain(path: Path, count: int, op: str) -> Path:
+    """`count` times: add the input, and apply `op`."""
+    names = ["x", *(f"t{index}" for index in range(1, count)), "y"]
+    nodes = []
+    for before, after in itertools.pairwise(names):
+        nodes += [
+            helper.make_node("Add", [before, "x"], [f"{after}_sum"]),
+            helper.make_node(op, [f"{after}_sum"], [after]),
+        ]
+    return onnx_file(path, nodes, [])
+
+
+def fan(path: Path, count: int, seed: int) -> Path:
+    """`count` dense layers that read the input."""
+    arrays = np.random.default_rng(seed).normal(size=(count, 8, 2)).astype("float32")
+    nodes = [helper.make_node("MatMul", ["x", f"w{index}"], [f"t{index}"]) for index in range(count)]
+    nodes.append(helper.make_node("Concat", [node.output[0] for node in nodes], ["y"], axis=1))
+    return onnx_file(path, nodes, [numpy_helper.from_array(array, f"w{index}") for index, array in enumerate(arrays)])
+
+
+def stresses(folder: Path) -> Iterator[tuple[str, int, Path, Path, int]]:
+    """What is stressed, how much, the two files, and the exit status."""
+    first, second = folder / "first.onnx", folder / "second.onnx"
+    for count in FAULTS_IN_A_ROW:
+        yield "faults in a row", count, chain(first, count, "Tanh"), chain(second, count, "Relu"), 1
+    for count in READERS:
+        yield "readers of one tensor", count, fan(first, count, 0), first, 0
+        yield "readers, all with other weights", count, first, fan(second, count, 1), 1
 
 
 def main() -> int:
@@ -60,10 +105,15 @@ def main() -> int:
                 per_operator.setdefault(label, []).append(diff.seconds / model.operators)
                 report.row(model.name, label, "", diff.time, "", "", diff.memory)
 
+        for label, count, first, second, status in stresses(Path(scratch)):
+            diff = harness.measure([options.mxviz, "diff", first, second], options.runs, statuses=[status])
+            per_operator.setdefault(label, []).append(diff.seconds / count)
+            report.row(f"{count:,} {label}", "", "", diff.time, "", "", diff.memory)
+
     report.target("at most 3 times as long as export", (cost <= 3 for cost in costs))
     report.target("memory under twice the size of the two files", lean)
     growth = (times[-1] <= 2 * times[0] for times in per_operator.values())
-    report.target("at 16 times the depth, at most twice the time for each operator", growth)
+    report.target("at 16 times the size, at most twice the time for each operator", growth)
     return report.finish()
 
 

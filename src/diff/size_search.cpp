@@ -185,7 +185,6 @@ std::vector<Sizes> SizeSearch::trial_sizes() {
 }
 
 Suspects SizeSearch::compare_requirements() {
-  Suspects suspects;
   for (const bool by_other : {true, false}) {
     const Requirements& own = by_other ? theirs_ : ours_;
     const Requirements& opposite = by_other ? ours_ : theirs_;
@@ -203,9 +202,29 @@ Suspects SizeSearch::compare_requirements() {
           Suspect::at(by_other ? kNoNode : node, by_other ? node : kNoNode, LoneRequirement{requirement, by_other})};
     }
   }
+  return shared_requirements();
+}
+
+// "N is 2" for "8*N is 16".
+Requirement SizeSearch::in_plain_form(const Requirement& requirement) {
+  const std::set<std::string> names = names_in(requirement);
+  if (names.size() != 1) return requirement;
+  const auto fits = [&](int64_t value) { return holds(requirement, {{*names.begin(), value}}); };
+  const auto only = std::ranges::find_if(values_, fits);
+  if (only == values_.end() || fits(*only + 1) || std::any_of(std::next(only), values_.end(), fits)) return requirement;
+  if (*only > 1 && fits(*only - 1)) return requirement;
+  return {Requirement::Kind::equal, Dim::named(*names.begin()), *only, requirement.step};
+}
+
+Suspects SizeSearch::shared_requirements() {
+  Suspects suspects;
+  Requirements said;
   for (const Requirement& requirement : ours_) {
     if (requirement.kind == Requirement::Kind::at_least) continue;
-    suspects.push_back(Suspect::at(model_.origin(requirement.step), kNoNode, SharedRequirement{requirement}));
+    const Requirement plain = in_plain_form(requirement);
+    if (is_among(plain, said)) continue;
+    said.push_back(plain);
+    suspects.push_back(Suspect::at(model_.origin(plain.step), kNoNode, SharedRequirement{plain}));
   }
   // Bounds are many, one for each window, and only the highest counts.
   for (const std::string& name : names_) {

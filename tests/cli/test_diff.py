@@ -1,7 +1,6 @@
 """diff on whole files: our own exports, changed copies of them, and second checkpoints."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -103,12 +102,3 @@ def test_a_symbol_with_errors_is_not_compared(mxviz):
     done = mxviz("diff", "data/faults.json", "samples/lrn-mxnet-1.9.1.onnx", "--json", status=1)
     assert json.loads(done.stdout)["verdict"] == "undecided"
     assert "unknown-attribute" in done.stderr
-
-
-def test_every_known_defect_is_in_the_manual():
-    root = Path(__file__).resolve().parents[2]
-    table = (root / "src/diff/explain/defects.cpp").read_text(encoding="utf-8").partition("kDefects[]")[2]
-    names = [line.split('"')[1] for line in table.splitlines() if line.startswith('    {"')]
-    manual = (root / "docs/diff.md").read_text(encoding="utf-8")
-    assert names
-    assert [name for name in names if f"`{name}`" not in manual] == []

@@ -1,15 +1,25 @@
-// An ONNX file through reading, inference and a diff with itself.
+// Two ONNX files with <<>> between them, through reading, inference and a diff. One file is compared with itself.
 #include "diff/diff.h"
 #include "onnx_io/read.h"
 #include "target.h"
 
 namespace mxviz::fuzz {
+namespace {
 
-void run(const std::string& input) {
-  onnx_io::OnnxModel model = onnx_io::read_onnx(io::Input::of("fuzzed", input));
+Analysis analysed(const std::string& file) {
+  onnx_io::OnnxModel model = onnx_io::read_onnx(io::Input::of("fuzzed", file));
   Analysis analysis = analyse(std::move(model.graph));
   append(analysis.findings, std::move(model.findings));
-  diff::compare(analysis, analysis);
+  return analysis;
+}
+
+}  // namespace
+
+void run(const std::string& input) {
+  constexpr std::string_view kSeparator = "<<>>";
+  const size_t end = input.find(kSeparator);
+  const Analysis first = analysed(input.substr(0, end));
+  diff::compare(first, end == std::string::npos ? first : analysed(input.substr(end + kSeparator.size())));
 }
 
 }  // namespace mxviz::fuzz

@@ -4,14 +4,17 @@ import hashlib
 import json
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "tests/conformance"))
+sys.path[:0] = [str(ROOT / "tests/conformance"), str(ROOT / "tests/cli")]
 
 import cases  # noqa: E402
+import random_pairs  # noqa: E402
 
 LONGEST = 16_000
+RANDOM_PAIRS = 300
 
 
 def sizes(shape):
@@ -28,7 +31,18 @@ def single_operators(case):
             yield "\n".join([node["op"], *inputs, *(f"{key}={value}" for key, value in node.get("attrs", {}).items())])
 
 
+def pairs_of_files():
+    with tempfile.TemporaryDirectory() as scratch:
+        pairs = filter(None, (random_pairs.pair_of(seed, Path(scratch)) for seed in range(RANDOM_PAIRS)))
+        yield from ((first.SerializeToString(), second.SerializeToString()) for first, second, _ in pairs)
+    for folder in ROOT.glob("tests/cli/faults/*"):
+        if files := [path.read_bytes() for path in sorted(folder.glob("*.onnx"))]:
+            yield files[0], files[-1]
+
+
 def seeds(mxviz):
+    yield from (("onnx", b"<<>>".join(files)) for files in pairs_of_files())
+    previous = b""
     for suite in (ROOT / "tests/operators/recorded").glob("*.xz"):
         for case in cases.read_suite(suite):
             shapes = [f"{name}={sizes(shape)}" for name, shape in case["shapes"].items()]
@@ -36,7 +50,9 @@ def seeds(mxviz):
             yield "symbol", f"{' '.join(shapes)}\n{text}".encode()
             yield from (("attributes", lines.encode()) for lines in single_operators(case))
             command = [mxviz, "export", "-", "-o", "-", *(f"--shape={shape}" for shape in shapes)]
-            yield "onnx", subprocess.run(command, input=text.encode(), capture_output=True).stdout
+            export = subprocess.run(command, input=text.encode(), capture_output=True).stdout
+            yield "onnx", export + b"<<>>" + (previous or export)  # neighbours are cases of one operator
+            previous = export
     yield from (("symbol", b"\n" + path.read_bytes()) for path in ROOT.glob("samples/*-symbol.json"))
     yield from (("onnx", path.read_bytes()) for path in ROOT.glob("samples/**/*.onnx"))
     yield from (("style", path.read_bytes()) for path in ROOT.glob("styles/*"))

@@ -99,6 +99,12 @@ bool lacks_epsilon(const Case& c) {
          c.other_node("LpNormalization");
 }
 
+bool cuts_two_layers_wrongly(const Case& c) {
+  if (c.input_rank() == 0 || c.text("num_layers") != "2") return false;
+  const bool is_as_wide_as_state = c.model.facts[c.node.inputs[0]].shape[-1].str() == c.text("state_size");
+  return !is_as_wide_as_state && (c.is<OtherConstants>() || c.misfits());
+}
+
 struct Defect {
   std::string_view name;
   std::string_view ops;  // of MXNet, each between blanks; empty for any
@@ -156,7 +162,7 @@ constexpr Defect kDefects[] = {
      "MXNet's exporter passes the zeros of shape on to Expand; write the sizes out"},
     {"l2-epsilon", " L2Normalization ", lacks_epsilon,
      "MXNet's exporter drops eps, as ONNX's LpNormalization has none"},
-    {"rnn-input-width", " RNN ", [](const Case& c) { return c.is<OtherConstants>() && c.text("num_layers") == "2"; },
+    {"rnn-input-width", " RNN ", cuts_two_layers_wrongly,
      "MXNet 1.9's exporter cuts the weights of two layers as if the input were as wide as the state; use one RNN for each layer"},
     {"tenth-output", " SliceChannel ", [](const Case& c) { return c.lacks_output() && c.node.outputs.size() > 10 && c.other.graph.heads.size() >= 10; },
      "MXNet 1.9's exporter leaves out heads named _output10 and above; put an identity after each"},

@@ -151,7 +151,9 @@ std::string extent_text(const Diagnosis& diagnosis) {
 std::vector<Contrast> contrasts_of(const Settings& settings) {
   std::vector<Contrast> contrasts;
   for (const Setting& setting : settings) {
-    contrasts.push_back({setting.name, value_text(setting.values.ours), value_text(setting.values.theirs)});
+    const bool is_record = setting.name == onnx_ops::kRecordAttribute;
+    contrasts.push_back({is_record ? "a version or parts that mxviz cannot read:" : setting.name,
+                         value_text(setting.values.ours), value_text(setting.values.theirs)});
   }
   return contrasts;
 }

@@ -39,6 +39,20 @@ bool has_other_outputs(const Side& model, const Side& other) {
   return false;
 }
 
+// Where the two part at another size, it is no news that they agree at the sizes that were tried.
+void take_in_size_effects(Suspects& suspects) {
+  const auto is_about_sizes = [](const Suspect& suspect) {
+    return suspect.as<RefusedSize>() || (suspect.as<OtherShape>() && !suspect.as<OtherShape>()->sizes.empty());
+  };
+  const auto witness = std::ranges::find_if(suspects, is_about_sizes);
+  if (witness == suspects.end()) return;
+  const auto agrees = [](const Suspect& suspect) { return suspect.ruling.kind == Kind::agrees; };
+  for (const Suspect& suspect : suspects) {
+    if (agrees(suspect)) witness->involve(suspect.nodes, suspect.other_nodes);
+  }
+  std::erase_if(suspects, agrees);
+}
+
 class Settler {
  public:
   Settler(Suspects& suspects, Trials& trials) : trials_(trials) {
@@ -147,9 +161,9 @@ class Settler {
 }  // namespace
 
 void settle(Suspects& suspects, const Side& model, const Side& other, Trials& trials, SizeSearch& sizes) {
+  const auto has_error = [&] { return std::ranges::any_of(suspects, &Suspect::is_error); };
   Settler settler(suspects, trials);
   if (!settler.has_open()) return;
-  const auto has_error = [&] { return std::ranges::any_of(suspects, &Suspect::is_error); };
   const bool has_other_shapes = has_errors(other.given().findings) || has_other_outputs(model, other);
   if (has_other_shapes) settler.blame_other_sizes();
   const bool is_known = has_other_shapes || has_error();
@@ -164,12 +178,11 @@ void settle(Suspects& suspects, const Side& model, const Side& other, Trials& tr
   } else {
     settler.try_each(has_witness);
   }
-  if (has_error()) return;
-  if (has_witness) return settler.blame_first(whole);
-  if (std::optional<Suspect> shown = sizes.probe()) {
-    shown->ruling.kind = Kind::error;
-    suspects.push_back(std::move(*shown));
+  if (has_witness && !has_error()) settler.blame_first(whole);
+  if (std::optional<Suspect> shown = has_error() ? std::nullopt : sizes.probe()) {
+    suspects.emplace_back(std::move(*shown)).ruling.kind = Kind::error;
   }
+  take_in_size_effects(suspects);
 }
 
 }  // namespace mxviz::diff
