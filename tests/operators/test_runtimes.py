@@ -133,3 +133,5 @@ def test_proposal_takes_one_image(tmp_path, images, status, words):
     done = export(tmp_path, [("_contrib_Proposal", {}, ["cls", "box", "info"])], *shapes)
     assert done.returncode == status
     assert words in done.stderr
+    checked = subprocess.run([MXVIZ, "check", "net-symbol.json", *shapes], cwd=tmp_path, capture_output=True, text=True)
+    assert words in checked.stdout + checked.stderr

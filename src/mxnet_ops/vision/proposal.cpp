@@ -72,7 +72,10 @@ class Proposal : public MxnetOperator {
   // MXNet finds this out only when it runs.
   static void require_one_image(ShapeContext& ctx, const Dim& images) {
     if (surely_different(images, 1)) ctx.fail("it takes one image, not {}; MultiProposal takes more", images.str());
-    ctx.same(images, 1, "the number of images");
+    if (images.is_symbolic() && images.is_printable()) {
+      ctx.warn("restricted-size", fmt::format("it takes one image, so the model runs only where {} is 1", images.str()),
+               "MultiProposal takes more");
+    }
   }
 
   static Term in_x_or_y(const Term& pair) { return either(pair.columns(0, 1), pair.columns(1, 1)); }
