@@ -3,7 +3,8 @@ find_package(GTest CONFIG REQUIRED)
 mxviz_share_headers(mxviz_test_headers ${MXVIZ_COMMON_HEADERS} <gtest/gtest.h>)
 target_link_libraries(mxviz_test_headers PRIVATE GTest::gtest)
 
-# unit/<module>/*.cpp is the program <module>_test. It may use any module.
+# unit/<module>/*.cpp is the program <module>_test. It may use any module, but api_test links the shared library,
+# as a user does.
 file(GLOB module_lists RELATIVE ${PROJECT_SOURCE_DIR}/src CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*/CMakeLists.txt)
 list(TRANSFORM module_lists REPLACE "/CMakeLists.txt" "" OUTPUT_VARIABLE modules)
 list(TRANSFORM modules PREPEND mxviz_ OUTPUT_VARIABLE libraries)
@@ -12,7 +13,11 @@ foreach(module IN LISTS modules)
   if(sources)
     add_executable(${module}_test ${sources})
     target_include_directories(${module}_test PRIVATE unit)
-    target_link_libraries(${module}_test PRIVATE mxviz_options ${libraries} GTest::gtest_main)
+    if(module STREQUAL "api")
+      target_link_libraries(${module}_test PRIVATE mxviz_options mxviz::mxviz GTest::gtest_main)
+    else()
+      target_link_libraries(${module}_test PRIVATE mxviz_options ${libraries} GTest::gtest_main)
+    endif()
     target_precompile_headers(${module}_test REUSE_FROM mxviz_test_headers)
     set_target_properties(${module}_test PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
     add_test(NAME ${module} COMMAND ${module}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -23,6 +23,8 @@ LIBRARIES = {
     "gvc": "Graphviz",
     "cgraph": "Graphviz",
 }
+# The program, and what has yet to use diag/mention.h.
+SPELL_FLAGS = ("cli/", "diff/", "mxnet_ops/shared/dtypes.cpp", "report/comparison.cpp")
 
 
 def below(module, path=()):
@@ -46,6 +48,23 @@ def test_a_module_includes_only_what_it_uses(module):
     for path, name in includes(module, "<"):
         for start, target in LIBRARIES.items():
             assert not name.startswith(start) or target in CALLS[module], f"{path} includes {name}"
+
+
+def test_the_program_includes_only_the_public_api_and_its_own_files():
+    assert {name.split("/")[0] for _, name in includes("cli", '"')} == {"cli", "mxviz"}
+
+
+@pytest.mark.parametrize("header", sorted(ROOT.glob("include/mxviz/*.h")), ids=lambda path: path.name)
+def test_a_public_header_includes_only_its_like_and_the_standard_library(header):
+    for name in re.findall(r"^#include (.*)", header.read_text(), re.MULTILINE):
+        assert re.fullmatch(r'<\w+>|"mxviz/\w+\.h"', name)
+
+
+def test_no_other_file_spells_a_flag():
+    in_a_string = re.compile(r'^[^/\n]*"[^"\n]*(?<![\w!-])(--[a-z]{2}|-o )', re.MULTILINE)
+    sources = (path for path in (ROOT / "src").rglob("*") if path.suffix in (".h", ".cpp"))
+    found = {str(path.relative_to(ROOT / "src")) for path in sources if in_a_string.search(path.read_text())}
+    assert {name for name in found if not name.startswith(SPELL_FLAGS)} == set()
 
 
 def test_the_architecture_page_lists_the_same():

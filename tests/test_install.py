@@ -32,13 +32,29 @@ def test_the_installed_program_needs_no_checkout(prefix, tmp_path):
         assert (tmp_path / picture).stat().st_size > 10_000
 
 
-def test_the_library_sample_builds_against_the_installed_copy(prefix, tmp_path):
-    shutil.copytree(ROOT / "samples", tmp_path / "samples")
+def build_against(prefix, project, folder):
+    """Builds into folder/b, beside a copy of the samples."""
+    shutil.copytree(ROOT / "samples", folder / "samples")
     flags = "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror"
-    run(
-        "cmake", "-G", "Ninja", "-S", "samples/library", "-B", "b", f"-DCMAKE_PREFIX_PATH={prefix}", flags, cwd=tmp_path
-    )
-    run("cmake", "--build", "b", cwd=tmp_path)
+    run("cmake", "-G", "Ninja", "-S", project, "-B", "b", f"-DCMAKE_PREFIX_PATH={prefix}", flags, cwd=folder)
+    run("cmake", "--build", "b", cwd=folder)
+
+
+def test_a_program_written_for_the_first_release_still_works(prefix, tmp_path):
+    build_against(prefix, ROOT / "tests/released/0.1", tmp_path)
+    assert run(tmp_path / "b/program", cwd=tmp_path).stdout.splitlines() == [
+        "0 0 fc1_output",
+        "data data  0 0 float32 N/-1 3/3 32/32 32/32",
+        "fc1_output fc1 FullyConnected 0 0 float32 N/-1 10/10",
+        "0 0",
+        "equivalent 1 0",
+        "1 unknown-output no output named 'pool'",
+        "text",
+    ]
+
+
+def test_the_library_sample_builds_against_the_installed_copy(prefix, tmp_path):
+    build_against(prefix, "samples/library", tmp_path)
     convert = (tmp_path / "b/convert", "samples/resnet-symbol.json", "N,3,32,32")
     assert (
         run(*convert, "pool_output", cwd=tmp_path).stdout

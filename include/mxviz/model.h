@@ -1,4 +1,4 @@
-// Load a model, look up its tensors, draw it and export it.
+// Load a model, look into it, draw it and export it.
 #pragma once
 
 #include <cstddef>
@@ -7,53 +7,41 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
+#include <variant>
 #include <vector>
 
 #include "mxviz/diagnostic.h"
+#include "mxviz/export.h"
+#include "mxviz/plot.h"
+#include "mxviz/summary.h"
+#include "mxviz/tensor.h"
+#include "mxviz/weights.h"
 
 namespace mxviz::inline v1 {
 
-struct Dimension {
-  std::optional<std::int64_t> size;  // none when it is unknown or named
-  std::string text;                  // "224", "N", "(H+1)/2" or "?"
-};
-
-struct Tensor {
-  std::string name;                             // "lrn0_output"
-  std::string node;                             // "lrn0"
-  std::string op;                               // "LRN"; empty for a variable
-  std::size_t index = 0;                        // among the node's outputs
-  bool hidden = false;                          // MXNet's get_internals() leaves it out
-  std::optional<std::vector<Dimension>> shape;  // none when the rank is unknown
-  std::optional<std::string> dtype;             // "float32"
-};
-
-// NOLINTBEGIN(readability-redundant-member-init): the braces spare a caller who leaves members out a warning
+// NOLINTBEGIN(readability-redundant-member-init)
 
 // Each member is the flag of that name, and takes the same values.
 struct LoadOptions {
-  std::map<std::string, std::string> shapes{};  // {"data", "N,3,224,224"}
+  std::map<std::string, std::string> shapes{};  // {"data", "N,3,224,224"}; an empty name stands for the only input
   std::map<std::string, std::string> dtypes{};  // {"data", "float16"}
   std::vector<std::string> heads{};
   std::optional<std::string> params{};
   std::optional<std::int64_t> epoch{};
   bool no_params = false;
+  // More values for the members above, as text, such as the fixes of a Diagnostic. They apply last, in their order.
+  std::vector<Setting> settings{};
 };
 
-struct PlotOptions {
-  std::string style = "light";  // a built-in style's name, or a style file
-  std::string title{};
-  bool fold = true;
-  bool show_weights = false;
+// The files of a model, in memory.
+struct ModelBytes {
+  std::string model{};                  // a symbol file, an ONNX file or an archive
+  std::optional<std::string> params{};  // a weights file
+  std::string name = "model";           // stands for the path in diagnostics and pictures
 };
 
 // NOLINTEND(readability-redundant-member-init)
-
-struct OnnxOptions {
-  int opset = 17;  // from 11
-};
-
-struct Comparison;
 
 // An MXNet or ONNX model with its shapes and dtypes inferred. It never changes, and copies share it. Its files stay
 // mapped, so they must not be overwritten in place while it lives.
@@ -62,29 +50,51 @@ class MXVIZ_API Model {
   // `path` is whatever the program takes as MODEL. A model with faults loads, and has them among its diagnostics; Error
   // is thrown when there is no graph to be had.
   static Model load(const std::string& path, const LoadOptions& options = {});
+  static Model from_bytes(ModelBytes bytes, const LoadOptions& options = {});
 
-  std::vector<Diagnostic> diagnostics() const;
+  std::string name() const;                         // of the symbol or ONNX file: "zoo/resnet-symbol.json"
+  std::string stem() const;                         // for naming results: "resnet"
+  std::optional<std::string> weights_name() const;  // of the weights file, if one was read
+  bool is_onnx() const;
+
+  std::vector<Diagnostic> diagnostics() const;  // of loading and inference
   bool has_errors() const;
+  // The diagnostics, and those that only a search for trouble finds. Reads all the weights.
+  std::vector<Diagnostic> check() const;
+  Summary summary() const;
 
   std::vector<Tensor> tensors() const;  // in get_internals() order, with hidden outputs in their place
   std::vector<Tensor> inputs() const;   // without weights and labels
   std::vector<Tensor> outputs() const;
-  // Throws Error, which says why the name is not there and what is.
+  // These throw Error, which says why a name is not there and what is.
   Tensor tensor(const std::string& name) const;
+  TensorList select(const Selection& selection = {}) const;
 
-  // These write a file whole or not at all, and return what there is to remark on.
-  // The extension chooses the format: .svg, .png, .pdf or .dot. Calls from several threads take turns.
+  // Files are written whole or not at all, and the path "-" is standard output.
+
+  // Writes what a Plotter draws, and returns what there is to remark on.
   std::vector<Diagnostic> plot(const std::string& path, const PlotOptions& options = {}) const;
+
+  std::string tensorboard_events() const;  // the content of an event file
+  // Puts that file into the folder, which it makes if need be, and returns the file's path.
+  std::string write_tensorboard(const std::string& folder) const;
+
   // Throws Error with every blocker when the file would not give MXNet's numbers, or would ask for weights although
-  // there is a weights file.
+  // there is a weights file. Otherwise returns what there is to remark on.
   std::vector<Diagnostic> export_onnx(const std::string& path, const OnnxOptions& options = {}) const;
+  // These return the blockers, and throw Error only for options that cannot work or a file that cannot be written.
+  Export try_export(const std::string& path, const OnnxOptions& options = {}) const;
+  Export try_export_to_memory(const OnnxOptions& options = {}) const;  // not with external data
 
  private:
-  friend Comparison compare(const Model& model, const Model& other);
-  struct Loaded;
-  explicit Model(std::shared_ptr<const Loaded> loaded);
+  friend struct Access;
+  struct State;
+  explicit Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
-  std::shared_ptr<const Loaded> loaded_;
+  std::shared_ptr<const State> state_;
 };
+
+// For a path that may name either. It is read only once, so it may be a pipe.
+MXVIZ_API std::variant<Model, Weights> load_model_or_weights(const std::string& path, const LoadOptions& options = {});
 
 }  // namespace mxviz::inline v1

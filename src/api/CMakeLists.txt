@@ -1,4 +1,4 @@
-mxviz_module(USES diff layout model onnx_io report views)
+mxviz_module(USES diff layout model onnx_io report tensorboard viewer views)
 
 # The public library: this module's objects and all that they need, with nothing else to find or link.
 add_library(mxviz_library SHARED $<TARGET_OBJECTS:mxviz_api>)

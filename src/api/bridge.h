@@ -1,17 +1,67 @@
-// From the modules' types to the public ones.
+// Between the modules' types and the public ones.
 #pragma once
 
+#include <memory>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "diag/finding.h"
+#include "diff/diff.h"
 #include "model/model.h"
+#include "model/sources.h"
+#include "mxviz/compare.h"
 #include "mxviz/model.h"
+#include "report/json.h"
+#include "report/terminal.h"
 
 namespace mxviz {
 
-struct Model::Loaded : model::Model {};
+struct Model::State : model::Model {
+  // What it takes to load it again with other heads, without reading a pipe twice.
+  model::Request request;
+  model::Sources sources;
+};
 
+struct Comparison::State {
+  diff::Comparison comparison;  // its findings are spelled
+  std::string name;             // of the two models, for the headings of a picture
+  std::string other_name;
+  std::string stem;  // of the first
+};
+
+inline namespace v1 {
+
+// The one friend of the public classes.
+struct Access {
+  static const Model::State& state_of(const Model& model) { return *model.state_; }
+
+  template <typename Public, typename... Members>
+  static Public make(Members&&... members) {
+    using State = Public::State;
+    return Public(std::make_shared<const State>(State{std::forward<Members>(members)...}));
+  }
+};
+
+}  // namespace v1
+
+namespace api {
+
+// Findings come with their mentions of options, and leave spelled.
+Diagnostic to_diagnostic(const Finding& finding);
 std::vector<Diagnostic> to_diagnostics(const Findings& findings);
+Findings to_findings(const std::vector<Diagnostic>& diagnostics);
+std::string json_document(report::Json::Members members, const Findings& findings);
+
+Dimension to_dimension(const Dim& dim);
+std::vector<Tensor> to_tensors(const Analysis& analysis, const std::vector<TensorRef>& references);
+
+Weights weights_in(const io::Input& file);                        // throws Failure
+const Comparison::State& state_of(const Comparison& comparison);  // throws Error if it has none
+
+inline report::Terminal to_report(const Terminal& terminal) {
+  return {.colour = terminal.colour, .width = terminal.width};
+}
 
 // What `work` returns. Its failures leave as Error.
 template <typename Work>
@@ -19,10 +69,12 @@ auto guarded(Work work) {
   try {
     return work();
   } catch (const Failure& failure) {
-    throw Error(to_diagnostics(failure.findings));
+    throw Error(to_diagnostics(failure.findings),
+                failure.kind == Failure::Kind::model ? Error::Kind::model : Error::Kind::unusable);
   } catch (const Fault& fault) {
-    throw Error(to_diagnostics({fault.finding}));
+    throw Error({to_diagnostic(fault.finding)}, Error::Kind::unusable);
   }
 }
 
+}  // namespace api
 }  // namespace mxviz

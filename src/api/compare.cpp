@@ -1,21 +1,143 @@
 #include "mxviz/compare.h"
 
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <string_view>
+#include <utility>
+
 #include "api/bridge.h"
+#include "api/spelling.h"
+#include "diag/usage.h"
 #include "diff/diff.h"
+#include "report/comparison.h"
+
+namespace mxviz::api {
+namespace {
+
+// What `other` calls the heads of `model`. None if it lacks one, or has them as its outputs already.
+std::vector<std::string> same_heads(const Graph& model, const Graph& other) {
+  std::set<std::string_view> names;
+  for (NodeId id = 0; id < other.size(); ++id) {
+    for (const Output& output : other[id].outputs) names.insert(output.name);
+  }
+  std::vector<std::string> heads;
+  for (const TensorRef head : model.heads) {
+    const Node& node = model[head.node];
+    const std::string bare = node.name + (node.outputs.size() > 1 && head.index > 0 ? std::to_string(head.index) : "");
+    heads.push_back(names.contains(model.name_of(head)) ? model.name_of(head) : bare);
+    if (!names.contains(heads.back())) return {};
+  }
+  const auto name = [&](TensorRef head) { return other.name_of(head); };
+  return std::ranges::equal(heads, other.heads, {}, {}, name) ? std::vector<std::string>() : heads;
+}
+
+// `other` cut where `model` is. None if it should be compared as it is.
+std::optional<model::Model> cut_alike(const Model& model, const Model& other) {
+  const auto& first = Access::state_of(model);
+  const auto& second = Access::state_of(other);
+  if (first.request.heads.empty() || !second.request.heads.empty()) return std::nullopt;
+  model::Request request = second.request;
+  request.heads = same_heads(first.analysis.graph, second.analysis.graph);
+  if (request.heads.empty()) return std::nullopt;
+  return model::load(request, second.sources);
+}
+
+diff::Comparison compare_models(const Model& model, const Model& other) {
+  const auto& first = Access::state_of(model);
+  const auto& whole_second = Access::state_of(other);
+  const std::optional<model::Model> cut = cut_alike(model, other);
+  const model::Model& second = cut ? *cut : static_cast<const model::Model&>(whole_second);
+  first.require_comparable();
+  second.require_comparable();
+
+  const bool structure_only = first.request.no_params || whole_second.request.no_params;
+  diff::Comparison comparison = diff::compare(first.analysis, second.analysis, structure_only);
+  std::vector<diff::Difference>& findings = comparison.result.findings;
+  Findings located(findings.begin(), findings.end());
+  first.locate(located);
+  for (size_t i = 0; i < findings.size(); ++i) static_cast<Finding&>(findings[i]) = std::move(located[i]);
+  return comparison;
+}
+
+Comparison::Verdict verdict_of(diff::Verdict verdict) {
+  if (verdict == diff::Verdict::equivalent) return Comparison::Verdict::equivalent;
+  return verdict == diff::Verdict::different ? Comparison::Verdict::different : Comparison::Verdict::undecided;
+}
+
+Comparison::Verdict verdict_of(diff::Match::State state) {
+  if (state == diff::Match::State::equal) return Comparison::Verdict::equivalent;
+  return state == diff::Match::State::different ? Comparison::Verdict::different : Comparison::Verdict::undecided;
+}
+
+std::vector<std::string> node_names(const Graph& graph, const std::vector<NodeId>& ids) {
+  std::vector<std::string> names;
+  std::set<std::string_view> seen;  // the helpers of an ONNX node have its name
+  for (const NodeId id : ids) {
+    if (seen.insert(graph[id].name).second || graph.dialect() != Dialect::onnx) names.push_back(graph[id].name);
+  }
+  return names;
+}
+
+Diagnostic public_difference(const diff::Difference& difference) {
+  Diagnostic diagnostic = to_diagnostic(difference);
+  diagnostic.number = difference.number;
+  diagnostic.defect = difference.defect;
+  for (const diff::Contrast& contrast : difference.contrasts) {
+    diagnostic.contrasts.push_back({contrast.subject, contrast.value, contrast.other_value});
+  }
+  return diagnostic;
+}
+
+// The errors are among the findings of the comparison.
+std::vector<Diagnostic> remarks_on(const Analysis& analysis) {
+  Findings findings = analysis.findings;
+  std::erase_if(findings, [](const Finding& finding) { return finding.severity == Severity::error; });
+  return to_diagnostics(findings);
+}
+
+}  // namespace
+
+const Comparison::State& state_of(const Comparison& comparison) {
+  guarded([&] {
+    if (!comparison.state) refuse_usage("this Comparison is empty", "take one from compare()");
+  });
+  return *comparison.state;
+}
+
+}  // namespace mxviz::api
 
 namespace mxviz::inline v1 {
 
 Comparison compare(const Model& model, const Model& other) {
-  const diff::Result result = guarded([&] {
-    model.loaded_->require_comparable();
-    other.loaded_->require_comparable();
-    return diff::compare(model.loaded_->analysis, other.loaded_->analysis).result;
-  });
-  Comparison comparison{.weights_compared = result.weights_compared,
-                        .findings = to_diagnostics(Findings(result.findings.begin(), result.findings.end()))};
-  if (result.verdict == diff::Verdict::equivalent) comparison.verdict = Comparison::Verdict::equivalent;
-  if (result.verdict == diff::Verdict::different) comparison.verdict = Comparison::Verdict::different;
+  diff::Comparison found = api::guarded([&] { return api::compare_models(model, other); });
+  Comparison comparison{.verdict = api::verdict_of(found.result.verdict),
+                        .weights_compared = found.result.weights_compared,
+                        .model_remarks = api::remarks_on(found.model),
+                        .other_remarks = api::remarks_on(found.other)};
+  for (diff::Difference& difference : found.result.findings) {
+    comparison.findings.push_back(api::public_difference(difference));
+    api::spell(difference);
+  }
+  for (const diff::Match& match : found.result.matches) {
+    comparison.matches.push_back({.nodes = api::node_names(found.model.graph, match.nodes),
+                                  .other_nodes = api::node_names(found.other.graph, match.other_nodes),
+                                  .verdict = api::verdict_of(match.state)});
+  }
+  comparison.state =
+      std::make_shared<const Comparison::State>(Comparison::State{.comparison = std::move(found),
+                                                                  .name = model.name(),
+                                                                  .other_name = Access::state_of(other).request.path,
+                                                                  .stem = model.stem()});
   return comparison;
+}
+
+std::string to_text(const Comparison& comparison, const Terminal& terminal) {
+  return report::comparison_text(api::state_of(comparison).comparison, api::to_report(terminal));
+}
+
+std::string to_json(const Comparison& comparison) {
+  return report::Json::document(report::comparison_json(api::state_of(comparison).comparison));
 }
 
 }  // namespace mxviz::inline v1

@@ -1,4 +1,4 @@
-mxviz_module(USES layout viewer views model onnx_io report tensorboard LINKS CLI11::CLI11)
+mxviz_module(USES api LINKS CLI11::CLI11)
 
 add_executable(mxviz main.cpp)
 target_link_libraries(mxviz PRIVATE mxviz_options mxviz_cli)

@@ -1,9 +1,8 @@
-#include "model/check.h"
-
 #include <fmt/format.h>
 
 #include "cli/command.h"
-#include "report/findings.h"
+#include "cli/model_request.h"
+#include "mxviz/front_end.h"
 
 namespace mxviz::cli {
 namespace {
@@ -19,22 +18,23 @@ class CheckCommand final : public Command {
   }
 
   Exit run(const Console& console) override {
-    const model::Model model = model::load(request_);
-    const Findings findings = model::check(model);
-    console.show(findings, /*all=*/true);
+    const Model model = request_.load();
+    const std::vector<Diagnostic> findings = model.check();
+    console.show(findings, Repeats::listed);
     if (wants_json()) {
-      console.print_json({}, findings);
+      console.print(to_json(findings));
     } else {
-      const std::string tally = report::tally(findings);
-      const bool lacks_weights = model.weights_file.name.empty() && !model.is_onnx();
-      console.print(fmt::format("{}: {}{}\n", printable(model.source.name), tally.empty() ? "nothing is wrong" : tally,
+      const std::string tally = front_end::tally(findings);
+      const bool lacks_weights = !model.weights_name() && !model.is_onnx();
+      console.print(fmt::format("{}: {}{}\n", front_end::printable(model.name()),
+                                tally.empty() ? "nothing is wrong" : tally,
                                 lacks_weights ? " (no weights were checked)" : ""));
     }
     return exit_for(findings);
   }
 
  private:
-  model::Request request_;
+  ModelRequest request_;
 };
 
 }  // namespace

@@ -10,9 +10,6 @@
 
 #include "cli/console.h"
 #include "cli/exit.h"
-#include "diag/usage.h"
-#include "model/request.h"
-#include "report/json.h"
 
 namespace mxviz::cli {
 
@@ -46,10 +43,10 @@ class Command {
   virtual ~Command() = default;
 
   virtual Usage usage() = 0;  // its flags point into this object
-  // May throw Failure, which is then reported.
+  // May throw Error, which is then reported.
   virtual Exit run(const Console& console) = 0;
-  // What --json prints beside the findings when a fault of the model leaves no result.
-  virtual report::Json::Members empty_result() const { return {}; }
+  // What --json prints when a fault of the model leaves no result.
+  virtual std::string json_without_result(const std::vector<Diagnostic>& findings) const { return to_json(findings); }
 
   std::vector<Flag> general_flags();  // those of every command; they too point into this object
 
@@ -76,11 +73,5 @@ std::unique_ptr<Command> diff_command();
 std::unique_ptr<Command> ops_command();
 std::unique_ptr<Command> manual_command();
 std::unique_ptr<Command> completions_command();
-
-// Throws Failure when two flags that exclude each other are both given.
-void refuse_both(std::string_view flag, bool is_given, std::string_view other, bool other_is_given);
-
-// MODEL, then `own`, then the flags that go with every MODEL.
-std::vector<Flag> with_model_flags(model::Request& request, std::vector<Flag> own);
 
 }  // namespace mxviz::cli

@@ -2,7 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "cli/commands.h"
-#include "diag/shell.h"
+#include "cli/shell.h"
 
 namespace mxviz::cli {
 namespace {

@@ -7,9 +7,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "io/output.h"
-#include "model/typed.h"
-#include "report/findings.h"
+#include "cli/refusal.h"
+#include "cli/spelling.h"
+#include "mxviz/front_end.h"
 
 namespace mxviz::cli {
 namespace {
@@ -22,7 +22,7 @@ std::string_view environment(const char* name) {
 // There is nowhere to report that this failed.
 void write_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
-report::Terminal terminal_at(int descriptor) {
+Terminal terminal_at(int descriptor) {
   winsize size{};
   if (::ioctl(descriptor, TIOCGWINSZ, &size) != 0) return {};
   return {.colour = environment("NO_COLOR").empty() && environment("TERM") != "dumb", .width = size.ws_col};
@@ -37,44 +37,47 @@ Console::Console(const std::vector<std::string>& arguments)
 
 void Console::print(std::string_view text) const {
   has_printed_ = true;
-  io::write_file("-", text);
+  front_end::write_file("-", text);
 }
 
-void Console::print_json(report::Json::Members members, const Findings& findings) const {
+void Console::show(std::vector<Diagnostic> findings, Repeats repeats) const {
   notice(findings);
-  members.emplace_back("findings", report::findings_json(findings));
-  print(report::Json::document(members));
+  if (is_quiet_) {
+    std::erase_if(findings, [](const Diagnostic& finding) { return finding.level != Diagnostic::Level::error; });
+  }
+  for (Diagnostic& finding : findings) {
+    if (finding.place) place_on_command_line(*finding.place);
+  }
+  write_error(to_text(findings, error_, repeats));
 }
 
-void Console::show(Findings findings, bool all) const {
-  notice(findings);
-  if (is_quiet_) std::erase_if(findings, [](const Finding& finding) { return finding.severity != Severity::error; });
-  for (Finding& finding : findings) widen(finding.place);
-  write_error(report::findings_text(findings, error_, all));
-}
-
-void Console::notice(const Findings& findings) const {
-  if (std::ranges::count(findings, Severity::warning, &Finding::severity) > 0) has_warned_ = true;
+void Console::notice(const std::vector<Diagnostic>& findings) const {
+  if (std::ranges::count(findings, Diagnostic::Level::warning, &Diagnostic::level) > 0) has_warned_ = true;
 }
 
 void Console::say(std::string_view line) const {
-  if (!is_quiet_) write_error(printable(line) + '\n');
+  if (!is_quiet_) write_error(front_end::printable(line) + '\n');
 }
 
 void Console::status(std::string_view line) const {
-  if (error_.width > 0 && !is_quiet_) write_error("\r\x1b[K" + printable(line));
+  if (error_.width > 0 && !is_quiet_) write_error("\r\x1b[K" + front_end::printable(line));
 }
 
-// Shows a flag amid the whole command line, unless that would wrap.
-void Console::widen(Place& place) const {
+// Shows the value of an option after its flag, and amid the whole command line unless that would wrap.
+void Console::place_on_command_line(Diagnostic::Place& place) const {
   constexpr size_t kLongestLine = 110;
-  if (!place.excerpt || place.excerpt->source != model::kCommandLine || command_line_.size() > kLongestLine) return;
-  Excerpt& excerpt = *place.excerpt;
-  const size_t blank = (command_line_ + ' ').rfind(' ' + excerpt.text + ' ');
-  if (blank == std::string::npos) return;
-  excerpt.text = command_line_;
-  excerpt.mark_begin += blank + 1;
-  excerpt.mark_end += blank + 1;
+  const auto move_into = [&](const Diagnostic::Place& around) {
+    place.text = around.text;
+    place.mark_begin += around.mark_begin;
+    place.mark_end += around.mark_begin;
+  };
+  if (!place.option.empty()) {
+    move_into(place_of_argument(flag_of(place.option), place.text));
+    place.source = kCommandLine;
+  }
+  if (place.source != kCommandLine || command_line_.size() > kLongestLine) return;
+  const size_t blank = (command_line_ + ' ').rfind(' ' + place.text + ' ');
+  if (blank != std::string::npos) move_into({.text = command_line_, .mark_begin = blank + 1});
 }
 
 }  // namespace mxviz::cli

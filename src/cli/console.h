@@ -1,13 +1,10 @@
 #pragma once
 
-#include <cstdio>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "diag/finding.h"
-#include "report/json.h"
-#include "report/terminal.h"
+#include "mxviz/diagnostic.h"
 
 namespace mxviz::cli {
 
@@ -20,21 +17,21 @@ class Console {
   bool has_printed() const { return has_printed_; }
   bool has_warned() const { return has_warned_; }  // also if it was too quiet to say so
 
-  const report::Terminal& terminal() const { return out_; }  // of standard output
+  const Terminal& terminal() const { return out_; }  // of standard output
 
-  // These throw Failure when standard output cannot be written.
-  void print(std::string_view text) const;  // as it is: pass text from a model through printable first
-  void print_json(report::Json::Members members, const Findings& findings) const;
+  // As it is: pass text from a model through printable first. Throws Error when standard output cannot be written.
+  void print(std::string_view text) const;
 
-  void show(Findings findings, bool all = false) const;  // `all`: also the many of one kind
-  void notice(const Findings& findings) const;           // those that are shown in another way
-  void status(std::string_view line) const;              // on a terminal only, over the last status; empty to remove it
-  void say(std::string_view line) const;                 // "wrote net.svg"
+  void show(std::vector<Diagnostic> findings, Repeats repeats = Repeats::counted) const;
+  void notice(const std::vector<Diagnostic>& findings) const;  // those that are shown in another way
+  void status(std::string_view line) const;  // on a terminal only, over the last status; empty to remove it
+  void say(std::string_view line) const;     // "wrote net.svg"
 
  private:
-  void widen(Place& place) const;
+  void place_on_command_line(Diagnostic::Place& place) const;
 
-  report::Terminal out_, error_;
+  Terminal out_;
+  Terminal error_;
   std::string command_line_;
   bool is_quiet_ = false;
   mutable bool has_printed_ = false;

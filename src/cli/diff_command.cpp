@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "cli/command.h"
-#include "cli/other_model.h"
+#include "cli/model_request.h"
 #include "cli/picture.h"
-#include "report/comparison.h"
-#include "views/side_by_side.h"
+#include "cli/refusal.h"
+#include "mxviz/front_end.h"
 
 namespace mxviz::cli {
 namespace {
@@ -33,27 +33,25 @@ class DiffCommand final : public Command {
     if (picture_.output == "-") {
       refuse_usage("standard output is for the report", "give -o a file name, or use 'mxviz plot MODEL OTHER -o -'");
     }
-    const PictureWriter writer(picture_);
-    const model::Model model = model::load(request_);
-    const diff::Comparison comparison = compare_with(model, request_, other_, other_params_, console);
-    if (!wants_json()) console.print(report::comparison_text(comparison, console.terminal()));
-    if (picture_.output || picture_.format || picture_.open) {
-      writer.write(comparison, {model.source.name, other_}, request_, model.stem + "-diff", console);
+    const Plotter plotter = picture_.plotter(request_);
+    const Model model = request_.load();
+    const Comparison comparison = compare_with(model, request_, other_, other_params_, console);
+    if (!wants_json()) console.print(to_text(comparison, console.terminal()));
+    if (picture_.output || picture_.options.format || picture_.open) {
+      picture_.deliver(plotter.draw(comparison), model.stem() + "-diff." + plotter.format(), console);
     }
     // After the picture, because a failure to write that makes a document of its own.
-    if (wants_json()) console.print(report::Json::document(report::comparison_json(comparison)));
-    if (comparison.result.verdict == diff::Verdict::undecided) return Exit::undecided;
-    return comparison.result.verdict == diff::Verdict::different ? Exit::faulty : Exit::done;
+    if (wants_json()) console.print(to_json(comparison));
+    if (comparison.verdict == Comparison::Verdict::undecided) return Exit::undecided;
+    return comparison.verdict == Comparison::Verdict::different ? Exit::faulty : Exit::done;
   }
 
-  report::Json::Members empty_result() const override {
-    return {{"verdict", name_of(diff::Verdict::undecided)},
-            {"weights_compared", false},
-            {"matches", report::Json::array({})}};
+  std::string json_without_result(const std::vector<Diagnostic>& findings) const override {
+    return front_end::json_without_result(front_end::Document::comparison, findings);
   }
 
  private:
-  model::Request request_;
+  ModelRequest request_;
   PictureRequest picture_;
   std::string other_;
   std::optional<std::string> other_params_;

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
-#include "diag/finding.h"
+#include "mxviz/diagnostic.h"
 
 namespace mxviz::cli {
 
@@ -13,6 +14,8 @@ enum class Exit : uint8_t {
   undecided = 3,  // diff found no difference, but could not prove everything
 };
 
-inline Exit exit_for(const Findings& findings) { return has_errors(findings) ? Exit::faulty : Exit::done; }
+inline Exit exit_for(const std::vector<Diagnostic>& findings) {
+  return has_errors(findings) ? Exit::faulty : Exit::done;
+}
 
 }  // namespace mxviz::cli

@@ -1,9 +1,10 @@
-#include "model/export.h"
+#include <fmt/format.h>
 
 #include <chrono>
 
 #include "cli/command.h"
-#include "diag/usage.h"
+#include "cli/model_request.h"
+#include "cli/refusal.h"
 
 namespace mxviz::cli {
 namespace {
@@ -39,8 +40,7 @@ class ExportCommand final : public Command {
     std::vector<Flag> flags = {
         {"-o,--output", "FILE", &output_, "Where to write, or - for standard output; by default <stem>.onnx"},
         {"--opset", "N", &opset_,
-         fmt::format("The ONNX opset, from {} to {}, which is the default", onnx_io::kOldestWrittenOpset,
-                     onnx_io::kDialectOpset)},
+         fmt::format("The ONNX opset, from {} to {}, which is the default", kOldestOpset, kNewestOpset)},
         {"--external-data", "", &external_data_, "Keep the weights in FILE.data, as is done anyway beyond 2 GiB"},
         json_flag(),
     };
@@ -56,49 +56,42 @@ class ExportCommand final : public Command {
   }
 
   Exit run(const Console& console) override {
-    onnx_io::require_written_opset(opset_);
+    require_opset(opset_);
     refuse_both("--json", wants_json(), "-o -", output_ == "-");
     if (output_ == "-" && console.terminal().width > 0) {
       refuse_usage("an ONNX file is binary, and standard output is a terminal", "redirect it, or name a file with -o");
     }
     auto progress = std::make_optional<ExportProgress>(console);
-    const model::Model model = model::load(request_);
-    const std::string path = output_.value_or(model.stem + ".onnx");
+    const Model model = request_.load();
+    const std::string path = output_.value_or(model.stem() + ".onnx");
     const auto show_progress = [&](size_t written, size_t total) { progress->update(written, total); };
-    const onnx_io::ExportResult result = model::export_onnx(
-        model, path,
-        {.opset = opset_, .external_data = external_data_, .progress = show_progress, .strict = is_strict()});
+    const Export result = model.try_export(
+        path, {.opset = opset(), .external_data = external_data_, .strict = is_strict(), .progress = show_progress});
     progress.reset();
-    console.show(result.findings, /*all=*/!result.is_written);
-    if (wants_json()) console.print_json(result_json(path, result), result.findings);
+    console.show(result.diagnostics, result.is_written ? Repeats::counted : Repeats::listed);
+    if (wants_json()) console.print(to_json(result));
     if (!result.is_written) {
-      console.say(has_errors(result.findings) ? "nothing was written" : "nothing was written, because of --strict");
+      console.say(has_errors(result.diagnostics) ? "nothing was written" : "nothing was written, because of --strict");
       return Exit::faulty;
     }
     if (path != "-") {
       console.say(fmt::format("wrote {}{} (opset {}, {} bytes)", path,
                               result.data_path.empty() ? "" : " and " + result.data_path, opset_,
-                              report::with_commas(static_cast<int64_t>(result.bytes))));
+                              fmt::group_digits(result.size)));
     }
     return Exit::done;
   }
 
-  report::Json::Members empty_result() const override { return result_json("", {}); }
-
- private:
-  report::Json::Members result_json(const std::string& path, const onnx_io::ExportResult& result) const {
-    using report::Json;
-    return {{"path", result.is_written ? Json(path) : Json()},
-            {"data_path", result.data_path.empty() ? Json() : Json(result.data_path)},
-            {"opset", opset_},
-            {"bytes", result.bytes},
-            {"inputs", result.inputs},
-            {"outputs", result.outputs}};
+  std::string json_without_result(const std::vector<Diagnostic>& findings) const override {
+    return to_json(Export{.opset = opset(), .diagnostics = findings});
   }
 
-  model::Request request_;
+ private:
+  int opset() const { return static_cast<int>(opset_); }  // once require_opset has passed it
+
+  ModelRequest request_;
   std::optional<std::string> output_;
-  int64_t opset_ = onnx_io::kDialectOpset;
+  int64_t opset_ = kNewestOpset;
   bool external_data_ = false;
 };
 

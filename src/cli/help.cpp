@@ -11,11 +11,19 @@ namespace {
 
 using Terms = std::vector<std::pair<std::string, std::string>>;
 
-std::string help_heading(std::string_view title, const report::Terminal& terminal) {
-  return fmt::format("\n{}\n", terminal.paint(title, report::Ink::bold));
+// ANSI's codes.
+constexpr int kBold = 1;
+constexpr int kFaint = 2;
+
+std::string painted(std::string_view text, int code, const Terminal& terminal) {
+  return terminal.colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
 }
 
-std::string terms_section(std::string_view title, const Terms& terms, const report::Terminal& terminal) {
+std::string help_heading(std::string_view title, const Terminal& terminal) {
+  return fmt::format("\n{}\n", painted(title, kBold, terminal));
+}
+
+std::string terms_section(std::string_view title, const Terms& terms, const Terminal& terminal) {
   if (terms.empty()) return {};
   size_t width = 0;
   for (const auto& [term, _] : terms) width = std::max(width, term.size());
@@ -24,11 +32,11 @@ std::string terms_section(std::string_view title, const Terms& terms, const repo
   return text;
 }
 
-std::string examples_section(const std::vector<Example>& examples, const report::Terminal& terminal) {
+std::string examples_section(const std::vector<Example>& examples, const Terminal& terminal) {
   if (examples.empty()) return {};
   std::string text = help_heading("Examples:", terminal);
   for (const Example& example : examples) {
-    text += fmt::format("  {}\n  {}\n", terminal.paint("# " + example.purpose, report::Ink::faint), example.command);
+    text += fmt::format("  {}\n  {}\n", painted("# " + example.purpose, kFaint, terminal), example.command);
   }
   return text;
 }
@@ -58,7 +66,7 @@ std::string meaning(const Flag& flag) {
   return is_repeatable(flag) && !flag.is_positional() ? flag.help + " (repeatable)" : flag.help;
 }
 
-std::string program_help(std::span<const Usage> usages, const report::Terminal& terminal) {
+std::string program_help(std::span<const Usage> usages, const Terminal& terminal) {
   Terms commands;
   std::vector<Example> examples;
   for (const Usage& usage : usages) {
@@ -72,7 +80,7 @@ std::string program_help(std::span<const Usage> usages, const report::Terminal& 
          examples_section(examples, terminal);
 }
 
-std::string command_help(const Usage& usage, const report::Terminal& terminal) {
+std::string command_help(const Usage& usage, const Terminal& terminal) {
   Terms arguments;
   Terms flags;
   for (const Flag& flag : usage.flags)

@@ -10,8 +10,8 @@ namespace mxviz::cli {
 
 inline constexpr std::string_view kPurpose = "inspect, draw, export and diff MXNet models";
 
-std::string program_help(std::span<const Usage> usages, const report::Terminal& terminal);
-std::string command_help(const Usage& usage, const report::Terminal& terminal);
+std::string program_help(std::span<const Usage> usages, const Terminal& terminal);
+std::string command_help(const Usage& usage, const Terminal& terminal);
 
 std::string synopsis(const Usage& usage);  // "mxviz outputs MODEL [NAME]... [FLAGS]"
 std::string spelling(const Flag& flag);    // "-o, --output FILE"

@@ -6,8 +6,8 @@
 
 #include "cli/commands.h"
 #include "cli/help.h"
+#include "cli/model_request.h"
 #include "cli/version.h"
-#include "report/table.h"
 
 namespace mxviz::cli {
 namespace {
@@ -26,7 +26,7 @@ constexpr std::string_view kStreams =
 
 // MODEL and the flags that go with it, which are described once.
 std::vector<Flag> common_flags() {
-  static model::Request unused;
+  static ModelRequest unused;
   return with_model_flags(unused, {});
 }
 
@@ -72,20 +72,33 @@ std::string roff_manual(const std::vector<Usage>& usages, const std::vector<Flag
   return text;
 }
 
+std::string markdown_heading(std::string_view term) { return fmt::format("| {} | Meaning |\n| --- | --- |\n", term); }
+
+std::string markdown_row(std::string_view term, std::string_view definition) {
+  std::string row = "|";
+  for (const std::string_view cell : {term, definition}) {
+    row += ' ';
+    for (const char c : cell) row += c == '|' ? std::string("\\|") : std::string(1, c);
+    row += " |";
+  }
+  return row + '\n';
+}
+
 std::string markdown_flags(const std::vector<Flag>& flags) {
-  report::Table table{.columns = {{"Argument"}, {"Meaning"}}};
-  for (const Flag& flag : flags) table.rows.push_back({fmt::format("`{}`", spelling(flag)), meaning(flag)});
-  return table.markdown();
+  std::string table = markdown_heading("Argument");
+  for (const Flag& flag : flags) table += markdown_row(fmt::format("`{}`", spelling(flag)), meaning(flag));
+  return table;
 }
 
 std::string markdown_manual(const std::vector<Usage>& usages, const std::vector<Flag>& general) {
-  report::Table exits{.columns = {{"Exit status"}, {"Meaning"}}};
-  for (const char* meaning : kExitMeanings) exits.rows.push_back({std::to_string(exits.rows.size()), meaning});
+  std::string exits = markdown_heading("Exit status");
+  for (size_t status = 0; status < kExitMeanings.size(); ++status)
+    exits += markdown_row(std::to_string(status), kExitMeanings.at(status));
   std::string text = fmt::format(
       "# Commands\n\n<!-- Written by: mxviz manual --markdown > docs/commands.md -->\n\n{}\n\n{}\n"
       "Every command takes these.\n\n{}\n## MODEL\n\n"
       "Every command that takes a MODEL takes these. [Models, shapes and weights](models.md) has the details.\n\n{}",
-      kStreams, exits.markdown(), markdown_flags(general), markdown_flags(common_flags()));
+      kStreams, exits, markdown_flags(general), markdown_flags(common_flags()));
   for (const Usage& usage : usages) {
     text += fmt::format("\n## {}\n\n{}.\n\n```text\n{}\n", usage.name, usage.purpose, synopsis(usage));
     for (const Example& example : usage.examples) text += fmt::format("\n# {}\n{}\n", example.purpose, example.command);

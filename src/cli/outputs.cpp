@@ -1,8 +1,6 @@
-#include "report/outputs.h"
-
 #include "cli/command.h"
-#include "model/model.h"
-#include "model/selection.h"
+#include "cli/model_request.h"
+#include "mxviz/front_end.h"
 
 namespace mxviz::cli {
 namespace {
@@ -14,7 +12,7 @@ class OutputsCommand final : public Command {
             .purpose = "List tensors with their names, shapes and dtypes",
             .flags = with_model_flags(
                 request_,
-                {{"NAME", "", &selection_.patterns, "Only this tensor, or those that a glob such as 'conv*' matches"},
+                {{"NAME", "", &selection_.names, "Only this tensor, or those that a glob such as 'conv*' matches"},
                  {"--op", "TYPE", &selection_.ops, "Only the outputs of this operator"},
                  {"--hidden", "", &selection_.hidden, "Also the outputs that get_internals() leaves out"},
                  json_flag()}),
@@ -24,23 +22,21 @@ class OutputsCommand final : public Command {
   }
 
   Exit run(const Console& console) override {
-    const model::Model model = model::load(request_);
-    const Analysis& analysis = model.analysis;
-    const std::vector<TensorRef> tensors = model.located([&] { return model::select(analysis.graph, selection_); });
-    if (wants_json()) {
-      console.print_json(report::outputs_json(analysis, tensors), analysis.findings);
-    } else {
-      console.print(report::outputs_table(analysis, tensors, selection_.hidden).text(console.terminal()));
-    }
-    console.show(analysis.findings);
-    return exit_for(analysis.findings);
+    const Model model = request_.load();
+    const TensorList tensors = model.select(selection_);
+    console.print(wants_json() ? tensors.json() : tensors.text(console.terminal()));
+    const std::vector<Diagnostic> findings = model.diagnostics();
+    console.show(findings);
+    return exit_for(findings);
   }
 
-  report::Json::Members empty_result() const override { return report::outputs_json({.graph = Graph()}, {}); }
+  std::string json_without_result(const std::vector<Diagnostic>& findings) const override {
+    return front_end::json_without_result(front_end::Document::tensors, findings);
+  }
 
  private:
-  model::Request request_;
-  model::Selection selection_;
+  ModelRequest request_;
+  Selection selection_;
 };
 
 }  // namespace

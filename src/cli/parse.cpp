@@ -6,13 +6,11 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
-#include "diag/nearest.h"
-#include "diag/numbers.h"
-#include "diag/phrases.h"
-#include "diag/usage.h"
-#include "model/typed.h"
+#include "cli/refusal.h"
+#include "mxviz/front_end.h"
 
 namespace mxviz::cli {
 namespace {
@@ -36,38 +34,43 @@ const CLI::Option* declare(CLI::App& app, const Flag& flag) {
   return targets<std::vector<std::string>>(flag) ? option->take_all() : option;
 }
 
-int64_t count_in(const model::Typed& typed) {
-  if (const auto number = whole_number<int64_t>(typed.word); number >= 0) return *number;
-  refuse_usage(fmt::format("{} takes a whole number from 0 up, not '{}'", typed.flag, typed.word), "", typed.place());
+// `name` is that of the flag, and empty for a positional argument.
+int64_t count_in(const std::string& name, const std::string& word) {
+  int64_t count = 0;
+  const char* const last = word.data() + word.size();
+  const auto [end, error] = std::from_chars(word.data(), last, count);
+  if (error == std::errc() && end == last && count >= 0) return count;
+  refuse_usage(fmt::format("{} takes a whole number from 0 up, not '{}'", name, word), "",
+               place_of_argument(name, word));
 }
 
-void store(const Flag& flag, const model::Typed& typed) {
-  if (!flag.choices.empty() && std::ranges::count(flag.choices, typed.word) == 0) {
-    refuse_usage(fmt::format("{} cannot be '{}'", typed.flag.empty() ? flag.names : typed.flag, typed.word),
-                 fmt::format("choose one of {}", fmt::join(flag.choices, ", ")), typed.place());
+void store(const Flag& flag, const std::string& name, const std::string& word) {
+  if (!flag.choices.empty() && std::ranges::count(flag.choices, word) == 0) {
+    refuse_usage(fmt::format("{} cannot be '{}'", name.empty() ? flag.names : name, word),
+                 fmt::format("choose one of {}", fmt::join(flag.choices, ", ")), place_of_argument(name, word));
   }
   std::visit(
       [&]<typename T>(T* target) {
         if constexpr (std::is_same_v<T, bool>) {
           *target = true;
         } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
-          target->push_back(typed.word);
+          target->push_back(word);
         } else if constexpr (std::is_convertible_v<std::string, T>) {
-          *target = typed.word;
+          *target = word;
         } else {
-          *target = count_in(typed);
+          *target = count_in(name, word);
         }
       },
       flag.target);
 }
 
 [[noreturn]] void refuse_extra(const Usage& usage, const std::string& word, const CLI::App& app) {
-  const Place place = model::Typed{.word = word}.place();
+  const Diagnostic::Place place = place_of_argument("", word);
   if (!word.starts_with('-')) refuse_usage(fmt::format("unexpected argument '{}'", word), help_hint(usage), place);
   std::vector<std::string> known;
   for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
   const std::string name = word.substr(0, word.find('='));
-  const std::optional<std::string> nearest = nearest_name(name, known);
+  const std::optional<std::string> nearest = front_end::nearest_name(name, known);
   refuse_usage(fmt::format("{} has no flag '{}'", usage.name, name),
                nearest ? did_you_mean(*nearest) : help_hint(usage), place);
 }
@@ -78,7 +81,7 @@ void store_the_rest(const Usage& usage, const CLI::App& app) {
   for (const std::string& word : app.remaining()) {
     if (word == "--" && !std::exchange(flags_are_over, true)) continue;
     if (rest == usage.flags.end() || (word.starts_with('-') && !flags_are_over)) refuse_extra(usage, word, app);
-    store(*rest, {.word = word});
+    store(*rest, "", word);
   }
 }
 
@@ -103,7 +106,7 @@ bool parse(const Usage& usage, std::span<const std::string> arguments) {
   for (size_t i = 0; i < options.size(); ++i) {
     if (options[i] == nullptr) continue;
     const std::string name = usage.flags[i].is_positional() ? "" : options[i]->get_name();
-    for (const std::string& word : options[i]->results()) store(usage.flags[i], {.flag = name, .word = word});
+    for (const std::string& word : options[i]->results()) store(usage.flags[i], name, word);
   }
   return true;
 }

@@ -8,7 +8,7 @@
 namespace mxviz::cli {
 
 // Stores the arguments that follow a command's name in the targets of its flags. Returns false if they ask for help
-// instead. Throws Failure for bad usage.
+// instead. Throws Error for bad usage.
 bool parse(const Usage& usage, std::span<const std::string> arguments);
 
 }  // namespace mxviz::cli

@@ -9,13 +9,11 @@
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/parse.h"
+#include "cli/refusal.h"
+#include "cli/shell.h"
+#include "cli/spelling.h"
 #include "cli/version.h"
-#include "diag/nearest.h"
-#include "diag/phrases.h"
-#include "diag/shell.h"
-#include "diag/usage.h"
-#include "io/process.h"
-#include "model/typed.h"
+#include "mxviz/front_end.h"
 
 namespace mxviz::cli {
 namespace {
@@ -24,11 +22,11 @@ namespace {
   std::vector<std::string> names;
   names.reserve(usages.size());
   for (const Usage& usage : usages) names.push_back(usage.name);
-  std::optional<std::string> nearest = nearest_name(word, names);
+  std::optional<std::string> nearest = front_end::nearest_name(word, names);
   if (std::error_code ignored; !nearest && std::filesystem::exists(word, ignored))
     nearest = "plot " + shell_quoted(word);
   refuse_usage(fmt::format("'{}' is not a command", word),
-               nearest ? did_you_mean("mxviz " + *nearest) : "see: mxviz --help", model::Typed{.word = word}.place());
+               nearest ? did_you_mean("mxviz " + *nearest) : "see: mxviz --help", place_of_argument("", word));
 }
 
 Exit run_command(Command& command, Console& console) {
@@ -38,10 +36,10 @@ Exit run_command(Command& command, Console& console) {
     if (status != Exit::done || !command.is_strict() || !console.has_warned()) return status;
     console.say("with --strict, a warning counts as an error");
     return Exit::faulty;
-  } catch (const Failure& failure) {
+  } catch (const Error& failure) {
     // With --json, a model that is at fault still gives a document with every key.
-    if (failure.kind == Failure::Kind::model && command.wants_json() && !console.has_printed()) {
-      console.print_json(command.empty_result(), failure.findings);
+    if (failure.kind() == Error::Kind::model && command.wants_json() && !console.has_printed()) {
+      console.print(command.json_without_result(failure.diagnostics()));
     }
     throw;
   }
@@ -53,14 +51,15 @@ bool asks_for_json(const std::vector<std::string>& arguments) {
   return std::find(arguments.begin(), end_of_flags, "--json") != end_of_flags;
 }
 
-Exit give_up(const Findings& findings, const std::vector<std::string>& arguments, const Console& console) {
+Exit give_up(const std::vector<Diagnostic>& findings, const std::vector<std::string>& arguments,
+             const Console& console) {
   // A reader that has seen enough, such as `head`, wants no complaint.
   if (findings.front().code == "closed-pipe") return Exit::unusable;
   console.show(findings);
   try {
-    if (asks_for_json(arguments) && !console.has_printed()) console.print_json({}, findings);
-  } catch (const Failure& failure) {
-    return give_up(failure.findings, arguments, console);
+    if (asks_for_json(arguments) && !console.has_printed()) console.print(to_json(findings));
+  } catch (const Error& failure) {
+    return give_up(failure.diagnostics(), arguments, console);
   }
   return Exit::unusable;
 }
@@ -91,13 +90,14 @@ Exit dispatch(std::vector<std::string> arguments, Console& console) {
 }  // namespace
 
 Exit run(const std::vector<std::string>& arguments) {
-  io::guard_process();
+  front_end::guard_process();
+  front_end::set_spelling(spelled_as_flag);
   Console console(arguments);
   try {
     return dispatch(arguments, console);
-  } catch (const Failure& failure) {
-    if (failure.kind != Failure::Kind::model) return give_up(failure.findings, arguments, console);
-    console.show(failure.findings);
+  } catch (const Error& failure) {
+    if (failure.kind() != Error::Kind::model) return give_up(failure.diagnostics(), arguments, console);
+    console.show(failure.diagnostics());
     return Exit::faulty;
   } catch (const std::bad_alloc&) {
     return give_up({{.code = "limit", .message = "out of memory"}}, arguments, console);

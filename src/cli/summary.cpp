@@ -1,8 +1,7 @@
-#include "report/summary.h"
-
 #include "cli/command.h"
-#include "model/model.h"
-#include "model/sources.h"
+#include "cli/model_request.h"
+#include "cli/refusal.h"
+#include "mxviz/front_end.h"
 
 namespace mxviz::cli {
 namespace {
@@ -19,41 +18,32 @@ class SummaryCommand final : public Command {
 
   Exit run(const Console& console) override {
     refuse_both("--json", wants_json(), "--csv", csv_);
-    const model::Sources sources = model::find_sources(request_);
-    if (sources.model) return summarise_model(model::load(request_, sources), console);
-    list_arrays(weights::read_weights(*sources.weights), console);
-    return Exit::done;
-  }
-
-  report::Json::Members empty_result() const override {
-    const model::Total unknown{.known = Dim()};
-    return report::layers_json(
-        {.graph = Graph()},
-        {.parameters = unknown, .auxiliary = unknown, .macs = unknown, .activation_bytes = unknown});
-  }
-
- private:
-  Exit summarise_model(const model::Model& model, const Console& console) const {
-    const Analysis& analysis = model.analysis;
-    const model::Summary summary = model::summarise(model);
-    Findings findings = analysis.findings;
-    if (wants_json() || csv_ || is_strict()) append(findings, summary.findings);  // the table says it in its totals
-    if (wants_json()) {
-      console.print_json(report::layers_json(analysis, summary), findings);
-    } else {
-      console.print(csv_ ? report::layers_csv(analysis, summary)
-                         : report::layers_text(analysis, summary, console.terminal()));
+    const std::variant<Model, Weights> loaded = load_model_or_weights(request_.path, request_.options());
+    if (const Weights* weights = std::get_if<Weights>(&loaded)) {
+      print_as_asked(*weights, console);
+      return Exit::done;
     }
+    const auto& model = std::get<Model>(loaded);
+    const Summary summary = model.summary();
+    print_as_asked(summary, console);
+    const bool totals_say_enough = !wants_json() && !csv_ && !is_strict();  // the table marks those that are unknown
+    const std::vector<Diagnostic> findings = totals_say_enough ? model.diagnostics() : summary.diagnostics();
     console.show(findings);
     return exit_for(findings);
   }
 
-  void list_arrays(const weights::Entries& entries, const Console& console) const {
-    if (wants_json()) return console.print_json({{"arrays", report::arrays_json(entries)}}, {});
-    console.print(csv_ ? report::arrays_csv(entries) : report::arrays_text(entries, console.terminal()));
+  std::string json_without_result(const std::vector<Diagnostic>& findings) const override {
+    return front_end::json_without_result(front_end::Document::summary, findings);
   }
 
-  model::Request request_;
+ private:
+  template <typename Result>
+  void print_as_asked(const Result& result, const Console& console) const {
+    if (wants_json()) return console.print(result.json());
+    console.print(csv_ ? result.csv() : result.text(console.terminal()));
+  }
+
+  ModelRequest request_;
   bool csv_ = false;
 };
 

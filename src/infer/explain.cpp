@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "diag/mention.h"
 #include "graph/described.h"
 
 namespace mxviz {
@@ -46,8 +47,10 @@ void explain(Finding& finding, const Graph& graph, const Facts& facts, NodeId id
     if (shown.size() == kMostNotes) break;
   }
   if (finding.help.empty()) {
-    finding.help = of_shapes ? "check the input shapes given with --shape, and this node's attributes"
-                             : "check the dtypes given with --dtype, or put a Cast before this node";
+    finding.help =
+        of_shapes
+            ? fmt::format("check the input shapes given with {}, and this node's attributes", mention(option::shapes))
+            : fmt::format("check the dtypes given with {}, or put a Cast before this node", mention(option::dtypes));
   }
 }
 

@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "diag/finding.h"
+#include "diag/mention.h"
 #include "io/process.h"
 
 namespace mxviz::io {
@@ -32,7 +33,7 @@ OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard 
     throw Failure(Failure::Kind::unusable,
                   Finding{.code = "unwritable",
                           .message = fmt::format("'{}' is an input, and is not replaced", path),
-                          .help = "name another file with -o"});
+                          .help = "name another file with " + mention(option::output)});
   } else if (::access(path.c_str(), W_OK) == 0) {
     std::error_code error;
     target_ = std::filesystem::canonical(path, error);  // a link stays a link

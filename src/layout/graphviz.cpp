@@ -7,6 +7,8 @@
 #include <array>
 #include <utility>
 
+#include "diag/mention.h"
+
 extern "C" gvplugin_library_t gvplugin_dot_layout_LTX_library;  // NOLINT(readability-identifier-naming)
 
 namespace mxviz::layout {
@@ -42,7 +44,8 @@ GVC_t* context_for(GraphvizLayout::Engine engine) {
 [[noreturn]] void fail_in_graphviz(std::string_view job) {
   Finding finding{.code = "graphviz",
                   .message = fmt::format("Graphviz could not {}", job),
-                  .help = "check any --node-attr, and that Graphviz's plug-ins are installed"};
+                  .help = fmt::format("check any {}, and that Graphviz's plug-ins are installed",
+                                      mention(option::node_attributes))};
   for (Finding& warning : take_graphviz_warnings()) finding.notes.push_back({std::move(warning.message)});
   throw Failure(Failure::Kind::unusable, std::move(finding));
 }

@@ -1,8 +1,9 @@
-// What --node-attr may say. Graphviz trusts its attributes, and crashes on some values.
+// What a node attribute may say. Graphviz trusts its attributes, and crashes on some values.
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "diag/mention.h"
 #include "diag/nearest.h"
 #include "diag/numbers.h"
 #include "diag/phrases.h"
@@ -64,14 +65,14 @@ NodeAttribute parse_node_attribute(std::string_view text) {
   const size_t equals = text.find('=');
   if (equals == std::string_view::npos || equals == 0) {
     refuse_attribute(fmt::format("'{}' is not an attribute with a value", text),
-                     "write KEY=VALUE, as in --node-attr shape=oval");
+                     "write KEY=VALUE, as in " + mention(option::node_attributes, "shape=oval"));
   }
   NodeAttribute attribute{std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
   if (std::ranges::count(appearance_attributes(), attribute.key) == 0) {
     const auto nearest = nearest_name(attribute.key, appearance_attributes());
     refuse_attribute(fmt::format("'{}' is not one of Graphviz's attributes for the look of a node", attribute.key),
                      nearest
-                         ? did_you_mean(fmt::format("--node-attr {}={}", *nearest, attribute.value))
+                         ? did_you_mean(mention(option::node_attributes, *nearest + '=' + attribute.value))
                          : "common ones are shape, style, fillcolor, fontname, fontsize, fixedsize, width and height");
   }
   check_value(attribute);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "diag/mention.h"
 #include "layout/formats.h"
 #include "layout/sheets.h"
 
@@ -24,7 +25,8 @@ Picture png_of(const Page& page) {
   const double scale = std::min({kSharpScale, kLongestSide / std::max(bounds.width, bounds.height),
                                  std::sqrt(kMostPixels / (bounds.width * bounds.height))});
   Finding too_large{.code = "picture-size",
-                    .help = "write SVG or PDF, or draw less: fold the model, or use --around or --head"};
+                    .help = fmt::format("write SVG or PDF, or draw less: fold the model, or use {} or {}",
+                                        mention(option::around), mention(option::heads))};
   const std::string size = fmt::format("{:.0f} by {:.0f} points", bounds.width, bounds.height);
   if (scale < kSmallestScale) {
     too_large.message = fmt::format("the picture is {}: in a PNG its text could not be read", size);

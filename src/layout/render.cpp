@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "diag/letter_case.h"
 #include "layout/formats.h"
 #include "layout/graphviz.h"
 
@@ -23,15 +22,6 @@ Picture picture_of(const layout::Page& page, PictureFormat format) {
 }
 
 }  // namespace
-
-std::optional<PictureFormat> picture_format(std::string_view name) {
-  const std::string lower = lower_case(name);
-  if (lower == "svg") return PictureFormat::svg;
-  if (lower == "png") return PictureFormat::png;
-  if (lower == "pdf") return PictureFormat::pdf;
-  if (lower == "dot" || lower == "gv") return PictureFormat::dot;
-  return std::nullopt;
-}
 
 Picture render(const Scene& scene, const Style& style, PictureFormat format) {
   Picture picture = picture_of(layout::Page(scene, style), format);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,9 +12,6 @@ namespace mxviz {
 
 enum class PictureFormat : uint8_t { svg, png, pdf, dot };
 
-// From a format's name or a file's extension without the dot, in either case. "gv" is DOT.
-std::optional<PictureFormat> picture_format(std::string_view name);
-
 struct Picture {
   std::string bytes;
   Findings findings;  // notes and warnings: a PDF of many pages, a PNG that had to shrink, Graphviz's own
@@ -24,7 +20,7 @@ struct Picture {
 // Throws Failure when the picture is too large for a PNG or a PDF, or Graphviz refuses a node attribute.
 Picture render(const Scene& scene, const Style& style, PictureFormat format);
 
-// From the "KEY=VALUE" of --node-attr. Throws Failure for a key or a value that Graphviz cannot be given.
+// From "KEY=VALUE". Throws Failure for a key or a value that Graphviz cannot be given.
 NodeAttribute parse_node_attribute(std::string_view text);
 
 }  // namespace mxviz

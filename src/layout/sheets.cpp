@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "diag/mention.h"
 #include "layout/shaped_boxes.h"
 
 namespace mxviz::layout {
@@ -20,7 +21,8 @@ constexpr double kGraphvizTextLift = 0.2;  // in ems: it draws this far above th
   throw Failure(Failure::Kind::unusable,
                 Finding{.code = "picture-size",
                         .message = fmt::format("the picture would take over {} {}", limit, what),
-                        .help = "write SVG, or draw less: fold the model, or use --around or --head"});
+                        .help = fmt::format("write SVG, or draw less: fold the model, or use {} or {}",
+                                            mention(option::around), mention(option::heads))});
 }
 
 std::string xdot_string(char operation, std::string_view text) {

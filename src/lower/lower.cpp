@@ -1,9 +1,11 @@
 #include "lower/lower.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
-#include "diag/shell.h"
+#include "diag/mention.h"
 #include "graph/operator.h"
 #include "rewrite/rewrite.h"
 
@@ -20,7 +22,7 @@ void lower_node(Emitter& out) {
     node.rule->lower(out);
   } catch (const Fault& fault) {
     if (fault.finding.code != "unknown-size") throw;
-    Emitter::block(fault.finding.message + "; give the input shapes with --shape");
+    Emitter::block(fault.finding.message + "; give the input shapes with " + mention(option::shapes));
   }
 }
 
@@ -64,17 +66,17 @@ std::set<TensorRef> last_clean_tensors(const Graph& model, const std::vector<boo
   return tensors;
 }
 
-std::string head_flags(const Graph& model, const std::set<TensorRef>& tensors) {
-  constexpr size_t kMostFlags = 12;
+std::string heads_help(const Graph& model, const std::set<TensorRef>& tensors) {
+  constexpr size_t kMostShown = 12;
   if (tensors.empty()) return "nothing comes before it that could be exported alone";
   std::string help =
-      tensors.size() > kMostFlags
+      tensors.size() > kMostShown
           ? fmt::format("to export the part before it, name the {} tensors that lead into it, starting with:",
                         tensors.size())
           : "to export the part before it, add:";
   size_t shown = 0;
   for (const TensorRef tensor : tensors) {
-    if (shown++ < kMostFlags) help += fmt::format(" --head {}", shell_quoted(model.name_of(tensor)));
+    if (shown++ < kMostShown) help += ' ' + mention(option::heads, model.name_of(tensor));
   }
   return help;
 }
@@ -95,7 +97,7 @@ void suggest_heads(Findings& blockers, const Graph& model) {
   size_t searches = 0;
   for (Finding& finding : blockers) {
     if (finding.severity != Severity::error || searches++ >= kMostSearches) continue;
-    finding.help = head_flags(model, last_clean_tensors(model, blocked, finding.node_ids));
+    finding.help = heads_help(model, last_clean_tensors(model, blocked, finding.node_ids));
   }
 }
 

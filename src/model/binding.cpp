@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "diag/mention.h"
 #include "model/identify.h"
 #include "model/wording.h"
 
@@ -45,7 +46,9 @@ weights::Entries read_weights_file(const io::Input& input, bool was_asked_for) {
                                                    .help = "weights are a .params, .npz or .npy file"});
   } catch (Failure& failure) {
     if (!was_asked_for) {
-      failure.findings.front().notes.push_back({.message = "it was found beside the model; --no-params leaves it out"});
+      failure.findings.front().notes.push_back(
+          {.message =
+               fmt::format("it was found beside the model; {} leaves it out", mention(option::no_params, "true"))});
     }
     throw;
   }

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "diag/mention.h"
 #include "diag/phrases.h"
 #include "graph/described.h"
 #include "model/binding.h"
@@ -68,7 +69,7 @@ void check_heads(const Graph& graph, Findings& findings) {
                         "the model ends in {}, {}", described(node),
                         predicts ? "whose label and loss matter only in training" : "which serves only training")};
     if (!node.inputs.empty() && seen.size() <= 16) {  // each name takes a pass over the graph
-      finding.help = "to stop before it: " + Typed{.flag = "--head"}.with(pickable_name(graph, node.inputs.front()));
+      finding.help = "to stop before it: " + mention(option::heads, pickable_name(graph, node.inputs.front()));
     }
     graph.blame(finding, head.node);
     findings.push_back(std::move(finding));

@@ -100,7 +100,7 @@ void add_input_cures(const Graph& graph, const Givens& givens, const std::vector
     const Shape shape = given != givens.end() ? given->second.shape.value_or(Shape()) : Shape();
     if (!shape.has_rank() || shape.rank() > 4 || ++suspects > kNearestSuspects) continue;
     const auto add = [&](std::string_view why, const Shape& other) {
-      cures.push_back({.advice = fmt::format("{}: {}", why, shape_flag(graph[id].name, other)),
+      cures.push_back({.advice = fmt::format("{}: {}", why, shape_mention(graph[id].name, other)),
                        .givens = {{id, {.shape = other, .dtype = given->second.dtype}}}});
     };
     add("add the batch axis", shape.inserted(0, 1));

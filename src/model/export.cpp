@@ -7,12 +7,11 @@
 #include <filesystem>
 #include <iterator>
 #include <optional>
-#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "diag/mention.h"
 #include "diag/phrases.h"
-#include "diag/shell.h"
 #include "diag/usage.h"
 #include "model/binding.h"
 #include "model/labels.h"
@@ -25,11 +24,12 @@ namespace {
 
 using Variables = std::vector<NodeId>;
 
-constexpr std::string_view kWithoutWeights = "for a file without weights, add --no-params";
+std::string how_to_omit_weights() { return "for a file without weights, add " + mention(option::no_params, "true"); }
 
 Finding refuse_incomplete_file(const Model& model, const Variables& weights) {
   Finding finding = lacking_arrays(model, weights);
-  finding.help = fmt::format("name a file that has every weight with --params; {}", kWithoutWeights);
+  finding.help =
+      fmt::format("name a file that has every weight with {}; {}", mention(option::params), how_to_omit_weights());
   std::vector<std::string> unused;
   unused.reserve(model.unused_weights.size());
   for (const size_t position : model.unused_weights) unused.push_back(model.weights[position].variable_name());
@@ -76,12 +76,12 @@ std::optional<Finding> refuse_unread_files(const Model& model, const std::string
   if (std::ranges::any_of(shelf.broken_links, is_first)) {
     cure = fmt::format("'{}' is a link that leads nowhere, so put the file in its place", paths.front());
   } else if (shelf.is_archive || is_packed(paths.front())) {
-    cure = "unpack the weights, and name them with --params";
+    cure = "unpack the weights, and name them with " + mention(option::params);
   } else {
-    cure = paths.size() == 1 ? "to use that file, add --params " + shell_quoted(paths.front())
-                             : "name one file that has every weight with --params";
+    cure = paths.size() == 1 ? "to use that file, add " + mention(option::params, paths.front())
+                             : "name one file that has every weight with " + mention(option::params);
   }
-  finding.help = fmt::format("{}; {}", cure, kWithoutWeights);
+  finding.help = fmt::format("{}; {}", cure, how_to_omit_weights());
   return finding;
 }
 
@@ -93,7 +93,7 @@ Finding structure_only(const Graph& graph, const Variables& weights) {
                          ? fmt::format("the weight '{}' has no value, so it is an input of the export", first)
                          : fmt::format("'{}' and {} more weights have no values, so they are inputs of the export",
                                        first, weights.size() - 1),
-          .help = "pass the weights file with --params"};
+          .help = "pass the weights file with " + mention(option::params)};
 }
 
 // `doubtful` may be weights or inputs.

@@ -78,12 +78,12 @@ std::optional<Dim> parse_size(std::string_view text, Dialect dialect) {
 
 }  // namespace
 
-Assignment::Assignment(const std::string& flag, const std::string& argument) {
+Assignment::Assignment(Option option, const std::string& argument) {
   const size_t equals = argument.rfind('=');  // a name may hold one; a value never does
   is_named = equals != std::string::npos;
   const size_t value_begin = is_named ? equals + 1 : 0;
-  value = {.flag = flag, .word = argument.substr(value_begin), .before = argument.substr(0, value_begin)};
-  name = {.flag = flag, .word = is_named ? argument.substr(0, equals) : "", .after = '=' + value.word};
+  value = {.option = option, .word = argument.substr(value_begin), .before = argument.substr(0, value_begin)};
+  name = {.option = option, .word = is_named ? argument.substr(0, equals) : "", .after = '=' + value.word};
 }
 
 Shape parse_shape(const Typed& typed, Dialect dialect) {
@@ -92,7 +92,7 @@ Shape parse_shape(const Typed& typed, Dialect dialect) {
     const std::optional<Dim> dim = parse_size(size, dialect);
     if (!dim) {
       const size_t begin = size.data() - typed.word.data();
-      refuse_value({.flag = typed.flag,
+      refuse_value({.option = typed.option,
                     .word = std::string(size),
                     .before = typed.before + typed.word.substr(0, begin),
                     .after = typed.word.substr(begin + size.size())},

@@ -1,4 +1,4 @@
-// The values of --shape and --dtype. Each function throws Failure for bad usage.
+// Shapes and dtypes as the user writes them. Each function throws Failure for bad usage.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@ namespace mxviz::model {
 
 // `NAME=VALUE`, where `NAME=` may be left out.
 struct Assignment {
-  Assignment(const std::string& flag, const std::string& argument);
+  Assignment(Option option, const std::string& argument);
 
   bool is_named;
   Typed name, value;

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "diag/mention.h"
 #include "diag/phrases.h"
 #include "model/flag_values.h"
 #include "model/names.h"
@@ -18,7 +19,7 @@ std::string sole_input(const Graph& graph, const Assignment& assignment) {
   const std::vector<std::string> names = input_names(graph);
   if (names.size() == 1) return names.front();
   Finding finding{.code = "usage",
-                  .message = fmt::format("{} needs a name, because the model has {}", assignment.name.flag,
+                  .message = fmt::format("{} needs a name, because the model has {}", mention(assignment.name.option),
                                          counted(names.size(), "input")),
                   .place = assignment.value.place()};
   if (!names.empty()) {
@@ -37,12 +38,12 @@ Givens read_givens(const Request& request, const Graph& whole, const Graph& grap
     return find_variables(whole, assignment.name);
   };
   for (const std::string& argument : request.shapes) {
-    const Assignment assignment("--shape", argument);
+    const Assignment assignment(option::shapes, argument);
     const Shape shape = parse_shape(assignment.value, whole.dialect());
     for (const NodeId id : targets(assignment)) stated[id].shape = shape;
   }
   for (const std::string& argument : request.dtypes) {
-    const Assignment assignment("--dtype", argument);
+    const Assignment assignment(option::dtypes, argument);
     const DType dtype = parse_dtype(assignment.value);
     for (const NodeId id : targets(assignment)) stated[id].dtype = dtype;
   }

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "diag/mention.h"
 #include "model/givens.h"
-#include "model/typed.h"
 #include "model/wording.h"
 
 namespace mxviz::model {
@@ -41,11 +41,11 @@ Shape fitting_shape(const Analysis& analysis, Givens givens, NodeId input) {
 
 }  // namespace
 
-std::string shape_flag(const std::string& name, const Shape& shape) {
+std::string shape_mention(const std::string& name, const Shape& shape) {
   std::vector<std::string> sizes;
   for (const Dim& dim : shape) sizes.push_back(dim.is_printable() ? dim.str() : "SIZE");
   if (!shape.has_rank()) sizes = {"SIZE", "SIZE", "..."};
-  return Typed{.flag = "--shape", .after = fmt::format("={}", fmt::join(sizes, ","))}.with(name);
+  return mention(option::shapes, fmt::format("{}={}", name, fmt::join(sizes, ",")));
 }
 
 std::vector<Shape> images_near(const Shape& shape) {
@@ -83,7 +83,7 @@ Findings missing_shapes(const Analysis& analysis, const Givens& givens) {
     if (flags.size() == kMostFlags) continue;
     const Shape example =
         inputs.size() == 1 ? fitting_shape(analysis, givens, id) : usual_shape(analysis.facts[{id, 0}].shape);
-    flags.push_back(shape_flag(analysis.graph[id].name, example));
+    flags.push_back(shape_mention(analysis.graph[id].name, example));
   }
   finding.message =
       fmt::format("no shape is given for the input{} {}", inputs.size() == 1 ? "" : "s", listed(finding.nodes));

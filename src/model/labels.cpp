@@ -6,8 +6,8 @@
 #include <set>
 #include <string>
 
+#include "diag/mention.h"
 #include "model/names.h"
-#include "model/typed.h"
 #include "model/wording.h"
 
 namespace mxviz::model {
@@ -87,11 +87,12 @@ Finding labels_left_as_inputs(const Graph& graph, const std::vector<NodeId>& lab
                                 is_one ? "" : "s", listed(finding.nodes), is_one ? "it" : "them");
   const std::set<TensorRef> heads = heads_without(graph, labels);
   if (heads.empty() || heads.size() > kMostFlags) {
-    finding.help = "this graph is for training; choose its outputs with --head, from those that 'mxviz outputs' lists";
+    finding.help = fmt::format("this graph is for training; choose its outputs with {}, from those that '{}' lists",
+                               mention(option::heads), mention(option::list_tensors));
     return finding;
   }
   finding.help = "this graph is for training; to export only what needs no label, add:";
-  for (const TensorRef head : heads) finding.help += ' ' + Typed{.flag = "--head"}.with(pickable_name(graph, head));
+  for (const TensorRef head : heads) finding.help += ' ' + mention(option::heads, pickable_name(graph, head));
   return finding;
 }
 

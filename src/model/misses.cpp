@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "diag/mention.h"
 #include "diag/nearest.h"
 #include "diag/phrases.h"
 #include "graph/described.h"
@@ -54,7 +55,7 @@ Finding explain_miss(const Graph& graph, const Typed& typed, std::string_view wh
   heads.reserve(graph.heads.size());
   for (const TensorRef head : graph.heads) heads.push_back(graph.name_of(head));
   finding.notes.push_back({.message = fmt::format("no name is close to it; the model ends in {}", listed(heads))});
-  finding.help = "list every name with: mxviz outputs MODEL";
+  finding.help = "list every name with: " + mention(option::list_tensors);
   return finding;
 }
 
@@ -79,7 +80,7 @@ Finding explain_missing_input(const Graph& graph, const Typed& typed) {
     } else if (finding.notes.empty() &&
                (node.name == typed.word || std::ranges::count(node.outputs, typed.word, &Output::name) > 0)) {
       finding.notes.push_back(
-          {.message = fmt::format("{} is computed; {} is for variables", described(node), typed.flag),
+          {.message = fmt::format("{} is computed; {} is for variables", described(node), mention(typed.option)),
            .place = {.pointer = node.pointer}});
     }
   }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "diag/locate.h"
+#include "diag/mention.h"
 #include "model/binding.h"
 #include "model/cures.h"
 #include "model/givens.h"
@@ -54,8 +55,8 @@ void keep_findings_of(const std::vector<NodeId>& kept, NodeId old_size, Findings
   }
 }
 
-// Applies --head to `symbol`, and returns what --shape and --dtype say of the variables that are left.
-Givens apply_flags(const Request& request, mxnet::Symbol& symbol) {
+// Cuts `symbol` at the heads, and returns what the shapes and dtypes say of the variables that are left.
+Givens apply_request(const Request& request, mxnet::Symbol& symbol) {
   std::vector<NodeId> kept;
   if (request.heads.empty()) {
     kept.resize(symbol.graph.size());
@@ -65,7 +66,7 @@ Givens apply_flags(const Request& request, mxnet::Symbol& symbol) {
   std::vector<TensorRef> heads;
   heads.reserve(request.heads.size());
   for (const std::string& name : request.heads)
-    heads.push_back(find_tensor(symbol.graph, {.flag = "--head", .word = name}));
+    heads.push_back(find_tensor(symbol.graph, {.option = option::heads, .word = name}));
   Graph part = symbol.graph.cut(heads, &kept);
   Givens givens = read_givens(request, symbol.graph, part, kept);
   keep_findings_of(kept, symbol.graph.size(), symbol.findings);
@@ -78,7 +79,7 @@ Reading read_model(const Request& request, const Sources& sources, const weights
   Producer producer;
   mxnet::Symbol symbol = read_graph(*sources.model, options, producer);
   std::vector<size_t> unused = bind(entries, symbol.graph);
-  Givens givens = apply_flags(request, symbol);
+  Givens givens = apply_request(request, symbol);
   Findings earlier = sources.findings;
   append(earlier, apply_signature(sources.signature, symbol.graph, givens));
   append(earlier, std::move(symbol.findings));
@@ -100,14 +101,14 @@ Reading read_model(const Request& request, const Sources& sources, const weights
           .producer = std::move(producer)};
 }
 
-// What --head drops may hold the evidence, and a part must be read as the whole is.
+// What the heads drop may hold the evidence, and a part must be read as the whole is.
 bool whole_needs_rounding_up(Request request, const Sources& sources, const weights::Entries& entries) {
   request.heads.clear();
   try {
     return read_model(request, sources, entries, {}).has_conflict() &&
            !read_model(request, sources, entries, kOldPooling).has_conflict();
   } catch (const Failure&) {
-    return false;  // a --shape without a name may suit only the part
+    return false;  // a shape without a name may suit only the part
   }
 }
 
@@ -152,13 +153,14 @@ Model finish(const Request& request, Reading reading) {
   const std::string symbol = request.path.substr(0, dash) + "-symbol.json";
   std::error_code ignored;
   const bool is_beside = dash != std::string::npos && std::filesystem::exists(symbol, ignored);
-  throw Failure(
-      Failure::Kind::unusable,
-      Finding{.code = "wrong-file",
-              .message = fmt::format("'{}' holds weights, not a model", request.path),
-              .help = fmt::format("name the symbol file: {} --params {}",
-                                  is_beside ? shell_quoted(symbol) : "NAME-symbol.json", shell_quoted(request.path)),
-              .notes = {{.message = "'mxviz summary' lists the arrays of a weights file"}}});
+  throw Failure(Failure::Kind::unusable,
+                Finding{.code = "wrong-file",
+                        .message = fmt::format("'{}' holds weights, not a model", request.path),
+                        .help = fmt::format("name the symbol file: {} {}",
+                                            is_beside ? mention(option::path, symbol) : "NAME-symbol.json",
+                                            mention(option::params, request.path)),
+                        .notes = {{.message = fmt::format("'{}' lists the arrays of a weights file",
+                                                          mention(option::list_arrays))}}});
 }
 
 }  // namespace

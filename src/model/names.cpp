@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "diag/mention.h"
 #include "diag/numbers.h"
 #include "diag/phrases.h"
 #include "graph/described.h"
@@ -113,7 +114,8 @@ TensorRef find_tensor(const Graph& graph, const Typed& typed, Hidden hidden) {
   if (!graph[tensor.node].outputs[tensor.index].hidden || hidden == Hidden::accept) return tensor;
   if (hidden == Hidden::refuse && is_used(graph, tensor)) return tensor;
   Finding finding = explain_hidden(graph, typed, tensor);
-  if (hidden == Hidden::offer) finding.help = fmt::format("to list it: {} --hidden", typed.with(typed.word));
+  if (hidden == Hidden::offer)
+    finding.help = fmt::format("to list it: {} {}", typed.with(typed.word), mention(option::hidden, "true"));
   refuse_name(std::move(finding));
 }
 

@@ -13,7 +13,7 @@ namespace mxviz::model {
 // What to do about the name of a hidden output.
 enum class Hidden : uint8_t {
   refuse,  // unless the model itself uses it
-  offer,   // refuse, and mention --hidden
+  offer,   // refuse, and mention the option that accepts it
   accept,
 };
 

@@ -5,9 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "io/input.h"
+
 namespace mxviz::model {
 
-// A model as the user names it. Flag values are as typed, so that a finding can point into them.
+// A model as the user names it. Values are as typed, so that a finding can point into them.
 struct Request {
   std::string path;                 // a file, "-", a checkpoint prefix, a folder or an archive
   std::vector<std::string> shapes;  // "data=1,3,224,224"
@@ -16,6 +18,8 @@ struct Request {
   std::optional<std::string> params;
   std::optional<int64_t> epoch;
   bool no_params = false;
+  // The content of `path` and of `params`, where those only name something in memory.
+  std::optional<io::Input> model_bytes, params_bytes;
 };
 
 }  // namespace mxviz::model

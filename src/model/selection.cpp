@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "diag/mention.h"
 #include "diag/nearest.h"
 #include "diag/phrases.h"
 #include "model/names.h"
@@ -27,7 +28,7 @@ std::vector<TensorRef> glob_matches(const Graph& graph, const std::string& glob,
 [[noreturn]] void refuse_glob(const Graph& graph, const Typed& glob) {
   Finding finding{.code = "unknown-output",
                   .message = fmt::format("no output matches '{}'", glob.word),
-                  .help = "list every name with: mxviz outputs MODEL",
+                  .help = "list every name with: " + mention(option::list_tensors),
                   .place = glob.place()};
   for (const std::string& wider : {glob.word + '*', '*' + glob.word, '*' + glob.word + '*'}) {
     if (glob_matches(graph, wider, false).empty()) continue;
@@ -37,7 +38,7 @@ std::vector<TensorRef> glob_matches(const Graph& graph, const std::string& glob,
   }
   if (!glob_matches(graph, glob.word, true).empty()) {
     finding.notes = {{.message = "only hidden outputs match, which get_internals() does not list"}};
-    finding.help = fmt::format("to list them: {} --hidden", glob.with(glob.word));
+    finding.help = fmt::format("to list them: {} {}", glob.with(glob.word), mention(option::hidden, "true"));
   }
   throw Failure(Failure::Kind::model, std::move(finding));
 }
@@ -82,7 +83,7 @@ std::vector<TensorRef> select(const Graph& graph, const Selection& selection) {
       matches[graph.tensor_index(tensor)] = true;
   }
   std::set<std::string> ops;
-  for (const std::string& op : selection.ops) ops.insert(operator_in(graph, {.flag = "--op", .word = op}));
+  for (const std::string& op : selection.ops) ops.insert(operator_in(graph, {.option = option::ops, .word = op}));
   std::vector<TensorRef> tensors = all_tensors(graph);
   std::erase_if(tensors, [&](TensorRef tensor) {
     return !matches[graph.tensor_index(tensor)] || (!ops.empty() && !ops.contains(graph[tensor.node].op));

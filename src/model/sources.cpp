@@ -8,13 +8,13 @@
 #include <utility>
 
 #include "diag/limits.h"
+#include "diag/mention.h"
 #include "diag/nearest.h"
 #include "diag/phrases.h"
 #include "diag/usage.h"
 #include "io/utf8.h"
 #include "model/identify.h"
 #include "model/shelf.h"
-#include "model/typed.h"
 #include "model/wording.h"
 #include "weights/weights.h"
 
@@ -63,7 +63,8 @@ const io::Member& choose_model(const Shelf& shelf, const std::string& choice) {
   refuse_path(choice.empty() ? "several-models" : "no-model",
               choice.empty() ? fmt::format("'{}' holds {} models", shelf.name, models.size())
                              : fmt::format("'{}' holds no '{}'", shelf.name, choice),
-              "name one, as in: " + shell_quoted(paths.front()), {{.message = "it has " + listed(paths, kMostListed)}});
+              "name one, as in: " + mention(option::path, paths.front()),
+              {{.message = "it has " + listed(paths, kMostListed)}});
 }
 
 class Finder {
@@ -73,14 +74,17 @@ class Finder {
   Sources find() && {
     const std::string& path = request_.path;
     const fs::file_type type = path == "-" ? fs::file_type::fifo : type_at(path);
-    if (type == fs::file_type::directory) {
+    if (request_.model_bytes) {
+      take_file(*request_.model_bytes);
+    } else if (type == fs::file_type::directory) {
       take_from(Shelf::of_folder(path), "");
     } else if (type == fs::file_type::not_found) {
       take_absent(path);
     } else {
       take_file(io::open_input(path));
     }
-    if (request_.params) sources_.weights = io::open_input(*request_.params);
+    if (request_.params)
+      sources_.weights = request_.params_bytes ? *request_.params_bytes : io::open_input(*request_.params);
     if (sources_.weights || !seeks_weights()) sources_.neighbours.reset();
     return std::move(sources_);
   }
@@ -94,7 +98,8 @@ class Finder {
     } else if (io::is_archive(input.text)) {
       take_archive(input, "");
     } else {
-      take_model(input, input.path.empty() ? "model" : input.path.filename());
+      const fs::path known_as = request_.model_bytes ? fs::path(input.name) : input.path;
+      take_model(input, known_as.has_filename() ? known_as.filename() : "model");
       const bool is_checkpoint = input.path.string().ends_with(kSymbolSuffix);
       take_epoch(is_checkpoint && seeks_weights() ? Shelf::of_folder(input.path.parent_path()) : Shelf(),
                  sources_.stem);
@@ -121,7 +126,7 @@ class Finder {
     std::optional<std::string> nearest = nearest_name(path.filename().string(), names);
     if (!nearest) nearest = nearest_name(fs::path(symbol).filename().string(), names);
     refuse_path("unreadable", fmt::format("cannot read '{}': No such file or directory", path.string()),
-                nearest ? did_you_mean(shell_quoted((path.parent_path() / *nearest).string())) : "");
+                nearest ? did_you_mean(mention(option::path, (path.parent_path() / *nearest).string())) : "");
   }
 
   void take_archive(const io::Input& archive, const std::string& choice) {
@@ -174,9 +179,9 @@ class Finder {
       refuse_path(
           "unreadable",
           fmt::format("there is no '{}-{:04}.params' beside '{}'", prefix, *request_.epoch, sources_.model->name),
-          numbers.empty()
-              ? "name the weights with --params FILE"
-              : fmt::format("the epochs are {}; for the last: --epoch {}", fmt::join(numbers, ", "), numbers.back()));
+          numbers.empty() ? fmt::format("name the weights with {} FILE", mention(option::params))
+                          : fmt::format("the epochs are {}; for the last: {}", fmt::join(numbers, ", "),
+                                        mention(option::epoch, std::to_string(numbers.back()))));
     }
   }
 
@@ -205,8 +210,14 @@ class Finder {
 
 Sources find_sources(const Request& request) {
   const std::array asked = {request.params.has_value(), request.epoch.has_value(), request.no_params};
-  if (std::ranges::count(asked, true) > 1) refuse_usage("give only one of --params, --epoch and --no-params");
-  if (request.path == "-" && request.params == "-") refuse_usage("standard input cannot be both MODEL and --params");
+  if (std::ranges::count(asked, true) > 1) {
+    refuse_usage(fmt::format("give only one of {}, {} and {}", mention(option::params), mention(option::epoch),
+                             mention(option::no_params)));
+  }
+  if (request.path == "-" && request.params == "-") {
+    refuse_usage(
+        fmt::format("standard input cannot be both {} and {}", mention(option::path), mention(option::params)));
+  }
   return Finder(request).find();
 }
 

@@ -4,20 +4,18 @@
 #include <string_view>
 
 #include "diag/finding.h"
-#include "diag/shell.h"
+#include "diag/mention.h"
 
 namespace mxviz::model {
 
-inline constexpr std::string_view kCommandLine = "command line";  // as the source of an excerpt
-
-// A word in its place on the command line: `data` in `--shape data=1,3`.
+// A word in its place in the value of an option: `data` in the shape "data=1,3".
 struct Typed {
-  std::string flag;  // empty for a positional argument
+  Option option = option::name;
   std::string word;
-  std::string before, after;  // the rest of the argument
+  std::string before, after;  // the rest of the value
 
-  Place place() const;
-  std::string with(std::string_view other_word) const;  // the flag and its argument, ready to paste
+  Place place() const;                                  // the source of its excerpt is a mention of the option
+  std::string with(std::string_view other_word) const;  // a mention of the option, with the value changed
 };
 
 }  // namespace mxviz::model

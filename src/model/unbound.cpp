@@ -8,6 +8,7 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "diag/mention.h"
 #include "diag/phrases.h"
 #include "model/input_sizes.h"
 #include "model/wording.h"
@@ -68,7 +69,7 @@ Readers readers_of(const Graph& graph, NodeId id) {
   return readers;
 }
 
-// Whether the variable has a row for each row of the first input with a --shape.
+// Whether the variable has a row for each row of the first input with a given shape.
 bool has_batch_axis(const Model& model, NodeId id) {
   const Shape& shape = model.analysis.graph[id].declared_shape;
   const auto given =
@@ -86,7 +87,7 @@ Unbound judge_variable(const Model& model, NodeId id, bool only_feeds_weights) {
   if (readers.as_first_state || is_named_as_input(variable.name)) return Unbound::input;
   if (only_feeds_weights) return Unbound::weight;
   if (!variable.declared_shape.is_known()) return readers.unknown_beside_data ? Unbound::maybe_weight : Unbound::input;
-  // No input has a --shape, so the data is among these too; it usually comes first.
+  // No input has a given shape, so the data is among these too; it usually comes first.
   if (model.analysis.roles[id] == Role::input) return id == 0 ? Unbound::input : Unbound::maybe_weight;
   return has_batch_axis(model, id) && !readers.broadcasting ? Unbound::maybe_weight : Unbound::weight;
 }
@@ -132,7 +133,7 @@ Finding lacking_arrays(const Model& model, const std::vector<NodeId>& weights) {
   if (in_doubt != weights.end()) {
     const std::string& name = model.analysis.graph[*in_doubt].name;
     finding.notes.push_back({.message = fmt::format("if '{}' is an input, say so with {}", name,
-                                                    shape_flag(name, model.analysis.facts[{*in_doubt, 0}].shape))});
+                                                    shape_mention(name, model.analysis.facts[{*in_doubt, 0}].shape))});
   }
   return finding;
 }
@@ -140,7 +141,7 @@ Finding lacking_arrays(const Model& model, const std::vector<NodeId>& weights) {
 Finding arrays_or_inputs(const Model& model, const std::vector<NodeId>& variables) {
   Finding finding = about_absent_arrays(model, variables);
   finding.severity = Severity::warning;
-  finding.help = "an input needs a --shape, and no array";
+  finding.help = fmt::format("an input needs a {}, and no array", mention(option::shapes));
   return finding;
 }
 

@@ -1,4 +1,4 @@
-// What a variable is that has neither an array nor a --shape. A symbol file does not say, so this weighs the signs.
+// What a variable is that has neither an array nor a given shape. A symbol file does not say, so this weighs the signs.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 namespace mxviz::model {
 
 enum class Unbound : uint8_t {
-  no,            // an operator, a label, or a variable with an array or a --shape
+  no,            // an operator, a label, or a variable with an array or a given shape
   input,         // as far as one can tell: data, a mask, the first state of an RNN
   maybe_weight,  // it has a declared shape, or an unknown operator reads it beside its data
   weight,

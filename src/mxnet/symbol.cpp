@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "diag/limits.h"
+#include "diag/mention.h"
 #include "diag/nearest.h"
 #include "diag/phrases.h"
 #include "graph/described.h"
@@ -39,10 +40,11 @@ Findings read_declarations(Node& variable, const FileState& file) {
 }
 
 Finding unknown_operator(const std::string& op, bool suggest) {
-  Finding finding{.severity = Severity::warning,
-                  .code = "unknown-operator",
-                  .message = fmt::format("'{}' is no operator of MXNet 1.9.1 or 2.0", op),
-                  .help = "what depends on it stays unknown; --head cuts the model before it"};
+  Finding finding{
+      .severity = Severity::warning,
+      .code = "unknown-operator",
+      .message = fmt::format("'{}' is no operator of MXNet 1.9.1 or 2.0", op),
+      .help = fmt::format("what depends on it stays unknown; {} cuts the model before it", mention(option::heads))};
   if (op == "Custom" || op == "_npi_Custom" || op == "_Native" || op == "_NDArray" || op == "_CustomFunction") {
     finding.message = fmt::format("a {} operator is defined by code that is not in the file", op);
   } else if (suggest) {

@@ -1,8 +1,13 @@
 #include "onnx_io/export.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
+#include <functional>
+#include <span>
 
+#include "diag/mention.h"
 #include "diag/usage.h"
 #include "io/output.h"
 #include "lower/lower.h"
@@ -30,41 +35,62 @@ Analysis lower_for(const Analysis& model, int64_t opset, Findings& findings) {
   return lowered;
 }
 
-size_t write_files(const Encoded& encoded, const std::string& path, const std::string& data_path,
-                   const ExportOptions& options) {
-  constexpr size_t kStep = size_t{32} << 20;
-  size_t total = 0;
-  for (const Pieces* pieces : {&encoded.model, &encoded.data}) {
-    for (const Piece& piece : *pieces) total += piece.size();
+using Sink = std::function<void(std::span<const std::byte>)>;
+
+// Hands the pieces of an export to sinks, and reports the progress over all of them.
+class PieceWriter {
+ public:
+  PieceWriter(const Encoded& encoded, const ExportOptions& options) : options_(options) {
+    for (const Pieces* pieces : {&encoded.model, &encoded.data}) {
+      for (const Piece& piece : *pieces) total_ += piece.size();
+    }
   }
-  constexpr size_t kLargePiece = size_t{1} << 20;
-  size_t written = 0;
-  const auto write = [&](io::OutputFile& file, const Pieces& pieces) {
+
+  size_t total() const { return total_; }
+
+  void write(const Pieces& pieces, const Sink& sink) {
+    constexpr size_t kStep = size_t{32} << 20;
+    constexpr size_t kLargePiece = size_t{1} << 20;
     for (const Piece& piece : pieces) {
-      file.write(piece.head);
-      written += piece.head.size();
+      sink(std::as_bytes(std::span(piece.head)));
+      written_ += piece.head.size();
       if (!piece.weights) continue;
       const Array weights = piece.weights->transient();
       for (auto rest = weights.bytes(); !rest.empty();) {
         const size_t step = std::min(rest.size(), kStep);
-        file.write(rest.first(step));
+        sink(rest.first(step));
         rest = rest.subspan(step);
-        written += step;
-        if (options.progress) options.progress(written, total);
+        written_ += step;
+        if (options_.progress) options_.progress(written_, total_);
       }
-      if (piece.size() >= kLargePiece) options.weights_file.release_pages();
+      if (piece.size() >= kLargePiece) options_.weights_file.release_pages();
     }
-  };
+  }
 
+ private:
+  const ExportOptions& options_;
+  size_t total_ = 0;
+  size_t written_ = 0;
+};
+
+void write_files(PieceWriter& writer, const Encoded& encoded, const std::string& path, const std::string& data_path) {
   io::OutputFile model(path);
-  write(model, encoded.model);
+  writer.write(encoded.model, [&](std::span<const std::byte> bytes) { model.write(bytes); });
   if (!encoded.data.empty()) {
     io::OutputFile data(data_path);
-    write(data, encoded.data);
+    writer.write(encoded.data, [&](std::span<const std::byte> bytes) { data.write(bytes); });
     data.commit();
   }
   model.commit();
-  return total;
+}
+
+std::string content_of(PieceWriter& writer, const Encoded& encoded) {
+  std::string content;
+  content.reserve(writer.total());
+  writer.write(encoded.model, [&](std::span<const std::byte> bytes) {
+    content.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  });
+  return content;
 }
 
 std::vector<NodeId> asked_variables(const Analysis& lowered) {
@@ -85,8 +111,9 @@ bool has_warnings(const Findings& findings) {
 
 void require_written_opset(int64_t opset) {
   if (opset >= kOldestWrittenOpset && opset <= kDialectOpset) return;
-  refuse_usage(fmt::format("--opset takes {} to {}, not {}", kOldestWrittenOpset, kDialectOpset, opset),
-               "runtimes read every opset older than their own");
+  refuse_usage(
+      fmt::format("{} takes {} to {}, not {}", mention(option::opset), kOldestWrittenOpset, kDialectOpset, opset),
+      "runtimes read every opset older than their own");
 }
 
 ExportResult export_model(const Analysis& model, const std::string& path, const ExportOptions& options) {
@@ -120,12 +147,19 @@ ExportResult export_model(const Analysis& model, const std::string& path, const 
     return result;
   }
   if (!encoded.data.empty()) {
-    if (path == "-" || std::filesystem::is_other(path)) {
-      refuse_usage("the weights need a file of their own beside the export", "name a regular file with -o");
+    if (options.to_memory || path == "-" || std::filesystem::is_other(path)) {
+      refuse_usage("the weights need a file of their own beside the export",
+                   "name a regular file with " + mention(option::output));
     }
     result.data_path = data_path;
   }
-  result.bytes = write_files(encoded, path, result.data_path, options);
+  PieceWriter writer(encoded, options);
+  if (options.to_memory) {
+    result.content = content_of(writer, encoded);
+  } else {
+    write_files(writer, encoded, path, result.data_path);
+  }
+  result.bytes = writer.total();
   result.is_written = true;
   for (const FileValue& input : composition.document.graph.inputs) result.inputs.push_back(input.name);
   for (const FileValue& output : composition.document.graph.outputs) result.outputs.push_back(output.name);

@@ -19,7 +19,8 @@ struct ExportOptions {
   bool external_data = false;  // also below 2 GiB
   io::Input weights_file;      // its pages are released as they are written, so that memory stays flat
   std::function<void(size_t written, size_t total)> progress;
-  bool strict = false;  // a warning, also one of the model's own, keeps the file from being written
+  bool to_memory = false;  // the file goes into the result, and no path is written
+  bool strict = false;     // a warning, also one of the model's own, keeps the file from being written
   // What there is to say about the variables of the model that the file would ask for, given in ascending order.
   std::function<Findings(const std::vector<NodeId>& inputs)> judge_inputs;
 };
@@ -28,6 +29,7 @@ struct ExportResult {
   Findings findings;  // they name the model's nodes; if one is an error, nothing was written
   bool is_written = false;
   size_t bytes = 0;                          // of both files
+  std::string content;                       // of the file, with `to_memory`
   std::string data_path;                     // of the external weights, if there are any
   std::vector<std::string> inputs, outputs;  // as the file names them
 };

@@ -5,6 +5,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "diag/mention.h"
+
 namespace mxviz::onnx_io {
 
 Findings blockers_of(const Analysis& model, const Analysis& lowered, const std::vector<Obstacle>& obstacles) {
@@ -21,7 +23,7 @@ Findings blockers_of(const Analysis& model, const Analysis& lowered, const std::
     }
     if (obstacle.sufficient_opset) {
       finding.notes.push_back(
-          {.message = fmt::format("it can be exported with --opset {}", *obstacle.sufficient_opset)});
+          {.message = "it can be exported with " + mention(option::opset, std::to_string(*obstacle.sufficient_opset))});
     }
     findings.push_back(std::move(finding));
   }
@@ -38,8 +40,9 @@ Findings undeclarable_ends(const Analysis& model, const Analysis& lowered) {
         .code = "export-blocked",
         .message =
             fmt::format("cannot export: ONNX needs the {} of the input '{}'", facts.dtype ? "rank" : "dtype", name),
-        .help = facts.dtype ? fmt::format("add --shape {}=..., with a name such as N for a size that varies", name)
-                            : fmt::format("add --dtype {}=...", name)});
+        .help = facts.dtype ? fmt::format("add {} {}=..., with a name such as N for a size that varies",
+                                          mention(option::shapes), name)
+                            : fmt::format("add {} {}=...", mention(option::dtypes), name)});
     for (const NodeId origin : lowered.graph[id].origins) model.graph.blame(finding, origin);
   }
   if (!findings.empty()) return findings;  // the outputs follow from the inputs

@@ -10,6 +10,7 @@
 #include <variant>
 
 #include "diag/locate.h"
+#include "diag/mention.h"
 #include "diag/nearest.h"
 #include "diag/phrases.h"
 #include "embedded/kStyles.h"
@@ -251,7 +252,7 @@ Style parse_style(std::string_view text, const std::string& source) {
         Failure::Kind::unusable,
         Finding{.code = "style",
                 .message = fmt::format("'{}' has over {} KiB, too much for a style", source, kStyleBytes >> 10),
-                .help = "give --style a style file, or the name of a built-in style"});
+                .help = fmt::format("give {} a style file, or the name of a built-in style", mention(option::style))});
   }
   return StyleReader(text, source).read(false);
 }

@@ -10,6 +10,7 @@
 #include <concepts>
 #include <filesystem>
 
+#include "diag/mention.h"
 #include "io/output.h"
 #include "tensorboard/paths.h"
 
@@ -47,7 +48,7 @@ class Message {
     if (fields_.SerializeToString(&encoded)) return encoded;
     throw Failure(Failure::Kind::unusable, Finding{.code = "limit",
                                                    .message = "the graph is too large for an event file",
-                                                   .help = "--head cuts the model"});
+                                                   .help = mention(option::heads) + " cuts the model"});
   }
 
  private:
@@ -120,7 +121,8 @@ std::string file_in(const std::filesystem::path& folder) {
   throw Failure(Failure::Kind::unusable,
                 Finding{.code = "unwritable",
                         .message = fmt::format("cannot make the folder '{}': {}", folder.string(), error.message()),
-                        .help = "with --format tensorboard, -o names a folder"});
+                        .help = fmt::format("with {}, {} names a folder", mention(option::write_tensorboard),
+                                            mention(option::output))});
 }
 
 }  // namespace

@@ -162,3 +162,10 @@ def test_open_hands_the_file_to_the_desktop(mxviz, scratch):
     Path("xdg-open").chmod(0o755)
     mxviz("plot", *ALEXNET, "--format", "html", "--open", env={"PATH": str(scratch)})
     assert Path("opened").read_text() == f"{scratch / 'alexnet.html'}\n"
+
+
+@pytest.mark.parametrize("extension", ["svg", "png", "dot", "gv", "html", "htm"])
+def test_an_extension_counts_in_any_case(mxviz, extension):
+    for name in (f"lower.{extension}", f"upper.{extension.upper()}"):
+        mxviz("plot", "samples/lrn-symbol.json", "-o", name)
+    assert Path(f"upper.{extension.upper()}").read_bytes() == Path(f"lower.{extension}").read_bytes()

@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "diag/locate.h"
+#include "diag/mention.h"
 #include "diag/nearest.h"
-#include "diag/shell.h"
 
 namespace mxviz {
 namespace {
@@ -40,9 +40,22 @@ TEST(Nearest, TakesSlipsButNotOtherWords) {
   EXPECT_EQ(nearest_name("dilate", names), std::nullopt);
 }
 
-TEST(Shell, QuotesOnlyWhatNeedsIt) {
-  EXPECT_EQ(shell_quoted("data=1,3"), "data=1,3");
-  EXPECT_EQ(shell_quoted("it's $x"), R"('it'\''s $x')");
+std::string in_brackets(const std::string& text) {
+  return replace_mentions(
+      text, [](const Mention& found) { return "[" + found.option + "|" + found.value.value_or("none") + "]"; });
+}
+
+TEST(Mention, CarriesAnyValue) {
+  EXPECT_EQ(in_brackets("add " + mention(option::heads) + " or " + mention(option::heads, "")),
+            "add [heads|none] or [heads|]");
+  const std::string nested = "a 1 " + mention(option::epoch, "2");
+  EXPECT_EQ(in_brackets(mention(option::heads, nested) + "3"), "[heads|" + nested + "]3");
+}
+
+TEST(Mention, LeavesARecordThatIsCutShort) {
+  const std::string whole = mention(option::heads, "fc1");
+  for (size_t size = 0; size < whole.size(); ++size)
+    EXPECT_EQ(in_brackets(whole.substr(0, size)), whole.substr(0, size));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "diag/mention.h"
 #include "layout/graphviz.h"
 #include "layout/scenes.h"
 #include "layout/text.h"
@@ -153,7 +154,7 @@ TEST(Render, ASlipInANodeAttributeGetsAGuess) {
     parse_node_attribute("shpae=oval");
     ADD_FAILURE();
   } catch (const Failure& failure) {
-    EXPECT_EQ(failure.findings[0].help, "did you mean: --node-attr shape=oval");
+    EXPECT_EQ(failure.findings[0].help, "did you mean: " + mention(option::node_attributes, "shape=oval"));
   }
 }
 

@@ -1,7 +1,9 @@
 #include "rewrite/rewrite.h"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include "diag/mention.h"
 #include "lower/lower.h"
 #include "symbols.h"
 
@@ -75,7 +77,7 @@ TEST(Lower, BlockersAreListedTogetherWithTheCutBeforeThem) {
                                      .analyse({}));
   ASSERT_EQ(lowered.findings.size(), 2);
   EXPECT_EQ(lowered.findings[0].nodes, (std::vector<std::string>{"a", "b"}));
-  EXPECT_EQ(lowered.findings[1].help, R"(to export the part before it, add: --head 'it'\''s_output')");
+  EXPECT_EQ(lowered.findings[1].help, "to export the part before it, add: " + mention(option::heads, "it's_output"));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "io/launch.h"
+#include "cli/launch.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -9,9 +9,9 @@
 #include <filesystem>
 #include <system_error>
 
-namespace mxviz::io {
+namespace mxviz::cli {
 
-Findings open_in_default_program(const std::string& path) {
+std::vector<Diagnostic> open_in_default_program(const std::string& path) {
   std::string opener = "xdg-open";
   std::string file = std::filesystem::absolute(path).string();  // so that it is taken for neither a flag nor a URL
   const std::array<char*, 3> arguments{opener.data(), file.data(), nullptr};
@@ -25,10 +25,10 @@ Findings open_in_default_program(const std::string& path) {
   const int error = posix_spawnp(&child, opener.c_str(), &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error == 0) return {};
-  return {{.severity = Severity::warning,
+  return {{.level = Diagnostic::Level::warning,
            .code = "cannot-open",
            .message = fmt::format("cannot run {}: {}", opener, std::generic_category().message(error)),
            .help = fmt::format("open '{}' yourself", path)}};
 }
 
-}  // namespace mxviz::io
+}  // namespace mxviz::cli

@@ -1,9 +1,9 @@
-#include "diag/shell.h"
+#include "cli/shell.h"
 
 #include <algorithm>
 #include <cctype>
 
-namespace mxviz {
+namespace mxviz::cli {
 
 std::string shell_quoted(std::string_view argument) {
   const auto is_inert = [](unsigned char c) {
@@ -16,4 +16,4 @@ std::string shell_quoted(std::string_view argument) {
   return quoted + '\'';
 }
 
-}  // namespace mxviz
+}  // namespace mxviz::cli

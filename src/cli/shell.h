@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
-namespace mxviz {
+namespace mxviz::cli {
 
 // One argument as a POSIX shell needs it, for fixes that are meant to be pasted.
 std::string shell_quoted(std::string_view argument);
 
-}  // namespace mxviz
+}  // namespace mxviz::cli

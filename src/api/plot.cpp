@@ -1,0 +1,200 @@
+#include "mxviz/plot.h"
+
+#include <fmt/format.h>
+
+#include <mutex>
+#include <utility>
+
+#include "api/bridge.h"
+#include "api/formats.h"
+#include "api/spelling.h"
+#include "diag/mention.h"
+#include "diag/usage.h"
+#include "layout/render.h"
+#include "lower/lower.h"
+#include "model/names.h"
+#include "mxviz/front_end.h"
+#include "rewrite/rewrite.h"
+#include "viewer/page.h"
+#include "views/model_view.h"
+#include "views/side_by_side.h"
+
+namespace mxviz::api {
+namespace {
+
+static_assert(kUsualDetail == views::kUsualBoxes);
+
+void check_view(const PlotOptions& options) {
+  const std::string around = mention(option::around);
+  const std::string depth = mention(option::depth);
+  const std::string detail = mention(option::detail);
+  if (options.around && options.beside_onnx) {
+    refuse_usage(fmt::format("give only one of {} and {}", around, mention(option::beside_onnx)));
+  }
+  if (options.depth && !options.around) {
+    refuse_usage(fmt::format("{} needs {}", depth, around),
+                 fmt::format("add {} NAME, or use {} to fold less", around, detail));
+  }
+  if (options.depth.value_or(0) < 0) refuse_usage(depth + " must be at least 0", "it is a number of steps, such as 3");
+  if (options.detail.value_or(1) < 1) {
+    refuse_usage(detail + " must be at least 1", "it is a number of boxes, such as 100");
+  }
+  const bool folds_nothing = !options.fold || options.around;
+  const bool says_how_to_fold = options.detail || !options.unfold.empty();
+  if (folds_nothing && says_how_to_fold) {
+    refuse_usage(
+        fmt::format("{} has no effect with {}, which folds nothing", options.detail ? detail : mention(option::unfold),
+                    options.around ? around : mention(option::fold, "false")),
+        "leave out one of the two");
+  }
+}
+
+void check_page(const PlotOptions& options) {
+  if (options.direction == PlotOptions::Direction::down && options.node_attributes.empty()) return;
+  const Option unused = options.node_attributes.empty() ? option::direction : option::node_attributes;
+  refuse_usage(mention(unused) + " has no effect on an HTML page", "leave it out, or write an SVG file");
+}
+
+Direction direction_of(PlotOptions::Direction direction) {
+  if (direction == PlotOptions::Direction::up) return Direction::up;
+  return direction == PlotOptions::Direction::right ? Direction::right : Direction::down;
+}
+
+// A picture shows them, and a page also shows the reason that each gap has as an attribute.
+Analysis with_blockers_spelled(Analysis lowered) {
+  lowered.findings = spelled(std::move(lowered.findings));
+  for (NodeId id = 0; id < lowered.graph.size(); ++id) {
+    if (lowered.graph[id].op != kGapOp) continue;
+    for (Attribute& attribute : lowered.graph.edit(id).attributes) {
+      if (auto* text = std::get_if<std::string>(&attribute.value)) *text = spelled(*text);
+    }
+  }
+  return lowered;
+}
+
+// Graphviz keeps its state in globals.
+std::mutex& graphviz_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+// Checked options, and the way from a model or a comparison to the bytes of its picture. Throws Failure.
+class Artist {
+ public:
+  Artist(PlotOptions options, const std::string& file_name) : options_(std::move(options)) {
+    check_view(options_);
+    format_ = choose_format(options_.format, file_name);
+    style_ = load_style(options_.style);
+    for (const std::string& text : options_.node_attributes) node_attributes_.push_back(parse_node_attribute(text));
+    if (format_.is_page()) check_page(options_);
+  }
+
+  const Format& format() const { return format_; }
+
+  Drawing draw(const model::Model& model) const {
+    if (options_.around) return neighbourhood(model);
+    if (options_.beside_onnx) return beside_export(model);
+    const auto view = folded_as_asked(views::ModelView{});
+    if (format_.is_page()) return page(viewer::model_content(model.analysis, view), model.stem);
+    return picture(views::model_scene(model.analysis, view));
+  }
+
+  Drawing draw(const Comparison::State& compared) const {
+    if (options_.around || options_.beside_onnx) {
+      refuse_usage(mention(options_.around ? option::around : option::beside_onnx) + " is not for two models",
+                   "leave it out, or draw one model");
+    }
+    const auto view = folded_as_asked(views::SideBySideView{compared.name, compared.other_name});
+    if (format_.is_page()) return page(viewer::comparison_content(compared.comparison, view), compared.stem);
+    return picture(views::comparison_scene(compared.comparison, view));
+  }
+
+ private:
+  template <typename View>
+  View folded_as_asked(View view) const {
+    view.opened = options_.unfold;
+    view.show_weights = options_.show_weights;
+    if (options_.detail) view.boxes = *options_.detail;
+    if (!options_.fold) view.boxes.reset();
+    return view;
+  }
+
+  Drawing neighbourhood(const model::Model& model) const {
+    const Analysis& analysis = model.analysis;
+    const model::Typed name{.option = option::around, .word = *options_.around};
+    const NodeId centre = model.located([&] { return model::find_node(analysis.graph, name); });
+    const int64_t depth = options_.depth.value_or(kUsualDepth);
+    Scene scene = views::neighbourhood_scene(analysis, centre, depth, options_.show_weights);
+    return page_or_picture(std::move(scene), {&analysis}, model.stem);
+  }
+
+  Drawing beside_export(const model::Model& model) const {
+    if (model.is_onnx()) {
+      refuse_usage(fmt::format("'{}' is an ONNX file already", model.source.name),
+                   "leave out " + mention(option::beside_onnx));
+    }
+    const Analysis lowered = with_blockers_spelled(lower(model.analysis));
+    const auto view = folded_as_asked(views::SideBySideView{model.source.name, "as mxviz exports it"});
+    return page_or_picture(views::export_scene(model.analysis, lowered, view), {&model.analysis, &lowered}, model.stem);
+  }
+
+  Drawing page_or_picture(Scene scene, const std::vector<const Analysis*>& shown, const std::string& stem) const {
+    return format_.is_page() ? page(viewer::scene_content(shown, std::move(scene)), stem) : picture(std::move(scene));
+  }
+
+  Drawing picture(Scene scene) const {
+    if (!options_.title.empty()) scene.title = options_.title;
+    scene.direction = direction_of(options_.direction);
+    scene.node_attributes = node_attributes_;
+    Picture rendered = render(scene, style_, *format_.rendered);
+    return {.bytes = std::move(rendered.bytes), .diagnostics = to_diagnostics(rendered.findings)};
+  }
+
+  Drawing page(viewer::Content content, const std::string& stem) const {
+    for (Finding& finding : content.findings) spell(finding);
+    viewer::PageOptions page{.title = options_.title.empty() ? stem : options_.title};
+    if (!options_.follow_system_theme) page.style = style_;
+    const bool can_be_exported = content.levels.subjects.front().graph().dialect() != Dialect::onnx;
+    if (can_be_exported) page.export_command = options_.export_command;
+    return {.bytes = viewer::page_of(content, page)};
+  }
+
+  PlotOptions options_;
+  Format format_;
+  Style style_;
+  std::vector<NodeAttribute> node_attributes_;
+};
+
+}  // namespace
+}  // namespace mxviz::api
+
+namespace mxviz::inline v1 {
+
+struct Plotter::State {
+  api::Artist artist;
+};
+
+std::vector<std::string> builtin_styles() { return builtin_style_names(); }
+
+Plotter::Plotter(const PlotOptions& options, const std::string& file_name)
+    : state_(api::guarded([&] { return std::make_shared<const State>(State{api::Artist(options, file_name)}); })) {}
+
+std::string Plotter::format() const { return std::string(state_->artist.format().name); }
+
+Drawing Plotter::draw(const Model& model) const {
+  const std::scoped_lock lock(api::graphviz_mutex());
+  return api::guarded([&] { return state_->artist.draw(Access::state_of(model)); });
+}
+
+Drawing Plotter::draw(const Comparison& comparison) const {
+  const std::scoped_lock lock(api::graphviz_mutex());
+  return api::guarded([&] { return state_->artist.draw(api::state_of(comparison)); });
+}
+
+std::vector<Diagnostic> Model::plot(const std::string& path, const PlotOptions& options) const {
+  Drawing drawing = Plotter(options, path).draw(*this);
+  front_end::write_file(path, drawing.bytes);
+  return std::move(drawing.diagnostics);
+}
+
+}  // namespace mxviz::inline v1

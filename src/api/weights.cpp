@@ -1,0 +1,59 @@
+#include "mxviz/weights.h"
+
+#include <utility>
+
+#include "api/bridge.h"
+#include "io/input.h"
+#include "report/summary.h"
+#include "weights/weights.h"
+
+namespace mxviz::inline v1 {
+
+struct Weights::State {
+  weights::Entries entries;
+};
+
+Weights Weights::load(const std::string& path) {
+  return api::guarded([&] { return api::weights_in(io::open_input(path)); });
+}
+
+Weights Weights::from_bytes(std::string bytes) {
+  return api::guarded([&] { return api::weights_in(io::Input::of("weights", std::move(bytes))); });
+}
+
+std::vector<StoredArray> Weights::arrays() const {
+  std::vector<StoredArray> arrays;
+  for (const weights::Entry& entry : state_->entries) {
+    const weights::Statistics statistics = api::guarded([&] { return weights::statistics_of(entry); });
+    StoredArray array{.name = entry.name,
+                      .storage = std::string(name_of(entry.storage)),
+                      .min = statistics.min,
+                      .max = statistics.max,
+                      .sum = statistics.sum,
+                      .non_finite = statistics.nans + statistics.infinities};
+    if (entry.array) {
+      array.shape = entry.array->dims();
+      array.dtype = name_of(entry.array->dtype());
+    }
+    arrays.push_back(std::move(array));
+  }
+  return arrays;
+}
+
+std::string Weights::text(const Terminal& terminal) const {
+  return api::guarded([&] { return report::arrays_text(state_->entries, api::to_report(terminal)); });
+}
+
+std::string Weights::csv() const {
+  return api::guarded([&] { return report::arrays_csv(state_->entries); });
+}
+
+std::string Weights::json() const {
+  return api::guarded([&] { return api::json_document({{"arrays", report::arrays_json(state_->entries)}}, {}); });
+}
+
+}  // namespace mxviz::inline v1
+
+mxviz::Weights mxviz::api::weights_in(const io::Input& file) {
+  return Access::make<Weights>(weights::read_weights(file));
+}

@@ -1,0 +1,51 @@
+#include "cli/model_request.h"
+
+#include <fmt/format.h>
+
+#include "cli/refusal.h"
+#include "cli/shell.h"
+
+namespace mxviz::cli {
+
+LoadOptions ModelRequest::options() const {
+  LoadOptions options = other_options;
+  for (const std::string& shape : shapes) options.settings.push_back({"shapes", shape});
+  for (const std::string& dtype : dtypes) options.settings.push_back({"dtypes", dtype});
+  return options;
+}
+
+std::string ModelRequest::export_command() const {
+  std::string line = "mxviz export " + shell_quoted(path);
+  for (const std::string& shape : shapes) line += " --shape " + shell_quoted(shape);
+  for (const std::string& dtype : dtypes) line += " --dtype " + shell_quoted(dtype);
+  if (other_options.params) line += " --params " + shell_quoted(*other_options.params);
+  if (other_options.epoch) line += fmt::format(" --epoch {}", *other_options.epoch);
+  return line;
+}
+
+std::vector<Flag> with_model_flags(ModelRequest& request, std::vector<Flag> own) {
+  own.insert(own.begin(), {"MODEL", "", &request.path,
+                           "A symbol or ONNX file, checkpoint prefix, folder or archive; - is standard input"});
+  own.insert(
+      own.end(),
+      {{"--shape", "NAME=SIZES", &request.shapes, "An input's shape, as data=1,3,224,224 or data=N,3,?,?"},
+       {"--dtype", "NAME=TYPE", &request.dtypes, "An input's dtype; float32 unless something else types it"},
+       {"--head", "NAME", &request.other_options.heads, "Make this tensor an output, and drop what no output needs"},
+       {"--params", "FILE", &request.other_options.params, "The weights; by default the checkpoint's highest epoch"},
+       {"--epoch", "N", &request.other_options.epoch, "Take the weights of this epoch of the checkpoint"},
+       {"--no-params", "", &request.other_options.no_params, "Read no weights"}});
+  return own;
+}
+
+Comparison compare_with(const Model& model, const ModelRequest& request, const std::string& path,
+                        const std::optional<std::string>& params, const Console& console) {
+  if (request.path == "-" && path == "-") refuse_usage("only one model can come from standard input");
+  const Model other = Model::load(path, {.params = params, .no_params = request.other_options.no_params && !params});
+  Comparison comparison = compare(model, other);
+  console.show(comparison.model_remarks);
+  console.show(comparison.other_remarks);
+  console.notice(comparison.findings);
+  return comparison;
+}
+
+}  // namespace mxviz::cli

@@ -1,0 +1,42 @@
+#include "cli/spelling.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string_view>
+
+#include "cli/shell.h"
+
+namespace mxviz::cli {
+
+std::string flag_of(const std::string& option) {
+  // Any other has the flag of its name: "no_params" is --no-params.
+  static const std::map<std::string_view, std::string_view> irregular = {
+      {"path", ""},
+      {"name", ""},
+      {"output", "-o"},
+      {"shapes", "--shape"},
+      {"dtypes", "--dtype"},
+      {"heads", "--head"},
+      {"ops", "--op"},
+      {"node_attributes", "--node-attr"},
+      {"fold", "--no-fold"},
+      {"Model::tensors()", "mxviz outputs MODEL"},
+      {"Weights::load()", "mxviz summary"},
+      {"Operators::all()", "mxviz ops"},
+      {"Model::write_tensorboard()", "--format tensorboard"},
+  };
+  if (const auto found = irregular.find(option); found != irregular.end()) return std::string(found->second);
+  std::string flag = "--" + option;
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
+
+std::string spelled_as_flag(const std::string& option, const std::optional<std::string>& value) {
+  static const std::set<std::string_view> switches = {"no_params", "hidden", "fold", "beside_onnx"};
+  const std::string flag = flag_of(option);
+  if (flag.empty()) return value ? shell_quoted(*value) : option == "path" ? "MODEL" : "NAME";
+  return value && !switches.contains(option) ? flag + ' ' + shell_quoted(*value) : flag;
+}
+
+}  // namespace mxviz::cli
