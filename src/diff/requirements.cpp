@@ -49,6 +49,16 @@ class Collector {
     for (int64_t axis = -std::min(a.rank(), b.rank()); axis < 0; ++axis) add(Kind::broadcasts, a[axis], b[axis]);
   }
 
+  // Each against a few before it, since a size of 1 between two others says nothing of those.
+  void add_broadcasts(const NodeFacts& node) {
+    constexpr size_t kReach = 8;
+    for (size_t later = 1; later < node.input_count(); ++later) {
+      for (size_t earlier = later - std::min(later, kReach); earlier < later; ++earlier) {
+        add_broadcast(node.shape(In(earlier)), node.shape(In(later)));
+      }
+    }
+  }
+
   void add_indices(const NodeFacts& node) {
     const std::optional<Ints> indices = onnx_ops::integers_of(node.facts(In(1)));
     if (!indices || indices->empty()) return;
@@ -66,9 +76,7 @@ class Collector {
           onnx_ops::scalar_of(node.facts(In(1))));
     if (op == "MatMul") add_broadcast(node.shape(In(0)).until(-2), node.shape(In(1)).until(-2));
     if (op == "Expand") add_broadcast(node.shape(In(0)), onnx_ops::elements_of(node.facts(In(1))).value_or(Dims()));
-    for (size_t i = 1; node.node().family == Family::arithmetic && op != "CastLike" && i < node.input_count(); ++i) {
-      add_broadcast(node.shape(In(i - 1)), node.shape(In(i)));
-    }
+    if (node.node().family == Family::arithmetic && op != "CastLike") add_broadcasts(node);
     // A window has to fit, and padding that is negative has to leave something.
     const bool slides = node.node().family == Family::pooling || op.starts_with("Conv");
     for (const Dim& size : slides || op == "Pad" ? result.dims() : Dims()) add(Kind::at_least, size, slides ? 1 : 0);

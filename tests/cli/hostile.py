@@ -302,9 +302,10 @@ def a_difference_deep_in_subgraphs():
 
 
 @case("operators that look alike")
-def many_readers_that_differ_only_in_a_number():
+def many_readers_whose_numbers_have_one_sum():
     def readers(offset):
-        nodes = [make_node("Elu", ["x"], [f"y{index}"], alpha=index + offset) for index in range(1100)]
+        alphas = [index + offset for index in range(1100)]
+        nodes = [make_node("Selu", ["x"], [f"y{alpha}"], alpha=alpha, gamma=2000 - alpha) for alpha in alphas]
         return onnx_file(*nodes, make_node("Concat", [node.output[0] for node in nodes], ["y"], axis=0))
 
     return "diff", Path(readers(1.0)).rename("first.onnx"), readers(1.5)

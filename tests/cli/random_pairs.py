@@ -1,4 +1,4 @@
-"""Seeded pairs of ONNX models, of which the second is the first with one change, and what ONNX Runtime makes of them."""
+"""Seeded pairs of ONNX models that are one change apart, and what ONNX Runtime makes of them."""
 
 import copy
 import random

@@ -24,60 +24,129 @@ def outcome(answer):
 X = "float[8] x"
 ROWS = "float[N,8] x"
 
-# fmt: off
 PAIRS = {
     # Exact numbers.
     "integer bound": ("int64[4] x", "y = Min(x, {int64 250001})", "y = Min(x, {int64 250002})", "different attribute"),
-    "integer past doubles": ("int64[4] x", "y = Add(x, {int64 1152921504606846976})",
-                             "y = Add(x, {int64 1152921504606846977})", "different attribute"),
+    "integer past doubles": (
+        "int64[4] x",
+        "y = Add(x, {int64 1152921504606846976})",
+        "y = Add(x, {int64 1152921504606846977})",
+        "different attribute",
+    ),
+    "integers through floats": (
+        "int64[4] x",
+        "f = Cast<to=1>(x); y = Cast<to=7>(f)",
+        "f = Cast<to=11>(x); y = Cast<to=7>(f)",
+        "undecided unproven",
+    ),
     "threshold": (X, "y = Greater(x, {float 16000000})", "y = Greater(x, {float 16000001})", "undecided unproven"),
     "token": (X, "y = Equal(x, {float 250001})", "y = Equal(x, {float 250002})", "different attribute"),
-    "third before a floor": (X, "t = Div(x, {float 3}); y = Floor(t)", "t = Mul(x, {float 0.33333334}); y = Floor(t)",
-                             "undecided unproven"),
+    "third before a floor": (
+        X,
+        "t = Div(x, {float 3}); y = Floor(t)",
+        "t = Mul(x, {float 0.33333334}); y = Floor(t)",
+        "undecided unproven",
+    ),
     "third alone": (X, "y = Div(x, {float 3})", "y = Mul(x, {float 0.33333334})", "equivalent"),
-    "nearly one before a log": (X, "t = Sub({float 1}, x); y = Log(t)",
-                                "s = Mul(x, {float 0.9999999}); t = Sub({float 1}, s); y = Log(t)", "undecided unproven"),
-    "bias beside a mean": ("float[8,1] x", "y = BatchNormalization(x, {float[1] 1}, {float[1] 0}, {float[1] 4000000}, {float[1] 4})",
-                           "y = BatchNormalization(x, {float[1] 1}, {float[1] 0.5}, {float[1] 4000000}, {float[1] 4})",
-                           "different attribute"),
+    "nearly one before a log": (
+        X,
+        "t = Sub({float 1}, x); y = Log(t)",
+        "s = Mul(x, {float 0.9999999}); t = Sub({float 1}, s); y = Log(t)",
+        "undecided unproven",
+    ),
+    "bias beside a mean": (
+        "float[8,1] x",
+        "y = BatchNormalization(x, {float[1] 1}, {float[1] 0}, {float[1] 4000000}, {float[1] 4})",
+        "y = BatchNormalization(x, {float[1] 1}, {float[1] 0.5}, {float[1] 4000000}, {float[1] 4})",
+        "different attribute",
+    ),
     "far bound": (X, "y = Clip(x, {float 0}, {float 255})", "y = Relu(x)", "different attribute"),
     # True in real numbers only.
-    "rounding by a large sum": (X, "t = Add(x, {float 12582912}); y = Sub(t, {float 12582912})", "y = Identity(x)",
-                                "different missing"),
+    "rounding by a large sum": (
+        X,
+        "t = Add(x, {float 12582912}); y = Sub(t, {float 12582912})",
+        "y = Identity(x)",
+        "different missing",
+    ),
     "naive softmax": (X, "y = Softmax(x)", "e = Exp(x); s = ReduceSum(e); y = Div(e, s)", "equivalent edge-case"),
     "naive softplus": (X, "y = Softplus(x)", "e = Exp(x); s = Add(e, {float 1}); y = Log(s)", "equivalent edge-case"),
-    "naive log of a sum": (X, "y = ReduceLogSumExp(x)", "e = Exp(x); s = ReduceSum(e); y = Log(s)", "equivalent edge-case"),
-    "square in halves": ("float16[8] x", "f = Cast<to=1>(x); y = Mul(f, f)", "h = Mul(x, x); y = Cast<to=1>(h)",
-                         "equivalent edge-case"),
+    "naive log of a sum": (
+        X,
+        "y = ReduceLogSumExp(x)",
+        "e = Exp(x); s = ReduceSum(e); y = Log(s)",
+        "equivalent edge-case",
+    ),
+    "square in halves": (
+        "float16[8] x",
+        "f = Cast<to=1>(x); y = Mul(f, f)",
+        "h = Mul(x, x); y = Cast<to=1>(h)",
+        "equivalent edge-case",
+    ),
     "through halves": (X, "y = Identity(x)", "h = Cast<to=10>(x); y = Cast<to=1>(h)", "different dtype edge-case"),
-    "huge and back": (X, "y = Identity(x)", "t = Mul(x, {float 1e30}); y = Mul(t, {float 1e-30})", "undecided unproven"),
+    "huge and back": (
+        X,
+        "y = Identity(x)",
+        "t = Mul(x, {float 1e30}); y = Mul(t, {float 1e-30})",
+        "undecided unproven",
+    ),
     # What a rule would drop.
-    "training mode": ("float[2,1] x", "y = BatchNormalization(x, {float[1] 1}, {float[1] 0}, {float[1] 1}, {float[1] 4})",
-                      "y, m, v = BatchNormalization<training_mode=1>(x, {float[1] 1}, {float[1] 0}, {float[1] 1}, {float[1] 4})",
-                      "undecided unproven"),
+    "training mode": (
+        "float[2,1] x",
+        "y = BatchNormalization(x, {float[1] 1}, {float[1] 0}, {float[1] 1}, {float[1] 4})",
+        "y, m, v = BatchNormalization<training_mode=1>(x, {float[1] 1}, {float[1] 0}, {float[1] 1}, {float[1] 4})",
+        "undecided unproven",
+    ),
     # Inputs that look like weights.
-    "transposed input": ("float[3,4] x, float[4,4] w", "y = Gemm(x, w)", "y = Gemm<transB=1>(x, w)", "different wiring"),
+    "transposed input": (
+        "float[3,4] x, float[4,4] w",
+        "y = Gemm(x, w)",
+        "y = Gemm<transB=1>(x, w)",
+        "different wiring",
+    ),
     # Named sizes.
-    "baked-in batch": (ROWS, "y = Relu(x)", "s = Shape(x); a = Reshape(x, {int64[2] 2, 8}); b = Reshape(a, s); y = Relu(b)",
-                       "different shape"),
-    "even batch": (ROWS, "y = Relu(x)", "a = Reshape(x, {int64[3] 2, -1, 8}); b = Reshape(a, {int64[2] -1, 8}); y = Relu(b)",
-                   "different shape"),
+    "baked-in batch": (
+        ROWS,
+        "y = Relu(x)",
+        "s = Shape(x); a = Reshape(x, {int64[2] 2, 8}); b = Reshape(a, s); y = Relu(b)",
+        "different shape",
+    ),
+    "even batch": (
+        ROWS,
+        "y = Relu(x)",
+        "a = Reshape(x, {int64[3] 2, -1, 8}); b = Reshape(a, {int64[2] -1, 8}); y = Relu(b)",
+        "different shape",
+    ),
     "far end of a slice": (ROWS, "y = Identity(x)", "y = Slice(x, {int64[1] 0}, {int64[1] 512})", "different shape"),
-    "restricted alike": (ROWS, "a = Reshape(x, {int64[2] 2, 8}); y = Relu(a)", "a = Reshape(x, {int64[1] 16}); b = Relu(a); y = Reshape(b, {int64[2] 2, 8})",
-                         "equivalent restricted-size"),
-    "mean of four": (ROWS, "y = ReduceMean<axes=[0]>(x)", "s = ReduceSum(x, {int64[1] 0}); y = Div(s, {float 4})",
-                     "different operator"),
+    "restricted alike": (
+        ROWS,
+        "a = Reshape(x, {int64[2] 2, 8}); y = Relu(a)",
+        "a = Reshape(x, {int64[1] 16}); b = Relu(a); y = Reshape(b, {int64[2] 2, 8})",
+        "equivalent restricted-size",
+    ),
+    "mean of four": (
+        ROWS,
+        "y = ReduceMean<axes=[0]>(x)",
+        "s = ReduceSum(x, {int64[1] 0}); y = Div(s, {float 4})",
+        "different operator",
+    ),
     # Only moves.
-    "gather for a transpose": ("float[2,3] x", "t = Transpose(x); y = Reshape(t, {int64[1] 6})",
-                               "f = Reshape(x, {int64[1] 6}); y = Gather(f, {int64[6] 0, 3, 1, 4, 2, 5})", "equivalent"),
-    "one index off": ("float[2,3] x", "t = Transpose(x); y = Reshape(t, {int64[1] 6})",
-                      "f = Reshape(x, {int64[1] 6}); y = Gather(f, {int64[6] 0, 3, 1, 4, 5, 2})", "different operator"),
+    "gather for a transpose": (
+        "float[2,3] x",
+        "t = Transpose(x); y = Reshape(t, {int64[1] 6})",
+        "f = Reshape(x, {int64[1] 6}); y = Gather(f, {int64[6] 0, 3, 1, 4, 2, 5})",
+        "equivalent",
+    ),
+    "one index off": (
+        "float[2,3] x",
+        "t = Transpose(x); y = Reshape(t, {int64[1] 6})",
+        "f = Reshape(x, {int64[1] 6}); y = Gather(f, {int64[6] 0, 3, 1, 4, 5, 2})",
+        "different operator",
+    ),
     "zeros for padding": (X, "y = Pad(x, {int64[2] 0, 2})", "y = Concat<axis=0>(x, {float[2] 0, 0})", "equivalent"),
     # No witness.
     "hidden by what follows": (X, "t = Add(x, {float 3}); y = Softmax(t)", "y = Softmax(x)", "undecided unproven"),
     "argmax by top one": (X, "y = ArgMax(x)", "v, y = TopK(x, {int64[1] 1})", "undecided unproven"),
 }
-# fmt: on
 
 
 @pytest.mark.parametrize("name", PAIRS)

@@ -59,7 +59,6 @@ LSTM = {"mode": "lstm", "num_layers": 2, "state_size": 2}
 RESIZE = {"height": 9, "width": 9}
 
 # The operator, its attributes, the shapes of its weights and of its input, and how the file comes out.
-# fmt: off
 DEFECTS = {
     "fix-gamma": ("BatchNorm", {}, NORM, IMAGE, read_as(fix_gamma=False)),
     "fix-gamma, one channel": ("BatchNorm", {}, dict.fromkeys(NORM, (1,)), "2,1,6,6", read_as(fix_gamma=False)),
@@ -67,30 +66,60 @@ DEFECTS = {
     "lrn-bias": ("LRN", {"nsize": 3}, {}, IMAGE, read_as(knorm=1)),
     "prelu-slopes": ("LeakyReLU", {"act_type": "prelu"}, {"g": (3,)}, "2,3,6,3", written_as("y = PRelu(data, g)")),
     "flatten-default": ("FullyConnected", DENSE, {"w": (4, 108)}, IMAGE, written_as("y = Gemm<transB=1>(data, w)")),
-    "flatten-ignored": ("FullyConnected", DENSE | {"flatten": False}, {"w": (4, 6)}, IMAGE,
-                        written_as("f = Flatten(data); y = Gemm<transB=1>(f, w)")),
+    "flatten-ignored": (
+        "FullyConnected",
+        DENSE | {"flatten": False},
+        {"w": (4, 6)},
+        IMAGE,
+        written_as("f = Flatten(data); y = Gemm<transB=1>(f, w)"),
+    ),
     "count-include-pad": ("Pooling", AVERAGE | {"pad": (1, 1)}, {}, IMAGE, read_as(count_include_pad=False)),
-    "pooling-convention": ("Pooling", {"kernel": (3, 3), "stride": (2, 2), "pooling_convention": "full"}, {}, IMAGE,
-                           read_as(pooling_convention="valid")),
+    "pooling-convention": (
+        "Pooling",
+        {"kernel": (3, 3), "stride": (2, 2), "pooling_convention": "full"},
+        {},
+        IMAGE,
+        read_as(pooling_convention="valid"),
+    ),
     "bracketed-tuple": ("Convolution", CONVOLUTION | {"pad": [1, 1]}, {"w": (3, 3, 3, 3)}, IMAGE, read_as(pad=(0, 0))),
-    "target-shape": ("Deconvolution", CONVOLUTION | {"stride": (2, 2), "target_shape": (11, 11)}, {"w": (3, 3, 3, 3)}, IMAGE,
-                     read_as(target_shape=())),
-    "softmax-output-axis": ("SoftmaxOutput", {"multi_output": True}, {}, IMAGE,
-                            written_as("y = Softmax<axis=1>(data)", opset=11)),
+    "target-shape": (
+        "Deconvolution",
+        CONVOLUTION | {"stride": (2, 2), "target_shape": (11, 11)},
+        {"w": (3, 3, 3, 3)},
+        IMAGE,
+        read_as(target_shape=()),
+    ),
+    "softmax-output-axis": (
+        "SoftmaxOutput",
+        {"multi_output": True},
+        {},
+        IMAGE,
+        written_as("y = Softmax<axis=1>(data)", opset=11),
+    ),
     "softmax-merged-axes": ("softmax", {"axis": 1}, {}, IMAGE, written_as("y = Softmax<axis=1>(data)", opset=11)),
     "softmax-temperature": ("softmax", {"temperature": 2}, {}, IMAGE, read_as(temperature=None)),
     "reduction-exclude": ("mean", {"axis": 1, "exclude": True}, {}, IMAGE, read_as(exclude=False)),
     "reversed-scalar": ("_rminus_scalar", {"scalar": 3}, {}, IMAGE, written_as("y = Sub(data, {float 3})")),
     "dot-rank": ("dot", {}, {"w": (3, 3, 3)}, "3,3,3", written_as("y = MatMul(data, w)")),
-    "align-corners": ("_contrib_BilinearResize2D", RESIZE | {"align_corners": False}, {}, IMAGE, read_as(align_corners=True)),
+    "align-corners": (
+        "_contrib_BilinearResize2D",
+        RESIZE | {"align_corners": False},
+        {},
+        IMAGE,
+        read_as(align_corners=True),
+    ),
     "broadcast-zeros": ("broadcast_to", {"shape": (0, 3)}, {}, "2,1", written_as("y = Expand(data, {int64[2] 0, 3})")),
-    "l2-epsilon": ("L2Normalization", {"mode": "channel", "eps": 0.1}, {}, IMAGE,
-                   written_as("y = LpNormalization<axis=1>(data)")),
+    "l2-epsilon": (
+        "L2Normalization",
+        {"mode": "channel", "eps": 0.1},
+        {},
+        IMAGE,
+        written_as("y = LpNormalization<axis=1>(data)"),
+    ),
     "rnn-input-width": ("RNN", LSTM, {"p": (104,), "h": (2, 1, 2), "c": (2, 1, 2)}, "4,1,3", with_square_input_weights),
     "tenth-output": ("SliceChannel", {"num_outputs": 12}, {}, "1,12", without_last_outputs(2)),
     "last-output-only": ("SliceChannel", {"num_outputs": 3}, {}, "1,12", without_last_outputs(2)),
 }
-# fmt: on
 
 
 def model_of(op, attributes, weights):

@@ -18,6 +18,9 @@ bool same_attributes(const Attributes& a, const Attributes& b) {
 
 // Inside a model, one float type stands for another. What that costs is judged at the outputs.
 bool differ_in_type(const Term& a, const Term& b) {
+  // But float32 has too few digits for an int32, and float64 has enough.
+  const MaybeDType from = a.op == "Cast" ? operand_at(a, 0).dtype : std::nullopt;
+  if (from && is_integer(*from) && size_of(*from) > 1 && a.narrowest != b.narrowest) return true;
   if (!a.dtype || !b.dtype || a.dtype == b.dtype) return false;
   return a.op == kOutput || !is_float(*a.dtype) || !is_float(*b.dtype);
 }
@@ -50,7 +53,10 @@ Aspects differences_inside(const Form& a, const Form& b) {
     Aspects rest = pair.aspects;
     aspects.body_weights |= std::exchange(rest.body_weights, false);
     aspects.body_weights |= a[pair.model].is_layer() && std::exchange(rest.constants, false);
-    if (rest.any() || !pair.gaps.empty()) return {.bodies = true};
+    // No warning can point inside a body, so an edge case there leaves it unproven.
+    const bool has_edge_case =
+        a[pair.model].corners != b[pair.other].corners || a[pair.model].narrowest != b[pair.other].narrowest;
+    if (rest.any() || !pair.gaps.empty() || has_edge_case) return {.bodies = true};
   }
   return aspects;
 }

@@ -21,6 +21,11 @@ bool has_unrelated_weights(const Suspect* suspect) {
          values->diagnosis.pattern == Diagnosis::Pattern::none;
 }
 
+bool has_reordered_values(const Suspect* suspect) {
+  const OtherValues* values = suspect->as<OtherValues>();
+  return values && values->diagnosis.pattern == Diagnosis::Pattern::reordered;
+}
+
 bool are_settings(const Group& group) {
   return std::ranges::all_of(group, [](const Suspect* suspect) { return suspect->standing() == Standing::setting; });
 }
@@ -118,6 +123,15 @@ class Settler {
            std::ranges::all_of(later, only_values_differ);
   }
 
+  // The later pairs whose values are in another order too.
+  std::vector<size_t> far_effects_of(size_t pair) const {
+    std::vector<size_t> pairs;
+    for (auto later = open_.upper_bound(pair); later != open_.end(); ++later) {
+      if (std::ranges::any_of(later->second, has_reordered_values)) pairs.push_back(later->first);
+    }
+    return pairs;
+  }
+
   void convict(size_t pair, const Group& group, const Trial& trial) {
     const bool is_shown = trial.outcome == Outcome::differ;
     for (Suspect* suspect : group) {
@@ -147,6 +161,9 @@ class Settler {
     if (trial.outcome != Outcome::unknown && trial.outcome != Outcome::differ)
       return doubt(pair, trial.passed, Kind::agrees);
 
+    // The channels of a whole stage of residual units have to be permuted together, and are put right only after it.
+    const bool may_go_far = trial.is_cut_short && std::ranges::any_of(group, has_reordered_values);
+    if (may_go_far) return doubt(pair, far_effects_of(pair), Kind::may_be_undone);
     std::vector<size_t> untried = trial.outcome == Outcome::unknown ? trials_.differences_after(pair) : trial.untried;
     std::erase_if(untried, [&](size_t later) { return !open_.contains(later); });
     if (!untried.empty() && !cannot_be_undone(group, untried)) return doubt(pair, untried, Kind::may_be_undone);

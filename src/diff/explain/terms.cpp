@@ -52,6 +52,10 @@ std::optional<Ints> axes_in(const Shape& shape, const Term& term) {
   return axes;
 }
 
+DType result_type(const Term& term) {
+  return term.op == "Cast" && term.narrowest ? *term.narrowest : term.dtype.value();
+}
+
 Ints order_of(const Term& term) {
   const Ints* order = find_value<Ints>(term.attributes, "perm");
   return order ? *order : Ints();
@@ -201,7 +205,7 @@ void Explainer::explain_dtype() {
   if (ours().op != "Cast" && (is_inherited || !pair().gaps.empty())) return;
   const auto dtype_in = [](const Form& form) { return [&form](TermId output) { return form[output].dtype; }; };
   add(OtherDtype{
-      .dtypes = {ours().dtype.value(), theirs().dtype.value()},
+      .dtypes = {result_type(ours()), result_type(theirs())},
       .at_output = !std::ranges::equal(first.outputs, second.outputs, {}, dtype_in(first), dtype_in(second))});
 }
 

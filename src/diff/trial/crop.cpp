@@ -24,6 +24,16 @@ void Crop::remember(const Ints& dims, const Ints& cropped) {
   }
 }
 
+bool Crop::keeps_windows(const Node& node, const Ints& dims, const Ints& cropped) {
+  const auto* padding = find_value<std::string>(node.attributes, "auto_pad");
+  const auto* strides = find_value<Ints>(node.attributes, "strides");
+  if (!padding || !padding->starts_with("SAME") || !strides || strides->size() + 2 != dims.size()) return true;
+  for (size_t axis = 2; axis < dims.size(); ++axis) {
+    if ((dims[axis] - cropped[axis]) % (*strides)[axis - 2] != 0) return false;
+  }
+  return true;
+}
+
 bool Crop::is_faithful(const Node& node, size_t before, size_t after) {
   static const std::set<std::string_view> kSummaries = {"GlobalAveragePool", "GlobalMaxPool", "ReduceMean", "ReduceMax",
                                                         "ReduceMin"};

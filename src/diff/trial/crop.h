@@ -23,6 +23,8 @@ class Crop {
   // one of its inputs, `after` how many are in its result. A sum over a cropped axis does not; nor does a Slice or
   // Reshape.
   static bool is_faithful(const Node& node, size_t before, size_t after);
+  // Whether its windows lie as they would on the whole. SAME padding with a stride of 2 starts at 0 on 28, at -1 on 1.
+  static bool keeps_windows(const Node& node, const Ints& dims, const Ints& cropped);
 
  private:
   Kind kind_;

@@ -136,6 +136,9 @@ std::optional<Array> Run::computed(size_t table, TensorRef tensor, int depth) {
     if (!Crop::is_faithful(node, cropped_before, cropped_axes(table, {tensor.node}, results->front()))) {
       return std::nullopt;
     }
+    const TensorRef data = node.inputs[0];
+    if (data.present() && !Crop::keeps_windows(node, true_dims(table, data).value(), inputs[0]->dims()))
+      return std::nullopt;
     crop_.remember(true_dims(table, {tensor.node}).value(), results->front().dims());
   }
   for (uint32_t index = 0; index < results->size(); ++index) {

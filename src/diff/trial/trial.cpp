@@ -172,7 +172,9 @@ Trial Trials::run_from(size_t pair, bool thorough) {
     if (meeting == branch.end()) continue;
     for (const size_t each : std::span(branch.begin(), meeting)) include(each, plan);
   }
-  return carry_out(plan);
+  Trial trial = carry_out(plan);
+  trial.is_cut_short = plan.pairs.size() + kPairsAhead > kMostPairs;
+  return trial;
 }
 
 // At the true size if that is small, else on a piece, and at the true size after all if a piece does not settle it.

@@ -21,6 +21,7 @@ struct Trial {
   Sizes sizes;                  // of `differ`
   std::vector<size_t> passed;   // the pairs that the difference was followed to
   std::vector<size_t> untried;  // pairs just after it that differ too and could not be run; they might undo it
+  bool is_cut_short = false;    // differences go on beyond the last pair that was run
 };
 
 class Trials {
