@@ -96,6 +96,18 @@ PAIRS = {
         "y, m, v = BatchNormalization<training_mode=1>(x, {float[1] 1}, {float[1] 0}, {float[1] 1}, {float[1] 4})",
         "undecided unproven",
     ),
+    "seeds of their own": (
+        X,
+        "a = RandomNormalLike(x); b = RandomNormalLike(x); y = Sub(a, b)",
+        "a = RandomNormalLike<seed=1.0>(x); b = RandomNormalLike<seed=2.0>(x); y = Sub(a, b)",
+        "equivalent",
+    ),
+    "one seed twice": (
+        X,
+        "a = RandomNormalLike(x); b = RandomNormalLike(x); y = Sub(a, b)",
+        "a = RandomNormalLike<seed=1.0>(x); b = RandomNormalLike<seed=1.0>(x); y = Sub(a, b)",
+        "undecided unproven",
+    ),
     # Inputs that look like weights.
     "transposed input": (
         "float[3,4] x, float[4,4] w",

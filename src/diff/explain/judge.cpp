@@ -84,8 +84,8 @@ void add_remarks(Suspects& suspects, const Side& model, const Side& other, const
 }
 
 Worded with_defect(Suspect suspect, const Side& model, const Side& other) {
-  const std::optional<KnownDefect> defect =
-      suspect.ruling.is_doubt() ? std::nullopt : known_defect(suspect, model, other);
+  std::optional<KnownDefect> defect;
+  if (!suspect.ruling.is_doubt()) defect = known_defect(suspect, model, other);
   if (defect) std::swap(suspect.nodes.front(), *std::ranges::find(suspect.nodes, defect->node));
   Worded worded = put_in_words(suspect, model, other);
   if (defect) {

@@ -14,32 +14,40 @@ void add_each_once(std::vector<NodeId>& nodes, std::span<const NodeId> more) {
 }
 
 struct StandingOf {
-  using enum Standing;
-
-  Standing operator()(const OtherSettings& cause) const { return cause.is_telling ? setting : guess; }
-  Standing operator()(const OtherShape& cause) const { return cause.at_output ? certain : guess; }
-  Standing operator()(const OtherDtype& cause) const { return cause.at_output ? certain : guess; }
-  Standing operator()(const OtherValues& cause) const { return cause.diagnosis.is_slight ? guess : setting; }
-  // Filters of another size. Other constants may be axes or sizes, which have several spellings.
-  Standing operator()(const OtherConstants& cause) const { return cause.place ? guess : setting; }
-  Standing operator()(const OtherBody& cause) const { return cause.only_in_weights ? setting : guess; }
-  Standing operator()(const LoneBias& /*cause*/) const { return setting; }
-  Standing operator()(const OtherSteps& cause) const { return cause.change_output_type ? certain : guess; }
-  Standing operator()(const OtherPrecision& /*cause*/) const { return certain; }
-  Standing operator()(const EdgeCase& /*cause*/) const { return remark; }
-  Standing operator()(const OtherInput& cause) const {
-    return cause.kind == OtherInput::Kind::fixed_size ? remark : certain;
+  Standing operator()(const OtherSettings& cause) const {
+    return cause.is_telling ? Standing::setting : Standing::guess;
   }
-  Standing operator()(const UnusedInput& /*cause*/) const { return remark; }
-  Standing operator()(const LoneOutput& /*cause*/) const { return certain; }
-  Standing operator()(const OutputOrder& /*cause*/) const { return remark; }
-  Standing operator()(const RefusedSize& /*cause*/) const { return certain; }
-  Standing operator()(const LoneRequirement& /*cause*/) const { return doubt; }
-  Standing operator()(const SharedRequirement& /*cause*/) const { return remark; }
-  Standing operator()(const InvalidFile& /*cause*/) const { return certain; }
-  Standing operator()(const Caveat& /*cause*/) const { return remark; }
-  Standing operator()(Remark cause) const { return cause == Remark::other_lacks_weights ? doubt : remark; }
-  Standing operator()(const auto& /*cause*/) const { return guess; }
+  Standing operator()(const OtherShape& cause) const { return cause.at_output ? Standing::certain : Standing::guess; }
+  Standing operator()(const OtherDtype& cause) const { return cause.at_output ? Standing::certain : Standing::guess; }
+  Standing operator()(const OtherValues& cause) const {
+    return cause.diagnosis.is_slight ? Standing::guess : Standing::setting;
+  }
+  // Filters of another size. Other constants may be axes or sizes, which have several spellings.
+  Standing operator()(const OtherConstants& cause) const { return cause.place ? Standing::guess : Standing::setting; }
+  Standing operator()(const OtherBody& cause) const {
+    return cause.only_in_weights ? Standing::setting : Standing::guess;
+  }
+  Standing operator()(const LoneBias& /*cause*/) const { return Standing::setting; }
+  Standing operator()(const OtherSteps& cause) const {
+    return cause.change_output_type ? Standing::certain : Standing::guess;
+  }
+  Standing operator()(const OtherPrecision& /*cause*/) const { return Standing::certain; }
+  Standing operator()(const EdgeCase& /*cause*/) const { return Standing::remark; }
+  Standing operator()(const OtherInput& cause) const {
+    return cause.kind == OtherInput::Kind::fixed_size ? Standing::remark : Standing::certain;
+  }
+  Standing operator()(const UnusedInput& /*cause*/) const { return Standing::remark; }
+  Standing operator()(const LoneOutput& /*cause*/) const { return Standing::certain; }
+  Standing operator()(const OutputOrder& /*cause*/) const { return Standing::remark; }
+  Standing operator()(const RefusedSize& /*cause*/) const { return Standing::certain; }
+  Standing operator()(const LoneRequirement& /*cause*/) const { return Standing::doubt; }
+  Standing operator()(const SharedRequirement& /*cause*/) const { return Standing::remark; }
+  Standing operator()(const InvalidFile& /*cause*/) const { return Standing::certain; }
+  Standing operator()(const Caveat& /*cause*/) const { return Standing::remark; }
+  Standing operator()(Remark cause) const {
+    return cause == Remark::other_lacks_weights ? Standing::doubt : Standing::remark;
+  }
+  Standing operator()(const auto& /*cause*/) const { return Standing::guess; }
 };
 
 }  // namespace

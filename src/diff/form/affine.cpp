@@ -24,7 +24,9 @@ std::pair<int64_t, int64_t> varying_axes(const Shape& shape) {
 }
 
 void shorten(PerChannel& values) {
-  if (std::ranges::adjacent_find(values, std::not_equal_to()) == values.end() && !values.empty()) values.resize(1);
+  if (std::ranges::adjacent_find(values, std::not_equal_to()) == values.end() && !values.empty()) {
+    values.erase(values.begin() + 1, values.end());
+  }
 }
 
 template <typename Step>

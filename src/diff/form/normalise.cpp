@@ -1,6 +1,7 @@
 #include "diff/form/normalise.h"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <unordered_map>
 
@@ -71,6 +72,10 @@ class Normaliser {
       for (const TensorRef input : graph_[id].inputs) {
         if (input.present()) needed_[graph_.tensor_index(input)] = true;
       }
+    }
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      const auto* seed = find_value<double>(graph_[id].attributes, "seed");
+      if (seed && !std::isnan(*seed)) seeds_.insert(*seed);
     }
     for (const auto& [id, slot] : source_.slots) add_input(id, slot);
     for (NodeId id = 0; id < graph_.size(); ++id) {
@@ -235,6 +240,10 @@ class Normaliser {
   Operands as_it_stands(const Site& site, NodeId id) {
     const Node& node = site.node;
     Term term{.op = node.op, .attributes = node.attributes, .operands = site.inputs, .understood = false};
+    // Which numbers are drawn is not compared, only whether two generators draw the same.
+    if (const auto* seed = find_value<double>(node.attributes, "seed"); seed && node.rule && seeds_.count(*seed) == 1) {
+      unset(term.attributes, "seed");
+    }
     // An operator of the file must not pass for one of the form's own.
     if (!node.rule) term.op = "Unknown " + node.op;
     if (node.op == kConstant && !find(node.attributes, onnx_ops::kRecordAttribute)) term.op = kUnreadable;
@@ -288,6 +297,7 @@ class Normaliser {
   std::map<NodeId, std::pair<Operand, const Term*>> captures_;
   Operands captured_;
   size_t guesses_ = 0;
+  std::multiset<double> seeds_;
   Form form_;
 };
 
