@@ -47,7 +47,7 @@ def test_a_program_written_for_the_first_release_still_works(prefix, tmp_path):
         "data data  0 0 float32 N/-1 3/3 32/32 32/32",
         "fc1_output fc1 FullyConnected 0 0 float32 N/-1 10/10",
         "0 0",
-        "equivalent 1 0",
+        "equivalent 1",
         "1 unknown-output no output named 'pool'",
         "text",
     ]

@@ -7,8 +7,8 @@ target_link_libraries(mxviz_library PRIVATE mxviz_api)
 target_compile_features(mxviz_library INTERFACE cxx_std_20)
 target_include_directories(mxviz_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-set_target_properties(mxviz_library PROPERTIES OUTPUT_NAME mxviz EXPORT_NAME mxviz VERSION ${PROJECT_VERSION}
-                                               SOVERSION ${PROJECT_VERSION_MAJOR})
+# Raise SOVERSION in a release whose public structs have new members, so that an older binary does not load it.
+set_target_properties(mxviz_library PROPERTIES OUTPUT_NAME mxviz EXPORT_NAME mxviz SOVERSION 1)
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/mxviz)

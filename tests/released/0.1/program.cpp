@@ -46,8 +46,10 @@ void use_the_library() {
 
   mxviz::Comparison (*const compare)(const mxviz::Model&, const mxviz::Model&) = mxviz::compare;
   const mxviz::Comparison comparison = compare(model, mxviz::Model::load("model.onnx"));
-  std::cout << name_of(comparison.verdict) << ' ' << comparison.weights_compared << ' ' << comparison.findings.size()
-            << '\n';
+  std::cout << name_of(comparison.verdict) << ' ' << comparison.weights_compared << '\n';
+  for (const mxviz::Diagnostic& finding : comparison.findings) {
+    if (finding.level != mxviz::Diagnostic::Level::note) std::cout << finding.text;
+  }
 
   try {
     model.tensor("pool");
