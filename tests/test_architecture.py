@@ -24,7 +24,7 @@ LIBRARIES = {
     "cgraph": "Graphviz",
 }
 # The program, and what has yet to use diag/mention.h.
-SPELL_FLAGS = ("cli/", "diff/", "mxnet_ops/shared/dtypes.cpp", "report/comparison.cpp")
+SPELL_FLAGS = ("cli/", "report/comparison.cpp")
 
 
 def below(module, path=()):

@@ -3,28 +3,15 @@
 #include <algorithm>
 
 #include "diff/interface.h"
+#include "infer/weight_signs.h"
 
 namespace mxviz::diff {
 namespace {
 
-// By node: an MXNet operator takes it as a weight or a state, at once or after operators that read nothing else.
-std::vector<bool> read_as_weights(const Graph& graph) {
-  std::vector<bool> is_weight(graph.size());
-  for (NodeId id = graph.size(); id-- > 0;) {
-    const Node& node = graph[id];
-    const bool only_prepares = is_weight[id] && (node.family == Family::reshaping || node.inputs.size() == 1);
-    for (size_t place = 0; place < node.inputs.size(); ++place) {
-      const bool takes_weight = node.slot(place) == Slot::weight || node.slot(place) == Slot::state;
-      if (node.inputs[place].present() && (takes_weight || only_prepares)) is_weight[node.inputs[place].node] = true;
-    }
-  }
-  return is_weight;
-}
-
 // Variables of one name are one input.
 class Variables {
  public:
-  explicit Variables(const Analysis& analysis) : analysis(analysis), is_weight_(read_as_weights(analysis.graph)) {
+  explicit Variables(const Analysis& analysis) : analysis(analysis), is_weight_(feeds_only_weights(analysis.graph)) {
     const Graph& graph = analysis.graph;
     std::vector<bool> read(graph.size());
     for (const TensorRef head : graph.heads) read[head.node] = true;
@@ -42,15 +29,18 @@ class Variables {
 
   const std::string& name(NodeId id) const { return analysis.graph[id].name; }
   bool is_fed(NodeId id) const { return analysis.roles[id] == Role::input || analysis.roles[id] == Role::label; }
-  bool is_likely_weight(NodeId id) const { return !is_fed(id) && is_weight_[id]; }
+  bool is_likely_weight(NodeId id) const {
+    const auto takes_weight = [&](const Use& use) { return is_weight_slot(analysis.graph[use.node].slot(use.input)); };
+    return !is_fed(id) && (is_weight_[id] || std::ranges::any_of(analysis.graph.uses(id), takes_weight));
+  }
 
   // That its shape follows from the rest does not make it one: so does a mask's. And an ONNX file cannot tell an input
   // from a weight that was left out of it.
   bool is_surely_weight(NodeId id) const {
     const Node& node = analysis.graph[id];
     if (is_fed(id)) return false;
-    const bool is_trained = find(node.attributes, "__init__") || find(node.attributes, "__lr_mult__");
-    return node.value || (analysis.graph.dialect() != Dialect::onnx && (is_weight_[id] || is_trained));
+    return node.value ||
+           (analysis.graph.dialect() != Dialect::onnx && (is_likely_weight(id) || is_marked_as_learnt(node)));
   }
 
   const Analysis& analysis;

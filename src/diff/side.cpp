@@ -38,10 +38,15 @@ void round_attributes(Graph& graph) {
   }
 }
 
-bool has_named_sizes(const Analysis& analysis) {
-  return std::ranges::any_of(analysis.graph.free_variables(), [&](NodeId id) {
-    return std::ranges::any_of(analysis.facts[{id}].shape, &Dim::is_symbolic);
-  });
+// MXNet says that slice_like gives H rows, as it refuses fewer, and that a while_loop gives as many as it may take
+// steps. Their Slice and Loop say less, here as in any file, and both sides of a proof have to know the same.
+bool knows_more_than_its_steps(const Analysis& lowered) {
+  for (NodeId id = 0; id < lowered.graph.size(); ++id) {
+    const Node& node = lowered.graph[id];
+    if (node.op == "Loop" || (node.is_variable() && std::ranges::any_of(lowered.facts[{id}].shape, &Dim::is_symbolic)))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -56,8 +61,7 @@ Side::Side(const Analysis& given) : given_(given) {
     lowered_ = lower(given);
     round_attributes(lowered_->graph);
   }
-  // MXNet says that slice_like gives H rows, as it refuses fewer. Its Slice gives min(128, H), here as in any file.
-  if (lowered_ ? has_named_sizes(*lowered_) : has_errors(given.findings)) inferred_ = infer();
+  if (lowered_ ? knows_more_than_its_steps(*lowered_) : has_errors(given.findings)) inferred_ = infer();
 }
 
 void Side::pin(NodeId step, std::vector<TensorFacts> outputs) {

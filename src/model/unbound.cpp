@@ -10,27 +10,12 @@
 
 #include "diag/mention.h"
 #include "diag/phrases.h"
+#include "infer/weight_signs.h"
 #include "model/input_sizes.h"
 #include "model/wording.h"
 
 namespace mxviz::model {
 namespace {
-
-bool is_weight_slot(Slot slot) { return slot == Slot::weight || slot == Slot::state; }
-
-// The nodes whose results end in nothing but the weights of layers, as when a weight is first normalised or cast.
-std::vector<bool> feeds_only_weights(const Graph& graph) {
-  std::vector<bool> found(graph.size(), true);
-  for (const TensorRef head : graph.heads) found[head.node] = false;
-  for (NodeId id = graph.size(); id-- > 0;) {
-    const Node& node = graph[id];
-    const bool passes_on = found[id] && node.family != Family::layer;
-    for (size_t i = 0; i < node.inputs.size() && !passes_on; ++i) {
-      if (node.inputs[i].present() && !is_weight_slot(node.slot(i))) found[node.inputs[i].node] = false;
-    }
-  }
-  return found;
-}
 
 // MXNet's initializers go by these endings, and refuse any other variable that has no __init__.
 bool is_named_as_weight(std::string_view name) {
@@ -43,11 +28,6 @@ bool is_named_as_input(std::string_view name) {
   constexpr std::array kEndings = {"data", "label", "init_h", "init_c"};
   return name.find("state") != std::string_view::npos ||
          std::ranges::any_of(kEndings, [&](std::string_view ending) { return name.ends_with(ending); });
-}
-
-bool is_marked_as_learnt(const Node& variable) {
-  return std::ranges::any_of(std::array{"__init__", "__lr_mult__", "__wd_mult__"},
-                             [&](std::string_view key) { return find(variable.attributes, key) != nullptr; });
 }
 
 struct Readers {

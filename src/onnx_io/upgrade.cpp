@@ -243,11 +243,16 @@ void respell(PartialGraph& draft, Node& node, int64_t opset) {
   }
 }
 
+// Scan had a batch axis, MeanVarianceNormalization was experimental, and GroupNormalization scaled by group.
+bool meant_something_else(std::string_view op, int64_t opset) {
+  if (op == "Scan" || op == "MeanVarianceNormalization") return opset < 9;
+  return op == "GroupNormalization" && opset < 21;
+}
+
 }  // namespace
 
 Upgrade upgrade(PartialGraph& draft, Node& node, int64_t opset) {
-  if (node.op == "Scan" && opset < 9) return Upgrade::impossible;                       // it had a batch axis
-  if (node.op == "MeanVarianceNormalization" && opset < 9) return Upgrade::impossible;  // it was experimental
+  if (meant_something_else(node.op, opset)) return Upgrade::impossible;
   if (const auto* code = find_value<int64_t>(node.attributes, "output_dtype"); code && *code == 0)
     unset(node.attributes, "output_dtype");
   if (makes_foreign_type(draft, node) || asks_for_training(node, opset)) return Upgrade::impossible;
@@ -269,7 +274,6 @@ Upgrade upgrade(PartialGraph& draft, Node& node, int64_t opset) {
   if (op == "Crop") return from_crop(draft, node);
   if (op == "Gemm" && opset >= kLooseOperandsOpset && std::ssize(draft.facts(node.inputs[0]).shape.dims()) != 2)
     return Upgrade::impossible;
-  if (op == "GroupNormalization" && opset < 21) return Upgrade::impossible;  // it scaled by group
   if (op == "BatchNormalization" && take_int(node, "spatial", 1) == 0) return Upgrade::impossible;
 
   respell(draft, node, opset);

@@ -77,12 +77,14 @@ NumberedForm::NumberedForm(const Form& form)
       numbers(form.terms.size(), Alignment::kUnnumbered),
       waiting(form.terms.size()),
       readers(form.terms.size()),
+      places(form.terms.size()),
       closed_readers_(form.terms.size()) {
   for (TermId id = 0; id < form.terms.size(); ++id) {
     for (const Operand& operand : form[id].operands) {
       if (!form.is_data(operand)) continue;
       ++waiting[id];
       readers[operand.term].push_back(id);
+      places[operand.term].push_back(static_cast<uint32_t>(&operand - form[id].operands.data()));
     }
   }
 }
@@ -96,7 +98,9 @@ std::vector<TermId> NumberedForm::open_before(std::span<const Operand> operands,
     }
   };
   take(operands);
-  for (size_t next = 0; next < found.size() && found.size() <= most; ++next) take(form[found[next]].operands);
+  for (size_t next = 0; next < found.size() && found.size() <= most; ++next) {
+    if (waiting[found[next]] > 0) take(form[found[next]].operands);
+  }
   std::ranges::sort(found);
   return found;
 }

@@ -26,6 +26,7 @@ struct NumberedForm {
   std::vector<uint32_t> numbers;
   std::vector<uint32_t> waiting;  // operands that have no number yet
   std::vector<std::vector<TermId>> readers;
+  std::vector<std::vector<uint32_t>> places;  // beside `readers`: which of its operands each reads the term as
 
  private:
   mutable std::vector<uint32_t> closed_readers_;  // how many at the front of `readers` are known to have a number

@@ -38,8 +38,10 @@ bool has_weights(const Form& form, const Term& term) {
   return std::ranges::any_of(term.operands, is_weight) || term.affine.scale.size() > 1 || term.affine.shift.size() > 1;
 }
 
-size_t place_of(const Term& reader, TermId operand) {
-  return std::ranges::find(reader.operands, operand, &Operand::term) - reader.operands.begin();
+// How many open terms the term needs, or some number above `most`.
+size_t skips_before(const NumberedForm& side, TermId id, size_t most) {
+  if (side.waiting[id] == 0 || side.waiting[id] > most) return side.waiting[id];
+  return side.open_before(side.form[id].operands, most).size();
 }
 
 }  // namespace
@@ -72,13 +74,12 @@ double Scout::likeness_ahead(TermId a, TermId b, int depth) {
   if (depth == 0) return 0;
   const auto [known, is_new] = known_.try_emplace({a, b, depth});
   if (!is_new) return known->second;
-  const auto few = [](const std::vector<TermId>& readers) {
-    return std::span(readers).first(std::min(readers.size(), kMostReaders));
-  };
-  for (const TermId r : few(model_.readers[a])) {
-    for (const TermId s : few(other_.readers[b])) {
-      const Term &first = model_.form[r], &second = other_.form[s];
-      if (!may_pair(r, s) || (!first.is_commutative() && place_of(first, a) != place_of(second, b))) continue;
+  for (size_t i = 0; i < std::min(model_.readers[a].size(), kMostReaders); ++i) {
+    for (size_t j = 0; j < std::min(other_.readers[b].size(), kMostReaders); ++j) {
+      const TermId r = model_.readers[a][i];
+      const TermId s = other_.readers[b][j];
+      const bool is_same_place = model_.form[r].is_commutative() || model_.places[a][i] == other_.places[b][j];
+      if (!is_same_place || !may_pair(r, s)) continue;
       known->second = std::max(known->second, kFading * (likeness(r, s) + likeness_ahead(r, s, depth - 1)));
     }
   }
@@ -139,11 +140,11 @@ Scout::Candidate Scout::best_within(TermId stuck, size_t reach) {
   const std::vector<TermId> other_window = window_from(other_, other_starts(window, reach), reach);
   std::vector<size_t> other_skips;
   other_skips.reserve(other_window.size());
-  for (const TermId b : other_window) other_skips.push_back(other_.open_before(other_.form[b].operands, reach).size());
+  for (const TermId b : other_window) other_skips.push_back(skips_before(other_, b, reach));
 
   Candidate best;
   for (const TermId a : window) {
-    const size_t skips = model_.open_before(model_.form[a].operands, reach).size();
+    const size_t skips = skips_before(model_, a, reach);
     for (size_t j = 0; j < other_window.size() && skips <= reach; ++j) {
       const TermId b = other_window[j];
       if (other_skips[j] > reach || !may_pair(a, b)) continue;

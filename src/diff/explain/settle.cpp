@@ -71,12 +71,15 @@ class Settler {
 
   bool has_open() const { return !open_.empty(); }
 
-  // The outputs agree, whatever happens on the way. A row of a table can hide from that, and so can a change that is
-  // faint from the start, such as one weight in a million.
+  // The outputs agree, whatever happens on the way. Three things can hide from that: a row of a table; a change that is
+  // faint from the start, such as one weight in a million; and in a long model any change, as a detector finds nothing
+  // in noise.
   void clear_all(Outcome whole) {
     for (const auto& [pair, group] : open_) {
-      const bool may_be_faint = whole == Outcome::faint && are_settings(group) && open_.size() == 1;
-      const bool stands = may_be_faint && trials_.run_from(pair, true).outcome == Outcome::faint;
+      const bool is_on_its_own = open_.size() == 1 || cannot_be_undone(group, trials_.differences_after(pair));
+      const bool may_hide = is_on_its_own && are_settings(group) && (whole == Outcome::faint || !trials_.is_short());
+      const Outcome nearby = may_hide ? trials_.run_from(pair, open_.size() == 1).outcome : Outcome::same;
+      const bool stands = nearby == Outcome::faint || (nearby == Outcome::differ && !trials_.is_short());
       if (stands || std::ranges::any_of(group, has_other_table)) convict(pair, group, {});
     }
     for (const auto& [pair, group] : open_) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "diag/mention.h"
 #include "diff/explain/phrases.h"
 #include "rewrite/rewrite.h"
 
@@ -205,8 +206,8 @@ class Writer {
                                        : Contrast{"shape", ours.shape.str(), theirs.shape.str()};
     say_does(contrast.subject, "is", contrast);
     finding_.message.insert(0, "the input ");
-    finding_.help = is_dtype ? "if the model is meant to take that type, say so with --dtype"
-                             : "compare at the size that was exported: give it with --shape";
+    finding_.help = is_dtype ? "if the model is meant to take that type, say so with " + mention(option::dtypes)
+                             : "compare at the size that was exported: give it with " + mention(option::shapes);
     if (cause.kind != OtherInput::Kind::fixed_size) return;
     finding_.code = "fixed-size";
     finding_.help = "the two are compared at that size only";
@@ -221,10 +222,10 @@ class Writer {
     if (cause.in_other) {
       say("extra-output",
           fmt::format("the other model has the output '{}', which this one lacks", output_name(other_, cause.head)));
-      finding_.help = "if it is wanted, make it an output here too, with --head";
+      finding_.help = "if it is wanted, make it an output here too, with " + mention(option::heads);
     } else {
       say("missing-output", fmt::format("the other model lacks the output '{}'", output_name(model_, cause.head)));
-      finding_.help = "to compare only some outputs, name them with --head";
+      finding_.help = "to compare only some outputs, name them with " + mention(option::heads);
     }
     finding_.contrasts = {
         {"outputs", std::to_string(model_.graph().heads.size()), std::to_string(other_.graph().heads.size())}};
@@ -242,13 +243,13 @@ class Writer {
     say("shape", fmt::format("where {}, {} runs and {} does not", sizes_text(cause.sizes), model_on(!cause.by_other),
                              model_on(cause.by_other)));
     note(cause.reason);
-    finding_.help = "to compare the two at one size only, give it with --shape";
+    finding_.help = "to compare the two at one size only, give it with " + mention(option::shapes);
   }
 
   void operator()(const LoneRequirement& cause) {
     say("restricted-size", fmt::format("{} runs only where {}, and {} may not need that", model_on(cause.of_other),
                                        requirement_text(cause.requirement), model_on(!cause.of_other)));
-    finding_.help = "to compare the two at one size only, give it with --shape";
+    finding_.help = "to compare the two at one size only, give it with " + mention(option::shapes);
   }
 
   void operator()(const SharedRequirement& cause) {
@@ -276,13 +277,14 @@ class Writer {
   void operator()(Remark cause) {
     if (cause == Remark::other_lacks_weights) {
       say("structure-only", "this model has weights, but the other lacks some, so only the structure was compared");
-      finding_.help = "export it again with its weights, or ask for the structure alone with --no-params";
+      finding_.help =
+          "export it again with its weights, or ask for the structure alone with " + mention(option::no_params, "true");
       return;
     }
     finding_.severity = Severity::note;
     if (cause == Remark::structure_only) {
       say("structure-only", "some weights are absent, so the verdict covers structure only");
-      finding_.help = "give the weights with --params";
+      finding_.help = "give the weights with " + mention(option::params);
     } else {
       say("one-translation",
           "mxviz wrote the ONNX file, and reads the MXNet model through the same translation, so a mistake in that "

@@ -98,13 +98,13 @@ Trials::Trials(const Side& model, const Side& other, const Comparer& comparer, c
 }
 
 // As far as other differences follow closely, and from the last of them up to a layer, which would hide nothing.
-std::vector<size_t> Trials::pairs_after(size_t pair, bool thorough) const {
+std::vector<size_t> Trials::pairs_after(size_t pair, size_t most) const {
   std::vector<size_t> pairs;
   size_t needed = 1;
   for (std::set<size_t> next = {pair}; !next.empty();) {
     pairs.push_back(next.extract(next.begin()).value());
     if (!is_clean(pairs.back())) needed = pairs.size();
-    if (pairs.size() >= (thorough ? std::min(needed + kPairsAhead, kMostPairs) : kPairsAhead)) break;
+    if (pairs.size() >= std::min(needed + kPairsAhead, most)) break;
     const std::vector<size_t>& readers = readers_[pairs.back()];
     for (const size_t reader : std::span(readers).first(std::min(readers.size(), kMostPairs))) {
       if (!is_fixed_[reader]) next.insert(reader);
@@ -116,7 +116,7 @@ std::vector<size_t> Trials::pairs_after(size_t pair, bool thorough) const {
 }
 
 std::vector<size_t> Trials::differences_after(size_t pair) const {
-  std::vector<size_t> pairs = pairs_after(pair, false);
+  std::vector<size_t> pairs = pairs_after(pair, kPairsAhead);
   std::erase_if(pairs, [&](size_t later) { return later == pair || is_clean(later); });
   return pairs;
 }
@@ -149,17 +149,18 @@ void Trials::include(size_t pair, Plan& plan) const {
   }
 }
 
+bool Trials::is_short() const { return alignment_.pairs.size() <= kMostPairs; }
+
 Trial Trials::run_whole() {
   Plan plan{.region = {.is_whole = true}, .thorough = true};
   if (comparer_.model.absent_weights + comparer_.other.absent_weights > 0) return {};
   for (const size_t pair : unclean_) include(pair, plan);
   // A model of many layers has an operator somewhere that cropping would not suit.
-  const bool is_short = alignment_.pairs.size() <= kMostPairs;
-  return is_short || !takes_more_than(anchors_.side(kModel), kLargestRun / 2) ? carry_out(plan) : Trial();
+  return is_short() || !takes_more_than(anchors_.side(kModel), kLargestRun / 2) ? carry_out(plan) : Trial();
 }
 
 Trial Trials::run_from(size_t pair, bool thorough) {
-  Plan plan{.pairs = pairs_after(pair, thorough), .thorough = thorough};
+  Plan plan{.pairs = pairs_after(pair, thorough ? kMostPairs : kPairsAhead / 2), .thorough = thorough};
   for (const size_t each : plan.pairs) include(each, plan);
   // A difference on another branch may undo this one where the two meet: q * 2 times k / 2.
   const auto own = std::ranges::lower_bound(unclean_, pair) - unclean_.begin();
@@ -167,7 +168,7 @@ Trial Trials::run_from(size_t pair, bool thorough) {
   for (size_t place = first; place < std::min(own + kMostSiblings + 1, unclean_.size()); ++place) {
     const size_t sibling = unclean_[place];
     if (is_fixed_[sibling] || std::ranges::binary_search(plan.pairs, sibling)) continue;
-    const std::vector<size_t> branch = pairs_after(sibling, false);
+    const std::vector<size_t> branch = pairs_after(sibling, kPairsAhead);
     const auto meeting = std::ranges::find_first_of(branch, plan.pairs);
     if (meeting == branch.end()) continue;
     for (const size_t each : std::span(branch.begin(), meeting)) include(each, plan);

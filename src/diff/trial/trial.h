@@ -32,6 +32,7 @@ class Trials {
 
   // From the inputs to the outputs.
   Trial run_whole();
+  bool is_short() const;  // the models are no longer than a single trial may be
   // The first difference to be shown decides the verdict, so that trial is `thorough`: it looks further, and for noise.
   Trial run_from(size_t pair, bool thorough);
   bool changes_size(size_t pair) const;  // the two results surely have different numbers of elements
@@ -49,7 +50,7 @@ class Trials {
   };
 
   bool is_clean(size_t pair) const { return alignment_.pairs[pair].is_clean(); }
-  std::vector<size_t> pairs_after(size_t pair, bool thorough) const;
+  std::vector<size_t> pairs_after(size_t pair, size_t most) const;
   void include(size_t pair, Plan& plan) const;
   Trial carry_out(const Plan& plan);
   Trial with_all_draws(const Plan& plan, const Sizes& sizes, Crop::Kind crop, double most_steps);

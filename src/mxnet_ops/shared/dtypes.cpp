@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "diag/mention.h"
+
 namespace mxviz::mxnet_ops {
 
 void infer_stated_or_same(ShapeContext& ctx, MaybeDType stated) {
@@ -20,7 +22,7 @@ void unify_all_types(ShapeContext& ctx, DType dtype) {
 void require_type(MaybeDType dtype, bool (*allowed)(DType), std::string_view wanted) {
   if (dtype && !allowed(*dtype)) {
     throw Fault("dtype", fmt::format("the dtype is {}, but must be {}", name_of(*dtype), wanted),
-                "put a Cast before it, or give the input another --dtype");
+                "put a Cast before it, or give the input another " + mention(option::dtypes));
   }
 }
 
