@@ -220,7 +220,9 @@ Suspects SizeSearch::shared_requirements() {
   Suspects suspects;
   Requirements said;
   for (const Requirement& requirement : ours_) {
-    if (requirement.kind == Requirement::Kind::at_least) continue;
+    // Some hold at every size, though their two sides are spelt differently.
+    if (requirement.kind == Requirement::Kind::at_least || (checks_left_ > 0 && breaking(requirement, {}).empty()))
+      continue;
     const Requirement plain = in_plain_form(requirement);
     if (is_among(plain, said)) continue;
     said.push_back(plain);

@@ -32,14 +32,14 @@ std::string input_shapes(const Analysis& analysis) {
 }
 
 std::string restrictions(const diff::Result& result) {
-  constexpr size_t kMostShown = 3;
+  constexpr size_t kLongest = 60;
   std::vector<std::string_view> conditions;
   for (const Difference& finding : result.findings) {
     if (finding.code == "restricted-size") conditions.emplace_back(finding.contrasts.at(0).value);
   }
   if (conditions.empty() || result.verdict != Verdict::equivalent) return "";
-  return conditions.size() > kMostShown ? ", where both run"
-                                        : fmt::format(", where {}", fmt::join(conditions, " and "));
+  const std::string all = fmt::to_string(fmt::join(conditions, " and "));
+  return all.size() > kLongest ? ", where the notes below allow" : ", where " + all;
 }
 
 std::string verdict_line(const diff::Comparison& comparison, const std::map<size_t, Repeats>& entries,
