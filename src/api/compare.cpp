@@ -70,15 +70,6 @@ Comparison::Verdict verdict_of(diff::Match::State state) {
   return state == diff::Match::State::different ? Comparison::Verdict::different : Comparison::Verdict::undecided;
 }
 
-std::vector<std::string> node_names(const Graph& graph, const std::vector<NodeId>& ids) {
-  std::vector<std::string> names;
-  std::set<std::string_view> seen;  // the helpers of an ONNX node have its name
-  for (const NodeId id : ids) {
-    if (seen.insert(graph[id].name).second || graph.dialect() != Dialect::onnx) names.push_back(graph[id].name);
-  }
-  return names;
-}
-
 Diagnostic public_difference(const diff::Difference& difference) {
   Diagnostic diagnostic = to_diagnostic(difference);
   diagnostic.number = difference.number;
@@ -120,8 +111,8 @@ Comparison compare(const Model& model, const Model& other) {
     api::spell(difference);
   }
   for (const diff::Match& match : found.result.matches) {
-    comparison.matches.push_back({.nodes = api::node_names(found.model.graph, match.nodes),
-                                  .other_nodes = api::node_names(found.other.graph, match.other_nodes),
+    comparison.matches.push_back({.nodes = report::node_names(found.model.graph, match.nodes),
+                                  .other_nodes = report::node_names(found.other.graph, match.other_nodes),
                                   .verdict = api::verdict_of(match.state)});
   }
   comparison.state =

@@ -17,6 +17,13 @@ std::set<std::string> names_in(const Requirement& requirement) {
   return ingredients.names;
 }
 
+// At larger sizes a model fails only because its tensors could not be counted.
+bool is_possible(const Sizes& sizes) {
+  double elements = 1;
+  for (const auto& [name, size] : sizes) elements *= static_cast<double>(size);
+  return elements <= 0x1p34;
+}
+
 bool is_among(const Requirement& requirement, const Requirements& others) {
   return std::ranges::any_of(others, [&](const Requirement& other) { return requirement.says_the_same(other); });
 }
@@ -104,8 +111,8 @@ bool SizeSearch::holds(const Requirement& requirement, const Sizes& sizes) {
 
 bool SizeSearch::all_hold(std::span<const Requirement> requirements, const Sizes& sizes) {
   // The last is the likeliest to fail.
-  return std::all_of(requirements.rbegin(), requirements.rend(),
-                     [&](const Requirement& requirement) { return holds(requirement, sizes); });
+  return std::ranges::all_of(requirements.rbegin(), requirements.rend(),
+                             [&](const Requirement& requirement) { return holds(requirement, sizes); });
 }
 
 // Meets one requirement after another, by changing one of its names or all of them, and keeping those before it.
@@ -147,7 +154,7 @@ std::vector<Sizes> SizeSearch::breaking(const Requirement& requirement, const Re
     }
     candidates.insert(std::move(together));
     for (const Sizes& sizes : candidates) {
-      if (!holds(requirement, sizes) && all_hold(kept, sizes)) found.push_back(sizes);
+      if (is_possible(sizes) && !holds(requirement, sizes) && all_hold(kept, sizes)) found.push_back(sizes);
     }
     if (found.size() >= kEnough) break;
   }
@@ -155,6 +162,7 @@ std::vector<Sizes> SizeSearch::breaking(const Requirement& requirement, const Re
 }
 
 std::optional<Suspect> SizeSearch::difference_at(const Sizes& sizes) const {
+  if (!is_possible(sizes)) return std::nullopt;
   const std::optional<Outcome> ours = outcome_at(model_, sizes);
   const std::optional<Outcome> theirs = outcome_at(other_, sizes);
   if (!ours || !theirs || (ours->refusal && theirs->refusal)) return std::nullopt;
@@ -184,25 +192,31 @@ std::vector<Sizes> SizeSearch::trial_sizes() {
   return choices;
 }
 
+// None if the other side's requirements imply it.
+std::optional<Suspect> SizeSearch::settle_lone(const Requirement& requirement, bool of_other) {
+  const std::vector<Sizes> candidates = breaking(requirement, of_other ? ours_ : theirs_);
+  for (const Sizes& sizes : candidates) {
+    if (std::optional<Suspect> shown = difference_at(sizes)) return shown;
+  }
+  // No size that was tried breaks it. For a bound on one size, those are all where it could start to hold.
+  const bool is_bound = requirement.kind == Requirement::Kind::at_least && names_in(requirement).size() == 1;
+  if (candidates.empty() && is_bound && checks_left_ > 0) return std::nullopt;
+  const LoneRequirement cause{requirement, of_other};
+  if (of_other) return Suspect::at(kNoNode, other_.origin(requirement.step), cause);
+  return Suspect::at(model_.origin(requirement.step), kNoNode, cause);
+}
+
 Suspects SizeSearch::compare_requirements() {
-  for (const bool by_other : {true, false}) {
-    const Requirements& own = by_other ? theirs_ : ours_;
-    const Requirements& opposite = by_other ? ours_ : theirs_;
-    for (const Requirement& requirement : own) {
-      if (checks_left_ > 0 && is_among(requirement, opposite)) continue;
-      const std::vector<Sizes> candidates = breaking(requirement, opposite);
-      for (const Sizes& sizes : candidates) {
-        if (std::optional<Suspect> shown = difference_at(sizes)) return {std::move(*shown)};
-      }
-      // No size that was tried breaks it. For a bound on one size, those are all where it could start to hold.
-      const bool is_bound = requirement.kind == Requirement::Kind::at_least && names_in(requirement).size() == 1;
-      if (candidates.empty() && is_bound && checks_left_ > 0) continue;
-      const NodeId node = (by_other ? other_ : model_).origin(requirement.step);
-      return {
-          Suspect::at(by_other ? kNoNode : node, by_other ? node : kNoNode, LoneRequirement{requirement, by_other})};
+  Suspects doubts;
+  for (const bool of_other : {true, false}) {
+    for (const Requirement& requirement : of_other ? theirs_ : ours_) {
+      if (is_among(requirement, of_other ? ours_ : theirs_)) continue;
+      const std::optional<Suspect> suspect = settle_lone(requirement, of_other);
+      if (suspect && suspect->standing() == Standing::certain) return {*suspect};
+      if (suspect && doubts.empty()) doubts.push_back(*suspect);
     }
   }
-  return shared_requirements();
+  return doubts.empty() ? shared_requirements() : doubts;
 }
 
 // "N is 2" for "8*N is 16".
@@ -220,13 +234,14 @@ Suspects SizeSearch::shared_requirements() {
   Suspects suspects;
   Requirements said;
   for (const Requirement& requirement : ours_) {
-    // Some hold at every size, though their two sides are spelt differently.
-    if (requirement.kind == Requirement::Kind::at_least || (checks_left_ > 0 && breaking(requirement, {}).empty()))
-      continue;
+    if (requirement.kind == Requirement::Kind::at_least) continue;
+    const std::vector<Sizes> refused = breaking(requirement, {});
+    if (refused.empty() && checks_left_ > 0) continue;  // its two sides are only spelt differently
     const Requirement plain = in_plain_form(requirement);
     if (is_among(plain, said)) continue;
     said.push_back(plain);
-    suspects.push_back(Suspect::at(model_.origin(plain.step), kNoNode, SharedRequirement{plain}));
+    suspects.push_back(Suspect::at(model_.origin(plain.step), kNoNode,
+                                   SharedRequirement{plain, refused.empty() ? Sizes() : refused[0]}));
   }
   // Bounds are many, one for each window, and only the highest counts.
   for (const std::string& name : names_) {

@@ -25,6 +25,7 @@ class SizeSearch {
   bool all_hold(std::span<const Requirement> requirements, const Sizes& sizes);
   std::optional<Sizes> made_to_fit(Sizes sizes, const Requirements& requirements);
   std::vector<Sizes> breaking(const Requirement& requirement, const Requirements& kept);
+  std::optional<Suspect> settle_lone(const Requirement& requirement, bool of_other);
   Requirement in_plain_form(const Requirement& requirement);
   Suspects shared_requirements();
   std::optional<Suspect> difference_at(const Sizes& sizes) const;

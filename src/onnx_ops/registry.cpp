@@ -129,6 +129,7 @@ const Signature* signature_of(const Node& node) { return node.rule ? find_signat
 
 // `affords` is shown the node and its cost before any work is done. Without `steps_left` no metered kernel runs.
 template <typename Affords>
+// NOLINTNEXTLINE(readability-non-const-parameter): a metered kernel subtracts from it
 std::optional<Arrays> run_kernel(const Node& node, std::span<const Array* const> inputs, double* steps_left,
                                  Affords affords) {
   const Signature* signature = signature_of(node);

@@ -81,15 +81,6 @@ Finding gathered(const Repeats& repeats) {
   return finding;
 }
 
-std::vector<std::string_view> names_of(const Graph& graph, const std::vector<NodeId>& ids) {
-  std::vector<std::string_view> names;
-  std::set<std::string_view> seen;  // the helpers of an ONNX node have its name
-  for (const NodeId id : ids) {
-    if (seen.insert(graph[id].name).second || graph.dialect() != Dialect::onnx) names.emplace_back(graph[id].name);
-  }
-  return names;
-}
-
 std::string_view state_name(Match::State state) {
   if (state == Match::State::equal) return "equal";
   return state == Match::State::different ? "different" : "undecided";
@@ -110,6 +101,15 @@ Json difference_json(const Difference& finding) {
 }
 
 }  // namespace
+
+std::vector<std::string> node_names(const Graph& graph, const std::vector<NodeId>& ids) {
+  std::vector<std::string> names;
+  std::set<std::string_view> seen;  // the helpers of an ONNX node have its name
+  for (const NodeId id : ids) {
+    if (seen.insert(graph[id].name).second || graph.dialect() != Dialect::onnx) names.push_back(graph[id].name);
+  }
+  return names;
+}
 
 std::string comparison_text(const diff::Comparison& comparison, const Terminal& terminal) {
   std::map<size_t, Repeats> entries;
@@ -134,8 +134,8 @@ Json::Members comparison_json(const diff::Comparison& comparison) {
   std::vector<Json> matches;
   matches.reserve(result.matches.size());
   for (const Match& match : result.matches) {
-    matches.push_back(Json::object({{"nodes", names_of(comparison.model.graph, match.nodes)},
-                                    {"other_nodes", names_of(comparison.other.graph, match.other_nodes)},
+    matches.push_back(Json::object({{"nodes", node_names(comparison.model.graph, match.nodes)},
+                                    {"other_nodes", node_names(comparison.other.graph, match.other_nodes)},
                                     {"state", state_name(match.state)}}));
   }
   std::vector<Json> findings(result.findings.size());

@@ -14,4 +14,6 @@ namespace mxviz::report {
 std::string comparison_text(const diff::Comparison& comparison, const Terminal& terminal);
 Json::Members comparison_json(const diff::Comparison& comparison);
 
+std::vector<std::string> node_names(const Graph& graph, const std::vector<NodeId>& ids);  // of one side of a match
+
 }  // namespace mxviz::report

@@ -47,6 +47,18 @@ PAIRS = {
         "t = Mul(x, {float 0.33333334}); y = Floor(t)",
         "undecided unproven",
     ),
+    "there and back before a floor": (
+        X,
+        "s = Add(x, {float 0.1}); t = Sub(s, {float 0.1}); y = Floor(t)",
+        "y = Floor(x)",
+        "undecided unproven",
+    ),
+    "bias lost in a fold": (
+        "float[8,1] x",
+        "y = BatchNormalization<epsilon=0.0>(x, {float[1] 1}, {float[1] 0.5}, {float[1] 4000000}, {float[1] 1})",
+        "s = Sub(x, {float 2000000}); y = Sub(s, {float 2000000})",
+        "different weights",
+    ),
     "third alone": (X, "y = Div(x, {float 3})", "y = Mul(x, {float 0.33333334})", "equivalent"),
     "nearly one before a log": (
         X,

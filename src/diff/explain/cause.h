@@ -170,6 +170,7 @@ struct LoneRequirement {
 
 struct SharedRequirement {
   Requirement requirement;
+  Sizes refused;  // an example
 };
 
 struct InvalidFile {

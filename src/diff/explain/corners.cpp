@@ -73,7 +73,14 @@ void Explainer::explain_precision() {
     return is_narrow != other_is_narrow && other_is_narrow == in_other;
   };
   pair_ = std::find_if(alignment_.pairs.begin(), output, narrows) - alignment_.pairs.begin();
-  add(OtherPrecision{in_other}, Steps(ours().steps).last(1), Steps(theirs().steps).last(1));
+  // The cast itself is no term.
+  const Side& side = in_other ? other_ : model_;
+  const std::vector<bool> halved = half_precision_nodes(side.graph(), side.facts());
+  NodeId first = 0;
+  while (first + 1 < halved.size() && (!halved[first] || side.graph()[first].is_variable())) ++first;
+  const Steps narrowing = {&first, 1};
+  add(OtherPrecision{in_other}, in_other ? Steps(ours().steps).last(1) : narrowing,
+      in_other ? narrowing : Steps(theirs().steps).last(1));
 }
 
 }  // namespace mxviz::diff

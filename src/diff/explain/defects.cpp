@@ -54,7 +54,7 @@ struct Case {
 };
 
 bool uses_stored_gamma(const Case& c) {
-  const OtherValues* values = c.suspect.as<OtherValues>();
+  const auto* values = c.suspect.as<OtherValues>();
   if (!values || !c.flag("fix_gamma", true) || c.node.inputs.size() < 2) return false;
   const std::optional<Array>& gamma = c.model.graph[c.node.inputs[1].node].value;
   if (!gamma || std::ranges::all_of(gamma->numbers(), [](double value) { return value == 1; })) return false;
@@ -87,14 +87,14 @@ bool has_bracketed_tuple(const Case& c) {
 
 // Axis 1 of 2×3×4 against axes 1 and 2 together.
 bool merges_later_axes(const Case& c) {
-  const OtherAxes* cause = c.suspect.as<OtherAxes>();
+  const auto* cause = c.suspect.as<OtherAxes>();
   if (!cause || cause->of_channels || cause->axes.ours.size() != 1 || cause->axes.theirs.size() < 2) return false;
   const Shape after = cause->shape.from(cause->axes.theirs.back() + 1);
   return cause->axes.ours[0] == cause->axes.theirs[0] && after.elements() == 1;
 }
 
 bool lacks_epsilon(const Case& c) {
-  const EdgeCase* edge = c.suspect.as<EdgeCase>();
+  const auto* edge = c.suspect.as<EdgeCase>();
   return (c.has_other("epsilon") || (edge && edge->kind == EdgeCase::Kind::tiny_epsilon)) &&
          c.other_node("LpNormalization");
 }

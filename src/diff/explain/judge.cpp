@@ -32,7 +32,7 @@ void add_unexplained(Suspects& suspects, const Side& model, const Side& other, c
 
 // An extra node is best found from its neighbours in the other model, wherever the normal form has moved it.
 void place_extra(Suspect& suspect, const Side& other, const Counterparts& counterparts) {
-  const OtherSteps* steps = suspect.as<OtherSteps>();
+  const auto* steps = suspect.as<OtherSteps>();
   const bool is_extra = steps && steps->steps.ours.empty() && !steps->are_casts;
   if ((!is_extra && !suspect.nodes.empty()) || suspect.other_nodes.empty()) return;
   const Analysis& given = other.given();
@@ -155,8 +155,7 @@ Result judge(const Side& model, const Side& other, const Comparer& comparer, con
 
   // The proof is the alignment itself, so that no slip in explaining it can pass for one.
   const bool is_proven = std::ranges::all_of(alignment.pairs, &Pair::is_clean);
-  Trials trials(model, other, comparer, alignment, is_proven ? std::vector<Sizes>() : sizes.trial_sizes());
-  settle(suspects, model, other, trials, sizes);
+  settle(suspects, model, other, comparer, alignment, sizes);
   merge_roots(suspects);
   const bool has_doubt =
       std::ranges::any_of(suspects, [](const Suspect& suspect) { return suspect.ruling.is_doubt(); });

@@ -132,7 +132,7 @@ void Explainer::explain_constants() {
     if (is_data || (!x.present() && !y.present()) || comparer_.same_constant(ours(), theirs(), link)) continue;
     explain_leaves(link);
     // The input's weights, the state's and the biases all have their gates in the wrong order together.
-    const OtherValues* values = suspects_[first].as<OtherValues>();
+    const auto* values = suspects_[first].as<OtherValues>();
     if (values && values->diagnosis.pattern == Pattern::gate_order) suspects_.back().root = {Root::Kind::gates, pair_};
   }
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "diff/trial/trial.h"
+
 namespace mxviz::diff {
 namespace {
 
@@ -16,13 +18,13 @@ bool is_open(const Suspect& suspect) {
 
 // Weights that have nothing to do with each other, as in two epochs.
 bool has_unrelated_weights(const Suspect* suspect) {
-  const OtherValues* values = suspect->as<OtherValues>();
+  const auto* values = suspect->as<OtherValues>();
   return values && values->kind == OtherValues::Kind::weights && !values->diagnosis.is_slight &&
          values->diagnosis.pattern == Diagnosis::Pattern::none;
 }
 
 bool has_reordered_values(const Suspect* suspect) {
-  const OtherValues* values = suspect->as<OtherValues>();
+  const auto* values = suspect->as<OtherValues>();
   return values && values->diagnosis.pattern == Diagnosis::Pattern::reordered;
 }
 
@@ -62,14 +64,10 @@ class Settler {
  public:
   Settler(Suspects& suspects, Trials& trials) : trials_(trials) {
     for (Suspect& suspect : suspects) {
-      if (suspect.standing() == Standing::certain) suspect.ruling.kind = Kind::error;
-      if (suspect.standing() == Standing::doubt || is_open(suspect)) suspect.ruling.kind = Kind::unknown;
       if (is_open(suspect)) open_[suspect.pair].push_back(&suspect);
       if (suspect.is_error() && suspect.pair != kNoPair) trials.take_as_fixed(suspect.pair);
     }
   }
-
-  bool has_open() const { return !open_.empty(); }
 
   // The outputs agree, whatever happens on the way. Three things can hide from that: a row of a table; a change that is
   // faint from the start, such as one weight in a million; and in a long model any change, as a detector finds nothing
@@ -180,10 +178,16 @@ class Settler {
 
 }  // namespace
 
-void settle(Suspects& suspects, const Side& model, const Side& other, Trials& trials, SizeSearch& sizes) {
+void settle(Suspects& suspects, const Side& model, const Side& other, const Comparer& comparer,
+            const Alignment& alignment, SizeSearch& sizes) {
   const auto has_error = [&] { return std::ranges::any_of(suspects, &Suspect::is_error); };
+  for (Suspect& suspect : suspects) {
+    if (suspect.standing() == Standing::certain) suspect.ruling.kind = Kind::error;
+    if (suspect.standing() == Standing::doubt || is_open(suspect)) suspect.ruling.kind = Kind::unknown;
+  }
+  if (std::ranges::none_of(suspects, is_open)) return;
+  Trials trials(model, other, comparer, alignment, sizes.trial_sizes());
   Settler settler(suspects, trials);
-  if (!settler.has_open()) return;
   const bool has_other_shapes = has_errors(other.given().findings) || has_other_outputs(model, other);
   if (has_other_shapes) settler.blame_other_sizes();
   const bool is_known = has_other_shapes || has_error();

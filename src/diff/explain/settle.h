@@ -1,14 +1,15 @@
 #pragma once
 
+#include "diff/align/alignment.h"
 #include "diff/explain/suspect.h"
 #include "diff/size_search.h"
-#include "diff/trial/trial.h"
 
 namespace mxviz::diff {
 
 // Gives each suspect its ruling. An error needs a witness: what is certain by itself, numbers that differ, or one
 // operator with other settings or weights that nothing close by undoes. May add a suspect for a size at which the two
 // models part.
-void settle(Suspects& suspects, const Side& model, const Side& other, Trials& trials, SizeSearch& sizes);
+void settle(Suspects& suspects, const Side& model, const Side& other, const Comparer& comparer,
+            const Alignment& alignment, SizeSearch& sizes);
 
 }  // namespace mxviz::diff

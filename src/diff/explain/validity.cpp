@@ -61,7 +61,7 @@ class Overlaps {
     Suspect* explanation = nullptr;
     for (auto [it, end] = by_node_.equal_range(invalid.other_nodes[0]); it != end; ++it) {
       Suspect& suspect = *it->second;
-      const OtherSteps* steps = suspect.as<OtherSteps>();
+      const auto* steps = suspect.as<OtherSteps>();
       const bool is_same_clash = fault.code == "dtype" && steps && steps->are_casts;
       if (misfits && can_explain(suspect)) {
         if (!explanation) explanation = &suspect;
@@ -78,7 +78,7 @@ class Overlaps {
 
  private:
   bool can_explain(const Suspect& suspect) const {
-    const OtherSteps* steps = suspect.as<OtherSteps>();
+    const auto* steps = suspect.as<OtherSteps>();
     if (!steps) return !suspect.as<OtherBody>();
     const auto is_unfit = [&](NodeId step) { return other_.is_misfit(step) || !other_.graph()[step].rule; };
     const auto is_unknown = [&](NodeId step) { return !model_.graph()[step].rule; };

@@ -253,9 +253,13 @@ class Writer {
   }
 
   void operator()(const SharedRequirement& cause) {
-    say("restricted-size", "both models run only where " + requirement_text(cause.requirement));
-    if (suspect_.subjects.ours != kNoNode) finding_.message += fmt::format(": {} needs that", ours_);
-    finding_.contrasts = {{"sizes", requirement_text(cause.requirement), requirement_text(cause.requirement)}};
+    constexpr size_t kLongest = 60;
+    const std::string condition = requirement_text(cause.requirement);
+    say("restricted-size", condition.size() <= kLongest || cause.refused.empty()
+                               ? "both models run only where " + condition
+                               : "both models refuse some sizes, such as where " + sizes_text(cause.refused));
+    if (suspect_.subjects.ours != kNoNode) finding_.message += ", because of " + ours_;
+    finding_.contrasts = {{"sizes", condition, condition}};
     finding_.severity = Severity::note;
   }
 

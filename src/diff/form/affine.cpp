@@ -11,7 +11,8 @@ namespace {
 constexpr int64_t kMostChannels = int64_t{1} << 16;
 constexpr int64_t kLongestCycle = int64_t{1} << 22;
 constexpr int64_t kLongestRun = int64_t{1} << 12;
-constexpr double kOrdinary = 100;  // the largest number whose rounding is taken not to matter beside a result
+constexpr double kLargestExcuse = 1e4;  // larger summands excuse no more, or 1e7 would hide a bias of 5
+constexpr double kOrdinary = 100;       // the largest number whose rounding is taken not to matter beside a result
 
 Shape padded_to(const Shape& shape, int64_t rank) { return Shape::of_rank(rank - shape.rank(), 1) + shape; }
 
@@ -160,7 +161,8 @@ bool same_shift(const Affine& a, const Affine& b) {
   if (a.shift.empty() || b.shift.empty()) return true;
   const double tolerance = shared_tolerance(a, b);
   return all_channels(a, a.shift.size(), b, b.shift.size(), [&](size_t i, size_t j) {
-    return close(at(a.shift, i), at(b.shift, j), tolerance, std::max(at(a.bulk, i), at(b.bulk, j)));
+    const bool is_far = std::abs(at(a.shift, i) - at(b.shift, j)) > tolerance * kLargestExcuse;
+    return !is_far && close(at(a.shift, i), at(b.shift, j), tolerance, std::max(at(a.bulk, i), at(b.bulk, j)));
   });
 }
 

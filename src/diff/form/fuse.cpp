@@ -27,8 +27,10 @@ bool has_extreme_factor(const Affine& map) {
   return size > kExtreme || (size > 0 && size < 1 / kExtreme);
 }
 
-bool can_take(const Term& first, const Affine& map) {
+bool can_take(const Term& first, const Term& next) {
+  const Affine& map = next.affine;
   if (!first.is_layer() && first.op != kAffine) return false;
+  if (next.is_exact) return false;  // Floor(x + 0.1 - 0.1) is not Floor(x)
   if (first.stages.size() == kMostStages || has_extreme_factor(first.affine) || has_extreme_factor(map)) return false;
   return map.channels == 1 || first.affine.same_channels(map) || (first.op == kAffine && first.affine.channels == 1);
 }
@@ -40,8 +42,7 @@ Term with_map(Term first, const Term& map) {
     first.affine = std::move(first.affine).tidied();
     first.shape = map.shape;
   }
-  first.is_exact = map.is_exact;
-  if (map.is_exact) first.affine.tolerance = 0;
+  first.is_exact = false;
   first.range = map.range;
   first.narrowest = map.narrowest;
   first.stages.insert(first.stages.end(), map.stages.begin(), map.stages.end());
@@ -148,7 +149,7 @@ void fuse(Form& form, limits::Budget& numbers) {
     }
     if (term.op != kAffine) continue;
     mapped[id] = term.operands[0];
-    if (!can_take(form[term.operands[0]], term.affine)) continue;
+    if (!can_take(form[term.operands[0]], term)) continue;
     const bool was_neutral = term.affine.is_identity();
     term = with_map(form[term.operands[0]], term);
     numbers.spend(numbers_in(term));

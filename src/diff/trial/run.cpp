@@ -102,7 +102,7 @@ std::optional<Array> Run::handed_over(size_t table, TensorRef tensor, TensorRef 
   if (!shared || !dtype || (dtype != shared->dtype() && !(is_float(*dtype) && is_float(shared->dtype())))) {
     return std::nullopt;
   }
-  const Array array = onnx_ops::converted(*shared, *dtype);
+  Array array = onnx_ops::converted(*shared, *dtype);
   const std::optional<Ints> dims = true_dims(table, tensor);
   if (dims == true_dims(kLeadIn, source)) return array;
   return dims ? std::optional(array.reshaped(*dims)) : std::nullopt;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
 
 namespace mxviz::diff {
@@ -20,7 +19,6 @@ constexpr double kMostInAll = 3e9;
 constexpr size_t kPairsAhead = 12;  // after each difference
 constexpr size_t kMostPairs = 48;
 constexpr size_t kMostSiblings = 4;
-constexpr double kRounding = 3e-7;
 
 // Whether the graph surely takes more than that to run, at any size.
 bool takes_more_than(const Side& side, double steps) {
@@ -63,35 +61,10 @@ Trials::Trials(const Side& model, const Side& other, const Comparer& comparer, c
       alignment_(alignment),
       anchors_(model, other, alignment),
       sizes_(std::move(sizes)),
-      readers_(alignment.pairs.size()),
+      readers_(readers_of_pairs(anchors_, alignment)),
       is_fixed_(alignment.pairs.size()) {
   const auto weights = static_cast<double>(std::max(comparer.model.stored, comparer.other.stored));
   steps_left_ = std::min(kLeastInAll + kMorePerWeight * weights, kMostInAll);
-
-  // Each side has readers of its own: after a missing shortcut, only one of them reads the block's input.
-  for (const size_t which : {kModel, kOther}) {
-    const Form& form = anchors_.side(which).form();
-    const auto term_of = [&](const Pair& pair) { return which == kModel ? pair.model : pair.other; };
-    std::multimap<TermId, size_t> pairs_of;
-    for (size_t index = 0; index < alignment.pairs.size(); ++index) {
-      const Pair& pair = alignment.pairs[index];
-      if (!pairs_of.contains(term_of(pair)) || !pair.is_clean()) pairs_of.emplace(term_of(pair), index);
-    }
-    for (size_t index = 0; index < alignment.pairs.size(); ++index) {
-      std::vector<TermId> terms = {term_of(alignment.pairs[index])};
-      for (const size_t gap : alignment.pairs[index].gaps) {
-        std::ranges::copy(which == kModel ? alignment.gaps[gap].terms : alignment.gaps[gap].other_terms,
-                          std::back_inserter(terms));
-      }
-      for (const TermId reader : terms) {
-        for (const Operand& operand : form[reader].operands) {
-          for (auto [read, end] = pairs_of.equal_range(operand.term); read != end; ++read) {
-            if (read->second < index) readers_[read->second].push_back(index);
-          }
-        }
-      }
-    }
-  }
   for (size_t index = 0; index < alignment.pairs.size(); ++index) {
     if (!is_clean(index)) unclean_.push_back(index);
   }
@@ -187,7 +160,7 @@ Trial Trials::carry_out(const Plan& plan) {
                                          std::pair(Kind::channels_last, false), std::pair(Kind::none, false)}) {
       if (!is_small && steps_left_ <= kSmallRun) break;
       Trial trial = with_all_draws(plan, sizes, crop, is_small ? kSmallRun : kLargestRun);
-      const bool is_complete = trial.outcome != Outcome::unknown && trial.untried.empty();
+      const bool is_complete = trial.is_complete();
       const bool may_have_missed = crop != Kind::none && plan.has_wide_window && trial.outcome < Outcome::undone;
       const bool is_settled = is_complete && !may_have_missed;
       if (is_complete || best.outcome == Outcome::unknown) best = std::move(trial);
@@ -207,119 +180,20 @@ Trial Trials::with_all_draws(const Plan& plan, const Sizes& sizes, Crop::Kind cr
     if (failures >= kMostFailures && result.outcome == Outcome::unknown && draw.kind != Draw::Kind::wholes) continue;
     const double steps = is_small ? most_steps : std::min(most_steps, steps_left_);
     Experiment experiment({anchors_, plan.region, sizes, draw, crop, steps}, comparer_.has_halves, plan.thorough);
-    Trial trial = plan.region.is_whole ? compare_outputs(experiment) : follow(plan, experiment);
+    Trial trial = plan.region.is_whole ? compare_outputs(anchors_, experiment)
+                                       : chase(anchors_, alignment_, readers_, plan.pairs, experiment);
     if (!is_small) steps_left_ -= experiment.steps_spent();
     trial.sizes = sizes;
-    const bool is_complete = trial.outcome != Outcome::unknown && trial.untried.empty();
+    const bool is_complete = trial.is_complete();
     if (is_complete && trial.outcome == Outcome::differ) return trial;
     failures += is_complete ? 0 : 1;
-    const bool had_complete = result.outcome != Outcome::unknown && result.untried.empty();
+    const bool had_complete = result.is_complete();
     if (is_complete ? !had_complete || trial.outcome > result.outcome : result.outcome == Outcome::unknown) {
       result = std::move(trial);
     }
     if (!is_complete && !had_complete && result.outcome == Outcome::differ) return result;  // no draw gets further
   }
   return result;
-}
-
-Trial Trials::compare_outputs(Experiment& experiment) const {
-  Trial trial{.outcome = Outcome::same};
-  for (size_t slot = 0; slot < comparer_.model.outputs.size(); ++slot) {
-    const Observation seen = experiment.observe(anchors_.tensor_of(kModel, comparer_.model.outputs[slot], 0),
-                                                anchors_.tensor_of(kOther, comparer_.other.outputs[slot], 0), true);
-    if (seen.kind == Observation::Kind::differ) return {.outcome = Outcome::differ, .deviation = seen.deviation};
-    if (seen.kind == Observation::Kind::failed) trial.outcome = Outcome::unknown;
-    if (seen.deviation > kRounding && trial.outcome == Outcome::same) trial.outcome = Outcome::faint;
-  }
-  return trial;
-}
-
-// The worst of its outputs. None if they are no tensors of the graphs, as where a Transpose was moved past it.
-std::optional<Observation> Trials::observe(Experiment& experiment, const Pair& pair) const {
-  const Term& term = comparer_.model[pair.model];
-  const size_t outputs = term.op == kOutput ? 1 : anchors_.side(kModel).graph()[term.steps[0]].outputs.size();
-  std::optional<Observation> worst;
-  for (uint32_t index = 0; index < std::max<size_t>(outputs, 1); ++index) {
-    const TensorRef ours = anchors_.tensor_of(kModel, pair.model, index);
-    const TensorRef theirs = anchors_.tensor_of(kOther, pair.other, index);
-    if (!ours.present() || !theirs.present()) continue;
-    const Observation seen = experiment.observe(ours, theirs, term.op == kOutput);
-    if (seen.kind != Observation::Kind::agree) return seen;
-    if (!worst || seen.deviation > worst->deviation) worst = seen;
-  }
-  return worst;
-}
-
-// What the pair reads, where that is all that differs.
-std::optional<Observation> Trials::observe_gaps(Experiment& experiment, const Pair& pair) const {
-  if (pair.aspects.any()) return std::nullopt;
-  std::optional<Observation> worst;
-  for (const size_t gap : pair.gaps) {
-    const Operand& x = operand_at(comparer_.model[pair.model], alignment_.gaps[gap].link.model);
-    const Operand& y = operand_at(comparer_.other[pair.other], alignment_.gaps[gap].link.other);
-    const TensorRef ours = x.present() ? anchors_.tensor_of(kModel, x.term, x.index) : TensorRef{};
-    const TensorRef theirs = y.present() ? anchors_.tensor_of(kOther, y.term, y.index) : TensorRef{};
-    if (!ours.present() || !theirs.present()) return std::nullopt;
-    const Observation seen = experiment.observe(ours, theirs, false);
-    if (seen.kind != Observation::Kind::agree) return seen;
-    if (!worst || seen.deviation > worst->deviation) worst = seen;
-  }
-  return worst;
-}
-
-// Follows the difference from pair to pair. It is undone if on every way the numbers come to agree.
-Trial Trials::follow(const Plan& plan, Experiment& experiment) const {
-  struct Arrival {
-    double deviation = 0;  // as last seen on the way
-    bool is_lost = false;  // something on the way could not be run
-  };
-  std::map<size_t, Arrival> arrivals = {{plan.pairs.front(), {}}};
-  Trial trial;
-  bool was_seen = false;
-  bool has_left_unseen = false;
-  double faintest = 0;
-  const auto leave = [&](double deviation) {
-    trial.deviation = std::max(trial.deviation, deviation);
-    has_left_unseen |= deviation == 0;
-  };
-  for (const size_t index : plan.pairs) {
-    if (!arrivals.contains(index)) continue;
-    const Pair& pair = alignment_.pairs[index];
-    Arrival here = arrivals.at(index);
-    std::optional<Observation> seen = here.is_lost ? Observation() : observe(experiment, pair);
-    bool is_tried = !seen || seen->kind != Observation::Kind::failed;
-    if (!here.is_lost && !is_tried) {
-      const std::optional<Observation> before = observe_gaps(experiment, pair);
-      is_tried = before && before->kind != Observation::Kind::failed;
-      if (is_tried && before->kind == Observation::Kind::agree) seen = before;
-      if (is_tried) here.deviation = before->deviation;
-    }
-    (is_tried || pair.is_clean() ? trial.passed : trial.untried).push_back(index);
-    if (seen && seen->kind == Observation::Kind::agree) {
-      faintest = std::max(faintest, seen->deviation);
-      continue;
-    }
-    if (seen && seen->kind == Observation::Kind::differ) {
-      was_seen = true;
-      here.deviation = seen->deviation;
-      if (comparer_.model[pair.model].op == kOutput) return {.outcome = Outcome::differ, .deviation = here.deviation};
-    }
-    here.is_lost = seen && seen->kind == Observation::Kind::failed;
-    if (here.is_lost || readers_[index].empty()) leave(here.deviation);
-    for (const size_t reader : readers_[index]) {
-      if (!std::ranges::binary_search(plan.pairs, reader)) leave(here.deviation);
-      Arrival& next = arrivals[reader];
-      next = {std::max(next.deviation, here.deviation), next.is_lost || here.is_lost};
-    }
-  }
-  std::erase(trial.untried, plan.pairs.front());
-  if (trial.deviation > 0) {
-    trial.outcome = Outcome::differ;
-  } else if (!has_left_unseen) {
-    const bool took_steps = was_seen || trial.passed.size() > 1;
-    trial.outcome = took_steps ? Outcome::undone : faintest > kRounding ? Outcome::faint : Outcome::same;
-  }
-  return trial;
 }
 
 }  // namespace mxviz::diff

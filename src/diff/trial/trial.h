@@ -4,25 +4,9 @@
 
 #include <vector>
 
-#include "diff/trial/experiment.h"
+#include "diff/trial/chase.h"
 
 namespace mxviz::diff {
-
-struct Trial {
-  enum class Outcome : uint8_t {
-    unknown,
-    same,    // the two gave the very same numbers
-    faint,   // they gave nearly the same
-    undone,  // they gave other numbers, and what follows made them agree again
-    differ,
-  };
-  Outcome outcome = Outcome::unknown;
-  double deviation = 0;         // of `differ`: the largest, relative to the largest element
-  Sizes sizes;                  // of `differ`
-  std::vector<size_t> passed;   // the pairs that the difference was followed to
-  std::vector<size_t> untried;  // pairs just after it that differ too and could not be run; they might undo it
-  bool is_cut_short = false;    // differences go on beyond the last pair that was run
-};
 
 class Trials {
  public:
@@ -54,16 +38,12 @@ class Trials {
   void include(size_t pair, Plan& plan) const;
   Trial carry_out(const Plan& plan);
   Trial with_all_draws(const Plan& plan, const Sizes& sizes, Crop::Kind crop, double most_steps);
-  Trial compare_outputs(Experiment& experiment) const;
-  Trial follow(const Plan& plan, Experiment& experiment) const;
-  std::optional<Observation> observe(Experiment& experiment, const Pair& pair) const;
-  std::optional<Observation> observe_gaps(Experiment& experiment, const Pair& pair) const;
 
   const Comparer& comparer_;
   const Alignment& alignment_;
   Anchors anchors_;
   std::vector<Sizes> sizes_;
-  std::vector<std::vector<size_t>> readers_;  // by pair: the pairs that read its result, at once or through a gap
+  PairReaders readers_;
   std::vector<size_t> unclean_;
   std::vector<bool> is_fixed_;
   double steps_left_;  // for all trials that are not small

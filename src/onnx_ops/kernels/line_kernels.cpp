@@ -60,7 +60,7 @@ Arrays cumulative_sum(const NodeFacts& node) {
   const auto accumulate = [=](Numbers& line) {
     if (reverse) std::ranges::reverse(line);
     if (exclusive) {
-      std::shift_right(line.begin(), line.end(), 1);
+      std::ranges::rotate(line, line.end() - 1);
       line.front() = 0;
     }
     std::partial_sum(line.begin(), line.end(), line.begin());
