@@ -24,13 +24,14 @@ set(MXVIZ_COMMON_HEADERS
 mxviz_share_headers(mxviz_headers ${MXVIZ_COMMON_HEADERS})
 
 # mxviz_module(USES module... LINKS library...): the current folder as the static library mxviz_<folder>.
-# A module may include only the modules that it USES, directly or through them; a test checks that.
+# USES names exactly the modules whose headers it includes; tests/test_architecture.py checks that.
 function(mxviz_module)
   cmake_parse_arguments(PARSE_ARGV 0 MODULE "" "" "USES;LINKS")
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   list(TRANSFORM MODULE_USES PREPEND mxviz_)
+  set_property(GLOBAL APPEND PROPERTY MXVIZ_MODULES ${name})
   add_library(mxviz_${name} STATIC ${sources})
   target_link_libraries(mxviz_${name} PUBLIC ${MODULE_USES} PRIVATE mxviz_options ${MODULE_LINKS})
   target_precompile_headers(mxviz_${name} REUSE_FROM mxviz_headers)
@@ -41,14 +42,5 @@ function(mxviz_module)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
-endfunction()
-
-# mxviz_add_subfolders(): every folder below the current one that has a CMakeLists.txt.
-function(mxviz_add_subfolders)
-  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
-  foreach(list IN LISTS lists)
-    cmake_path(GET list PARENT_PATH folder)
-    add_subdirectory(${folder})
   endforeach()
 endfunction()

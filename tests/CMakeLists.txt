@@ -5,8 +5,7 @@ target_link_libraries(mxviz_test_headers PRIVATE GTest::gtest)
 
 # unit/<module>/*.cpp is the program <module>_test. It may use any module, but api_test links the shared library,
 # as a user does.
-file(GLOB module_lists RELATIVE ${PROJECT_SOURCE_DIR}/src CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*/CMakeLists.txt)
-list(TRANSFORM module_lists REPLACE "/CMakeLists.txt" "" OUTPUT_VARIABLE modules)
+get_property(modules GLOBAL PROPERTY MXVIZ_MODULES)
 list(TRANSFORM modules PREPEND mxviz_ OUTPUT_VARIABLE libraries)
 foreach(module IN LISTS modules)
   file(GLOB sources CONFIGURE_DEPENDS unit/${module}/*.cpp)

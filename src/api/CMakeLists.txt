@@ -1,4 +1,4 @@
-mxviz_module(USES diff layout model onnx_io report tensorboard viewer views)
+mxviz_module(USES diag diff io json layout model mxnet_ops report rewrite tensorboard viewer views weights)
 
 # The public library: this module's objects and all that they need, with nothing else to find or link.
 add_library(mxviz_library SHARED $<TARGET_OBJECTS:mxviz_api>)

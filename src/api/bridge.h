@@ -6,13 +6,13 @@
 #include <utility>
 #include <vector>
 
-#include "diag/finding.h"
-#include "diff/diff.h"
-#include "model/model.h"
-#include "model/sources.h"
+#include "analysis/diff/diff.h"
+#include "analysis/model/model.h"
+#include "analysis/model/sources.h"
+#include "base/diag/finding.h"
+#include "base/json/json.h"
 #include "mxviz/compare.h"
 #include "mxviz/model.h"
-#include "report/json.h"
 #include "report/terminal.h"
 
 namespace mxviz {
@@ -51,7 +51,7 @@ namespace api {
 Diagnostic to_diagnostic(const Finding& finding);
 std::vector<Diagnostic> to_diagnostics(const Findings& findings);
 Findings to_findings(const std::vector<Diagnostic>& diagnostics);
-std::string json_document(report::Json::Members members, const Findings& findings);
+std::string json_document(Json::Members members, const Findings& findings);
 
 Dimension to_dimension(const Dim& dim);
 std::vector<Tensor> to_tensors(const Analysis& analysis, const std::vector<TensorRef>& references);

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <utility>
 
+#include "analysis/diff/diff.h"
 #include "api/bridge.h"
 #include "api/spelling.h"
-#include "diag/usage.h"
-#include "diff/diff.h"
+#include "base/diag/usage.h"
 #include "report/comparison.h"
 
 namespace mxviz::api {
@@ -128,7 +128,7 @@ std::string to_text(const Comparison& comparison, const Terminal& terminal) {
 }
 
 std::string to_json(const Comparison& comparison) {
-  return report::Json::document(report::comparison_json(api::state_of(comparison).comparison));
+  return Json::document(report::comparison_json(api::state_of(comparison).comparison));
 }
 
 }  // namespace mxviz::inline v1

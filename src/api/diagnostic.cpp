@@ -6,7 +6,7 @@
 
 #include "api/bridge.h"
 #include "api/spelling.h"
-#include "diag/mention.h"
+#include "base/diag/mention.h"
 #include "report/findings.h"
 
 namespace mxviz::api {
@@ -111,9 +111,9 @@ Findings to_findings(const std::vector<Diagnostic>& diagnostics) {
   return findings;
 }
 
-std::string json_document(report::Json::Members members, const Findings& findings) {
+std::string json_document(Json::Members members, const Findings& findings) {
   members.emplace_back("findings", report::findings_json(spelled(findings)));
-  return report::Json::document(members);
+  return Json::document(members);
 }
 
 }  // namespace mxviz::api

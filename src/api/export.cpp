@@ -3,8 +3,8 @@
 #include <optional>
 #include <utility>
 
+#include "analysis/model/export.h"
 #include "api/bridge.h"
-#include "model/export.h"
 
 namespace mxviz::api {
 namespace {
@@ -32,7 +32,7 @@ Export export_to(const std::optional<std::string>& path, const model::Model& mod
           .diagnostics = to_diagnostics(result.findings)};
 }
 
-report::Json null_if_empty(const std::string& path) { return path.empty() ? report::Json() : report::Json(path); }
+Json null_if_empty(const std::string& path) { return path.empty() ? Json() : Json(path); }
 
 }  // namespace
 }  // namespace mxviz::api

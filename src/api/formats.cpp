@@ -6,10 +6,10 @@
 #include <array>
 #include <filesystem>
 
-#include "diag/letter_case.h"
-#include "diag/mention.h"
-#include "diag/usage.h"
-#include "model/typed.h"
+#include "analysis/model/typed.h"
+#include "base/diag/letter_case.h"
+#include "base/diag/mention.h"
+#include "base/diag/usage.h"
 #include "mxviz/plot.h"
 
 namespace mxviz::api {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "layout/render.h"
+#include "picture/layout/render.h"
 
 namespace mxviz::api {
 

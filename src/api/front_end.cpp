@@ -1,10 +1,10 @@
 #include "mxviz/front_end.h"
 
 #include "api/bridge.h"
-#include "diag/nearest.h"
-#include "diag/printable.h"
-#include "io/output.h"
-#include "io/process.h"
+#include "base/diag/nearest.h"
+#include "base/diag/printable.h"
+#include "base/io/output.h"
+#include "base/io/process.h"
 #include "report/findings.h"
 #include "report/operators.h"
 #include "report/outputs.h"
@@ -13,7 +13,7 @@
 namespace mxviz::inline v1::front_end {
 namespace {
 
-report::Json::Members empty_members(Document document) {
+Json::Members empty_members(Document document) {
   const Analysis nothing{.graph = Graph()};
   const model::Total unknown{.known = Dim()};
   switch (document) {
@@ -23,9 +23,8 @@ report::Json::Members empty_members(Document document) {
       return report::layers_json(
           nothing, {.parameters = unknown, .auxiliary = unknown, .macs = unknown, .activation_bytes = unknown});
     case Document::comparison:
-      return {{"verdict", name_of(diff::Verdict::undecided)},
-              {"weights_compared", false},
-              {"matches", report::Json::array({})}};
+      return {
+          {"verdict", name_of(diff::Verdict::undecided)}, {"weights_compared", false}, {"matches", Json::array({})}};
     case Document::operators:
       return {{"operators", report::operators_json({})}};
   }

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "api/bridge.h"
-#include "diag/mention.h"
-#include "diag/numbers.h"
-#include "diag/usage.h"
+#include "base/diag/mention.h"
+#include "base/diag/numbers.h"
+#include "base/diag/usage.h"
 #include "mxviz/model.h"
 
 namespace mxviz::api {

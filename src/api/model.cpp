@@ -1,8 +1,8 @@
 #include "mxviz/model.h"
 
+#include "analysis/model/check.h"
 #include "api/bridge.h"
-#include "model/check.h"
-#include "tensorboard/events.h"
+#include "picture/tensorboard/events.h"
 
 namespace mxviz::inline v1 {
 

@@ -5,12 +5,12 @@
 #include <optional>
 #include <span>
 
+#include "analysis/model/typed.h"
 #include "api/bridge.h"
-#include "diag/mention.h"
-#include "diag/nearest.h"
-#include "diag/phrases.h"
-#include "model/typed.h"
-#include "mxnet_ops/registry.h"
+#include "base/diag/mention.h"
+#include "base/diag/nearest.h"
+#include "base/diag/phrases.h"
+#include "ops/mxnet_ops/registry.h"
 #include "report/operators.h"
 
 namespace mxviz::api {

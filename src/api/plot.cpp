@@ -5,19 +5,19 @@
 #include <mutex>
 #include <utility>
 
+#include "analysis/model/names.h"
+#include "analysis/rewrite/lower.h"
+#include "analysis/rewrite/rewrite.h"
 #include "api/bridge.h"
 #include "api/formats.h"
 #include "api/spelling.h"
-#include "diag/mention.h"
-#include "diag/usage.h"
-#include "layout/render.h"
-#include "lower/lower.h"
-#include "model/names.h"
+#include "base/diag/mention.h"
+#include "base/diag/usage.h"
 #include "mxviz/front_end.h"
-#include "rewrite/rewrite.h"
-#include "viewer/page.h"
-#include "views/model_view.h"
-#include "views/side_by_side.h"
+#include "picture/layout/render.h"
+#include "picture/viewer/page.h"
+#include "picture/views/model_view.h"
+#include "picture/views/side_by_side.h"
 
 namespace mxviz::api {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "diag/mention.h"
+#include "base/diag/mention.h"
 #include "mxviz/front_end.h"
 
 namespace mxviz::api {

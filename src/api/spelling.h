@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "diag/finding.h"
+#include "base/diag/finding.h"
 
 namespace mxviz::api {
 

@@ -1,7 +1,7 @@
 #include "mxviz/summary.h"
 
+#include "analysis/model/summary.h"
 #include "api/bridge.h"
-#include "model/summary.h"
 #include "report/summary.h"
 
 namespace mxviz::inline v1 {

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "analysis/model/names.h"
+#include "analysis/model/selection.h"
 #include "api/bridge.h"
-#include "model/names.h"
-#include "model/selection.h"
 #include "report/outputs.h"
 
 namespace mxviz::api {

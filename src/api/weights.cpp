@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "api/bridge.h"
-#include "io/input.h"
+#include "base/io/input.h"
+#include "formats/weights/weights.h"
 #include "report/summary.h"
-#include "weights/weights.h"
 
 namespace mxviz::inline v1 {
 

@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "diag/phrases.h"
-#include "model/wording.h"
+#include "analysis/model/wording.h"
+#include "base/diag/phrases.h"
 #include "report/findings.h"
 
 namespace mxviz::report {

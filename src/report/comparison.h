@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "diff/diff.h"
-#include "report/json.h"
+#include "analysis/diff/diff.h"
+#include "base/json/json.h"
 #include "report/terminal.h"
 
 namespace mxviz::report {

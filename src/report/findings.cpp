@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <map>
 
-#include "diag/phrases.h"
+#include "base/diag/phrases.h"
 
 namespace mxviz::report {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "diag/finding.h"
-#include "report/json.h"
+#include "base/diag/finding.h"
+#include "base/json/json.h"
 #include "report/terminal.h"
 
 namespace mxviz::report {

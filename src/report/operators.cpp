@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <map>
 
-#include "mxnet_ops/registry.h"
+#include "ops/mxnet_ops/registry.h"
 #include "report/table.h"
 
 namespace mxviz::report {

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "mxnet_ops/definition.h"
-#include "report/json.h"
+#include "base/json/json.h"
+#include "ops/mxnet_ops/definition.h"
 #include "report/terminal.h"
 
 namespace mxviz::report {

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "model/names.h"
-#include "model/wording.h"
+#include "analysis/model/names.h"
+#include "analysis/model/wording.h"
 
 namespace mxviz::report {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "infer/analysis.h"
-#include "report/json.h"
+#include "analysis/infer/analysis.h"
+#include "base/json/json.h"
 #include "report/table.h"
 
 namespace mxviz::report {

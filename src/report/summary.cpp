@@ -6,8 +6,8 @@
 #include <array>
 #include <limits>
 
-#include "diag/phrases.h"
-#include "model/wording.h"
+#include "analysis/model/wording.h"
+#include "base/diag/phrases.h"
 #include "report/table.h"
 
 namespace mxviz::report {

@@ -3,10 +3,10 @@
 
 #include <string>
 
-#include "model/summary.h"
-#include "report/json.h"
+#include "analysis/model/summary.h"
+#include "base/json/json.h"
+#include "formats/weights/weights.h"
 #include "report/terminal.h"
-#include "weights/weights.h"
 
 namespace mxviz::report {
 

@@ -7,7 +7,7 @@
 #include <cwchar>
 #include <vector>
 
-#include "io/utf8.h"
+#include "base/io/utf8.h"
 
 namespace mxviz::report {
 namespace {

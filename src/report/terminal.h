@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "diag/printable.h"
+#include "base/diag/printable.h"
 
 namespace mxviz::report {
 

@@ -153,7 +153,7 @@ def test_a_defect_is_named_only_for_a_file_that_mxnet_may_have_written(mxviz, na
 
 def test_every_known_defect_has_a_test_and_is_in_the_manual():
     root = Path(__file__).resolve().parents[2]
-    table = (root / "src/diff/explain/defects.cpp").read_text(encoding="utf-8").partition("kDefects[]")[2]
+    table = (root / "src/analysis/diff/explain/defects.cpp").read_text(encoding="utf-8").partition("kDefects[]")[2]
     names = set(re.findall(r'^    \{"([\w-]+)"', table, re.MULTILINE))
     manual = (root / "docs/diff.md").read_text(encoding="utf-8")
     assert names == {name.partition(",")[0] for name in DEFECTS}

@@ -2,10 +2,10 @@
 // attribute and `DTYPE SHAPE` for an input.
 #include <sstream>
 
+#include "analysis/model/flag_values.h"
+#include "base/graph/operator.h"
 #include "exporting.h"
-#include "graph/operator.h"
-#include "model/flag_values.h"
-#include "mxnet_ops/registry.h"
+#include "ops/mxnet_ops/registry.h"
 #include "target.h"
 
 namespace mxviz::fuzz {

@@ -1,7 +1,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "diag/finding.h"
+#include "base/diag/finding.h"
 #include "target.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "onnx_io/export.h"
+#include "formats/onnx_io/export.h"
 
 namespace mxviz::fuzz {
 

@@ -1,6 +1,6 @@
 // Two ONNX files with <<>> between them, through reading, inference and a diff. One file is compared with itself.
-#include "diff/diff.h"
-#include "onnx_io/read.h"
+#include "analysis/diff/diff.h"
+#include "formats/onnx_io/read.h"
 #include "target.h"
 
 namespace mxviz::fuzz {

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "io/input.h"
+#include "base/io/input.h"
 #include "target.h"
 
 int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape): that is how a fault shows

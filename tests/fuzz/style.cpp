@@ -1,4 +1,4 @@
-#include "scene/style.h"
+#include "picture/scene/style.h"
 
 #include "target.h"
 

@@ -1,14 +1,14 @@
 // A symbol file through inference, checks, export and folding. The first line has the values of --shape.
 #include <sstream>
 
+#include "analysis/model/check.h"
+#include "analysis/model/model.h"
+#include "analysis/model/sources.h"
+#include "analysis/model/summary.h"
+#include "analysis/rewrite/lower.h"
 #include "exporting.h"
-#include "lower/lower.h"
-#include "model/check.h"
-#include "model/model.h"
-#include "model/sources.h"
-#include "model/summary.h"
+#include "picture/views/model_view.h"
 #include "target.h"
-#include "views/model_view.h"
 
 namespace mxviz::fuzz {
 

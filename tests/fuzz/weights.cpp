@@ -1,4 +1,4 @@
-#include "weights/weights.h"
+#include "formats/weights/weights.h"
 
 #include "target.h"
 

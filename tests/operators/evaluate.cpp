@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "io/input.h"
-#include "onnx_io/read.h"
-#include "onnx_ops/registry.h"
+#include "base/io/input.h"
+#include "formats/onnx_io/read.h"
+#include "ops/onnx_ops/registry.h"
 
 namespace mxviz {
 namespace {

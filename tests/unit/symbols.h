@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "infer/analysis.h"
-#include "mxnet/symbol.h"
+#include "analysis/infer/analysis.h"
+#include "formats/mxnet/symbol.h"
 
 namespace mxviz::testing {
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "diag/locate.h"
-#include "diag/mention.h"
-#include "diag/nearest.h"
+#include "base/diag/locate.h"
+#include "base/diag/mention.h"
+#include "base/diag/nearest.h"
 
 namespace mxviz {
 namespace {

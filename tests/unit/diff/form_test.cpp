@@ -6,7 +6,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "diff/nets.h"
+#include "analysis/diff/nets.h"
 
 namespace mxviz::testing {
 namespace {

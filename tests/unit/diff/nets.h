@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "diff/diff.h"
-#include "onnx_ops/registry.h"
+#include "analysis/diff/diff.h"
+#include "ops/onnx_ops/registry.h"
 
 namespace mxviz::testing {
 

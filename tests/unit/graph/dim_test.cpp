@@ -1,12 +1,12 @@
-#include "graph/dim.h"
+#include "base/graph/dim.h"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <random>
 
-#include "diag/finding.h"
-#include "graph/shape.h"
+#include "base/diag/finding.h"
+#include "base/graph/shape.h"
 
 namespace mxviz {
 namespace {

@@ -1,4 +1,4 @@
-#include "graph/graph.h"
+#include "base/graph/graph.h"
 
 #include <gtest/gtest.h>
 

@@ -1,13 +1,13 @@
-#include "io/output.h"
+#include "base/io/output.h"
 
 #include <gtest/gtest.h>
 
 #include <csignal>
 #include <filesystem>
 
-#include "diag/finding.h"
-#include "io/input.h"
-#include "io/process.h"
+#include "base/diag/finding.h"
+#include "base/io/input.h"
+#include "base/io/process.h"
 
 namespace mxviz::io {
 namespace {

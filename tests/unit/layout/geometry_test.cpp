@@ -1,4 +1,4 @@
-#include "layout/geometry.h"
+#include "picture/layout/geometry.h"
 
 #include <gtest/gtest.h>
 
@@ -6,10 +6,10 @@
 #include <cmath>
 #include <set>
 
-#include "layout/band.h"
-#include "layout/ranks.h"
-#include "layout/scenes.h"
-#include "layout/text.h"
+#include "picture/layout/band.h"
+#include "picture/layout/ranks.h"
+#include "picture/layout/scenes.h"
+#include "picture/layout/text.h"
 
 namespace mxviz {
 namespace {

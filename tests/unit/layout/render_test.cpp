@@ -1,11 +1,11 @@
-#include "layout/render.h"
+#include "picture/layout/render.h"
 
 #include <gtest/gtest.h>
 
-#include "diag/mention.h"
-#include "layout/graphviz.h"
-#include "layout/scenes.h"
-#include "layout/text.h"
+#include "base/diag/mention.h"
+#include "picture/layout/graphviz.h"
+#include "picture/layout/scenes.h"
+#include "picture/layout/text.h"
 
 namespace mxviz {
 namespace {

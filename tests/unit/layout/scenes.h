@@ -4,7 +4,7 @@
 #include <random>
 #include <string>
 
-#include "scene/scene.h"
+#include "picture/scene/scene.h"
 
 namespace mxviz {
 

@@ -1,4 +1,4 @@
-#include "mxnet/symbol.h"
+#include "formats/mxnet/symbol.h"
 
 #include <gtest/gtest.h>
 

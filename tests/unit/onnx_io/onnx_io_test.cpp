@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
-#include "graph/unique_names.h"
-#include "onnx_io/compose.h"
-#include "onnx_io/downgrade.h"
-#include "onnx_io/encode.h"
-#include "onnx_io/read.h"
+#include "base/graph/unique_names.h"
+#include "formats/onnx_io/compose.h"
+#include "formats/onnx_io/downgrade.h"
+#include "formats/onnx_io/encode.h"
+#include "formats/onnx_io/read.h"
 
 namespace mxviz::onnx_io {
 namespace {

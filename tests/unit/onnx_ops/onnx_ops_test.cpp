@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "graph/operator.h"
-#include "infer/inference.h"
-#include "onnx_ops/registry.h"
+#include "analysis/infer/inference.h"
+#include "base/graph/operator.h"
+#include "ops/onnx_ops/registry.h"
 
 namespace mxviz {
 namespace {

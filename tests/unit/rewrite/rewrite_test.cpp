@@ -1,10 +1,10 @@
-#include "rewrite/rewrite.h"
+#include "analysis/rewrite/rewrite.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "diag/mention.h"
-#include "lower/lower.h"
+#include "analysis/rewrite/lower.h"
+#include "base/diag/mention.h"
 #include "symbols.h"
 
 namespace mxviz::testing {

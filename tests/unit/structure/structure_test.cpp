@@ -5,8 +5,8 @@
 #include <map>
 #include <random>
 
-#include "structure/fold.h"
-#include "structure/names.h"
+#include "analysis/structure/fold.h"
+#include "analysis/structure/names.h"
 
 namespace mxviz::structure {
 namespace {

@@ -1,12 +1,12 @@
-#include "weights/weights.h"
+#include "formats/weights/weights.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <random>
 
-#include "diag/finding.h"
-#include "weights/formats.h"
+#include "base/diag/finding.h"
+#include "formats/weights/formats.h"
 
 namespace mxviz::weights {
 namespace {

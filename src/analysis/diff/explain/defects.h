@@ -1,0 +1,19 @@
+// What MXNet's own ONNX exporters are known to get wrong, and what to do about it.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "analysis/diff/explain/suspect.h"
+#include "analysis/diff/side.h"
+
+namespace mxviz::diff {
+
+struct KnownDefect {
+  std::string_view name, remedy;
+  NodeId node;  // of the MXNet model
+};
+
+std::optional<KnownDefect> known_defect(const Suspect& suspect, const Side& model, const Side& other);
+
+}  // namespace mxviz::diff

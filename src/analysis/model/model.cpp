@@ -1,0 +1,190 @@
+#include "analysis/model/model.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "analysis/model/binding.h"
+#include "analysis/model/cures.h"
+#include "analysis/model/givens.h"
+#include "analysis/model/identify.h"
+#include "analysis/model/input_sizes.h"
+#include "analysis/model/misshapen.h"
+#include "analysis/model/names.h"
+#include "analysis/model/sources.h"
+#include "base/diag/locate.h"
+#include "base/diag/mention.h"
+#include "formats/mxnet/symbol.h"
+#include "formats/onnx_io/read.h"
+
+namespace mxviz::model {
+namespace {
+
+constexpr mxnet::SymbolOptions kOldPooling = {.pooling_rounds_up = true};
+
+// A model as first inferred, before anything is tried on its conflicts.
+struct Reading {
+  Model model;       // its findings are those of inference alone
+  Findings earlier;  // of the files
+  int64_t version = 0;
+  Producer producer;
+
+  bool has_conflict() const { return std::ranges::any_of(model.analysis.findings, is_shape_conflict); }
+};
+
+mxnet::Symbol read_graph(const io::Input& source, const mxnet::SymbolOptions& options, Producer& producer) {
+  if (!is_onnx_file(source)) return mxnet::read_symbol(source.text, source.name, options);
+  onnx_io::OnnxModel model = onnx_io::read_onnx(source);
+  producer = std::move(model.producer);
+  return {.graph = std::move(model.graph), .version = 0, .findings = std::move(model.findings)};
+}
+
+// Drops the findings about nodes that were cut away, and renumbers the rest.
+void keep_findings_of(const std::vector<NodeId>& kept, NodeId old_size, Findings& findings) {
+  std::vector<NodeId> new_id(old_size, kNoNode);
+  for (NodeId id = 0; id < kept.size(); ++id) new_id[kept[id]] = id;
+  std::erase_if(findings, [&](const Finding& finding) {
+    return !finding.node_ids.empty() &&
+           std::ranges::all_of(finding.node_ids, [&](NodeId id) { return new_id[id] == kNoNode; });
+  });
+  for (Finding& finding : findings) {
+    for (NodeId& id : finding.node_ids) id = new_id[id];
+    std::erase(finding.node_ids, kNoNode);
+  }
+}
+
+// Cuts `symbol` at the heads, and returns what the shapes and dtypes say of the variables that are left.
+Givens apply_request(const Request& request, mxnet::Symbol& symbol) {
+  std::vector<NodeId> kept;
+  if (request.heads.empty()) {
+    kept.resize(symbol.graph.size());
+    std::iota(kept.begin(), kept.end(), NodeId{0});
+    return read_givens(request, symbol.graph, symbol.graph, kept);
+  }
+  std::vector<TensorRef> heads;
+  heads.reserve(request.heads.size());
+  for (const std::string& name : request.heads)
+    heads.push_back(find_tensor(symbol.graph, {.option = option::heads, .word = name}));
+  Graph part = symbol.graph.cut(heads, &kept);
+  Givens givens = read_givens(request, symbol.graph, part, kept);
+  keep_findings_of(kept, symbol.graph.size(), symbol.findings);
+  symbol.graph = std::move(part);
+  return givens;
+}
+
+Reading read_model(const Request& request, const Sources& sources, const weights::Entries& entries,
+                   const mxnet::SymbolOptions& options) {
+  Producer producer;
+  mxnet::Symbol symbol = read_graph(*sources.model, options, producer);
+  std::vector<size_t> unused = bind(entries, symbol.graph);
+  Givens givens = apply_request(request, symbol);
+  Findings earlier = sources.findings;
+  append(earlier, apply_signature(sources.signature, symbol.graph, givens));
+  append(earlier, std::move(symbol.findings));
+  for (const auto& [id, given] : givens) {
+    if (given.shape) symbol.graph.edit(id).value.reset();  // it is an input now
+  }
+  Analysis analysis = analyse(std::move(symbol.graph), givens);
+  return {.model = {.analysis = std::move(analysis),
+                    .source = *sources.model,
+                    .stem = sources.stem,
+                    .weights_file = sources.weights.value_or(io::Input()),
+                    .weights = entries,
+                    .unused_weights = std::move(unused),
+                    .unreachable = std::move(symbol.unreachable),
+                    .givens = std::move(givens),
+                    .neighbours = sources.neighbours},
+          .earlier = std::move(earlier),
+          .version = symbol.version,
+          .producer = std::move(producer)};
+}
+
+// What the heads drop may hold the evidence, and a part must be read as the whole is.
+bool whole_needs_rounding_up(Request request, const Sources& sources, const weights::Entries& entries) {
+  request.heads.clear();
+  try {
+    return read_model(request, sources, entries, {}).has_conflict() &&
+           !read_model(request, sources, entries, kOldPooling).has_conflict();
+  } catch (const Failure&) {
+    return false;  // a shape without a name may suit only the part
+  }
+}
+
+// MXNet 0.7 rounded pooled sizes up, and its files look just like those of 0.8, which rounds down.
+Reading best_reading(const Request& request, const Sources& sources, const weights::Entries& entries) {
+  Reading reading = read_model(request, sources, entries, {});
+  if (reading.version != mxnet::kUnversioned) return reading;
+  if (!reading.has_conflict() && (request.heads.empty() || !whole_needs_rounding_up(request, sources, entries)))
+    return reading;
+  Reading older = read_model(request, sources, entries, kOldPooling);
+  if (older.has_conflict()) return reading;
+  older.earlier.push_back(
+      {.severity = Severity::note,
+       .code = "old-pooling",
+       .message = "the shapes fit only if Pooling rounds up, as before MXNet 0.8, so it is read that way",
+       .help = "for a later MXNet to run this file, give each Pooling pooling_convention=full"});
+  return older;
+}
+
+Model finish(const Request& request, Reading reading) {
+  Model& model = reading.model;
+  suggest_cures(model.analysis, model.givens, reading.version);
+  if (!model.weights.empty()) blame_misshapen_weights(model.analysis, model.givens);
+
+  Findings findings = std::move(reading.earlier);
+  if (!model.weights.empty() && !model.has_arrays()) {
+    if (std::optional<Finding> unmatched = explain_unmatched(model.weights, model.weights_file.name, model.analysis)) {
+      if (!request.params && !request.epoch) unmatched->severity = Severity::warning;
+      findings.push_back(std::move(*unmatched));
+    }
+  }
+  append(findings, model.analysis.findings);
+  append(findings, missing_shapes(model.analysis, model.givens));
+  model.locate(findings);
+  model.analysis.findings = std::move(findings);
+  model.analysis.producer = std::move(reading.producer);
+  return std::move(model);
+}
+
+[[noreturn]] void refuse_weights_as_model(const Request& request) {
+  const size_t dash = request.path.rfind('-');
+  const std::string symbol = request.path.substr(0, dash) + "-symbol.json";
+  std::error_code ignored;
+  const bool is_beside = dash != std::string::npos && std::filesystem::exists(symbol, ignored);
+  throw Failure(Failure::Kind::unusable,
+                Finding{.code = "wrong-file",
+                        .message = fmt::format("'{}' holds weights, not a model", request.path),
+                        .help = fmt::format("name the symbol file: {} {}",
+                                            is_beside ? mention(option::path, symbol) : "NAME-symbol.json",
+                                            mention(option::params, request.path)),
+                        .notes = {{.message = fmt::format("'{}' lists the arrays of a weights file",
+                                                          mention(option::list_arrays))}}});
+}
+
+}  // namespace
+
+void Model::require_comparable() const {
+  if (!is_onnx() && has_errors(analysis.findings)) throw Failure(Failure::Kind::model, analysis.findings);
+}
+
+void Model::locate(Findings& findings) const {
+  if (!is_onnx()) mxviz::locate(findings, source.text, source.name);
+}
+
+Model load(const Request& request) { return load(request, find_sources(request)); }
+
+Model load(const Request& request, const Sources& sources) {
+  if (!sources.model) refuse_weights_as_model(request);
+  const weights::Entries entries =
+      sources.weights ? read_weights_file(*sources.weights, request.params || request.epoch) : weights::Entries();
+  try {
+    return finish(request, best_reading(request, sources, entries));
+  } catch (Failure& failure) {
+    if (!is_onnx_file(*sources.model)) locate(failure.findings, sources.model->text, sources.model->name);
+    throw;
+  }
+}
+
+}  // namespace mxviz::model

@@ -1,0 +1,53 @@
+// From what the user typed to an Analysis.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/infer/analysis.h"
+#include "analysis/model/request.h"
+#include "analysis/model/shelf.h"
+#include "base/diag/finding.h"
+#include "base/io/input.h"
+#include "formats/weights/weights.h"
+
+namespace mxviz::model {
+
+struct Sources;
+
+struct Model {
+  Analysis analysis;       // its findings are all of loading and inference, with their excerpts
+  io::Input source;        // the symbol or ONNX file
+  std::string stem;        // for naming results: "resnet" for model/resnet-symbol.json
+  io::Input weights_file;  // its name is empty when none was read
+  weights::Entries weights;
+  std::vector<size_t> unused_weights;  // positions in `weights`
+  std::vector<Node> unreachable;       // in the file, but needed by none of its heads
+  Givens givens;
+  std::optional<Neighbours> neighbours;  // if weights were sought, but none were found
+
+  bool is_onnx() const { return analysis.graph.dialect() == Dialect::onnx; }
+  bool has_arrays() const { return unused_weights.size() < weights.size(); }  // for any of its variables
+  // Throws Failure for an MXNet model with errors. Those of an ONNX file are for a comparison to explain.
+  void require_comparable() const;
+
+  // Gives findings that were made later their excerpts from the symbol file.
+  void locate(Findings& findings) const;
+  // What `work` returns. If it throws Failure, those findings get their excerpts.
+  template <typename Work>
+  auto located(Work work) const {
+    try {
+      return work();
+    } catch (Failure& failure) {
+      locate(failure.findings);
+      throw;
+    }
+  }
+};
+
+// Throws Failure when there is no graph to be had, or a name in the request is not in it.
+Model load(const Request& request);
+Model load(const Request& request, const Sources& sources);
+
+}  // namespace mxviz::model

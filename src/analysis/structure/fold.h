@@ -1,0 +1,43 @@
+// Which blocks a picture shows open, and the boxes and frames that follow from that.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "analysis/structure/blocks.h"
+
+namespace mxviz::structure {
+
+inline constexpr uint32_t kNoPart = UINT32_MAX, kNoFrame = UINT32_MAX;
+
+// One box: an operator, a closed block, or consecutive instances of a repeat.
+struct Part {
+  BlockId first = kNoBlock, last = kNoBlock;  // siblings; BlockTree::nodes(first, last) is what the box holds
+  uint32_t count = 1;                         // of siblings from `first` to `last`
+  uint32_t frame = kNoFrame;
+};
+
+// An open block that is worth an outline.
+struct Frame {
+  BlockId block = kNoBlock;
+  uint32_t parent = kNoFrame;  // comes earlier
+  uint32_t position = 0;       // from 1 for an instance of a repeat, else 0
+};
+
+// A partition of a graph's operators. Edges between its parts form no cycle.
+struct Fold {
+  std::vector<Part> parts;  // in a data-flow order
+  std::vector<Frame> frames;
+  std::vector<uint32_t> part_of;  // by node; kNoPart for a variable
+};
+
+struct FoldOptions {
+  size_t boxes = 0;             // blocks are opened, the most telling first, while the parts are no more than this
+  std::vector<BlockId> opened;  // opened on top of that, with the blocks around them. A node gets its own box
+  bool with_examples = true;    // otherwise only the outline of the model is opened
+};
+
+Fold fold(const BlockTree& tree, const FoldOptions& options);
+
+}  // namespace mxviz::structure

@@ -1,0 +1,54 @@
+#include "base/io/process.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <optional>
+#include <set>
+#include <utility>
+
+namespace mxviz::io {
+namespace {
+
+std::optional<std::set<std::pair<dev_t, ino_t>>> inputs_read;  // none unless guarded
+std::array<std::atomic<const char*>, 8> unfinished_paths;      // a signal handler can take no lock
+
+void remove_unfinished_and_die(int signal) {
+  for (const auto& slot : unfinished_paths) {
+    if (const char* path = slot.load()) ::unlink(path);
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void replace_unfinished(const char* old_path, const char* new_path) {
+  for (auto& slot : unfinished_paths) {
+    const char* expected = old_path;
+    if (slot.compare_exchange_strong(expected, new_path)) return;
+  }
+}
+
+}  // namespace
+
+void guard_process() {
+  inputs_read.emplace();
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+  // SIGBUS comes when a mapped input shrinks.
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGBUS, SIGABRT}) {
+    if (std::signal(signal, remove_unfinished_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup
+  }
+}
+
+void remember_input(const struct stat& file) {
+  if (inputs_read) inputs_read->emplace(file.st_dev, file.st_ino);
+}
+
+bool was_input(const struct stat& file) { return inputs_read && inputs_read->contains({file.st_dev, file.st_ino}); }
+
+void remember_unfinished(const char* path) { replace_unfinished(nullptr, path); }
+
+void forget_unfinished(const char* path) { replace_unfinished(path, nullptr); }
+
+}  // namespace mxviz::io

@@ -1,0 +1,1 @@
+mxviz_module(USES diag graph mxnet_ops LINKS nlohmann_json::nlohmann_json)

@@ -1,1 +1,0 @@
-mxviz_module(USES graph onnx_ops)

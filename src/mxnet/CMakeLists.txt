@@ -1,1 +1,0 @@
-mxviz_module(USES mxnet_ops LINKS nlohmann_json::nlohmann_json)

@@ -1,0 +1,43 @@
+#include "ops/mxnet_ops/math/draw.h"
+
+#include "ops/mxnet_ops/shared/term.h"
+
+namespace mxviz::mxnet_ops::math {
+namespace {
+
+Term noise(Emitter& out, const std::string& op) {
+  out.caveat(Severity::note,
+             "the export draws from the same distribution, but not the same numbers; its seeds are fixed, so a "
+             "runtime starts with the same draws each time it loads the file");
+  const Shape shape = out.shape(Out());
+  if (const std::optional<Ints> sizes = shape.numbers(); sizes && !sizes->empty()) {
+    return {out, out.emit(op, {}, {{"shape", *sizes}})};
+  }
+  return {out, out.emit(op + "Like", {out.filled(shape, 0, DType::float32)})};
+}
+
+}  // namespace
+
+Term uniform_noise(Emitter& out) { return noise(out, "RandomUniform"); }
+Term normal_noise(Emitter& out) { return noise(out, "RandomNormal"); }
+Term exponential_noise(Emitter& out) { return -logarithm(1 - uniform_noise(out)); }
+
+Term draw_uniform(Emitter& out, const Terms& low_and_high) {
+  const Term width = low_and_high[1] - low_and_high[0];
+  return uniform_noise(out) * width + low_and_high[0];
+}
+
+Term draw_normal(Emitter& out, const Terms& mean_and_deviation) {
+  return normal_noise(out) * mean_and_deviation[1] + mean_and_deviation[0];
+}
+
+void lower_draw(Emitter& out, Draw draw, const Terms& parameters) {
+  if (draw == nullptr) Emitter::block("ONNX cannot draw from this distribution");
+  if (out.dtype(Out()) == DType::float64) out.caveat(Severity::note, "the numbers are drawn in float32");
+  Terms floats;
+  floats.reserve(parameters.size());
+  for (const Term& parameter : parameters) floats.push_back(parameter.cast(DType::float32));
+  out.fit_output(draw(out, floats));
+}
+
+}  // namespace mxviz::mxnet_ops::math

@@ -1,0 +1,95 @@
+#include "ops/mxnet_ops/neural/int8.h"
+
+#include <limits>
+
+#include "ops/mxnet_ops/shared/term.h"
+
+namespace mxviz::mxnet_ops::neural {
+
+Term ValueRange::reach() const {
+  const Term below = magnitude(min);
+  return larger(below, magnitude(max));
+}
+
+Term ValueRange::steps_per_unit(DType dtype) const { return steps_of(dtype) / reach(); }
+
+void ValueRange::set_outputs() const {
+  min.out().set_output(1, min);
+  max.out().set_output(2, max);
+}
+
+Calibration::Calibration(AttrReader& attrs)
+    : min_(attrs.optional<double>("min_calib_range")), max_(attrs.optional<double>("max_calib_range")) {}
+
+ValueRange Calibration::range(Emitter& out) const {
+  if (!min_ || !max_) Emitter::block("it has no calibrated range; quantize the model with calibration data");
+  return {.min = float_constant(out, *min_), .max = float_constant(out, *max_)};
+}
+
+std::vector<InputPort> with_range_inputs(std::vector<InputPort> inputs, size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    const InputPort port = inputs[i];
+    for (const char* end : {"min_", "max_"}) inputs.push_back({.name = end + port.name, .slot = port.slot});
+  }
+  return inputs;
+}
+
+std::vector<OutputPort> outputs_with_range() {
+  return {{.suffix = "output"}, {.suffix = "min_output"}, {.suffix = "max_output"}};
+}
+
+void infer_range_shapes(ShapeContext& ctx, size_t first_input) {
+  for (size_t i = first_input; i < ctx.input_count(); ++i) ctx.unify(In(i), Shape{1});
+  for (size_t i = 1; i < ctx.output_count(); ++i) ctx.unify(Out(i), Shape{1});
+}
+
+void infer_range_types(ShapeContext& ctx, size_t first_input) {
+  for (size_t i = first_input; i < ctx.input_count(); ++i) ctx.unify(In(i), DType::float32);
+  for (size_t i = 1; i < ctx.output_count(); ++i) ctx.unify(Out(i), DType::float32);
+}
+
+MaybeDType eight_bit_input(ShapeContext& ctx, size_t input) {
+  const MaybeDType dtype = ctx.dtype(In(input));
+  if (dtype && dtype != DType::int8 && dtype != DType::uint8) {
+    throw Fault("dtype", fmt::format("the input '{}' must be int8 or uint8, but is {}", ctx.node().ports[input].name,
+                                     name_of(*dtype)));
+  }
+  return dtype;
+}
+
+Term float_constant(Emitter& out, double value) {
+  return {out, out.constant(Array::of_numbers(DType::float32, {1}, {&value, 1}))};
+}
+
+Term largest_magnitude(const Term& data) {
+  return magnitude(data.cast(DType::float32)).apply("ReduceMax", {}, {{"keepdims", 0}}).reshape({1});
+}
+
+double steps_of(DType dtype) {
+  if (dtype == DType::int32) return std::numeric_limits<int32_t>::max();
+  return dtype == DType::uint8 ? 255.5 : 127.5;
+}
+
+Term saturated(const Term& data, DType dtype) {
+  constexpr double kLargestFloatInInt32 = 2147483520;
+  const double high = dtype == DType::int32 ? kLargestFloatInInt32 : steps_of(dtype) - 0.5;
+  const double low = dtype == DType::uint8 ? 0 : -steps_of(dtype) - 0.5;
+  return clipped(data.apply("Round"), low, high).cast(dtype);
+}
+
+Term rescaled(const Term& data, const Term& factor, DType dtype) {
+  return saturated(data.cast(DType::float32) * factor, dtype);
+}
+
+Term dequantized(const Term& data, const ValueRange& range) {
+  const Term step = range.reach() / steps_of(data.dtype());
+  return data.cast(DType::float32) * step;
+}
+
+ValueRange product_range(const ValueRange& data, const ValueRange& weight, DType data_type) {
+  const auto step = [](const ValueRange& range, DType dtype) { return range.reach() / (steps_of(dtype) - 0.5); };
+  const Term data_step = step(data, data_type);
+  return ValueRange::around_zero(data_step * step(weight, DType::int8) * steps_of(DType::int32));
+}
+
+}  // namespace mxviz::mxnet_ops::neural

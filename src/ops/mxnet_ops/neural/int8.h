@@ -1,0 +1,61 @@
+// MXNet's quantized tensors: integers, and two float32 tensors of shape (1,) with the range that they span.
+// The arithmetic is that of its MKL-DNN kernels, which are the ones that run such models on a CPU.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "ops/mxnet_ops/definition.h"
+#include "ops/mxnet_ops/shared/term.h"
+
+namespace mxviz::mxnet_ops::neural {
+
+struct ValueRange {
+  Term min, max;
+
+  static ValueRange of_inputs(Emitter& out, size_t first) {
+    return {.min = Term::input(out, first), .max = Term::input(out, first + 1)};
+  }
+  static ValueRange around_zero(const Term& reach) { return {.min = -reach, .max = reach}; }
+  Term reach() const;  // the larger magnitude of the two
+  Term steps_per_unit(DType dtype) const;
+  void set_outputs() const;  // 1 and 2
+};
+
+// The range that calibration found for an output, if it did.
+class Calibration {
+ public:
+  explicit Calibration(AttrReader& attrs);
+
+  explicit operator bool() const { return min_ && max_; }
+  bool is_non_negative() const { return *this && min_.value_or(0) >= 0; }
+  ValueRange range(Emitter& out) const;
+
+ private:
+  std::optional<double> min_, max_;
+};
+
+// Adds min_<name> and max_<name> for each of the first `count` inputs.
+std::vector<InputPort> with_range_inputs(std::vector<InputPort> inputs, size_t count);
+std::vector<OutputPort> outputs_with_range();
+
+// The inputs from `first_input` on, and all outputs but the first, are the ends of ranges.
+void infer_range_shapes(ShapeContext& ctx, size_t first_input);
+void infer_range_types(ShapeContext& ctx, size_t first_input);
+MaybeDType eight_bit_input(ShapeContext& ctx, size_t input);  // throws Fault for a dtype other than int8 and uint8
+
+Term float_constant(Emitter& out, double value);                   // of shape (1,)
+Term largest_magnitude(const Term& data);                          // likewise
+double steps_of(DType dtype);                                      // from 0 to the end of a range
+Term saturated(const Term& data, DType dtype);                     // rounded to the nearest, ties to even
+Term rescaled(const Term& data, const Term& factor, DType dtype);  // multiplied as float32, then saturated
+Term dequantized(const Term& data, const ValueRange& range);
+// Of int32 products of `data_type` and int8.
+ValueRange product_range(const ValueRange& data, const ValueRange& weight, DType data_type);
+
+inline constexpr const char* kWithinSteps =
+    "it is exported as float arithmetic on the quantized values; results may differ by a few steps, as MXNet's do "
+    "between CPUs";
+
+}  // namespace mxviz::mxnet_ops::neural

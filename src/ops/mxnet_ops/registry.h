@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ops/mxnet_ops/definition.h"
+
+namespace mxviz::mxnet_ops {
+
+std::span<const Definition> all_definitions();             // sorted by name
+const Definition* find_definition(std::string_view name);  // by name or alias; null when unknown
+
+// Gives a node read from a file its canonical op, family, rule, ports and outputs, and the attributes that the file
+// leaves at their defaults. `node.ports` then tells how many inputs it should have. An unknown operator is left with
+// no rule and no outputs. The findings do not name the node yet, and have the attribute's key for a pointer.
+Findings resolve(Node& node, Dialect dialect, int64_t version);
+
+void set_outputs(Node& node, const std::vector<OutputPort>& ports);  // named as MXNet names them
+
+// What an operator is like with every attribute at its default.
+struct Description {
+  std::vector<AttrSpec> attributes;
+  Ports ports;
+};
+Description describe(const Definition& definition);
+
+}  // namespace mxviz::mxnet_ops

@@ -1,0 +1,18 @@
+// Corners of the data in which the plain ONNX form and MXNet's kernel give other numbers.
+// Each adds a caveat if the dtype of `data` has that corner.
+#pragma once
+
+#include "ops/mxnet_ops/shared/term.h"
+
+namespace mxviz::mxnet_ops {
+
+void note_nan_order(const Term& data);
+// For kernels that carry the rounding error of each addition forward: that of -inf + 1 is NaN.
+void note_compensated_sum(const Term& data);
+// For kernels that divide by the largest element before they square.
+void note_unscaled_powers(const Term& data);
+void note_integer_total(const Term& data);
+// For kernels that compute in floats, where the export is exact.
+void note_integers_rounded_by_mxnet(const Term& data);
+
+}  // namespace mxviz::mxnet_ops

@@ -1,0 +1,223 @@
+// Pooling over regions of interest. A region is a row of its image's place in the batch, then its box.
+#include "ops/mxnet_ops/shared/attributes.h"
+#include "ops/mxnet_ops/shared/functions.h"
+#include "ops/mxnet_ops/shared/idioms.h"
+#include "ops/mxnet_ops/vision/boxes.h"
+#include "ops/mxnet_ops/vision/families.h"
+
+namespace mxviz::mxnet_ops::vision {
+namespace {
+
+class RegionOperator : public MxnetOperator {
+ public:
+  Ports ports() const override { return {.inputs = data_inputs("data rois")}; }
+
+  void infer_shapes(ShapeContext& ctx) const override {
+    const Dim regions = ctx.unify(In(1), Shape{{}, region_width()})[0];
+    const Shape pooled{regions, channels(ctx, ctx.ranked(In(0), 4)[1]), bins_[0], bins_[1]};
+    for (size_t output = 0; output < ctx.output_count(); ++output) ctx.unify(Out(output), pooled);
+  }
+
+  std::string detail() const override {
+    return fmt::format("{}×{}, scale {}", bins_[0], bins_[1], shortest_text(scale_));
+  }
+
+ protected:
+  RegionOperator(AttrReader& attrs, bool square)
+      : scale_(attrs.required<double>("spatial_scale", {.low = 0, .high = 1})) {
+    bins_ = square ? Ints(2, attrs.required<int64_t>("pooled_size", at_least(1)))
+                   : read_tuple<Ints>(attrs, "pooled_size", 2, {}, at_least(1));
+  }
+
+  virtual int64_t region_width() const { return 5; }
+  virtual Dim channels(ShapeContext& /*ctx*/, const Dim& given) const { return given; }
+
+  double scale_;
+  Ints bins_;
+};
+
+// ONNX refuses a region whose image does not exist. Networks mark unused regions that way, and MXNet documents zeros
+// for them; regions that the caller supplies need no such guard.
+Term pool_existing(Emitter& out, const std::function<Term(const Term& regions)>& pool) {
+  const Term regions = float_input(out, 1);
+  if (out.producer(out.input(1)).is_variable()) {
+    out.caveat(Severity::note,
+               "a region whose batch index is out of range is an error in ONNX, where MXNet gives zeros");
+    return pool(regions);
+  }
+  const Term image = regions.columns(0, 1);
+  const Term exists = both(image > -1, image < regions.size(out.shape(In(0))[0]));
+  const Term pooled = pool(where(exists, regions, regions.numbers({0, 0, 0, 1, 1})));
+  return where(exists.unsqueeze({2, 3}), pooled, 0);
+}
+
+class RoiPooling : public RegionOperator {
+ public:
+  explicit RoiPooling(AttrReader& attrs) : RegionOperator(attrs, false) {}
+
+  Ports ports() const override {
+    return {.inputs = data_inputs("data rois"), .outputs = {{"output"}, {"maxidx", true}}};
+  }
+
+  void infer_types(ShapeContext& ctx) const override {
+    ctx.same_type({In(0), In(1), Out(0)});  // `maxidx` is int32 or int64, by the build
+  }
+
+  void lower(Emitter& out) const override {
+    out.fit_output(pool_existing(out, [&](const Term& regions) {
+      // Runtimes have it for float32 only; a maximum is then the rounded maximum.
+      const Term data = float_input(out, 0).cast(DType::float32);
+      if (regions.dtype() == DType::float64) out.caveat(Severity::warning, "it is computed in float32");
+      return data.apply("MaxRoiPool", {regions.cast(DType::float32)},
+                        {{"pooled_shape", bins_}, {"spatial_scale", scale_}});
+    }));
+  }
+};
+
+class RoiAlign : public RegionOperator {
+ public:
+  explicit RoiAlign(AttrReader& attrs)
+      : RegionOperator(attrs, false),
+        samples_(attrs.value_or<int64_t>("sample_ratio", -1)),
+        by_position_(attrs.value_or("position_sensitive", false)),
+        aligned_(attrs.value_or("aligned", false)) {}
+
+  void lower(Emitter& out) const override {
+    const Term pooled = pool_existing(out, [&](const Term& regions) {
+      return float_input(out, 0).apply(
+          "RoiAlign", {regions.columns(1, 4), regions.column(0).cast(DType::int64)},
+          {{"coordinate_transformation_mode", aligned_ ? "half_pixel" : "output_half_pixel"},
+           {"output_height", bins_[0]},
+           {"output_width", bins_[1]},
+           {"sampling_ratio", std::max<int64_t>(samples_, 0)},
+           {"spatial_scale", scale_}});
+    });
+    if (!by_position_) return out.fit_output(pooled);
+    // Each bin has a channel of its own: the diagonal of channels × bins.
+    const Shape shape = out.shape(Out());
+    const Dim bins = Shape(bins_).elements();
+    out.fit_output(diagonal(pooled.reshape({shape[0], shape[1], bins, bins})).reshape(shape));
+  }
+
+ private:
+  Dim channels(ShapeContext& ctx, const Dim& given) const override {
+    return by_position_ ? ctx.divide_evenly(given, Shape(bins_).elements(), "the input's channels") : given;
+  }
+
+  int64_t samples_;
+  bool by_position_, aligned_;
+};
+
+class RotatedRoiAlign : public RegionOperator {
+ public:
+  explicit RotatedRoiAlign(AttrReader& attrs) : RegionOperator(attrs, false) {
+    attrs.value_or<int64_t>("sampling_ratio", -1);
+  }
+
+ private:
+  int64_t region_width() const override { return 6; }
+};
+
+// R-FCN's: each bin is the mean of its own group of channels.
+class PsRoiPooling : public RegionOperator {
+ public:
+  explicit PsRoiPooling(AttrReader& attrs)
+      : RegionOperator(attrs, true),
+        channels_(attrs.required<int64_t>("output_dim", at_least(1))),
+        groups_(attrs.value_or<int64_t>("group_size", 0, at_least(0))) {
+    if (groups_ == 0) groups_ = bins_[0];
+  }
+
+  // Four reads of a table of running sums give a bin's sum, however large the bin is. The table is float64, because
+  // the sums are far larger than their differences.
+  void lower(Emitter& out) const override {
+    const Term data = float_input(out, 0);
+    const Shape map = data.shape();
+    if (surely_less(map[1], Dim(channels_) * groups_ * groups_))
+      Emitter::block("its input has too few channels for its groups");
+    const Term bordered = padded(data, {1, 1}, {0, 0}).cast(DType::float64);
+    const Term table = bordered.apply("CumSum", {out.size(2)}).apply("CumSum", {out.size(3)}).flat();
+
+    // Everything is region × channel × row × column here.
+    const Term regions = float_input(out, 1);
+    const auto [top, bottom] = edges(regions, 2, map[2]);
+    const auto [left, right] = edges(regions, 1, map[3]);
+    const Term images = regions.column(0).cast(DType::int64).unsqueeze({1, 2, 3});
+    const Term first_channel = images * images.size(map[1]);
+    const Term planes = (first_channel + channel_of_bin(images)) * images.size(map[2] + 1);
+    const auto sum_to = [&](const Term& row, const Term& column) {
+      const Term line = (planes + row.unsqueeze({1, 3})) * images.size(map[3] + 1);
+      return table.apply("Gather", {line + column.unsqueeze({1, 2})});
+    };
+    const Term to_bottom = sum_to(bottom, right) - sum_to(bottom, left);
+    const Term sum = to_bottom - (sum_to(top, right) - sum_to(top, left));
+    const Term height = (bottom - top).unsqueeze({1, 3});
+    const Term area = (height * (right - left).unsqueeze({1, 2})).cast(DType::float64);
+    out.fit_output(sum / larger(area, 1));
+  }
+
+ private:
+  Dim channels(ShapeContext& /*ctx*/, const Dim& /*given*/) const override { return channels_; }
+
+  // Where each bin of each region begins and ends, along the axis whose first coordinate is in `column`.
+  std::pair<Term, Term> edges(const Term& regions, int64_t column, const Dim& extent) const {
+    const Term start = round_half_away(regions.columns(column, 1)) * scale_;
+    const Term end = (round_half_away(regions.columns(column + 2, 1)) + 1) * scale_;
+    const Term bin = larger(end - start, 0.1) / static_cast<double>(bins_[0]);
+    const Term places = regions.positions(bins_[0]);
+    const auto inside = [&](const Term& edge) {
+      return smaller(larger(edge, 0), regions.size(extent)).cast(DType::int64);
+    };
+    return {inside((places * bin + start).apply("Floor")), inside(((places + 1) * bin + start).apply("Ceil"))};
+  }
+
+  Term channel_of_bin(const Term& integer) const {
+    const auto groups = static_cast<double>(groups_);
+    const Term group = integer.positions(bins_[0]) * groups / static_cast<double>(bins_[0]);
+    const Term first = integer.positions(channels_).unsqueeze({1, 2}) * groups;
+    return (first + group.unsqueeze(1)) * groups + group;
+  }
+
+  int64_t channels_, groups_;
+};
+
+class DeformablePsRoiPooling : public RegionOperator {
+ public:
+  explicit DeformablePsRoiPooling(AttrReader& attrs)
+      : RegionOperator(attrs, true),
+        channels_(attrs.required<int64_t>("output_dim", at_least(1))),
+        shifts_(!attrs.value_or("no_trans", false)) {
+    attrs.required<int64_t>("group_size");
+    attrs.value_or<int64_t>("part_size", 0);
+    attrs.value_or<int64_t>("sample_per_part", 1);
+    attrs.value_or("trans_std", 0.0, {.low = 0, .high = 1});
+  }
+
+  Ports ports() const override {
+    return {.inputs = data_inputs(shifts_ ? "data rois trans" : "data rois"),
+            .outputs = {{"output"}, {"top_count", true}}};
+  }
+
+  void infer_shapes(ShapeContext& ctx) const override {
+    ctx.ranked(In(2), 4);
+    RegionOperator::infer_shapes(ctx);
+  }
+
+ private:
+  Dim channels(ShapeContext& /*ctx*/, const Dim& /*given*/) const override { return channels_; }
+
+  int64_t channels_;
+  bool shifts_;
+};
+
+}  // namespace
+
+void add_region_operators(Catalogue& catalogue) {
+  catalogue.add<RoiPooling>("ROIPooling _npx_roi_pooling", Family::pooling);
+  catalogue.add<RoiAlign>("_contrib_ROIAlign", Family::pooling);
+  catalogue.add<RotatedRoiAlign>("_contrib_RROIAlign", Family::pooling);
+  catalogue.add<PsRoiPooling>("_contrib_PSROIPooling", Family::pooling);
+  catalogue.add<DeformablePsRoiPooling>("_contrib_DeformablePSROIPooling", Family::pooling);
+}
+
+}  // namespace mxviz::mxnet_ops::vision

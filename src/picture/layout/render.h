@@ -1,0 +1,26 @@
+// A scene as the bytes of a file.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/diag/finding.h"
+#include "picture/layout/geometry.h"
+
+namespace mxviz {
+
+enum class PictureFormat : uint8_t { svg, png, pdf, dot };
+
+struct Picture {
+  std::string bytes;
+  Findings findings;  // notes and warnings: a PDF of many pages, a PNG that had to shrink, Graphviz's own
+};
+
+// Throws Failure when the picture is too large for a PNG or a PDF, or Graphviz refuses a node attribute.
+Picture render(const Scene& scene, const Style& style, PictureFormat format);
+
+// From "KEY=VALUE". Throws Failure for a key or a value that Graphviz cannot be given.
+NodeAttribute parse_node_attribute(std::string_view text);
+
+}  // namespace mxviz

@@ -1,0 +1,142 @@
+#include "picture/layout/text.h"
+
+#include <algorithm>
+#include <array>
+
+namespace mxviz::layout {
+namespace {
+
+// Hundredths of an em, from the space to the tilde.
+constexpr std::array<uint8_t, 95> kRegularWidths = {
+    28, 28, 35, 56, 56, 89, 67, 19, 33,  33, 39, 58, 28, 33, 28, 28, 56, 56, 56, 56, 56, 56, 56, 56,
+    56, 56, 28, 28, 58, 58, 58, 56, 102, 67, 67, 72, 72, 67, 61, 78, 72, 28, 50, 67, 56, 83, 72, 78,
+    67, 78, 72, 67, 61, 72, 67, 94, 67,  67, 61, 28, 28, 28, 47, 56, 33, 56, 56, 50, 56, 56, 28, 56,
+    56, 22, 22, 50, 22, 83, 56, 56, 56,  56, 33, 50, 28, 56, 50, 72, 50, 50, 50, 33, 26, 33, 58};
+constexpr std::array<uint8_t, 95> kBoldWidths = {
+    28, 33, 47, 56, 56, 89, 72, 24, 33, 33, 39, 58, 28, 33, 28, 28, 56, 56, 56, 56, 56, 56, 56, 56,
+    56, 56, 33, 33, 58, 58, 58, 61, 98, 72, 72, 72, 72, 67, 61, 78, 72, 28, 56, 72, 61, 83, 72, 78,
+    67, 78, 72, 67, 61, 72, 67, 94, 67, 67, 61, 33, 28, 33, 58, 56, 33, 56, 61, 56, 61, 56, 33, 61,
+    61, 28, 28, 56, 28, 89, 61, 61, 61, 61, 39, 56, 33, 61, 56, 78, 56, 56, 50, 39, 28, 39, 58};
+
+constexpr std::string_view kEllipsis = "…";
+
+// A line may break before a space, and after any character of Chinese or Japanese, which are written without spaces.
+size_t end_of_word(std::string_view text, size_t begin) {
+  size_t end = begin;
+  while (end < text.size() && (end == begin || text[end] != ' ')) {
+    const auto [code, bytes] = first_character(text.substr(end));
+    end += bytes;
+    if (code >= 0x2e80 && code < 0xa000) break;
+  }
+  return end;
+}
+
+int hundredths_of(char32_t code, bool bold) {
+  if (code >= ' ' && code <= '~') return (bold ? kBoldWidths : kRegularWidths).at(code - ' ');
+  if (code == U'×' || code == U'−' || code == U'÷') return 58;
+  if (code == U'·') return 28;
+  if (code >= 0x300 && code < 0x370) return 0;                           // combining accents
+  if (code < 0x530) return bold ? 85 : 78;                               // Latin, Greek, Cyrillic
+  if (code >= 0x1f000 || (code >= 0x2600 && code < 0x27c0)) return 130;  // emoji
+  return 102;
+}
+
+}  // namespace
+
+double Font::width_of(std::string_view text) const {
+  int64_t hundredths = 0;
+  while (!text.empty()) {
+    const Character character = first_character(text);
+    hundredths += hundredths_of(character.code, bold);
+    text.remove_prefix(character.bytes);
+  }
+  return static_cast<double>(hundredths) / 100 * size * stretch;
+}
+
+Font font_of(TextLine::Role role, const Style& style) {
+  using enum TextLine::Role;
+  double elevenths = 9;
+  if (role == title) elevenths = 11;
+  if (role == detail) elevenths = 10;
+  if (role == name || role == message) elevenths = 9.5;
+  return {style.font_size * elevenths / 11, style.font_width, role == title};
+}
+
+std::string fitted(std::string_view text, const Font& font, double width) {
+  std::string shown = printable(text);
+  // Combining accents take no room, so the bytes need a bound of their own.
+  const auto most_bytes = static_cast<size_t>(std::max(0.0, 16 * width / font.size));
+  if (shown.size() <= most_bytes && font.width_of(shown) <= width) return shown;
+
+  const auto continues = [&](size_t at) { return (static_cast<unsigned char>(shown[at]) & 0xc0) == 0x80; };
+  size_t head = 0;
+  size_t tail = shown.size();
+  double room = width - font.width_of(kEllipsis);
+  // Names differ most at their ends, so the tail gets two characters for each one of the head.
+  for (size_t turn = 0; head < tail && head + shown.size() - tail < most_bytes; ++turn) {
+    const bool from_head = turn % 3 == 0;
+    size_t at = from_head ? head : tail - 1;
+    while (continues(at)) --at;
+    const size_t bytes = first_character(std::string_view(shown).substr(at)).bytes;
+    room -= font.width_of(std::string_view(shown).substr(at, bytes));
+    if (room < 0) break;
+    if (from_head) {
+      head += bytes;
+    } else {
+      tail = at;
+    }
+  }
+  return shown.replace(head, tail - head, kEllipsis);
+}
+
+std::vector<std::string> wrapped(std::string_view text, const Font& font, double width, size_t most_lines) {
+  const std::string shown = printable(text);
+  std::string_view rest = shown;
+  std::vector<std::string> lines;
+  while (!rest.empty()) {
+    size_t end = lines.size() + 1 < most_lines ? end_of_word(rest, 0) : rest.size();
+    for (double used = font.width_of(rest.substr(0, end)); end < rest.size();) {
+      const size_t next = end_of_word(rest, end);
+      used += font.width_of(rest.substr(end, next - end));
+      if (used > width) break;
+      end = next;
+    }
+    lines.push_back(fitted(rest.substr(0, end), font, width + 0.01));
+    rest.remove_prefix(end);
+    if (rest.starts_with(' ')) rest.remove_prefix(1);
+  }
+  return lines;
+}
+
+Size size_of(const TextLines& lines, const Style& style) {
+  Size size;
+  for (const TextLine& line : lines) {
+    const Font font = font_of(line.role, style);
+    size.width = std::max(size.width, font.width_of(line.text));
+    size.height += font.line_height();
+  }
+  return size;
+}
+
+void append_xml(std::string& out, std::string_view text) {
+  for (const char byte : text) {
+    switch (byte) {
+      case '&':
+        out += "&amp;";
+        break;
+      case '<':
+        out += "&lt;";
+        break;
+      case '>':
+        out += "&gt;";
+        break;
+      case '"':
+        out += "&quot;";
+        break;
+      default:
+        out += byte;
+    }
+  }
+}
+
+}  // namespace mxviz::layout

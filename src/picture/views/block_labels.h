@@ -1,0 +1,26 @@
+// What the box of a closed block says, and the frame of an open one.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "analysis/structure/fold.h"
+#include "picture/scene/scene.h"
+#include "picture/views/subject.h"
+
+namespace mxviz::views {
+
+// `scope` is the prefix that the picture already shows around it. A part that is one operator gets operator_box().
+Box part_box(const Subject& subject, const structure::BlockTree& tree, const structure::Part& part,
+             std::string_view scope = {}, bool with_weights = true);
+Group frame_group(const Subject& subject, const structure::BlockTree& tree, const structure::Frame& frame,
+                  std::string_view scope = {});
+
+// For operators that are no block of a tree: a box, and the lines that say what is in it.
+Box stretch_box(const Subject& subject, std::span<const NodeId> nodes, std::string_view scope);
+std::vector<std::string> contents_of(const Subject& subject, std::span<const NodeId> nodes);
+
+double parameter_count(const Subject& subject, std::span<const NodeId> nodes);  // each weight once; NaN when unknown
+std::string rounded_count(double count);                                        // "950", "4.3K", "25.6M"
+
+}  // namespace mxviz::views

@@ -1,0 +1,29 @@
+// Two models in one picture, with the operators that do one job in one row.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/diff/diff.h"
+#include "picture/scene/scene.h"
+
+namespace mxviz::views {
+
+inline constexpr size_t kUsualRows = 24;
+
+struct SideBySideView {
+  std::string name, other_name;              // of the two files, for the headings
+  std::optional<size_t> boxes = kUsualRows;  // what matches is folded to about so many on each side
+  std::vector<std::string> opened;           // blocks and nodes of the first model
+  bool show_weights = false;
+};
+
+// Headed by the verdict and the findings. Throws Failure when a name in `opened` is not in the first model.
+Scene comparison_scene(const diff::Comparison& comparison, const SideBySideView& view);
+
+// A model beside what lower() made of it, where operators that cannot be exported are gaps.
+Scene export_scene(const Analysis& model, const Analysis& lowered, const SideBySideView& view);
+
+}  // namespace mxviz::views

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "analysis/infer/analysis.h"
+
+namespace mxviz::views {
+
+// A graph to be drawn, with what is known of it: a model, or the body of one of its operators.
+class Subject {
+ public:
+  explicit Subject(const Analysis& analysis);
+  Subject(const Graph& graph, const Facts& facts, std::vector<Role> roles, const Findings& findings);
+  Subject body(NodeId id, size_t index) const;
+
+  const Graph& graph() const { return *graph_; }
+  const Facts& facts() const { return *facts_; }
+  Role role(NodeId id) const { return roles_[id]; }
+  bool is_weight(NodeId id) const;  // a parameter, a state or a constant: it is drawn inside its operators
+  // Operators and heads. Each reader of a weight asks this, so counting Graph::uses() here would be quadratic.
+  size_t readers(TensorRef tensor) const { return readers_[graph_->tensor_index(tensor)]; }
+  // The gravest finding that blames the node, or one of its weights. Null when there is none.
+  const Finding* fault(NodeId id) const { return faults_[id]; }
+  bool has_error(NodeId id) const { return faults_[id] != nullptr && faults_[id]->severity == Severity::error; }
+
+ private:
+  void blame(const Finding& finding);
+
+  const Graph* graph_;
+  const Facts* facts_;
+  std::vector<Role> roles_;
+  std::vector<size_t> readers_;
+  std::vector<const Finding*> faults_;
+};
+
+size_t operator_count(const Graph& graph);
+size_t input_count(const Subject& subject);
+size_t end_count(const Subject& subject);      // of inputs and outputs
+size_t unfolded_size(const Subject& subject);  // in boxes
+
+}  // namespace mxviz::views

@@ -1,1 +1,0 @@
-mxviz_module(USES infer onnx_ops)

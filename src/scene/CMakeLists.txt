@@ -1,3 +1,0 @@
-mxviz_module(USES graph io LINKS nlohmann_json::nlohmann_json)
-file(GLOB styles CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/styles/*.json)
-mxviz_embed(mxviz_scene kStyles ${styles})

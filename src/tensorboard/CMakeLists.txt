@@ -1,1 +1,0 @@
-mxviz_module(USES io views LINKS Boost::headers protobuf::libprotobuf)

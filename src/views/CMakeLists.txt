@@ -1,1 +1,0 @@
-mxviz_module(USES diff infer rewrite scene structure)
