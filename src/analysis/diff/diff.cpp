@@ -49,8 +49,8 @@ std::map<TermId, TermId> faulty_terms(const Side& other, const Alignment& alignm
   std::map<TermId, TermId> faulty;
   for (const Pair& pair : alignment.pairs) {
     if (!pair.is_clean() || other.is_misfit(other.form()[pair.other].steps[0])) faulty.emplace(pair.other, pair.model);
-    for (const size_t index : pair.gaps) {
-      const Gap& gap = alignment.gaps[index];
+    for (const size_t index : pair.mismatches) {
+      const Mismatch& gap = alignment.mismatches[index];
       if (gap.terms.empty() || gap.other_terms.empty()) continue;
       // What an unknown operator gives is taken from the term in its place.
       const bool unknown = !other.graph()[other.form()[gap.other_terms.front()].steps[0]].rule;
@@ -159,7 +159,7 @@ class Comparing {
   Side model_, other_;
   InputPairing inputs_;
   OutputPairing outputs_;
-  Reading reading_;
+  FormOptions reading_;
   WeightVerdicts verdicts_;
   bool structure_only_;
 };

@@ -27,6 +27,6 @@ struct OutputPairing {
 };
 
 // By name, else by what they are proven to hold, else by shape and position. May leave normal forms in the sides.
-OutputPairing pair_outputs(Side& model, Side& other, const InputPairing& inputs, const Reading& reading);
+OutputPairing pair_outputs(Side& model, Side& other, const InputPairing& inputs, const FormOptions& reading);
 
 }  // namespace mxviz::diff

@@ -14,7 +14,7 @@ using TermPairs = std::vector<std::pair<TermId, TermId>>;
 // Terms that are alike all share one number. Going back from the outputs tells which of them belong together.
 TermPairs closest_pairs(const Form& model, const Form& other, const Alignment& alignment) {
   std::vector<bool> taken(model.terms.size()), other_taken(other.terms.size()), in_gap(model.terms.size());
-  for (const Gap& gap : alignment.gaps) {
+  for (const Mismatch& gap : alignment.mismatches) {
     for (const TermId id : gap.terms) in_gap[id] = true;
   }
   TermPairs pairs;
@@ -216,7 +216,7 @@ std::vector<Match> matches_of(const Side& model, const Side& other, const Alignm
     for (const NodeId step : first.steps) paired[step] = true;
     for (const NodeId step : second.steps) other_paired[step] = true;
   }
-  for (const Gap& gap : alignment.gaps) {
+  for (const Mismatch& gap : alignment.mismatches) {
     const std::vector<NodeId> steps = steps_of(model.form(), gap.terms, paired);
     const std::vector<NodeId> other_steps = steps_of(other.form(), gap.other_terms, other_paired);
     if (!steps.empty() && !other_steps.empty()) grouping.join_steps(steps, other_steps);

@@ -107,7 +107,7 @@ Keys proven_contents(const Side& side, const std::vector<uint32_t>& numbers) {
   });
 }
 
-void normalise_whole(Side& side, const std::map<std::string, size_t>& inputs, const Reading& reading) {
+void normalise_whole(Side& side, const std::map<std::string, size_t>& inputs, const FormOptions& reading) {
   std::vector<size_t> heads(side.graph().heads.size());
   std::iota(heads.begin(), heads.end(), 0);
   side.normalise(inputs, heads, reading);
@@ -115,7 +115,7 @@ void normalise_whole(Side& side, const std::map<std::string, size_t>& inputs, co
 
 }  // namespace
 
-OutputPairing pair_outputs(Side& model, Side& other, const InputPairing& inputs, const Reading& reading) {
+OutputPairing pair_outputs(Side& model, Side& other, const InputPairing& inputs, const FormOptions& reading) {
   OutputMatcher matcher(model, other);
   matcher.pair_by(own_name);
   matcher.pair_by(short_name);

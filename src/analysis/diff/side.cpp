@@ -105,15 +105,16 @@ Facts Side::infer() {
 }
 
 void Side::normalise(const std::map<std::string, size_t>& inputs, const std::vector<size_t>& heads,
-                     const Reading& reading) {
+                     const FormOptions& reading) {
   if (!pins_.empty()) pinned_facts_ = infer();
-  Source source{.reading = reading,
-                .graph = graph(),
-                .facts = facts(),
-                .original = lowered_ ? &given_.graph : nullptr,
-                .true_shapes = true_shapes_};
+  GraphToNormalise source{.options = reading,
+                          .graph = graph(),
+                          .facts = facts(),
+                          .original = lowered_ ? &given_.graph : nullptr,
+                          .true_shapes = true_shapes_};
   for (const NodeId id : graph().free_variables()) {
-    if (const auto slot = inputs.find(graph()[id].name); slot != inputs.end()) source.slots[id] = slot->second;
+    if (const auto slot = inputs.find(graph()[id].name); slot != inputs.end())
+      source.input_positions[id] = slot->second;
   }
   for (const size_t head : heads) source.outputs.push_back(graph().heads[head]);
   for (const auto& [step, finding] : conflicts_) source.misfits.insert(step);

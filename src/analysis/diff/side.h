@@ -18,7 +18,8 @@ class Side {
   explicit Side(const Analysis& given);  // which must outlive this
 
   // `inputs` gives the slot of each input, by name.
-  void normalise(const std::map<std::string, size_t>& inputs, const std::vector<size_t>& heads, const Reading& reading);
+  void normalise(const std::map<std::string, size_t>& inputs, const std::vector<size_t>& heads,
+                 const FormOptions& reading);
   // From the next normal form on, the readers of `step` are told that it gives `outputs`. A fault that changes a shape
   // would otherwise make all that follows differ.
   void pin(NodeId step, std::vector<TensorFacts> outputs);

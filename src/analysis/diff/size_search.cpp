@@ -62,7 +62,7 @@ std::optional<Outcome> outcome_at(const Side& side, const Sizes& sizes) try {
 }
 
 size_t head_of(const Side& side, size_t slot) {
-  const TensorRef tensor = side.form()[side.form().outputs[slot]].operands[0].source;
+  const TensorRef tensor = side.form()[side.form().outputs[slot]].operands[0].graph_tensor;
   return std::ranges::find(side.graph().heads, tensor) - side.graph().heads.begin();
 }
 

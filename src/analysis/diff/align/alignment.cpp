@@ -9,9 +9,9 @@
 namespace mxviz::diff {
 namespace {
 
-Alignment finished(Numbering& numbering, std::vector<Gap> gaps) {
+Alignment finished(Numbering& numbering, std::vector<Mismatch> mismatches) {
   sort_stably(numbering.pairs, &Pair::model);
-  return {std::move(numbering.pairs), std::move(gaps), std::move(numbering.model.numbers),
+  return {std::move(numbering.pairs), std::move(mismatches), std::move(numbering.model.numbers),
           std::move(numbering.other.numbers)};
 }
 
@@ -27,8 +27,9 @@ class Aligner {
         continue;
       if (const auto meeting = scout_.meeting_after(a)) join(meeting->first, meeting->second);
     }
-    for (size_t slot = 0; slot < model_.form.outputs.size(); ++slot) {
-      if (model_.is_open(model_.form.outputs[slot])) join(model_.form.outputs[slot], other_.form.outputs[slot]);
+    for (size_t position = 0; position < model_.form.outputs.size(); ++position) {
+      if (model_.is_open(model_.form.outputs[position]))
+        join(model_.form.outputs[position], other_.form.outputs[position]);
     }
     return finished(numbering_, std::move(gaps_));
   }
@@ -92,10 +93,10 @@ class Aligner {
     const Operand& x = operand_at(model_.form[pair.model], link.model);
     const Operand& y = operand_at(other_.form[pair.other], link.other);
     if (numbering_.same_data(x, y)) return;
-    Gap gap{.link = link,
-            .terms = model_.open_before({&x, 1}),
-            .other_terms = other_.open_before({&y, 1}),
-            .first = gaps_.size()};
+    Mismatch gap{.link = link,
+                 .terms = model_.open_before({&x, 1}),
+                 .other_terms = other_.open_before({&y, 1}),
+                 .first = gaps_.size()};
     gap.first = std::min(earliest_cause(model_.form, x, gap.terms, model_gaps_, gap.first),
                          earliest_cause(other_.form, y, gap.other_terms, other_gaps_, gap.first));
     if (gap.terms.empty() && gap.other_terms.empty()) {
@@ -110,7 +111,7 @@ class Aligner {
       if (other_.is_open(b)) other_gaps_[b] = gap.first;
       numbering_.unite(kNoTerm, b);
     }
-    pair.gaps.push_back(gaps_.size());
+    pair.mismatches.push_back(gaps_.size());
     gaps_.push_back(std::move(gap));
   }
 
@@ -128,7 +129,7 @@ class Aligner {
   Numbering numbering_;
   Scout scout_;
   const NumberedForm &model_, &other_;
-  std::vector<Gap> gaps_;
+  std::vector<Mismatch> gaps_;
   std::map<TermId, size_t> model_gaps_, other_gaps_;  // of the terms that have no counterpart
   std::map<std::tuple<TermId, uint32_t, TermId, uint32_t>, size_t> rewirings_;
 };

@@ -15,13 +15,13 @@ struct Pair {
   TermId model, other;
   Links links;
   Aspects aspects;
-  std::vector<size_t> gaps;  // in Alignment::gaps
+  std::vector<size_t> mismatches;  // in Alignment::mismatches
 
-  bool is_clean() const { return !aspects.any() && gaps.empty(); }
+  bool is_clean() const { return !aspects.any() && mismatches.empty(); }
 };
 
 // Linked operands that are not the same tensor.
-struct Gap {
+struct Mismatch {
   Link link;
   std::vector<TermId> terms, other_terms;  // what only one side does on the way there, in data-flow order
   size_t first;                            // the gap of which this one is a further effect; else its own index
@@ -30,7 +30,7 @@ struct Gap {
 struct Alignment {
   static constexpr uint32_t kUnnumbered = UINT32_MAX;
   std::vector<Pair> pairs;  // in the data-flow order of the first form
-  std::vector<Gap> gaps;
+  std::vector<Mismatch> mismatches;
   std::vector<uint32_t> numbers, other_numbers;  // by term
 };
 

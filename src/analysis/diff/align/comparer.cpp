@@ -54,9 +54,9 @@ Aspects differences_inside(const Form& a, const Form& b) {
     aspects.body_weights |= std::exchange(rest.body_weights, false);
     aspects.body_weights |= a[pair.model].is_layer() && std::exchange(rest.constants, false);
     // No warning can point inside a body, so an edge case there leaves it unproven.
-    const bool has_edge_case =
-        a[pair.model].corners != b[pair.other].corners || a[pair.model].narrowest != b[pair.other].narrowest;
-    if (rest.any() || !pair.gaps.empty() || has_edge_case) return {.bodies = true};
+    const bool has_edge_case = a[pair.model].edge_behaviour != b[pair.other].edge_behaviour ||
+                               a[pair.model].narrowest != b[pair.other].narrowest;
+    if (rest.any() || !pair.mismatches.empty() || has_edge_case) return {.bodies = true};
   }
   return aspects;
 }
@@ -125,9 +125,10 @@ bool Comparer::same_constant(const Term& a, const Term& b, const Link& link) con
     return layers ? same_numbers(Weights::of_layer(model, a, true), Weights::of_layer(other, b, true))
                   : same_numbers(Weights::of_operand(model, a, x), Weights::of_operand(other, b, y));
   };
-  if (first.value->size() < kRememberedElements || !x.source.present() || !y.source.present()) return decide();
-  const auto [verdict, is_new] = verdicts_.try_emplace({x.source,
-                                                        y.source,
+  if (first.value->size() < kRememberedElements || !x.graph_tensor.present() || !y.graph_tensor.present())
+    return decide();
+  const auto [verdict, is_new] = verdicts_.try_emplace({x.graph_tensor,
+                                                        y.graph_tensor,
                                                         {a.affine.scale, a.input_scale, b.affine.scale, b.input_scale},
                                                         a.weights_transposed == b.weights_transposed,
                                                         a.is_exact || b.is_exact});
@@ -168,7 +169,8 @@ void Comparer::compare_bodies(const Term& a, const Term& b, Aspects& aspects) co
 }
 
 Aspects Comparer::compare(const Term& a, const Term& b, const Links& links, bool all) const {
-  Aspects aspects{.op = a.op != b.op || a.understood != b.understood || a.slot != b.slot || a.op == kUnreadable};
+  Aspects aspects{.op =
+                      a.op != b.op || a.understood != b.understood || a.position != b.position || a.op == kUnreadable};
   if (aspects.op || a.op == kInput) return aspects;
   aspects.attributes = !same_attributes(a.attributes, b.attributes);
   aspects.sizes = a.sizes != b.sizes;

@@ -53,7 +53,7 @@ Scout::Scout(const Numbering& numbering)
       far_searches_left_(kSpareFarSearches + model_.form.terms.size() / kTermsPerFarSearch) {}
 
 bool Scout::may_pair(TermId a, TermId b) const {
-  return label_of(model_.form[a]) == label_of(other_.form[b]) && model_.form[a].slot == other_.form[b].slot;
+  return label_of(model_.form[a]) == label_of(other_.form[b]) && model_.form[a].position == other_.form[b].position;
 }
 
 double Scout::likeness(TermId a, TermId b) {

@@ -20,12 +20,14 @@ bool may_overflow(const Term& term) {
 void Explainer::explain_corners() {
   const Term& a = ours();
   const Term& b = theirs();
-  if (a.corners.epsilon != b.corners.epsilon) {
-    add(EdgeCase{.kind = EdgeCase::Kind::tiny_epsilon, .epsilons = {a.corners.epsilon, b.corners.epsilon}});
+  if (a.edge_behaviour.epsilon != b.edge_behaviour.epsilon) {
+    add(EdgeCase{.kind = EdgeCase::Kind::tiny_epsilon,
+                 .epsilons = {a.edge_behaviour.epsilon, b.edge_behaviour.epsilon}});
   }
-  if (a.corners.clips_indices != b.corners.clips_indices)
-    add(EdgeCase{EdgeCase::Kind::indices, b.corners.clips_indices});
-  if (a.corners.is_naive != b.corners.is_naive) add(EdgeCase{EdgeCase::Kind::naive, b.corners.is_naive});
+  if (a.edge_behaviour.clips_indices != b.edge_behaviour.clips_indices)
+    add(EdgeCase{EdgeCase::Kind::indices, b.edge_behaviour.clips_indices});
+  if (a.edge_behaviour.is_naive != b.edge_behaviour.is_naive)
+    add(EdgeCase{EdgeCase::Kind::naive, b.edge_behaviour.is_naive});
   if (shifts_lie_apart(a.affine, b.affine) || a.affine.loses_digits() != b.affine.loses_digits()) {
     add(EdgeCase{EdgeCase::Kind::lost_digits, b.affine.loses_digits()});
   }

@@ -83,9 +83,9 @@ void Explainer::find_quantised_pairs() {
   };
   for (pair_ = 0; pair_ < alignment_.pairs.size(); ++pair_) {
     Both<std::vector<NodeId>> steps;
-    for (const size_t gap : pair().gaps) {
-      for (const TermId id : alignment_.gaps[gap].terms) steps.ours.push_back(model_.form()[id].steps[0]);
-      for (const TermId id : alignment_.gaps[gap].other_terms) steps.theirs.push_back(other_.form()[id].steps[0]);
+    for (const size_t gap : pair().mismatches) {
+      for (const TermId id : alignment_.mismatches[gap].terms) steps.ours.push_back(model_.form()[id].steps[0]);
+      for (const TermId id : alignment_.mismatches[gap].other_terms) steps.theirs.push_back(other_.form()[id].steps[0]);
     }
     steps.ours.push_back(ours().steps[0]);
     steps.theirs.push_back(theirs().steps[0]);

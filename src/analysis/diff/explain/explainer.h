@@ -37,7 +37,7 @@ class Explainer {
   // gaps.cpp
   void explain_gaps();
   void explain_gap(size_t index);
-  bool explain_unfused_stage(const Gap& gap);
+  bool explain_unfused_stage(const Mismatch& gap);
   void explain_moved_stage();
   void explain_rewiring(const std::vector<size_t>& gaps);
   void drop_unfused(std::vector<TermId>& region, const Form& form, const Operand& fused, bool fused_in_other);

@@ -17,7 +17,7 @@ std::vector<NodeId> region_steps(const Form& form, const std::vector<TermId>& te
 
 std::vector<NodeId> producer_of(const Side& side, const Operand& operand) {
   if (!operand.present()) return {};
-  return {operand.source.present() ? operand.source.node : side.form()[operand].steps.back()};
+  return {operand.graph_tensor.present() ? operand.graph_tensor.node : side.form()[operand].steps.back()};
 }
 
 bool ends_with_stages(const Term& fused, const Term& map) {
@@ -67,7 +67,7 @@ void Explainer::drop_common_stages(std::vector<TermId>& region, std::vector<Term
 
 //   Conv, BatchNorm on axis 1  is one term
 //   Conv, BatchNorm on axis 3  is two, so the BatchNorm looks extra when it only has another axis
-bool Explainer::explain_unfused_stage(const Gap& gap) {
+bool Explainer::explain_unfused_stage(const Mismatch& gap) {
   const auto [x, y] = operands(gap.link);
   if (gap.terms.size() + gap.other_terms.size() != 1 || !x.present() || !y.present()) return false;
   const Term& first = model_.form()[x];
@@ -93,7 +93,7 @@ void Explainer::explain_moved_stage() {
   const Term& a = ours();
   const Term& b = theirs();
   const bool one_scales_input = a.input_stages.size() + b.input_stages.size() == 1;
-  if (!pair().gaps.empty() || !pair().aspects.constants || !one_scales_input) return;
+  if (!pair().mismatches.empty() || !pair().aspects.constants || !one_scales_input) return;
   if (!comparer_.same_stored_weights(a, b)) return;
   const auto [x, y] = operands({0, 0});
   const std::vector<Stage>& before = model_.form()[x].stages;
@@ -112,8 +112,8 @@ void Explainer::explain_moved_stage() {
 
 void Explainer::explain_gaps() {
   std::vector<size_t> rewired;
-  for (const size_t index : pair().gaps) {
-    const Gap& gap = alignment_.gaps[index];
+  for (const size_t index : pair().mismatches) {
+    const Mismatch& gap = alignment_.mismatches[index];
     if (explain_unfused_stage(gap)) continue;
     const bool is_one_sided = gap.terms.empty() || gap.other_terms.empty();
     const bool has_no_steps = region_steps(model_.form(), gap.terms, &paired_).empty() &&
@@ -132,7 +132,7 @@ void Explainer::explain_gaps() {
 void Explainer::explain_rewiring(const std::vector<size_t>& gaps) {
   OtherWiring cause{.at_output = ours().op == kOutput};
   for (const size_t index : gaps) {
-    const auto [x, y] = operands(alignment_.gaps[index].link);
+    const auto [x, y] = operands(alignment_.mismatches[index].link);
     cause.read.ours.push_back(x);
     cause.read.theirs.push_back(y);
   }
@@ -140,11 +140,11 @@ void Explainer::explain_rewiring(const std::vector<size_t>& gaps) {
   for (size_t i = 0; i < gaps.size(); ++i) {
     involve(suspect, producer_of(model_, cause.read.ours[i]), producer_of(other_, cause.read.theirs[i]));
   }
-  suspect.root = {Root::Kind::gap, alignment_.gaps[gaps.front()].first};
+  suspect.root = {Root::Kind::gap, alignment_.mismatches[gaps.front()].first};
 }
 
 void Explainer::explain_gap(size_t index) {
-  const Gap& gap = alignment_.gaps[index];
+  const Mismatch& gap = alignment_.mismatches[index];
   const auto [x, y] = operands(gap.link);
   std::vector<TermId> terms = gap.terms;
   std::vector<TermId> other_terms = gap.other_terms;

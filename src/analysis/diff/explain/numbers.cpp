@@ -51,7 +51,7 @@ TensorRef Explainer::holder_of(const Weights& b, TensorRef except) {
   --searches_left_;
   for (const Term& term : model_.form().terms) {
     if (!term.is_layer() || lacks_weights(model_.form(), term)) continue;
-    const TensorRef source = term.operands[1].source;
+    const TensorRef source = term.operands[1].graph_tensor;
     const Weights a = Weights::of_layer(model_.form(), term, true);
     if (source.present() && source != except && a.dims() == b.dims() && same_numbers(a, b)) return source;
   }
@@ -81,7 +81,7 @@ Suspect& Explainer::explain_constant(const Weights& a, const Weights& b, Both<Te
     OtherValues values{.kind = OtherValues::Kind::weights,
                        .diagnosis = diagnose(a, b, gates),
                        .sources = sources,
-                       .is_table = ours().op == "Gather" && sources.ours == ours().operands[0].source};
+                       .is_table = ours().op == "Gather" && sources.ours == ours().operands[0].graph_tensor};
     if (values.diagnosis.pattern == Pattern::none && values.diagnosis.count > 1)
       values.copy_of = holder_of(b, sources.ours);
     if (values.copy_of.present()) {
@@ -111,7 +111,7 @@ void Explainer::explain_leaves(const Link& link) {
     // Whole numbers are often axes or sizes, which have several spellings.
     const bool are_telling = ours().understood || (is_float(a.stored().dtype()) && a.size() == b.size());
     if (are_telling && !same_numbers(a, b)) {
-      explain_constant(a, b, {x.source, y.source}, ours().steps, theirs().steps);
+      explain_constant(a, b, {x.graph_tensor, y.graph_tensor}, ours().steps, theirs().steps);
       return;
     }
     constexpr size_t kLongestList = 8;
@@ -177,11 +177,11 @@ void Explainer::explain_layer() {
   const Weights first = Weights::of_layer(model_.form(), a, is_scaled);
   const Weights second = Weights::of_layer(other_.form(), b, is_scaled);
   if (!is_scaled) {
-    explain_constant(first, second, {x.source, y.source}, our_step(), their_step());
+    explain_constant(first, second, {x.graph_tensor, y.graph_tensor}, our_step(), their_step());
     if (pair().aspects.affine) explain_stages();
     return;
   }
-  Suspect& suspect = explain_constant(first, second, {x.source, y.source}, a.steps, b.steps);
+  Suspect& suspect = explain_constant(first, second, {x.graph_tensor, y.graph_tensor}, a.steps, b.steps);
   auto* const values = std::get_if<OtherValues>(&suspect.cause);
   if (!values) return;
   values->has_steps_folded_in = true;

@@ -43,7 +43,7 @@ std::string formula_of(const Side& side, NodeId step) {
 
 std::string tensor_text(const Side& side, const Operand& operand) {
   if (!operand.present()) return "nothing";
-  if (operand.source.present()) return fmt::format("'{}'", side.graph().name_of(operand.source));
+  if (operand.graph_tensor.present()) return fmt::format("'{}'", side.graph().name_of(operand.graph_tensor));
   const Term& term = side.form()[operand];
   return term.is_leaf() ? "a constant" : "the result of " + label_of(side, side.origin(term.steps[0]));
 }

@@ -38,8 +38,8 @@ bool has_other_table(const Suspect* suspect) {
 
 bool has_other_outputs(const Side& model, const Side& other) {
   for (size_t slot = 0; slot < model.form().outputs.size(); ++slot) {
-    const TensorFacts& ours = model.true_facts()[model.form()[model.form().outputs[slot]].operands[0].source];
-    const TensorFacts& theirs = other.true_facts()[other.form()[other.form().outputs[slot]].operands[0].source];
+    const TensorFacts& ours = model.true_facts()[model.form()[model.form().outputs[slot]].operands[0].graph_tensor];
+    const TensorFacts& theirs = other.true_facts()[other.form()[other.form().outputs[slot]].operands[0].graph_tensor];
     if (surely_different(ours.shape, theirs.shape) || (ours.dtype && theirs.dtype && ours.dtype != theirs.dtype))
       return true;
   }

@@ -9,14 +9,14 @@ namespace {
 constexpr size_t kReported = SIZE_MAX;  // as a divergence: a finding covers it already
 
 Shape shape_read(const Side& side, const Operand& operand) {
-  return operand.source.present() ? side.facts()[operand.source].shape : side.form()[operand].shape;
+  return operand.graph_tensor.present() ? side.facts()[operand.graph_tensor].shape : side.form()[operand].shape;
 }
 
 // The reshapes through which a tensor was read, the last first.
 std::vector<NodeId> reshapes_before(const Side& side, const Operand& operand) {
   constexpr size_t kMostReshapes = 8;
   std::vector<NodeId> steps;
-  TensorRef tensor = operand.source;
+  TensorRef tensor = operand.graph_tensor;
   while (tensor.present() && side.form().transparent[tensor.node] && steps.size() < kMostReshapes) {
     const TensorRef before = side.graph()[tensor.node].inputs[0];
     const bool changes_shape = side.facts()[tensor].shape != side.facts()[before].shape;
@@ -140,10 +140,10 @@ std::optional<size_t> Explainer::divergence_at(const Link& link) const {
   if (!model_.form().is_data(x) || !y.present()) return std::nullopt;
   const bool has_other_count = surely_different(x.shape.elements(), y.shape.elements());
   if (!has_other_count && !surely_different(shape_read(model_, x), shape_read(other_, y))) return std::nullopt;
-  const auto is_here = [&](size_t gap) { return alignment_.gaps[gap].link.model == link.model; };
+  const auto is_here = [&](size_t gap) { return alignment_.mismatches[gap].link.model == link.model; };
   const auto is_misfit = [&](NodeId step) { return other_.is_misfit(step); };
   const std::vector<NodeId> reshapes = reshapes_before(other_, y);
-  if (std::ranges::any_of(pair().gaps, is_here) || std::ranges::any_of(reshapes, is_misfit)) return kReported;
+  if (std::ranges::any_of(pair().mismatches, is_here) || std::ranges::any_of(reshapes, is_misfit)) return kReported;
   // The reader of an old file puts a Flatten before some operators, under their own name.
   const bool is_readers_own =
       reshapes.size() == 1 && other_.graph()[reshapes[0]].outputs[0].hidden && !other_.is_mxnet();
@@ -188,7 +188,7 @@ void Explainer::explain_views() {
     involve(suspect, Steps(reshapes).first(std::min<size_t>(reshapes.size(), 1)), other_reshapes);
     involve(suspect, Steps(first.steps).first(1), Steps(second.steps).first(1));
     involve(suspect, our_step(), their_step());
-    suspect.root = since == pair_ ? Root{Root::Kind::shape_read, y.source.node, y.source.index}
+    suspect.root = since == pair_ ? Root{Root::Kind::shape_read, y.graph_tensor.node, y.graph_tensor.index}
                                   : Root{Root::Kind::shape_since, *since};
     return;
   }
@@ -202,7 +202,7 @@ void Explainer::explain_dtype() {
     const bool are_floats = x.is_real() && y.is_real();  // whose casts are no terms
     return first.is_data(x) && y.present() && !are_floats && first[x].dtype != second[y].dtype;
   });
-  if (ours().op != "Cast" && (is_inherited || !pair().gaps.empty())) return;
+  if (ours().op != "Cast" && (is_inherited || !pair().mismatches.empty())) return;
   const auto dtype_in = [](const Form& form) { return [&form](TermId output) { return form[output].dtype; }; };
   add(OtherDtype{
       .dtypes = {result_type(ours()), result_type(theirs())},

@@ -55,7 +55,7 @@ Operand as_scalar(Builder& terms, const Operand& filled) {
   const auto first = all.bytes().first(size_of(all.dtype()));
   Operand one =
       terms.constant(Array(all.dtype(), {}, Array::Bytes(first.begin(), first.end())), Shape::scalar(), all.dtype());
-  one.source = filled.source;
+  one.graph_tensor = filled.graph_tensor;
   return one;
 }
 
@@ -91,7 +91,7 @@ Operand Builder::square_root(const Operand& x) {
   const double epsilon = padded ? static_cast<float>(before.affine.shift[0]) : 0;  // as an attribute would have it
   Term term = padded ? successor(x, "Sqrt") : Term{.op = "Sqrt"};
   term.attributes = {{"epsilon", epsilon > kTinyEpsilon ? epsilon : 0.0}};
-  term.corners.epsilon = epsilon > kTinyEpsilon ? 0 : epsilon;
+  term.edge_behaviour.epsilon = epsilon > kTinyEpsilon ? 0 : epsilon;
   term.operands = {padded ? before.operands[0] : flat(x)};
   return add(std::move(term), x.shape, x.dtype);
 }

@@ -37,9 +37,10 @@ bool identical(const Term& a, const Term& b) {
   const auto same_attribute = [](const Attribute& x, const Attribute& y) {
     return x.name == y.name && x.value == y.value;
   };
-  return a.op == b.op && a.sizes == b.sizes && a.dtype == b.dtype && a.affine == b.affine && a.corners == b.corners &&
-         a.recipe == b.recipe && a.slot == b.slot && a.weights_transposed == b.weights_transposed &&
-         a.understood == b.understood && std::ranges::equal(a.operands, b.operands, same_operand) &&
+  return a.op == b.op && a.sizes == b.sizes && a.dtype == b.dtype && a.affine == b.affine &&
+         a.edge_behaviour == b.edge_behaviour && a.recipe == b.recipe && a.position == b.position &&
+         a.weights_transposed == b.weights_transposed && a.understood == b.understood &&
+         std::ranges::equal(a.operands, b.operands, same_operand) &&
          std::ranges::equal(a.attributes, b.attributes, same_attribute) &&
          (!a.value || (a.value->size() == b.value->size() &&
                        (a.value->bytes().data() == b.value->bytes().data() || *a.value == *b.value)));
@@ -75,7 +76,7 @@ size_t outline_hash(const Term& term) {
       for (const int64_t integer : *ints) hash = mixed(hash, integer);
     }
   }
-  return mixed(hash, term.slot);
+  return mixed(hash, term.position);
 }
 
 bool Builder::is(const Operand& operand, std::string_view op) const {

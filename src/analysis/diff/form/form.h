@@ -23,7 +23,7 @@ inline constexpr TermId kNoTerm = UINT32_MAX;
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // The operators that the form adds to ONNX's.
-inline constexpr std::string_view kInput = "Input", kOutput = "Output";  // numbered by `slot`
+inline constexpr std::string_view kInput = "Input", kOutput = "Output";  // numbered by `position`
 // One element fills any shape. It has no value where weights are absent.
 inline constexpr std::string_view kConstant = "Constant";
 inline constexpr std::string_view kSizes = "Sizes";  // integers that depend on named dimensions
@@ -38,12 +38,12 @@ struct Operand {
   uint32_t index = 0;
   Shape shape;
   MaybeDType dtype;
-  TensorRef source;  // the tensor of the ONNX graph that was read, if this is one
+  TensorRef graph_tensor;  // the tensor of the ONNX graph that was read, if this is one
 
   bool present() const { return term != kNoTerm; }
   bool is_real() const { return dtype && is_float(*dtype); }
   bool same_tensor(const Operand& other) const { return term == other.term && index == other.index; }
-  Operand seen_as(Shape seen) const { return {term, index, std::move(seen), dtype, source}; }
+  Operand seen_as(Shape seen) const { return {term, index, std::move(seen), dtype, graph_tensor}; }
 };
 using Operands = std::vector<Operand>;
 
@@ -59,12 +59,12 @@ struct Stage {
 };
 
 // What only extreme input shows. It is no part of the proof, but two equal terms that disagree on it get a warning.
-struct Corners {
+struct EdgeBehaviour {
   double epsilon = 0;          // under a square root, and too small to show beside an ordinary sum
   bool clips_indices = false;  // so that one past the end takes the last element
   bool is_naive = false;       // spelt with an Exp that overflows, or a Log of what underflows: Log(Softmax(x))
 
-  bool operator==(const Corners&) const = default;
+  bool operator==(const EdgeBehaviour&) const = default;
 };
 
 struct Form;
@@ -82,9 +82,9 @@ struct Term {
   PerChannel input_scale = {1};  // of layers
   bool weights_transposed = false;
   std::vector<std::shared_ptr<const Form>> bodies;  // null for one that cannot be read
-  size_t slot = 0;
+  size_t position = 0;
   bool has_half_precision = false;  // of an output: somewhere on the way to it, floats have 16 bits
-  Corners corners;
+  EdgeBehaviour edge_behaviour;
 
   // What follows from that, and where it came from.
   bool understood = true;  // false: the node is kept as it was, so another spelling of it may well be equal
@@ -106,7 +106,7 @@ struct Term {
 
 struct Form {
   std::vector<Term> terms;        // operands come first; all but inputs are needed by an output
-  std::vector<TermId> outputs;    // by slot
+  std::vector<TermId> outputs;    // by position
   Operands tensors;               // by tensor of the ONNX graph: the term that has its elements, if one is left
   std::vector<bool> transparent;  // by node: it hands on the elements of an input unchanged
   size_t absent_weights = 0;

@@ -38,7 +38,7 @@ Operand Builder::logarithm(const Operand& x) {
     term = successor(inside(x), "Softplus");
     term.operands = (*this)[inside(x)].operands;
   }
-  term.corners.is_naive = term.op != "Log" || (is(x, "ReduceSum") && is(inside(x), "Exp"));
+  term.edge_behaviour.is_naive = term.op != "Log" || (is(x, "ReduceSum") && is(inside(x), "Exp"));
   return add(std::move(term), x.shape, x.dtype);
 }
 
@@ -91,14 +91,14 @@ std::optional<Operand> Builder::recognise_softmax(const std::string& op, const O
   if (logarithmic) term.steps.insert(term.steps.end() - 1, (*this)[seen[1]].steps[0]);
   term.attributes = sum.attributes;
   term.operands = {inside(powers).seen_as(powers.shape)};
-  term.corners.is_naive = !logarithmic || (*this)[seen[1]].corners.is_naive;
+  term.edge_behaviour.is_naive = !logarithmic || (*this)[seen[1]].edge_behaviour.is_naive;
   if (const Term& shifted = (*this)[term.operands[0]]; is(term.operands[0], "Sub")) {
     const Term& largest = (*this)[shifted.operands[1]];
     if (is_reduction_of(largest, "ReduceMax", shifted.operands) && shifted.operands[0].shape == powers.shape &&
         largest.attributes == sum.attributes) {
       term.steps.insert(term.steps.begin(), {largest.steps[0], shifted.steps[0]});
       term.operands = {shifted.operands[0]};
-      term.corners.is_naive = false;
+      term.edge_behaviour.is_naive = false;
     }
   }
   return add(std::move(term), powers.shape, seen[0].dtype);

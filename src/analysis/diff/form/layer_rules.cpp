@@ -111,7 +111,7 @@ Operand summed_biases(const Site& site, const Shape& shape) {
   }
   Operand result =
       site.terms.constant(Array::of_numbers(stored->dtype(), stored->dims(), biases), shape, stored->dtype());
-  result.source = site[3].source;
+  result.graph_tensor = site[3].graph_tensor;
   return result;
 }
 

@@ -130,14 +130,14 @@ Operands gathered(const Site& site) {
   for (int back = 0; back < kMostStepsBack; ++back) {
     const Term& before = site.terms[indices];
     if (site.terms.is(indices, "Clip") && keeps_in_range(before, data[axis])) {
-      term.corners.clips_indices = true;
+      term.edge_behaviour.clips_indices = true;
     } else if (!site.terms.is(indices, "Cast") || (before.dtype != DType::int32 && before.dtype != DType::int64)) {
       break;
     }
     indices = before.operands[0];
   }
   term.operands = {site[0].seen_as(around(data, axis)), indices.seen_as({site[1].shape.elements()})};
-  term.operands[1].source = site[1].source;
+  term.operands[1].graph_tensor = site[1].graph_tensor;
   return {site.terms.add(std::move(term), site.result, site.dtype)};
 }
 

@@ -48,10 +48,10 @@ const Rule* rule_for(const Node& node) {
 
 class Normaliser {
  public:
-  Normaliser(const Source& source, limits::Budget& numbers)
+  Normaliser(const GraphToNormalise& source, limits::Budget& numbers)
       : source_(source),
         graph_(source.graph),
-        terms_(source.reading.keep_neutral, numbers),
+        terms_(source.options.keep_neutral, numbers),
         tracer_(terms_),
         halved_(half_precision_nodes(source.graph, source.facts)) {
     form_.tensors.resize(graph_.tensor_count());
@@ -77,7 +77,7 @@ class Normaliser {
       const auto* seed = find_value<double>(graph_[id].attributes, "seed");
       if (seed && !std::isnan(*seed)) seeds_.insert(*seed);
     }
-    for (const auto& [id, slot] : source_.slots) add_input(id, slot);
+    for (const auto& [id, position] : source_.input_positions) add_input(id, position);
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (!graph_[id].is_variable()) visit(id);
     }
@@ -86,7 +86,7 @@ class Normaliser {
       terms_.step = tensor.node;
       Term output{.op = std::string(kOutput),
                   .operands = {head},
-                  .slot = form_.outputs.size(),
+                  .position = form_.outputs.size(),
                   .has_half_precision = halved_[tensor.node]};
       form_.outputs.push_back(terms_.add(std::move(output), head.shape, head.dtype).term);
     }
@@ -99,9 +99,9 @@ class Normaliser {
  private:
   Operand& at(TensorRef tensor) { return form_.tensors[graph_.tensor_index(tensor)]; }
 
-  void add_input(NodeId id, size_t slot) {
+  void add_input(NodeId id, size_t position) {
     const TensorFacts& facts = source_.facts[{id}];
-    at({id}) = terms_.add({.op = std::string(kInput), .slot = slot, .steps = {id}}, facts.shape, facts.dtype);
+    at({id}) = terms_.add({.op = std::string(kInput), .position = position, .steps = {id}}, facts.shape, facts.dtype);
   }
 
   Operand add_constant(TensorRef tensor, const std::optional<Array>& value, Recipe recipe = kNoRecipe) {
@@ -113,7 +113,7 @@ class Normaliser {
   Operand add_absent_weight(TensorRef tensor) {
     const std::string& name = graph_.name_of(tensor);
     ++form_.absent_weights;
-    return add_constant(tensor, std::nullopt, recipe_of(source_.reading.shared_weights.contains(name) ? name : ""));
+    return add_constant(tensor, std::nullopt, recipe_of(source_.options.shared_weights.contains(name) ? name : ""));
   }
 
   static bool is_sizes(const TensorFacts& facts) {
@@ -136,7 +136,7 @@ class Normaliser {
     } else if (const auto& [outside, term] = capture->second; term->op == kConstant) {
       at(tensor) = add_constant(tensor, term->value, term->recipe);
     } else {
-      add_input(tensor.node, source_.slots.size() + captured_.size());
+      add_input(tensor.node, source_.input_positions.size() + captured_.size());
       captured_.push_back(outside);
     }
   }
@@ -154,7 +154,7 @@ class Normaliser {
     if (!onnx_ops::dangling_name(graph_[id], place)) return wired;
     Term guess{.op = std::string(onnx_ops::kMissingOp),
                .operands = {wired},
-               .slot = ++guesses_,
+               .position = ++guesses_,
                .understood = false,
                .steps = {id}};
     return terms_.add(std::move(guess), wired.shape, wired.dtype);
@@ -192,7 +192,7 @@ class Normaliser {
   }
 
   bool traces(NodeId id, const NodeFacts& facts) {
-    return source_.reading.trace_moves && tracer_.trace(id, facts, [&](TensorRef input) { return read(input); });
+    return source_.options.trace_moves && tracer_.trace(id, facts, [&](TensorRef input) { return read(input); });
   }
 
   void visit(NodeId id) {
@@ -271,11 +271,11 @@ class Normaliser {
     const Subgraph& subgraph = graph_[id].subgraphs[index];
     const Facts& facts = source_.facts.subgraph(id, index);
     if (&facts == &source_.facts.subgraph(kNoNode, 0)) return nullptr;  // inference never went in
-    Source source{
-        .reading = source_.reading, .graph = *subgraph.graph, .facts = facts, .outputs = subgraph.graph->heads};
+    GraphToNormalise source{
+        .options = source_.options, .graph = *subgraph.graph, .facts = facts, .outputs = subgraph.graph->heads};
     const std::vector<NodeId> variables = source.graph.free_variables();
     const size_t parameters = variables.size() - subgraph.captures;
-    for (size_t i = 0; i < parameters; ++i) source.slots[variables[i]] = i;
+    for (size_t i = 0; i < parameters; ++i) source.input_positions[variables[i]] = i;
     Normaliser inner(source, terms_.numbers);
     for (size_t i = 0; i < subgraph.captures; ++i) {
       const Operand outside = read(graph_[id].inputs[first_capture + i]);
@@ -288,7 +288,7 @@ class Normaliser {
     return body;
   }
 
-  const Source& source_;
+  const GraphToNormalise& source_;
   const Graph& graph_;
   Builder terms_;
   MoveTracer tracer_;
@@ -314,7 +314,7 @@ std::vector<bool> half_precision_nodes(const Graph& graph, const Facts& facts) {
   return halved;
 }
 
-Form normalise(const Source& source) {
+Form normalise(const GraphToNormalise& source) {
   constexpr size_t kSpareNumbers = 4'000'000;
   size_t stored = 0, folded = 0;
   for (NodeId id = 0; id < source.graph.size(); ++id) {

@@ -29,7 +29,7 @@ std::optional<Anchors::Key> Anchors::number_of(size_t which, TensorRef tensor) c
 
 TensorRef Anchors::tensor_of(size_t which, TermId term, uint32_t index) const {
   const Term& own = side(which).form()[term];
-  if (own.op == kOutput) return own.operands[0].source;
+  if (own.op == kOutput) return own.operands[0].graph_tensor;
   const auto found = by_term_[which].find({term, index});
   return found == by_term_[which].end() ? TensorRef{} : found->second;
 }

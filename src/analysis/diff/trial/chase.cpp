@@ -14,9 +14,9 @@ void add_readers(const Form& form, size_t which, const Alignment& alignment, Pai
   for (size_t index = 0; index < alignment.pairs.size(); ++index) {
     const Pair& pair = alignment.pairs[index];
     std::vector<TermId> terms = {term_of(pair)};
-    for (const size_t gap : pair.gaps) {
+    for (const size_t gap : pair.mismatches) {
       const std::vector<TermId>& between =
-          which == kModel ? alignment.gaps[gap].terms : alignment.gaps[gap].other_terms;
+          which == kModel ? alignment.mismatches[gap].terms : alignment.mismatches[gap].other_terms;
       terms.insert(terms.end(), between.begin(), between.end());
     }
     for (const TermId reader : terms) {
@@ -92,9 +92,9 @@ class Chase {
   Tensors ends_of_gaps(const Pair& pair) const {
     if (pair.aspects.any()) return {};
     Tensors tensors;
-    for (const size_t gap : pair.gaps) {
-      const Operand& x = operand_at(term_of(pair), alignment_.gaps[gap].link.model);
-      const Operand& y = operand_at(anchors_.side(kOther).form()[pair.other], alignment_.gaps[gap].link.other);
+    for (const size_t gap : pair.mismatches) {
+      const Operand& x = operand_at(term_of(pair), alignment_.mismatches[gap].link.model);
+      const Operand& y = operand_at(anchors_.side(kOther).form()[pair.other], alignment_.mismatches[gap].link.other);
       if (!x.present() || !y.present()) return {};
       tensors.emplace_back(anchors_.tensor_of(kModel, x.term, x.index), anchors_.tensor_of(kOther, y.term, y.index));
       if (!tensors.back().first.present() || !tensors.back().second.present()) return {};

@@ -114,10 +114,10 @@ void Trials::include(size_t pair, Plan& plan) const {
   };
   add(kModel, own.model);
   add(kOther, own.other);
-  for (const size_t index : own.gaps) {
-    for (const size_t gap : {index, alignment_.gaps[index].first}) {
-      for (const TermId term : alignment_.gaps[gap].terms) add(kModel, term);
-      for (const TermId term : alignment_.gaps[gap].other_terms) add(kOther, term);
+  for (const size_t index : own.mismatches) {
+    for (const size_t gap : {index, alignment_.mismatches[index].first}) {
+      for (const TermId term : alignment_.mismatches[gap].terms) add(kModel, term);
+      for (const TermId term : alignment_.mismatches[gap].other_terms) add(kOther, term);
     }
   }
 }
