@@ -6,9 +6,9 @@
 #include <unordered_map>
 
 #include "picture/views/block_labels.h"
+#include "picture/views/graph_placer.h"
 #include "picture/views/node_labels.h"
 #include "picture/views/opening.h"
-#include "picture/views/sheet.h"
 #include "picture/views/short_names.h"
 
 namespace mxviz::views {
@@ -89,9 +89,9 @@ class GraphLevels {
         folds ? tree_[tree_.root()].children : std::vector(operators.begin(), operators.end());
     const std::string_view scope = folds ? scope_inside(graph_, tree_, tree_.root(), "") : "";
     const GroupId group = level.is_inner ? 0 : kNoGroup;
-    Sheet sheet(subject_, level.scene, {.group = group, .stacks_ends = folds});
-    for (const BlockId child : children) sheet.place(child_box(child, scope, group), tree_.nodes(child));
-    sheet.connect();
+    GraphPlacer placer(subject_, level.scene, {.group = group, .stacks_ends = folds});
+    for (const BlockId child : children) placer.place(child_box(child, scope, group), tree_.nodes(child));
+    placer.connect();
     finish(level, children, scope);
   }
 

@@ -5,9 +5,9 @@
 
 #include "analysis/structure/fold.h"
 #include "picture/views/block_labels.h"
+#include "picture/views/graph_placer.h"
 #include "picture/views/node_labels.h"
 #include "picture/views/opening.h"
-#include "picture/views/sheet.h"
 #include "picture/views/short_names.h"
 
 namespace mxviz::views {
@@ -37,32 +37,33 @@ class ModelPainter {
     const size_t first_box = scene_.boxes.size();
     const bool is_model = job.owner == kNoBox;
     const bool folds = unfolded_size(job.subject) > job.boxes;
-    Sheet sheet(job.subject, scene_, {.group = job.group, .show_weights = view_.show_weights, .stacks_ends = folds});
+    GraphPlacer placer(job.subject, scene_,
+                       {.group = job.group, .show_weights = view_.show_weights, .stacks_ends = folds});
     std::vector<structure::BlockId> opened;
     if (folds || !view_.opened.empty()) {
       const structure::BlockTree tree(job.subject.graph());
       opened = blocks_to_open(job.subject, tree, view_.opened, is_model);
-      if (folds) place_folded(job, tree, opened, sheet);
+      if (folds) place_folded(job, tree, opened, placer);
     }
-    if (!folds) place_unfolded(job, sheet);
-    sheet.connect();
+    if (!folds) place_unfolded(job, placer);
+    placer.connect();
     if (is_model) boxes_left_ -= std::min(boxes_left_, scene_.boxes.size());
     if (!is_model) tie_to_owner(job.owner, first_box);
     std::ranges::sort(opened);
-    plan_bodies(job, sheet, opened);
+    plan_bodies(job, placer, opened);
   }
 
-  void place_unfolded(const Job& job, Sheet& sheet) const {
+  void place_unfolded(const Job& job, GraphPlacer& placer) const {
     for (NodeId id = 0; id < job.subject.graph().size(); ++id) {
       if (job.subject.graph()[id].is_variable()) continue;
       Box box = operator_box(job.subject, id, {}, !view_.show_weights);
       box.group = job.group;
-      sheet.place(std::move(box), {&id, 1});
+      placer.place(std::move(box), {&id, 1});
     }
   }
 
   void place_folded(const Job& job, const structure::BlockTree& tree, const std::vector<structure::BlockId>& opened,
-                    Sheet& sheet) {
+                    GraphPlacer& placer) {
     const size_t boxes = job.boxes - std::min(end_count(job.subject), job.boxes / 3);
     const structure::Fold fold = structure::fold(tree, {.boxes = boxes, .opened = opened});
     const Graph& graph = job.subject.graph();
@@ -83,7 +84,7 @@ class ModelPainter {
     for (const structure::Part& part : fold.parts) {
       Box box = part_box(job.subject, tree, part, scope_in(part.frame), !view_.show_weights);
       box.group = group_of(part.frame);
-      sheet.place(std::move(box), tree.nodes(part.first, part.last));
+      placer.place(std::move(box), tree.nodes(part.first, part.last));
     }
   }
 
@@ -101,14 +102,14 @@ class ModelPainter {
   }
 
   // Bodies open together if there is room for all. Otherwise those of loops and conditions share what room there is.
-  void plan_bodies(const Job& job, const Sheet& sheet, const std::vector<structure::BlockId>& opened) {
+  void plan_bodies(const Job& job, const GraphPlacer& placer, const std::vector<structure::BlockId>& opened) {
     constexpr size_t kLeastRoom = 12;
     const Graph& graph = job.subject.graph();
     std::vector<std::pair<NodeId, size_t>> bodies;
     size_t needed = 0;
     for (NodeId id = 0; id < graph.size(); ++id) {
       for (size_t index = 0; index < graph[id].subgraphs.size(); ++index) {
-        if (scene_.boxes[sheet.box_of(id)].kind != Box::Kind::op) break;
+        if (scene_.boxes[placer.box_of(id)].kind != Box::Kind::op) break;
         bodies.emplace_back(id, index);
         needed += unfolded_size(job.subject.body(id, index));
       }
@@ -118,7 +119,7 @@ class ModelPainter {
     for (const auto& [id, index] : bodies) {
       const bool is_asked_for = std::ranges::binary_search(opened, id) || job.subject.has_error(id);
       if (!all_fit && !is_asked_for && (graph[id].family != Family::control || share < kLeastRoom)) continue;
-      const BoxId owner = sheet.box_of(id);
+      const BoxId owner = placer.box_of(id);
       scene_.groups.push_back({.title = graph[id].subgraphs[index].name,
                                .detail = "of " + scene_.boxes[owner].name,
                                .tooltip = graph[id].name,
@@ -177,16 +178,16 @@ Scene neighbourhood_scene(const Analysis& analysis, NodeId centre, size_t depth,
   const Subject subject(analysis);
   show_weights = show_weights || subject.is_weight(centre);
   Scene scene;
-  Sheet sheet(subject, scene, {.show_weights = show_weights, .is_excerpt = true});
+  GraphPlacer placer(subject, scene, {.show_weights = show_weights, .is_excerpt = true});
   const std::vector<bool> near = neighbourhood(analysis.graph, centre, depth);
   for (NodeId id = 0; id < analysis.graph.size(); ++id) {
     const bool is_variable = analysis.graph[id].is_variable();
     if (!near[id] || (is_variable && id != centre)) continue;
     Box box = is_variable ? variable_box(subject, id) : operator_box(subject, id, {}, !show_weights);
     if (id == centre && box.mark == Mark::none) box.mark = Mark::focus;
-    sheet.place(std::move(box), {&id, 1});
+    placer.place(std::move(box), {&id, 1});
   }
-  sheet.connect();
+  placer.connect();
   dim_unchanged_labels(scene);
   return scene;
 }

@@ -15,7 +15,7 @@ PanelPainter::PanelPainter(const Subject& subject, const Blame& blame, Scene& sc
       blame_(blame),
       scene_(scene),
       options_(options),
-      sheet_(subject, scene, {.show_weights = options.show_weights}),
+      placer_(subject, scene, {.show_weights = options.show_weights}),
       first_box_(scene.boxes.size()),
       first_edge_(scene.edges.size()) {}
 
@@ -45,14 +45,14 @@ void PanelPainter::place_open(std::span<const NodeId> nodes, uint32_t pair) {
     flag(box, {&id, 1});
     box.group = group;
     box.seat.pair = pair;
-    sheet_.place(std::move(box), {&id, 1});
+    placer_.place(std::move(box), {&id, 1});
   }
 }
 
 void PanelPainter::place_closed(Box box, std::span<const NodeId> nodes, uint32_t pair) {
   flag(box, nodes);
   box.seat.pair = pair;
-  sheet_.place(std::move(box), nodes);
+  placer_.place(std::move(box), nodes);
 }
 
 void PanelPainter::place_missing(std::string words, uint32_t pair) {
@@ -60,7 +60,7 @@ void PanelPainter::place_missing(std::string words, uint32_t pair) {
 }
 
 void PanelPainter::finish(uint32_t rows) {
-  sheet_.connect();
+  placer_.connect();
   pair_outputs(rows);
   cut_dangling_inputs();
   for (Box& box : std::span(scene_.boxes).subspan(first_box_)) box.seat.panel = options_.side;
@@ -94,7 +94,7 @@ void PanelPainter::cut_dangling_inputs() {
       const auto name = onnx_ops::dangling_name(graph[id], port);
       const TensorRef input = graph[id].inputs[port];
       if (name && graph[input.node].op != onnx_ops::kMissingOp)
-        dangling.try_emplace({sheet_.box_of(id), graph.tensor_index(input)}, *name);
+        dangling.try_emplace({placer_.box_of(id), graph.tensor_index(input)}, *name);
     }
   }
   for (Edge& edge : std::span(scene_.edges).subspan(first_edge_)) {

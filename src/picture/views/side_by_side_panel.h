@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "picture/views/sheet.h"
+#include "picture/views/graph_placer.h"
 #include "picture/views/side_by_side_blame.h"
 
 namespace mxviz::views {
@@ -39,7 +39,7 @@ class PanelPainter {
   const Blame& blame_;
   Scene& scene_;
   Options options_;
-  Sheet sheet_;
+  GraphPlacer placer_;
   size_t first_box_, first_edge_;
 };
 

@@ -1,4 +1,4 @@
-#include "picture/views/sheet.h"
+#include "picture/views/graph_placer.h"
 
 #include <fmt/format.h>
 
@@ -16,10 +16,10 @@ constexpr size_t kMostSeparateEnds = 12;  // inputs, or outputs, of a folded pic
 
 }  // namespace
 
-Sheet::Sheet(const Subject& subject, Scene& scene, Options options)
+GraphPlacer::GraphPlacer(const Subject& subject, Scene& scene, Options options)
     : subject_(subject), graph_(subject.graph()), scene_(scene), options_(options), box_of_(graph_.size(), kNoBox) {}
 
-BoxId Sheet::place(Box box, std::span<const NodeId> nodes) {
+BoxId GraphPlacer::place(Box box, std::span<const NodeId> nodes) {
   const auto id = static_cast<BoxId>(scene_.boxes.size());
   if (!nodes.empty()) box.nodes.assign(nodes.begin(), nodes.end());
   scene_.boxes.push_back(std::move(box));
@@ -27,12 +27,12 @@ BoxId Sheet::place(Box box, std::span<const NodeId> nodes) {
   return id;
 }
 
-BoxId Sheet::add(Box box) {
+BoxId GraphPlacer::add(Box box) {
   box.group = options_.group;
   return place(std::move(box), {});
 }
 
-void Sheet::connect() {
+void GraphPlacer::connect() {
   add_variables();
   add_outputs();
   add_surroundings();
@@ -47,13 +47,13 @@ void Sheet::connect() {
   links_.draw(subject_, scene_);
 }
 
-void Sheet::stack_onto(BoxId box, const std::string& name) {
+void GraphPlacer::stack_onto(BoxId box, const std::string& name) {
   Box& stack = scene_.boxes[box];
   ++stack.count;
   stack.detail = "to " + abridged(name);
 }
 
-void Sheet::add_variables() {
+void GraphPlacer::add_variables() {
   const bool stacks = options_.stacks_ends && input_count(subject_) > kMostSeparateEnds;
   std::map<std::vector<BoxId>, BoxId> stack_for;  // by the boxes that read it
   for (NodeId id = 0; id < graph_.size(); ++id) {
@@ -78,7 +78,7 @@ void Sheet::add_variables() {
   }
 }
 
-void Sheet::add_outputs() {
+void GraphPlacer::add_outputs() {
   const bool stacks = options_.stacks_ends && graph_.heads.size() > kMostSeparateEnds;
   std::unordered_map<BoxId, BoxId> stack_for;  // by the box that makes it
   for (size_t head = 0; head < graph_.heads.size(); ++head) {
@@ -95,7 +95,7 @@ void Sheet::add_outputs() {
   }
 }
 
-void Sheet::add_surroundings() {
+void GraphPlacer::add_surroundings() {
   if (!options_.is_excerpt) return;
   const auto absent = [&](NodeId id, size_t others) {
     const Node& node = graph_[id];
@@ -120,6 +120,6 @@ void Sheet::add_surroundings() {
   }
 }
 
-void Sheet::link(TensorRef tensor, BoxId to) { links_.add(box_of_[tensor.node], to, tensor); }
+void GraphPlacer::link(TensorRef tensor, BoxId to) { links_.add(box_of_[tensor.node], to, tensor); }
 
 }  // namespace mxviz::views

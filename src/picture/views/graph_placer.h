@@ -13,7 +13,7 @@ namespace mxviz::views {
 inline constexpr BoxId kNoBox = UINT32_MAX;
 
 // One graph on its way into a scene. The caller places the operators; their inputs, outputs and edges follow.
-class Sheet {
+class GraphPlacer {
  public:
   struct Options {
     GroupId group = kNoGroup;   // of the inputs and outputs
@@ -21,7 +21,7 @@ class Sheet {
     bool stacks_ends = false;   // many inputs or outputs of one box become one
     bool is_excerpt = false;    // only some operators are placed
   };
-  Sheet(const Subject& subject, Scene& scene, Options options);
+  GraphPlacer(const Subject& subject, Scene& scene, Options options);
 
   BoxId place(Box box, std::span<const NodeId> nodes);
   BoxId box_of(NodeId id) const { return box_of_[id]; }
