@@ -25,7 +25,7 @@ endforeach()
 
 # For operators/test_kernels.py, which looks for it beside the program.
 add_executable(evaluate_onnx operators/evaluate.cpp)
-target_link_libraries(evaluate_onnx PRIVATE mxviz_options mxviz_onnx_io)
+target_link_libraries(evaluate_onnx PRIVATE mxviz_options mxviz_onnx_import)
 set_target_properties(evaluate_onnx PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_subdirectory(fuzz)

@@ -8,9 +8,9 @@
 
 #include "analysis/diff/diff.h"
 #include "analysis/model/model.h"
-#include "analysis/model/sources.h"
 #include "base/diag/finding.h"
 #include "base/json/json.h"
+#include "formats/sources/sources.h"
 #include "mxviz/compare.h"
 #include "mxviz/model.h"
 #include "report/terminal.h"
@@ -20,7 +20,7 @@ namespace mxviz {
 struct Model::State : model::Model {
   // What it takes to load it again with other heads, without reading a pipe twice.
   model::Request request;
-  model::Sources sources;
+  sources::Sources sources;
 };
 
 struct Comparison::State {

@@ -51,7 +51,7 @@ diff::Comparison compare_models(const Model& model, const Model& other) {
   first.require_comparable();
   second.require_comparable();
 
-  const bool structure_only = first.request.no_params || whole_second.request.no_params;
+  const bool structure_only = first.request.files.no_params || whole_second.request.files.no_params;
   diff::Comparison comparison = diff::compare(first.analysis, second.analysis, structure_only);
   std::vector<diff::Difference>& findings = comparison.result.findings;
   Findings located(findings.begin(), findings.end());
@@ -115,11 +115,11 @@ Comparison compare(const Model& model, const Model& other) {
                                   .other_nodes = report::node_names(found.other.graph, match.other_nodes),
                                   .verdict = api::verdict_of(match.state)});
   }
-  comparison.state =
-      std::make_shared<const Comparison::State>(Comparison::State{.comparison = std::move(found),
-                                                                  .name = model.name(),
-                                                                  .other_name = Access::state_of(other).request.path,
-                                                                  .stem = model.stem()});
+  comparison.state = std::make_shared<const Comparison::State>(
+      Comparison::State{.comparison = std::move(found),
+                        .name = model.name(),
+                        .other_name = Access::state_of(other).request.files.path,
+                        .stem = model.stem()});
   return comparison;
 }
 

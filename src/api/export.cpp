@@ -3,7 +3,7 @@
 #include <optional>
 #include <utility>
 
-#include "analysis/model/export.h"
+#include "analysis/onnx_export/model_export.h"
 #include "api/bridge.h"
 
 namespace mxviz::api {
@@ -13,13 +13,13 @@ static_assert(kOldestOpset == onnx_io::kOldestWrittenOpset && kNewestOpset == on
 
 // Without a path, to memory.
 Export export_to(const std::optional<std::string>& path, const model::Model& model, const OnnxOptions& options) {
-  onnx_io::ExportResult result = guarded([&] {
-    return model::export_onnx(model, path.value_or(""),
-                              {.opset = options.opset,
-                               .external_data = options.external_data,
-                               .progress = options.progress,
-                               .to_memory = !path,
-                               .strict = options.strict});
+  onnx_export::ExportResult result = guarded([&] {
+    return onnx_export::export_onnx(model, path.value_or(""),
+                                    {.opset = options.opset,
+                                     .external_data = options.external_data,
+                                     .progress = options.progress,
+                                     .to_memory = !path,
+                                     .strict = options.strict});
   });
   return {.is_written = result.is_written,
           .opset = options.opset,
@@ -40,7 +40,7 @@ Json null_if_empty(const std::string& path) { return path.empty() ? Json() : Jso
 namespace mxviz::inline v1 {
 
 void require_opset(std::int64_t opset) {
-  api::guarded([&] { onnx_io::require_written_opset(opset); });
+  api::guarded([&] { onnx_export::require_written_opset(opset); });
 }
 
 Export Model::try_export(const std::string& path, const OnnxOptions& options) const {

@@ -6,7 +6,7 @@
 #include <array>
 #include <filesystem>
 
-#include "analysis/model/typed.h"
+#include "analysis/names/typed.h"
 #include "base/diag/letter_case.h"
 #include "base/diag/mention.h"
 #include "base/diag/usage.h"
@@ -39,7 +39,7 @@ Format choose_format(const std::optional<std::string>& name, const std::string& 
     if (const std::optional<Format> format = format_called(*name)) return *format;
     refuse_usage(fmt::format("{} cannot be '{}'", mention(option::format), *name),
                  fmt::format("choose one of {}", fmt::join(picture_formats(), ", ")),
-                 model::Typed{.option = option::format, .word = *name}.place());
+                 names::Typed{.option = option::format, .word = *name}.place());
   }
   const std::string extension = std::filesystem::path(file_name).extension().string();
   if (extension.empty()) return kFormats.front();
@@ -47,7 +47,7 @@ Format choose_format(const std::optional<std::string>& name, const std::string& 
   refuse_usage(
       fmt::format("'{}' is not the extension of a picture", extension),
       fmt::format("end the name in .{}, or add {}", fmt::join(picture_formats(), ", ."), mention(option::format)),
-      model::Typed{.option = option::output, .word = file_name}.place());
+      names::Typed{.option = option::output, .word = file_name}.place());
 }
 
 }  // namespace mxviz::api

@@ -15,7 +15,7 @@ namespace {
 
 Json::Members empty_members(Document document) {
   const Analysis nothing{.graph = Graph()};
-  const model::Total unknown{.known = Dim()};
+  const cost::Total unknown{.known = Dim()};
   switch (document) {
     case Document::tensors:
       return report::outputs_json(nothing, {});

@@ -33,31 +33,29 @@ void apply_setting(const Setting& setting, model::Request& request) {
   } else if (name == option::heads.name) {
     request.heads.push_back(value);
   } else if (name == option::params.name) {
-    request.params = value;
+    request.files.params = value;
   } else if (name == option::epoch.name) {
-    request.epoch = whole_number<int64_t>(value);
-    if (!request.epoch) refuse_setting(setting, option::epoch, "a whole number");
+    request.files.epoch = whole_number<int64_t>(value);
+    if (!request.files.epoch) refuse_setting(setting, option::epoch, "a whole number");
   } else if (name == option::no_params.name) {
     if (value != "true" && value != "false") refuse_setting(setting, option::no_params, "true or false");
-    request.no_params = value == "true";
+    request.files.no_params = value == "true";
   } else {
     refuse_usage(fmt::format("'{}' is not an option for loading a model", name), "name a member of LoadOptions");
   }
 }
 
 model::Request request_for(const std::string& path, const LoadOptions& options) {
-  model::Request request{.path = path,
-                         .shapes = assignments(options.shapes),
-                         .dtypes = assignments(options.dtypes),
-                         .heads = options.heads,
-                         .params = options.params,
-                         .epoch = options.epoch,
-                         .no_params = options.no_params};
+  model::Request request{
+      .files = {.path = path, .params = options.params, .epoch = options.epoch, .no_params = options.no_params},
+      .shapes = assignments(options.shapes),
+      .dtypes = assignments(options.dtypes),
+      .heads = options.heads};
   for (const Setting& setting : options.settings) apply_setting(setting, request);
   return request;
 }
 
-Model model_from(const model::Request& request, const model::Sources& sources) {
+Model model_from(const model::Request& request, const sources::Sources& sources) {
   return Access::make<Model>(model::load(request, sources), request, sources);
 }
 
@@ -69,27 +67,28 @@ namespace mxviz::inline v1 {
 Model Model::load(const std::string& path, const LoadOptions& options) {
   return api::guarded([&] {
     const model::Request request = api::request_for(path, options);
-    return api::model_from(request, model::find_sources(request));
+    return api::model_from(request, sources::find_sources(request.files));
   });
 }
 
 Model Model::from_bytes(ModelBytes bytes, const LoadOptions& options) {
   return api::guarded([&] {
     model::Request request = api::request_for(bytes.name, options);
-    request.model_bytes = io::Input::of(bytes.name, std::move(bytes.model));
+    request.files.model_bytes = io::Input::of(bytes.name, std::move(bytes.model));
     if (bytes.params) {
-      if (request.params) refuse_usage("the weights are given twice, as bytes and with " + mention(option::params));
-      request.params = "the weights of " + bytes.name;
-      request.params_bytes = io::Input::of(*request.params, std::move(*bytes.params));
+      if (request.files.params)
+        refuse_usage("the weights are given twice, as bytes and with " + mention(option::params));
+      request.files.params = "the weights of " + bytes.name;
+      request.files.params_bytes = io::Input::of(*request.files.params, std::move(*bytes.params));
     }
-    return api::model_from(request, model::find_sources(request));
+    return api::model_from(request, sources::find_sources(request.files));
   });
 }
 
 std::variant<Model, Weights> load_model_or_weights(const std::string& path, const LoadOptions& options) {
   return api::guarded([&]() -> std::variant<Model, Weights> {
     const model::Request request = api::request_for(path, options);
-    const model::Sources sources = model::find_sources(request);
+    const sources::Sources sources = sources::find_sources(request.files);
     if (sources.model) return api::model_from(request, sources);
     return api::weights_in(*sources.weights);
   });

@@ -1,6 +1,6 @@
 #include "mxviz/model.h"
 
-#include "analysis/model/check.h"
+#include "analysis/check/check.h"
 #include "api/bridge.h"
 #include "picture/tensorboard/events.h"
 
@@ -22,7 +22,7 @@ std::vector<Diagnostic> Model::diagnostics() const { return api::to_diagnostics(
 bool Model::has_errors() const { return mxviz::has_errors(state_->analysis.findings); }
 
 std::vector<Diagnostic> Model::check() const {
-  return api::to_diagnostics(api::guarded([&] { return model::check(*state_); }));
+  return api::to_diagnostics(api::guarded([&] { return check::all_findings(*state_); }));
 }
 
 std::string Model::tensorboard_events() const {

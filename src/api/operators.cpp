@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "analysis/model/typed.h"
+#include "analysis/names/typed.h"
 #include "api/bridge.h"
 #include "base/diag/mention.h"
 #include "base/diag/nearest.h"
@@ -17,10 +17,10 @@ namespace mxviz::api {
 namespace {
 
 const mxnet_ops::Definition& definition_named(const std::string& name) {
-  if (const mxnet_ops::Definition* definition = mxnet_ops::find_definition(name)) return *definition;
+  if (const mxnet_ops::Definition* definition = mxnet_ops::Registry::built_in().find(name)) return *definition;
   std::vector<std::string> names;
   std::optional<std::string> meant;
-  for (const mxnet_ops::Definition& definition : mxnet_ops::all_definitions()) {
+  for (const mxnet_ops::Definition& definition : mxnet_ops::Registry::built_in().all()) {
     names.push_back(definition.name);
     names.insert(names.end(), definition.aliases.begin(), definition.aliases.end());
     if (!meant && definition.name.ends_with('_' + name))
@@ -31,7 +31,7 @@ const mxnet_ops::Definition& definition_named(const std::string& name) {
                 Finding{.code = "unknown-operator",
                         .message = fmt::format("no operator named '{}'", name),
                         .help = meant ? did_you_mean(*meant) : "list them all with: " + mention(option::list_operators),
-                        .place = model::Typed{.word = name}.place()});
+                        .place = names::Typed{.word = name}.place()});
 }
 
 }  // namespace
@@ -44,7 +44,9 @@ struct Operators::State {
   bool is_named = false;
 };
 
-Operators Operators::all() { return Operators(std::make_shared<const State>(State{mxnet_ops::all_definitions()})); }
+Operators Operators::all() {
+  return Operators(std::make_shared<const State>(State{mxnet_ops::Registry::built_in().all()}));
+}
 
 Operators Operators::named(const std::string& name_or_alias) {
   const mxnet_ops::Definition* definition = api::guarded([&] { return &api::definition_named(name_or_alias); });

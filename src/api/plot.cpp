@@ -5,7 +5,7 @@
 #include <mutex>
 #include <utility>
 
-#include "analysis/model/names.h"
+#include "analysis/names/names.h"
 #include "analysis/rewrite/lower.h"
 #include "analysis/rewrite/rewrite.h"
 #include "api/bridge.h"
@@ -121,8 +121,8 @@ class Artist {
 
   Drawing neighbourhood(const model::Model& model) const {
     const Analysis& analysis = model.analysis;
-    const model::Typed name{.option = option::around, .word = *options_.around};
-    const NodeId centre = model.located([&] { return model::find_node(analysis.graph, name); });
+    const names::Typed name{.option = option::around, .word = *options_.around};
+    const NodeId centre = model.located([&] { return names::find_node(analysis.graph, name); });
     const int64_t depth = options_.depth.value_or(kUsualDepth);
     Scene scene = views::neighbourhood_scene(analysis, centre, depth, options_.show_weights);
     return page_or_picture(std::move(scene), {&analysis}, model.stem);

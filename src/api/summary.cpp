@@ -1,6 +1,6 @@
 #include "mxviz/summary.h"
 
-#include "analysis/model/summary.h"
+#include "analysis/cost/summary.h"
 #include "api/bridge.h"
 #include "report/summary.h"
 
@@ -8,7 +8,7 @@ namespace mxviz::inline v1 {
 
 struct Summary::State {
   Model model;
-  model::Summary figures;
+  cost::Summary figures;
 
   const Analysis& analysis() const { return Access::state_of(model).analysis; }
 
@@ -20,14 +20,14 @@ struct Summary::State {
 };
 
 Summary Model::summary() const {
-  return Access::make<Summary>(*this, api::guarded([&] { return model::summarise(*state_); }));
+  return Access::make<Summary>(*this, api::guarded([&] { return cost::summarise(*state_); }));
 }
 
 std::vector<Layer> Summary::layers() const {
   const Analysis& analysis = state_->analysis();
   std::vector<Layer> layers;
   layers.reserve(state_->figures.layers.size());
-  for (const model::Layer& layer : state_->figures.layers) {
+  for (const cost::Layer& layer : state_->figures.layers) {
     const Node& node = analysis.graph[layer.node];
     std::vector<TensorRef> visible;
     for (uint32_t index = 0; index < node.outputs.size(); ++index) {
@@ -45,7 +45,7 @@ std::vector<Layer> Summary::layers() const {
 }
 
 Cost Summary::total() const {
-  const model::Summary& figures = state_->figures;
+  const cost::Summary& figures = state_->figures;
   return {.parameters = api::to_dimension(figures.parameters.whole()),
           .auxiliary = api::to_dimension(figures.auxiliary.whole()),
           .macs = api::to_dimension(figures.macs.whole()),

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "analysis/model/names.h"
-#include "analysis/model/selection.h"
+#include "analysis/names/names.h"
+#include "analysis/names/selection.h"
 #include "api/bridge.h"
 #include "report/outputs.h"
 
@@ -40,7 +40,7 @@ struct TensorList::State {
 };
 
 std::vector<Tensor> Model::tensors() const {
-  return api::to_tensors(state_->analysis, model::all_tensors(state_->analysis.graph));
+  return api::to_tensors(state_->analysis, names::all_tensors(state_->analysis.graph));
 }
 
 std::vector<Tensor> Model::inputs() const {
@@ -54,14 +54,15 @@ std::vector<Tensor> Model::inputs() const {
 std::vector<Tensor> Model::outputs() const { return api::to_tensors(state_->analysis, state_->analysis.graph.heads); }
 
 Tensor Model::tensor(const std::string& name) const {
-  const auto find = [&] { return model::find_tensor(state_->analysis.graph, {.word = name}, model::Hidden::accept); };
+  const auto find = [&] { return names::find_tensor(state_->analysis.graph, {.word = name}, names::Hidden::accept); };
   return api::to_tensors(state_->analysis, {api::guarded([&] { return state_->located(find); })}).front();
 }
 
 TensorList Model::select(const Selection& selection) const {
   const auto find = [&] {
-    return model::select(state_->analysis.graph,
-                         {.patterns = selection.names, .ops = selection.ops, .hidden = selection.hidden});
+    return names::select(state_->analysis.graph,
+                         {.patterns = selection.names, .ops = selection.ops, .hidden = selection.hidden},
+                         state_->request.operators);
   };
   return Access::make<TensorList>(*this, api::guarded([&] { return state_->located(find); }), selection.hidden);
 }

@@ -7,7 +7,6 @@
 #include <map>
 #include <set>
 
-#include "analysis/model/wording.h"
 #include "base/diag/phrases.h"
 #include "report/findings.h"
 
@@ -77,7 +76,7 @@ Finding gathered(const Repeats& repeats) {
   if (repeats.size() == 1) return finding;
   finding.notes.push_back(
       {.message = fmt::format("likewise {}{}; --json lists each", counted(repeats.size() - 1, "more time"),
-                              places.empty() ? "" : ", at " + model::listed(places))});
+                              places.empty() ? "" : ", at " + listed(places))});
   return finding;
 }
 

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "analysis/model/names.h"
-#include "analysis/model/wording.h"
+#include "analysis/infer/analysis.h"
+#include "analysis/names/names.h"
 
 namespace mxviz::report {
 namespace {
@@ -31,7 +31,7 @@ Json tensors_json(const Analysis& analysis, const std::vector<TensorRef>& tensor
 // How to pick each tensor whose name is shared: "relu_output@2".
 std::unordered_map<TensorRef, std::string> picks_of_namesakes(const Graph& graph) {
   std::unordered_map<std::string_view, std::vector<TensorRef>> bearers;
-  for (const TensorRef tensor : model::all_tensors(graph)) bearers[graph.name_of(tensor)].push_back(tensor);
+  for (const TensorRef tensor : names::all_tensors(graph)) bearers[graph.name_of(tensor)].push_back(tensor);
   std::unordered_map<TensorRef, std::string> picks;
   for (const auto& [name, tensors] : bearers) {
     for (size_t i = 0; tensors.size() > 1 && i < tensors.size(); ++i)
@@ -72,7 +72,7 @@ Table outputs_table(const Analysis& analysis, const std::vector<TensorRef>& tens
     if (output.hidden) remarks.emplace_back("hidden");
     if (picks.contains(tensor)) remarks.push_back("pick as " + picks.at(tensor));
     const TensorFacts& facts = analysis.facts[tensor];
-    table.rows.push_back({output.name, model::kind_of(analysis, tensor.node), facts.shape.str(),
+    table.rows.push_back({output.name, kind_of(analysis, tensor.node), facts.shape.str(),
                           std::string(facts.dtype ? name_of(*facts.dtype) : "?"),
                           fmt::to_string(fmt::join(remarks, ", "))});
   }

@@ -6,7 +6,7 @@
 #include <array>
 #include <limits>
 
-#include "analysis/model/wording.h"
+#include "analysis/infer/analysis.h"
 #include "base/diag/phrases.h"
 #include "report/table.h"
 
@@ -61,7 +61,7 @@ std::vector<std::string> array_cells(const weights::Entry& entry, int digits) {
 
 }  // namespace
 
-std::string layers_text(const Analysis& analysis, const model::Summary& summary, const Terminal& terminal) {
+std::string layers_text(const Analysis& analysis, const cost::Summary& summary, const Terminal& terminal) {
   Table table{.columns = {{"Layer", Kind::elastic},
                           {"Operator", Kind::elastic},
                           {"Output shape", Kind::elastic},
@@ -69,12 +69,12 @@ std::string layers_text(const Analysis& analysis, const model::Summary& summary,
                           {"Multiply-adds", Kind::number},
                           {"Memory", Kind::number}}};
   const auto unless_zero = [](const Dim& count) { return count == Dim(0) ? "" : count_text(count); };
-  for (const model::Layer& layer : summary.layers) {
-    table.rows.push_back({analysis.graph[layer.node].name, model::kind_of(analysis, layer.node),
+  for (const cost::Layer& layer : summary.layers) {
+    table.rows.push_back({analysis.graph[layer.node].name, kind_of(analysis, layer.node),
                           shapes_text(visible_shapes(analysis, layer.node)), unless_zero(layer.parameters),
                           unless_zero(layer.macs), bytes_text(layer.activation_bytes)});
   }
-  const auto total_line = [](std::string_view title, const model::Total& total, const auto text_of) {
+  const auto total_line = [](std::string_view title, const cost::Total& total, const auto text_of) {
     if (total.lacking.empty()) return fmt::format("{:19}{}\n", title, text_of(total.known));
     return fmt::format("{:19}at least {} (unknown for {})\n", title, text_of(total.known),
                        counted(total.lacking.size(), "node"));
@@ -85,20 +85,20 @@ std::string layers_text(const Analysis& analysis, const model::Summary& summary,
          total_line("Activation memory", summary.activation_bytes, bytes_text);
 }
 
-std::string layers_csv(const Analysis& analysis, const model::Summary& summary) {
+std::string layers_csv(const Analysis& analysis, const cost::Summary& summary) {
   Table table{.columns = {{"name"}, {"op"}, {"shapes"}, {"parameters"}, {"auxiliary"}, {"macs"}, {"activation_bytes"}}};
-  for (const model::Layer& layer : summary.layers) {
-    table.rows.push_back({analysis.graph[layer.node].name, model::kind_of(analysis, layer.node),
+  for (const cost::Layer& layer : summary.layers) {
+    table.rows.push_back({analysis.graph[layer.node].name, kind_of(analysis, layer.node),
                           shapes_text(visible_shapes(analysis, layer.node)), csv_figure(layer.parameters),
                           csv_figure(layer.auxiliary), csv_figure(layer.macs), csv_figure(layer.activation_bytes)});
   }
   return table.csv();
 }
 
-Json::Members layers_json(const Analysis& analysis, const model::Summary& summary) {
+Json::Members layers_json(const Analysis& analysis, const cost::Summary& summary) {
   std::vector<Json> layers;
   layers.reserve(summary.layers.size());
-  for (const model::Layer& layer : summary.layers) {
+  for (const cost::Layer& layer : summary.layers) {
     const Node& node = analysis.graph[layer.node];
     layers.push_back(Json::object({{"name", node.name},
                                    {"op", node.is_variable() ? Json() : Json(node.op)},

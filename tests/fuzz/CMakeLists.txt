@@ -4,7 +4,7 @@ target_link_libraries(fuzz_entry PUBLIC mxviz_options)
 target_link_options(fuzz_entry INTERFACE $<$<BOOL:${MXVIZ_FUZZ}>:-fsanitize=fuzzer>)
 
 set(attributes_libraries ${libraries})
-set(onnx_libraries mxviz_diff mxviz_onnx_io)
+set(onnx_libraries mxviz_diff mxviz_onnx_import)
 set(style_libraries mxviz_scene)
 set(symbol_libraries ${libraries})
 set(weights_libraries mxviz_weights)

@@ -2,7 +2,7 @@
 // attribute and `DTYPE SHAPE` for an input.
 #include <sstream>
 
-#include "analysis/model/flag_values.h"
+#include "analysis/model/option_values.h"
 #include "base/graph/operator.h"
 #include "exporting.h"
 #include "ops/mxnet_ops/registry.h"
@@ -27,7 +27,7 @@ void run(const std::string& input) {
       variable.declared_shape = model::parse_shape({.word = line.substr(blank + 1)}, graph.dialect());
     node.inputs.push_back({.node = graph.add(std::move(variable))});
   }
-  mxnet_ops::resolve(node, graph.dialect(), 10901);
+  mxnet_ops::Registry::built_in().resolve(node, graph.dialect(), 10901);
   if (!node.rule || node.ports.size() != node.inputs.size()) return;
   node.rule->title();
   node.rule->detail();

@@ -1,13 +1,13 @@
 // Two ONNX files with <<>> between them, through reading, inference and a diff. One file is compared with itself.
 #include "analysis/diff/diff.h"
-#include "formats/onnx_io/read.h"
+#include "analysis/onnx_import/read.h"
 #include "target.h"
 
 namespace mxviz::fuzz {
 namespace {
 
 Analysis analysed(const std::string& file) {
-  onnx_io::OnnxModel model = onnx_io::read_onnx(io::Input::of("fuzzed", file));
+  onnx_import::OnnxModel model = onnx_import::read_onnx(io::Input::of("fuzzed", file));
   Analysis analysis = analyse(std::move(model.graph));
   append(analysis.findings, std::move(model.findings));
   return analysis;

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/onnx_import/read.h"
 #include "base/io/input.h"
-#include "formats/onnx_io/read.h"
 #include "ops/onnx_ops/registry.h"
 
 namespace mxviz {
@@ -21,7 +21,7 @@ std::string as_json(const Array& array) {
 
 std::string outputs_of(const char* path) {
   double steps_left = 1e9;
-  const Graph graph = onnx_io::read_onnx(io::open_input(path)).graph;
+  const Graph graph = onnx_import::read_onnx(io::open_input(path)).graph;
   const auto results = onnx_ops::evaluate(graph, {}, steps_left);
   if (!results) return "null";
   std::vector<std::string> outputs;

@@ -122,4 +122,20 @@ Analysis analyse(Graph graph, const Givens& givens) {
           .findings = inference.take_findings()};
 }
 
+std::string kind_of(const Analysis& analysis, NodeId id) {
+  switch (analysis.roles[id]) {
+    case Role::input:
+      return "input";
+    case Role::label:
+      return "label";
+    case Role::parameter:
+      return "parameter";
+    case Role::auxiliary:
+      return "auxiliary";
+    case Role::operation:
+      break;
+  }
+  return analysis.graph[id].op;
+}
+
 }  // namespace mxviz

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "analysis/infer/facts.h"
@@ -44,5 +45,7 @@ Analysis analyse(Graph graph, const Givens& givens = {});
 std::vector<bool> auxiliary_states(const Graph& graph);
 // The nodes whose results end in nothing but label slots, as when a label is reshaped before its loss.
 std::vector<bool> feeds_only_labels(const Graph& graph);
+
+std::string kind_of(const Analysis& analysis, NodeId id);  // its operator, or for a variable its role: "input"
 
 }  // namespace mxviz

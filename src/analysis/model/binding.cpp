@@ -6,9 +6,10 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "analysis/model/identify.h"
-#include "analysis/model/wording.h"
+#include "analysis/names/guess.h"
 #include "base/diag/mention.h"
+#include "base/diag/phrases.h"
+#include "formats/sources/identify.h"
 
 namespace mxviz::model {
 namespace {
@@ -20,8 +21,8 @@ bool has_dot(const std::string& name) { return name.find('.') != std::string::np
 // What would have to replace what, at the start of the first stored name, for most of them to match.
 std::optional<std::pair<std::string, std::string>> prefix_change(const Names& stored, const Names& wanted) {
   const std::unordered_set<std::string> is_wanted(wanted.begin(), wanted.end());
-  for (const std::string& from : {gluon_prefix(stored.front()), std::string()}) {
-    for (const std::string& to : {gluon_prefix(wanted.front()), std::string()}) {
+  for (const std::string& from : {names::gluon_prefix(stored.front()), std::string()}) {
+    for (const std::string& to : {names::gluon_prefix(wanted.front()), std::string()}) {
       const size_t matches = std::ranges::count_if(stored, [&](const std::string& name) {
         return name.starts_with(from) && is_wanted.contains(to + name.substr(from.size()));
       });
@@ -38,8 +39,8 @@ bool needs_weights(Role role) { return role == Role::parameter || role == Role::
 weights::Entries read_weights_file(const io::Input& input, bool was_asked_for) {
   try {
     if (weights::is_weights(input)) return weights::read_weights(input);
-    refuse_if_foreign(input, "weights");
-    const bool is_model = has_symbol_keys(input.text) || is_onnx_file(input);
+    sources::refuse_if_foreign(input, "weights");
+    const bool is_model = sources::has_symbol_keys(input.text) || sources::is_onnx_file(input);
     throw Failure(Failure::Kind::unusable, Finding{.code = "wrong-file",
                                                    .message = fmt::format("'{}' is {}not a weights file", input.name,
                                                                           is_model ? "a model, " : ""),

@@ -4,11 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <unordered_map>
-#include <unordered_set>
 
-#include "analysis/model/flag_values.h"
-#include "analysis/model/names.h"
-#include "analysis/model/wording.h"
+#include "analysis/model/option_values.h"
+#include "analysis/names/inputs.h"
+#include "analysis/names/names.h"
 #include "base/diag/mention.h"
 #include "base/diag/phrases.h"
 
@@ -16,7 +15,7 @@ namespace mxviz::model {
 namespace {
 
 std::string sole_input(const Graph& graph, const Assignment& assignment) {
-  const std::vector<std::string> names = input_names(graph);
+  const std::vector<std::string> names = names::input_names(graph);
   if (names.size() == 1) return names.front();
   Finding finding{.code = "usage",
                   .message = fmt::format("{} needs a name, because the model has {}", mention(assignment.name.option),
@@ -35,7 +34,7 @@ Givens read_givens(const Request& request, const Graph& whole, const Graph& grap
   Givens stated;
   const auto targets = [&](Assignment assignment) {
     if (!assignment.is_named) assignment.name.word = sole_input(graph, assignment);
-    return find_variables(whole, assignment.name);
+    return names::find_variables(whole, assignment.name);
   };
   for (const std::string& argument : request.shapes) {
     const Assignment assignment(option::shapes, argument);
@@ -54,9 +53,9 @@ Givens read_givens(const Request& request, const Graph& whole, const Graph& grap
   return givens;
 }
 
-Findings apply_signature(const Signature& signature, const Graph& graph, Givens& givens) {
+Findings apply_signature(const sources::Signature& signature, const Graph& graph, Givens& givens) {
   std::unordered_map<std::string_view, Shape> shapes;
-  for (const Signature::Input& input : signature.inputs) shapes.emplace(input.name, input.shape);
+  for (const sources::Signature::Input& input : signature.inputs) shapes.emplace(input.name, input.shape);
   std::vector<std::string> taken;
   for (NodeId id = 0; id < graph.size() && !shapes.empty(); ++id) {
     const auto found = shapes.find(graph[id].name);
@@ -68,21 +67,6 @@ Findings apply_signature(const Signature& signature, const Graph& graph, Givens&
   return {{.severity = Severity::note,
            .code = "found-shapes",
            .message = fmt::format("using the shapes in '{}': {}", signature.source, fmt::join(taken, ", "))}};
-}
-
-std::vector<NodeId> distinct_inputs(const Analysis& analysis) {
-  std::vector<NodeId> inputs;
-  std::unordered_set<std::string_view> seen;
-  for (NodeId id = 0; id < analysis.graph.size(); ++id) {
-    if (analysis.roles[id] == Role::input && seen.insert(analysis.graph[id].name).second) inputs.push_back(id);
-  }
-  return inputs;
-}
-
-std::vector<std::string> input_names(const Graph& graph) {
-  std::vector<std::string> names;
-  for (const NodeId id : distinct_inputs(analyse(graph))) names.push_back(graph[id].name);
-  return names;
 }
 
 }  // namespace mxviz::model

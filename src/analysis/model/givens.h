@@ -4,7 +4,7 @@
 
 #include "analysis/infer/analysis.h"
 #include "analysis/model/request.h"
-#include "analysis/model/signature.h"
+#include "formats/sources/signature.h"
 
 namespace mxviz::model {
 
@@ -13,9 +13,6 @@ namespace mxviz::model {
 Givens read_givens(const Request& request, const Graph& whole, const Graph& graph, const std::vector<NodeId>& kept);
 
 // Adds the signature's shapes for the inputs that have none yet, and says so.
-Findings apply_signature(const Signature& signature, const Graph& graph, Givens& givens);
-
-std::vector<NodeId> distinct_inputs(const Analysis& analysis);  // the first of each name
-std::vector<std::string> input_names(const Graph& graph);       // as it is with no shape given
+Findings apply_signature(const sources::Signature& signature, const Graph& graph, Givens& givens);
 
 }  // namespace mxviz::model

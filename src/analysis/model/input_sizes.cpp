@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "analysis/model/givens.h"
-#include "analysis/model/wording.h"
+#include "analysis/names/inputs.h"
 #include "base/diag/mention.h"
+#include "base/diag/phrases.h"
 
 namespace mxviz::model {
 namespace {
@@ -68,7 +68,7 @@ std::vector<Shape> images_near(const Shape& shape) {
 
 Findings missing_shapes(const Analysis& analysis, const Givens& givens) {
   constexpr size_t kMostFlags = 8;
-  std::vector<NodeId> inputs = distinct_inputs(analysis);
+  std::vector<NodeId> inputs = names::distinct_inputs(analysis);
   std::erase_if(inputs, [&](NodeId id) {
     const Shape& shape = analysis.facts[{id, 0}].shape;
     const auto given = givens.find(id);

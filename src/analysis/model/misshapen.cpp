@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/model/cures.h"
+#include "analysis/model/shape_fixes.h"
 #include "base/graph/described.h"
 
 namespace mxviz::model {

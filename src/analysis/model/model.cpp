@@ -7,22 +7,23 @@
 #include <utility>
 
 #include "analysis/model/binding.h"
-#include "analysis/model/cures.h"
 #include "analysis/model/givens.h"
-#include "analysis/model/identify.h"
 #include "analysis/model/input_sizes.h"
 #include "analysis/model/misshapen.h"
-#include "analysis/model/names.h"
-#include "analysis/model/sources.h"
+#include "analysis/model/shape_fixes.h"
+#include "analysis/names/names.h"
+#include "analysis/onnx_import/read.h"
 #include "base/diag/locate.h"
 #include "base/diag/mention.h"
 #include "formats/mxnet/symbol.h"
-#include "formats/onnx_io/read.h"
+#include "formats/sources/identify.h"
+#include "formats/sources/sources.h"
 
 namespace mxviz::model {
 namespace {
 
-constexpr mxnet::SymbolOptions kOldPooling = {.pooling_rounds_up = true};
+// How Pooling without `pooling_convention` is read.
+enum class Rounding : uint8_t { down, up };
 
 // A model as first inferred, before anything is tried on its conflicts.
 struct Reading {
@@ -35,8 +36,8 @@ struct Reading {
 };
 
 mxnet::Symbol read_graph(const io::Input& source, const mxnet::SymbolOptions& options, Producer& producer) {
-  if (!is_onnx_file(source)) return mxnet::read_symbol(source.text, source.name, options);
-  onnx_io::OnnxModel model = onnx_io::read_onnx(source);
+  if (!sources::is_onnx_file(source)) return mxnet::read_symbol(source.text, source.name, options);
+  onnx_import::OnnxModel model = onnx_import::read_onnx(source);
   producer = std::move(model.producer);
   return {.graph = std::move(model.graph), .version = 0, .findings = std::move(model.findings)};
 }
@@ -66,7 +67,7 @@ Givens apply_request(const Request& request, mxnet::Symbol& symbol) {
   std::vector<TensorRef> heads;
   heads.reserve(request.heads.size());
   for (const std::string& name : request.heads)
-    heads.push_back(find_tensor(symbol.graph, {.option = option::heads, .word = name}));
+    heads.push_back(names::find_tensor(symbol.graph, {.option = option::heads, .word = name}));
   Graph part = symbol.graph.cut(heads, &kept);
   Givens givens = read_givens(request, symbol.graph, part, kept);
   keep_findings_of(kept, symbol.graph.size(), symbol.findings);
@@ -74,8 +75,9 @@ Givens apply_request(const Request& request, mxnet::Symbol& symbol) {
   return givens;
 }
 
-Reading read_model(const Request& request, const Sources& sources, const weights::Entries& entries,
-                   const mxnet::SymbolOptions& options) {
+Reading read_model(const Request& request, const sources::Sources& sources, const weights::Entries& entries,
+                   Rounding pooling) {
+  const mxnet::SymbolOptions options{.operators = request.operators, .pooling_rounds_up = pooling == Rounding::up};
   Producer producer;
   mxnet::Symbol symbol = read_graph(*sources.model, options, producer);
   std::vector<size_t> unused = bind(entries, symbol.graph);
@@ -102,23 +104,23 @@ Reading read_model(const Request& request, const Sources& sources, const weights
 }
 
 // What the heads drop may hold the evidence, and a part must be read as the whole is.
-bool whole_needs_rounding_up(Request request, const Sources& sources, const weights::Entries& entries) {
+bool whole_needs_rounding_up(Request request, const sources::Sources& sources, const weights::Entries& entries) {
   request.heads.clear();
   try {
-    return read_model(request, sources, entries, {}).has_conflict() &&
-           !read_model(request, sources, entries, kOldPooling).has_conflict();
+    return read_model(request, sources, entries, Rounding::down).has_conflict() &&
+           !read_model(request, sources, entries, Rounding::up).has_conflict();
   } catch (const Failure&) {
     return false;  // a shape without a name may suit only the part
   }
 }
 
 // MXNet 0.7 rounded pooled sizes up, and its files look just like those of 0.8, which rounds down.
-Reading best_reading(const Request& request, const Sources& sources, const weights::Entries& entries) {
-  Reading reading = read_model(request, sources, entries, {});
+Reading best_reading(const Request& request, const sources::Sources& sources, const weights::Entries& entries) {
+  Reading reading = read_model(request, sources, entries, Rounding::down);
   if (reading.version != mxnet::kUnversioned) return reading;
   if (!reading.has_conflict() && (request.heads.empty() || !whole_needs_rounding_up(request, sources, entries)))
     return reading;
-  Reading older = read_model(request, sources, entries, kOldPooling);
+  Reading older = read_model(request, sources, entries, Rounding::up);
   if (older.has_conflict()) return reading;
   older.earlier.push_back(
       {.severity = Severity::note,
@@ -130,13 +132,13 @@ Reading best_reading(const Request& request, const Sources& sources, const weigh
 
 Model finish(const Request& request, Reading reading) {
   Model& model = reading.model;
-  suggest_cures(model.analysis, model.givens, reading.version);
+  suggest_shape_fixes(model.analysis, model.givens, request.operators, reading.version);
   if (!model.weights.empty()) blame_misshapen_weights(model.analysis, model.givens);
 
   Findings findings = std::move(reading.earlier);
   if (!model.weights.empty() && !model.has_arrays()) {
     if (std::optional<Finding> unmatched = explain_unmatched(model.weights, model.weights_file.name, model.analysis)) {
-      if (!request.params && !request.epoch) unmatched->severity = Severity::warning;
+      if (!request.files.params && !request.files.epoch) unmatched->severity = Severity::warning;
       findings.push_back(std::move(*unmatched));
     }
   }
@@ -149,16 +151,16 @@ Model finish(const Request& request, Reading reading) {
 }
 
 [[noreturn]] void refuse_weights_as_model(const Request& request) {
-  const size_t dash = request.path.rfind('-');
-  const std::string symbol = request.path.substr(0, dash) + "-symbol.json";
+  const size_t dash = request.files.path.rfind('-');
+  const std::string symbol = request.files.path.substr(0, dash) + "-symbol.json";
   std::error_code ignored;
   const bool is_beside = dash != std::string::npos && std::filesystem::exists(symbol, ignored);
   throw Failure(Failure::Kind::unusable,
                 Finding{.code = "wrong-file",
-                        .message = fmt::format("'{}' holds weights, not a model", request.path),
+                        .message = fmt::format("'{}' holds weights, not a model", request.files.path),
                         .help = fmt::format("name the symbol file: {} {}",
                                             is_beside ? mention(option::path, symbol) : "NAME-symbol.json",
-                                            mention(option::params, request.path)),
+                                            mention(option::params, request.files.path)),
                         .notes = {{.message = fmt::format("'{}' lists the arrays of a weights file",
                                                           mention(option::list_arrays))}}});
 }
@@ -173,16 +175,17 @@ void Model::locate(Findings& findings) const {
   if (!is_onnx()) mxviz::locate(findings, source.text, source.name);
 }
 
-Model load(const Request& request) { return load(request, find_sources(request)); }
+Model load(const Request& request) { return load(request, sources::find_sources(request.files)); }
 
-Model load(const Request& request, const Sources& sources) {
+Model load(const Request& request, const sources::Sources& sources) {
   if (!sources.model) refuse_weights_as_model(request);
   const weights::Entries entries =
-      sources.weights ? read_weights_file(*sources.weights, request.params || request.epoch) : weights::Entries();
+      sources.weights ? read_weights_file(*sources.weights, request.files.params || request.files.epoch)
+                      : weights::Entries();
   try {
     return finish(request, best_reading(request, sources, entries));
   } catch (Failure& failure) {
-    if (!is_onnx_file(*sources.model)) locate(failure.findings, sources.model->text, sources.model->name);
+    if (!sources::is_onnx_file(*sources.model)) locate(failure.findings, sources.model->text, sources.model->name);
     throw;
   }
 }

@@ -7,14 +7,12 @@
 
 #include "analysis/infer/analysis.h"
 #include "analysis/model/request.h"
-#include "analysis/model/shelf.h"
 #include "base/diag/finding.h"
 #include "base/io/input.h"
+#include "formats/sources/sources.h"
 #include "formats/weights/weights.h"
 
 namespace mxviz::model {
-
-struct Sources;
 
 struct Model {
   Analysis analysis;       // its findings are all of loading and inference, with their excerpts
@@ -25,7 +23,7 @@ struct Model {
   std::vector<size_t> unused_weights;  // positions in `weights`
   std::vector<Node> unreachable;       // in the file, but needed by none of its heads
   Givens givens;
-  std::optional<Neighbours> neighbours;  // if weights were sought, but none were found
+  std::optional<sources::Neighbours> neighbours;  // if weights were sought, but none were found
 
   bool is_onnx() const { return analysis.graph.dialect() == Dialect::onnx; }
   bool has_arrays() const { return unused_weights.size() < weights.size(); }  // for any of its variables
@@ -48,6 +46,6 @@ struct Model {
 
 // Throws Failure when there is no graph to be had, or a name in the request is not in it.
 Model load(const Request& request);
-Model load(const Request& request, const Sources& sources);
+Model load(const Request& request, const sources::Sources& sources);
 
 }  // namespace mxviz::model

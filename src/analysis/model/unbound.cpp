@@ -10,7 +10,6 @@
 
 #include "analysis/infer/weight_signs.h"
 #include "analysis/model/input_sizes.h"
-#include "analysis/model/wording.h"
 #include "base/diag/mention.h"
 #include "base/diag/phrases.h"
 

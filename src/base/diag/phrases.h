@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,9 @@ namespace mxviz {
 inline std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
+
+// "'a', 'b' and 'c'", or past `most`, "'a', 'b' and 7 more".
+std::string listed(std::span<const std::string> names, size_t most = 6);
 
 // Nothing follows the suggestion, so that it can be copied as it is.
 inline std::string did_you_mean(std::string_view suggestion) { return fmt::format("did you mean: {}", suggestion); }

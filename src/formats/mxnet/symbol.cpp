@@ -39,7 +39,7 @@ Findings read_declarations(Node& variable, const FileState& file) {
   return attrs.finish();
 }
 
-Finding unknown_operator(const std::string& op, bool suggest) {
+Finding unknown_operator(const std::string& op, const mxnet_ops::Registry& operators, bool suggest) {
   Finding finding{
       .severity = Severity::warning,
       .code = "unknown-operator",
@@ -49,7 +49,7 @@ Finding unknown_operator(const std::string& op, bool suggest) {
     finding.message = fmt::format("a {} operator is defined by code that is not in the file", op);
   } else if (suggest) {
     std::vector<std::string> names;
-    for (const mxnet_ops::Definition& definition : mxnet_ops::all_definitions()) names.push_back(definition.name);
+    for (const mxnet_ops::Definition& definition : operators.all()) names.push_back(definition.name);
     if (const auto near = nearest_name(op, names)) finding.notes.push_back({fmt::format("the nearest is '{}'", *near)});
   }
   finding.notes.push_back({"the names of its outputs are guessed, by MXNet's default rule"});
@@ -127,8 +127,9 @@ class GraphReader {
     for (size_t i = 0; i < stored.inputs.size(); ++i) node.inputs.push_back(tensor(stored.inputs[i], &node, i));
     Findings inside = read_subgraphs(stored, node);
 
+    const mxnet_ops::Registry& operators = file_.options.operators;
     Findings findings =
-        node.is_variable() ? read_declarations(node, file_) : mxnet_ops::resolve(node, file_.dialect, file_.version);
+        node.is_variable() ? read_declarations(node, file_) : operators.resolve(node, file_.dialect, file_.version);
     for (Finding& finding : findings) {
       const auto attribute = std::ranges::find(stored.attributes, finding.place.pointer, &FileAttribute::key);
       finding.place.pointer = attribute == stored.attributes.end()
@@ -208,7 +209,8 @@ class GraphReader {
   void report_unknown(NodeId id) {
     constexpr size_t kMostSuggestions = 20;
     const auto [earlier, is_new] = unknown_.try_emplace(graph_[id].op, findings_.size());
-    if (is_new) findings_.push_back(unknown_operator(graph_[id].op, unknown_.size() <= kMostSuggestions));
+    const bool suggest = unknown_.size() <= kMostSuggestions;
+    if (is_new) findings_.push_back(unknown_operator(graph_[id].op, file_.options.operators, suggest));
     graph_.blame(findings_[earlier->second], id);
   }
 

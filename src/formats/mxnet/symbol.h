@@ -6,12 +6,14 @@
 
 #include "base/diag/finding.h"
 #include "base/graph/graph.h"
+#include "ops/mxnet_ops/registry.h"
 
 namespace mxviz::mxnet {
 
 inline constexpr int64_t kUnversioned = 800;  // the version of files from MXNet 0.8 and all before it, which name none
 
 struct SymbolOptions {
+  mxnet_ops::Registry operators = mxnet_ops::Registry::built_in();
   bool pooling_rounds_up = false;  // read Pooling without `pooling_convention` as MXNet 0.7 did
 };
 

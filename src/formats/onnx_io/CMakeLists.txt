@@ -1,2 +1,1 @@
-mxviz_module(USES diag graph infer io onnx_ops rewrite
-             LINKS Boost::headers ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
+mxviz_module(USES diag graph io onnx_ops LINKS Boost::headers ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)

@@ -173,7 +173,7 @@ bool may_have_gained(std::string_view op, int64_t opset, DType dtype) {
          (dtype == DType::bfloat16 || opset >= opset_of_change(kWidenings, op).value_or(INT64_MAX));
 }
 
-std::string listed(const std::set<DType>& dtypes) {
+std::string listed_dtypes(const std::set<DType>& dtypes) {
   std::string text;
   size_t left = dtypes.size();
   for (const DType dtype : dtypes) {

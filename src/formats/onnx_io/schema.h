@@ -48,6 +48,6 @@ std::optional<int64_t> first_later_opset(std::string_view op);
 // Whether `opset` may let the operator take this type, although its schema here does not.
 bool may_have_gained(std::string_view op, int64_t opset, DType dtype);
 
-std::string listed(const std::set<DType>& dtypes);  // "float32, float64 or float16"
+std::string listed_dtypes(const std::set<DType>& dtypes);  // "float32, float64 or float16"
 
 }  // namespace mxviz::onnx_io

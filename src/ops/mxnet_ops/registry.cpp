@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "base/diag/limits.h"
 
@@ -10,37 +11,43 @@ namespace {
 
 constexpr int64_t kReferenceVersion = 10901;
 
-struct Registry {
-  Registry() {
-    Catalogue catalogue;
-    add_array_operators(catalogue);
-    add_math_operators(catalogue);
-    add_neural_operators(catalogue);
-    add_vision_operators(catalogue);
-    definitions = std::move(catalogue.definitions);
-    std::ranges::sort(definitions, {}, &Definition::name);
-    for (const Definition& definition : definitions) {
-      by_name.emplace(definition.name, &definition);
-      for (const std::string& alias : definition.aliases) by_name.emplace(alias, &definition);
-    }
-  }
-
-  std::vector<Definition> definitions;
-  std::unordered_map<std::string_view, const Definition*> by_name;
-};
-
-const Registry& registry() {
-  static const Registry kRegistry;
-  return kRegistry;
+std::vector<Definition> built_in_definitions() {
+  Catalogue catalogue;
+  add_array_operators(catalogue);
+  add_math_operators(catalogue);
+  add_neural_operators(catalogue);
+  add_vision_operators(catalogue);
+  return std::move(catalogue.definitions);
 }
 
 }  // namespace
 
-std::span<const Definition> all_definitions() { return registry().definitions; }
+struct Registry::Table {
+  std::vector<Definition> definitions;
+  std::unordered_map<std::string_view, const Definition*> by_name;
+};
 
-const Definition* find_definition(std::string_view name) {
-  const auto found = registry().by_name.find(name);
-  return found == registry().by_name.end() ? nullptr : found->second;
+const Registry& Registry::built_in() {
+  static const Registry kBuiltIn(built_in_definitions());
+  return kBuiltIn;
+}
+
+Registry::Registry(std::vector<Definition> definitions) {
+  auto table = std::make_shared<Table>();
+  table->definitions = std::move(definitions);
+  std::ranges::sort(table->definitions, {}, &Definition::name);
+  for (const Definition& definition : table->definitions) {
+    table->by_name.emplace(definition.name, &definition);
+    for (const std::string& alias : definition.aliases) table->by_name.emplace(alias, &definition);
+  }
+  table_ = std::move(table);
+}
+
+std::span<const Definition> Registry::all() const { return table_->definitions; }
+
+const Definition* Registry::find(std::string_view name) const {
+  const auto found = table_->by_name.find(name);
+  return found == table_->by_name.end() ? nullptr : found->second;
 }
 
 void set_outputs(Node& node, const std::vector<OutputPort>& ports) {
@@ -53,8 +60,8 @@ void set_outputs(Node& node, const std::vector<OutputPort>& ports) {
   }
 }
 
-Findings resolve(Node& node, Dialect dialect, int64_t version) {
-  const Definition* definition = find_definition(node.op);
+Findings Registry::resolve(Node& node, Dialect dialect, int64_t version) const {
+  const Definition* definition = find(node.op);
   if (!definition) return {};
   node.op = definition->name;
   node.family = definition->family;

@@ -1,5 +1,7 @@
+// The operators that a symbol file may use.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,13 +11,25 @@
 
 namespace mxviz::mxnet_ops {
 
-std::span<const Definition> all_definitions();             // sorted by name
-const Definition* find_definition(std::string_view name);  // by name or alias; null when unknown
+// A set of operators. It never changes, so a copy is cheap.
+class Registry {
+ public:
+  static const Registry& built_in();  // all that mxviz defines
 
-// Gives a node read from a file its canonical op, family, rule, ports and outputs, and the attributes that the file
-// leaves at their defaults. `node.ports` then tells how many inputs it should have. An unknown operator is left with
-// no rule and no outputs. The findings do not name the node yet, and have the attribute's key for a pointer.
-Findings resolve(Node& node, Dialect dialect, int64_t version);
+  explicit Registry(std::vector<Definition> definitions);  // their names and aliases must all differ
+
+  std::span<const Definition> all() const;              // sorted by name
+  const Definition* find(std::string_view name) const;  // by name or alias; null when unknown
+
+  // Gives a node read from a file its canonical op, family, rule, ports and outputs, and the attributes that the file
+  // leaves at their defaults. `node.ports` then tells how many inputs it should have. An unknown operator is left with
+  // no rule and no outputs. The findings do not name the node yet, and have the attribute's key for a pointer.
+  Findings resolve(Node& node, Dialect dialect, int64_t version) const;
+
+ private:
+  struct Table;
+  std::shared_ptr<const Table> table_;
+};
 
 void set_outputs(Node& node, const std::vector<OutputPort>& ports);  // named as MXNet names them
 

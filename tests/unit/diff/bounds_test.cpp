@@ -1,7 +1,7 @@
 // Small graphs that stand for huge work. Each would run out of memory, stack or time if that were done.
 #include <gtest/gtest.h>
 
-#include "analysis/diff/nets.h"
+#include "diff/nets.h"
 
 namespace mxviz::testing {
 namespace {

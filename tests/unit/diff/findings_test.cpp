@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/diff/nets.h"
+#include "diff/nets.h"
 #include "symbols.h"
 
 namespace mxviz::testing {

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "analysis/diff/nets.h"
+#include "diff/nets.h"
 
 namespace mxviz::testing {
 namespace {

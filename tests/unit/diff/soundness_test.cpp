@@ -1,7 +1,7 @@
 // Pairs that come close to a rule of the normal form, and must not be caught by it.
 #include <gtest/gtest.h>
 
-#include "analysis/diff/nets.h"
+#include "diff/nets.h"
 
 namespace mxviz::testing {
 namespace {

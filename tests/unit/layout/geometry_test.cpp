@@ -6,9 +6,9 @@
 #include <cmath>
 #include <set>
 
+#include "layout/scenes.h"
 #include "picture/layout/band.h"
 #include "picture/layout/ranks.h"
-#include "picture/layout/scenes.h"
 #include "picture/layout/text.h"
 
 namespace mxviz {

@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "base/diag/mention.h"
+#include "layout/scenes.h"
 #include "picture/layout/graphviz.h"
-#include "picture/layout/scenes.h"
 #include "picture/layout/text.h"
 
 namespace mxviz {

@@ -134,5 +134,18 @@ TEST(Symbol, RefusesWhatIsPastALimit) {
       refusal(SymbolText().add("s", "split", {"x"}, {{"num_outputs", "2000000000"}}).str()).starts_with("2 limit"));
 }
 
+TEST(Symbol, IsReadWithTheOperatorsThatItIsGiven) {
+  const mxnet_ops::Registry& built_in = mxnet_ops::Registry::built_in();
+  mxnet_ops::Definition own = *built_in.find("relu");
+  own.name = "own_relu";
+  own.aliases = {};
+  std::vector<mxnet_ops::Definition> definitions(built_in.all().begin(), built_in.all().end());
+  definitions.push_back(own);
+
+  const std::string text = SymbolText().add("a", "own_relu", {"x"}).add("b", "relu", {"a"}).str();
+  EXPECT_TRUE(mxnet::read_symbol(text, "net.json", {.operators = mxnet_ops::Registry(definitions)}).findings.empty());
+  EXPECT_EQ(mxnet::read_symbol(text, "net.json").findings.at(0).code, "unknown-operator");
+}
+
 }  // namespace
 }  // namespace mxviz::testing

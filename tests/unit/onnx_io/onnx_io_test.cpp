@@ -1,13 +1,18 @@
 #include <gtest/gtest.h>
 
+#include "analysis/onnx_export/compose.h"
+#include "analysis/onnx_export/downgrade.h"
+#include "analysis/onnx_import/read.h"
 #include "base/graph/unique_names.h"
-#include "formats/onnx_io/compose.h"
-#include "formats/onnx_io/downgrade.h"
 #include "formats/onnx_io/encode.h"
-#include "formats/onnx_io/read.h"
 
 namespace mxviz::onnx_io {
 namespace {
+
+using onnx_export::compose;
+using onnx_export::downgrade;
+using onnx_import::OnnxModel;
+using onnx_import::read_onnx;
 
 Document document_of(int64_t opset, std::vector<FileNode> nodes, std::vector<FileTensor> constants = {}) {
   const Shape shape{2, 3, 4};

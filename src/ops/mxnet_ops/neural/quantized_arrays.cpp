@@ -13,7 +13,7 @@ namespace {
 // A float operator that only moves the elements of one input, whose range therefore stays as it is.
 class QuantizedMove final : public MxnetOperator {
  public:
-  QuantizedMove(AttrReader& attrs, const char* plain) : plain_(find_definition(plain)->parse(attrs)) {}
+  QuantizedMove(AttrReader& attrs, const char* plain) : plain_(Registry::built_in().find(plain)->parse(attrs)) {}
 
   Ports ports() const override {
     std::vector<InputPort> inputs = plain_->ports().inputs;

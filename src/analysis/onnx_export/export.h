@@ -1,0 +1,43 @@
+// Writes a model as an ONNX file.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "analysis/infer/analysis.h"
+#include "base/io/input.h"
+#include "formats/onnx_io/versions.h"
+
+namespace mxviz::onnx_export {
+
+struct ExportOptions {
+  int64_t opset = onnx_io::kDialectOpset;  // from kOldestWrittenOpset
+  std::string graph_name = "model";
+  bool external_data = false;  // also below 2 GiB
+  io::Input weights_file;      // its pages are released as they are written, so that memory stays flat
+  std::function<void(size_t written, size_t total)> progress;
+  bool to_memory = false;  // the file goes into the result, and no path is written
+  bool strict = false;     // a warning, also one of the model's own, keeps the file from being written
+  // What there is to say about the variables of the model that the file would ask for, given in ascending order.
+  std::function<Findings(const std::vector<NodeId>& inputs)> judge_inputs;
+};
+
+struct ExportResult {
+  Findings findings;  // they name the model's nodes; if one is an error, nothing was written
+  bool is_written = false;
+  size_t bytes = 0;                          // of both files
+  std::string content;                       // of the file, with `to_memory`
+  std::string data_path;                     // of the external weights, if there are any
+  std::vector<std::string> inputs, outputs;  // as the file names them
+};
+
+void require_written_opset(int64_t opset);  // throws Failure
+
+// Lowers an MXNet model that has no errors, checks the result, and writes it to `path`, or to standard output for "-".
+// Throws Failure for an opset out of range, and when a file cannot be written.
+ExportResult export_model(const Analysis& model, const std::string& path, const ExportOptions& options = {});
+
+}  // namespace mxviz::onnx_export

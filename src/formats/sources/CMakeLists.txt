@@ -1,0 +1,1 @@
+mxviz_module(USES diag graph io weights LINKS nlohmann_json::nlohmann_json)
