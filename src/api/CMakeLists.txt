@@ -1,4 +1,4 @@
-mxviz_module(USES check cost diag diff io json layout model mxnet_ops names onnx_export report rewrite sources
+mxviz_module(USES check cost diag diff io json model mxnet_ops names onnx_export render report rewrite sources
                   tensorboard viewer views weights)
 
 # The public library: this module's objects and all that they need, with nothing else to find or link.

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "picture/layout/render.h"
+#include "picture/render/render.h"
 
 namespace mxviz::api {
 

@@ -14,7 +14,7 @@
 #include "base/diag/mention.h"
 #include "base/diag/usage.h"
 #include "mxviz/front_end.h"
-#include "picture/layout/render.h"
+#include "picture/render/render.h"
 #include "picture/viewer/page.h"
 #include "picture/views/model_view.h"
 #include "picture/views/side_by_side.h"
@@ -146,7 +146,7 @@ class Artist {
     if (!options_.title.empty()) scene.title = options_.title;
     scene.direction = direction_of(options_.direction);
     scene.node_attributes = node_attributes_;
-    Picture rendered = render(scene, style_, *format_.rendered);
+    Picture rendered = render_picture(scene, style_, *format_.rendered);
     return {.bytes = std::move(rendered.bytes), .diagnostics = to_diagnostics(rendered.findings)};
   }
 

@@ -1,1 +1,1 @@
-mxviz_module(USES diag graph scene LINKS PkgConfig::Graphviz ${GRAPHVIZ_DOT_PLUGIN} ${CMAKE_DL_LIBS})
+mxviz_module(USES diag graph scene LINKS PkgConfig::Graphviz ${GRAPHVIZ_DOT_PLUGIN})

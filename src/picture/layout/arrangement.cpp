@@ -22,7 +22,6 @@ class Arranger {
       : scene_(scene), style_(style), levels_(levels.levels), geometry_(geometry), placed_(levels_.size()) {}
 
   std::vector<PlacedLevel> run() {
-    geometry_.boxes = measure_boxes(scene_, style_);
     geometry_.groups.resize(scene_.groups.size());
     for (size_t index = levels_.size(); index-- > 0;) {
       if (levels_[index].pieces.empty()) continue;

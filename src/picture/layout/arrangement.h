@@ -24,7 +24,7 @@ inline Size along_flow(const Rect& rect, Direction direction) {
   return direction == Direction::right ? Size{rect.height, rect.width} : Size{rect.width, rect.height};
 }
 
-// Fills `geometry` with all text and sizes, and with no positions.
+// Adds all other text and sizes to a `geometry` that has its boxes measured. It sets no positions.
 std::vector<PlacedLevel> arrange(const Scene& scene, const Style& style, const Levels& levels, Geometry& geometry);
 
 }  // namespace mxviz::layout

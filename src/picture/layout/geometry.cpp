@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "picture/layout/arrangement.h"
+#include "picture/layout/measure.h"
 
 namespace mxviz {
 namespace layout {
@@ -17,8 +18,9 @@ class Composer {
   using Kind = Level::Piece::Kind;
 
  public:
-  Composer(const Scene& scene, const Style& style)
+  Composer(const Scene& scene, const Style& style, std::vector<PlacedBox> boxes)
       : scene_(scene), style_(style), levels_(split_into_levels(scene)), origins_(levels_.levels.size()) {
+    geometry_.boxes = std::move(boxes);
     assign_rows(levels_);
     placed_ = arrange(scene, style, levels_, geometry_);
   }
@@ -155,6 +157,12 @@ class Composer {
 }  // namespace
 }  // namespace layout
 
-Geometry lay_out(const Scene& scene, const Style& style) { return layout::Composer(scene, style).run(); }
+Geometry lay_out(const Scene& scene, const Style& style) {
+  return lay_out(scene, style, layout::measure_boxes(scene, style));
+}
+
+Geometry lay_out(const Scene& scene, const Style& style, std::vector<PlacedBox> boxes) {
+  return layout::Composer(scene, style, std::move(boxes)).run();
+}
 
 }  // namespace mxviz

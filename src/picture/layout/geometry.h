@@ -77,4 +77,7 @@ struct Geometry {
 // Not thread-safe, as Graphviz is not.
 Geometry lay_out(const Scene& scene, const Style& style);
 
+// The same, for boxes that the caller has measured.
+Geometry lay_out(const Scene& scene, const Style& style, std::vector<PlacedBox> boxes);
+
 }  // namespace mxviz

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "picture/layout/shaped_boxes.h"
 #include "picture/layout/text.h"
 
 namespace mxviz::layout {
@@ -116,12 +115,8 @@ std::vector<PlacedBox> measure_boxes(const Scene& scene, const Style& style) {
     const Size size = box.size ? *box.size : natural_size(box, boxes[id].lines, style);
     boxes[id].rect = {0, 0, size.width, size.height};
   }
-  if (scene.node_attributes.empty()) {
-    even_out_widths(scene, boxes);
-    even_out_pairs(scene, style, boxes);
-  } else {
-    size_shaped_boxes(scene, style, boxes);
-  }
+  even_out_widths(scene, boxes);
+  even_out_pairs(scene, style, boxes);
   return boxes;
 }
 

@@ -118,25 +118,4 @@ Size size_of(const TextLines& lines, const Style& style) {
   return size;
 }
 
-void append_xml(std::string& out, std::string_view text) {
-  for (const char byte : text) {
-    switch (byte) {
-      case '&':
-        out += "&amp;";
-        break;
-      case '<':
-        out += "&lt;";
-        break;
-      case '>':
-        out += "&gt;";
-        break;
-      case '"':
-        out += "&quot;";
-        break;
-      default:
-        out += byte;
-    }
-  }
-}
-
 }  // namespace mxviz::layout

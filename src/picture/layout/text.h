@@ -32,7 +32,4 @@ std::vector<std::string> wrapped(std::string_view text, const Font& font, double
 
 Size size_of(const TextLines& lines, const Style& style);
 
-// Appends printable text with the characters that mean something in XML escaped.
-void append_xml(std::string& out, std::string_view text);
-
 }  // namespace mxviz::layout

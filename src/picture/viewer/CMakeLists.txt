@@ -1,4 +1,4 @@
-mxviz_module(USES diff json layout scene views weights)
+mxviz_module(USES diag diff json layout render scene views weights)
 
 # The page's modules become one script, in this order, so their top-level names must differ. The content security
 # policy admits that script and the style sheet by their hashes, and nothing else.

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "base/diag/printable.h"
 #include "embedded/kPage.h"
-#include "picture/layout/text.h"
+#include "picture/render/xml.h"
 #include "picture/viewer/data.h"
 #include "picture/views/links.h"
 
@@ -89,7 +90,7 @@ std::string page_of(const Content& content, const PageOptions& options) {
                                   {"unfolded", content.unfolded_level},
                                   {"levels", levels_json(content.levels, offsets, light)}});
   std::string title;
-  layout::append_xml(title, printable(options.title));
+  render::append_xml(title, printable(options.title));
   return fmt::format(fmt::runtime(page_file("page.html")), fmt::arg("title", title),
                      fmt::arg("script_hash", policy_hash(0)), fmt::arg("style_hash", policy_hash(1)),
                      fmt::arg("style", page_file("page.css")), fmt::arg("script", page_file("page.js")),

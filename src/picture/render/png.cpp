@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "base/diag/mention.h"
-#include "picture/layout/formats.h"
-#include "picture/layout/sheets.h"
+#include "picture/render/formats.h"
+#include "picture/render/sheets.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 namespace {
 
 // Pixels to a point.
@@ -33,9 +33,9 @@ Picture png_of(const Page& page) {
     throw Failure(Failure::Kind::unusable, std::move(too_large));
   }
 
-  const GraphvizGraph graph = Sheets(page, {bounds.x, bounds.right()}, {bounds.y, bounds.bottom()}).graph(0);
-  set_graph_attribute(graph.get(), "dpi", fmt::format("{:.0f}", std::floor(kPointsPerInch * scale)));
-  Picture picture{GraphvizLayout(graph.get(), GraphvizLayout::Engine::placed).render("png:cairo")};
+  const layout::GraphvizGraph graph = Sheets(page, {bounds.x, bounds.right()}, {bounds.y, bounds.bottom()}).graph(0);
+  layout::set_graph_attribute(graph.get(), "dpi", fmt::format("{:.0f}", std::floor(layout::kPointsPerInch * scale)));
+  Picture picture{layout::GraphvizLayout(graph.get(), layout::GraphvizLayout::Engine::placed).render("png:cairo")};
   if (scale < kLegibleScale) {
     too_large.severity = Severity::warning;
     too_large.message = fmt::format("the picture is {}, and was shrunk to {:.0f}% to fit in a PNG", size, 100 * scale);
@@ -44,4 +44,4 @@ Picture png_of(const Page& page) {
   return picture;
 }
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

@@ -5,16 +5,16 @@
 #include <vector>
 
 #include "picture/layout/graphviz.h"
-#include "picture/layout/page.h"
+#include "picture/render/page.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 
 // Sets the size of each box that the scene gives none.
 void size_shaped_boxes(const Scene& scene, const Style& style, std::vector<PlacedBox>& boxes);
 
 // A graph of these boxes in their places, which renders as `window` of the page on a clear ground. Its
 // `_background` must be drawn `magnification` times too large, which only a graph without boxes allows.
-GraphvizGraph shaped_boxes_in(const Page& page, std::span<const BoxId> boxes, const Rect& window,
-                              double magnification = 1);
+layout::GraphvizGraph shaped_boxes_in(const Page& page, std::span<const BoxId> boxes, const Rect& window,
+                                      double magnification = 1);
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

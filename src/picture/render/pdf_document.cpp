@@ -1,4 +1,4 @@
-#include "picture/layout/pdf_document.h"
+#include "picture/render/pdf_document.h"
 
 #include <dlfcn.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/diag/finding.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 namespace {
 
 constexpr int kCreationDate = 5;  // CAIRO_PDF_METADATA_CREATE_DATE
@@ -70,4 +70,4 @@ std::string PdfDocument::finish() {
   return std::move(bytes_);
 }
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "picture/layout/canvas.h"
+#include "picture/render/canvas.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 
 class Page {
  public:
@@ -41,4 +41,4 @@ class Page {
   std::vector<LegendEntry> legend_;
 };
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

@@ -3,11 +3,12 @@
 
 #include <numeric>
 
-#include "picture/layout/formats.h"
 #include "picture/layout/graphviz.h"
-#include "picture/layout/shaped_boxes.h"
+#include "picture/render/formats.h"
+#include "picture/render/shaped_boxes.h"
+#include "picture/render/xml.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 namespace {
 
 constexpr size_t kSvgBytesPerBox = 1400;
@@ -113,8 +114,9 @@ class SvgCanvas : public Canvas {
 std::string shaped_boxes_svg(const Page& page) {
   std::vector<BoxId> boxes(page.scene.boxes.size());
   std::iota(boxes.begin(), boxes.end(), 0);
-  const GraphvizGraph graph = shaped_boxes_in(page, boxes, page.bounds);
-  const std::string document = GraphvizLayout(graph.get(), GraphvizLayout::Engine::placed).render("svg");
+  const layout::GraphvizGraph graph = shaped_boxes_in(page, boxes, page.bounds);
+  const std::string document =
+      layout::GraphvizLayout(graph.get(), layout::GraphvizLayout::Engine::placed).render("svg");
   const size_t begin = document.find("<g ");
   return fmt::format("<g transform=\"translate({} {})\" fill=\"black\">\n{}</g>\n", page.bounds.x, page.bounds.y,
                      std::string_view(document).substr(begin, document.rfind("</svg>") - begin));
@@ -139,4 +141,4 @@ std::string svg_of(const Page& page) {
   return out;
 }
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

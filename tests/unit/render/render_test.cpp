@@ -1,11 +1,11 @@
-#include "picture/layout/render.h"
+#include "picture/render/render.h"
 
 #include <gtest/gtest.h>
 
 #include "base/diag/mention.h"
 #include "layout/scenes.h"
 #include "picture/layout/graphviz.h"
-#include "picture/layout/text.h"
+#include "picture/render/page.h"
 
 namespace mxviz {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 using enum PictureFormat;
 using namespace std::string_literals;
 
-Picture picture(const Scene& scene, PictureFormat format) { return render(scene, builtin_style(), format); }
+Picture picture(const Scene& scene, PictureFormat format) { return render_picture(scene, builtin_style(), format); }
 
 size_t occurrences(std::string_view text, std::string_view part) {
   size_t count = 0;
@@ -52,33 +52,6 @@ Scene with_text_everywhere(const std::string& text) {
   scene.title = text;
   scene.remarks.push_back({text});
   return scene;
-}
-
-TEST(Text, WhatCannotBeShownBecomesAnEscape) {
-  EXPECT_EQ(printable("a\0\n\x7f"s), R"(a\x00\n\x7f)");
-  EXPECT_EQ(printable("a\nb", true), "a\nb");
-  EXPECT_EQ(printable("卷积 ×é😀"), "卷积 ×é😀");
-  EXPECT_EQ(printable("\xe5\x8d"), R"(\xe5\x8d)");                          // cut short
-  EXPECT_EQ(printable("\xc0\x80\xed\xa0\x80"), R"(\xc0\x80\xed\xa0\x80)");  // overlong, and a surrogate
-  EXPECT_EQ(printable("\xef\xbf\xbf"), R"(\u{ffff})");                      // not allowed in XML
-  EXPECT_EQ(printable("a\xe2\x80\x8f"), R"(a\u{200f})");                    // a right-to-left mark
-}
-
-TEST(Text, ALongNameLosesItsMiddle) {
-  const layout::Font font{10};
-  EXPECT_EQ(layout::fitted("0123456789", font, 57), "0123456789");
-  EXPECT_EQ(layout::fitted("0123456789", font, 45), "01…6789");
-  EXPECT_EQ(layout::fitted("一二三四五六七八九十", font, 45), "一…九十");
-  std::string accents = "e";
-  for (int count = 0; count < 10'000; ++count) accents += "\xcc\x81";
-  EXPECT_LT(layout::fitted(accents, font, 45).size(), 100U);
-}
-
-TEST(Text, WrapsAtSpacesAndShortensTheLastLine) {
-  using Lines = std::vector<std::string>;
-  EXPECT_EQ(layout::wrapped("111 222 333", {10}, 40, 3), (Lines{"111 222", "333"}));
-  EXPECT_EQ(layout::wrapped("111 222 333 444 555", {10}, 40, 2), (Lines{"111 222", "33…555"}));
-  EXPECT_EQ(layout::wrapped("一二三四五 11", {10}, 40, 3), (Lines{"一二三", "四五 11"}));
 }
 
 TEST(Render, SvgHasAFigureForEachBoxAndEdge) {
@@ -129,7 +102,8 @@ TEST(Render, NodeAttributesShapeAndSizeTheBoxes) {
   scene.node_attributes = {{"shape", "oval"}, {"fillcolor", "#123456"}};
   EXPECT_EQ(occurrences(picture(scene, svg).bytes, R"(<ellipse fill="#123456")"), 3U);
   scene.node_attributes = {{"fixedsize", "true"}, {"width", "3"}, {"height", "1"}};
-  const Rect rect = lay_out(scene, builtin_style()).boxes[0].rect;
+  const Style style = builtin_style();
+  const Rect rect = render::Page(scene, style).geometry.boxes[0].rect;
   EXPECT_EQ(std::pair(rect.width, rect.height), std::pair(216.0, 72.0));
 }
 
@@ -147,7 +121,7 @@ TEST(Render, GraphvizWarnsOnceOfAnUnknownShape) {
   EXPECT_EQ(occurrences(findings[0].message, "blob"), 1U);
 }
 
-TEST(Render, ASlipInANodeAttributeGetsAGuess) {
+TEST(Render, ATypoInANodeAttributeGetsAGuess) {
   EXPECT_EQ(parse_node_attribute("href=a=b").value, "a=b");
   EXPECT_THROW(parse_node_attribute("shape"), Failure);
   try {

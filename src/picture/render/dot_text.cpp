@@ -1,13 +1,14 @@
-#include "picture/layout/dot_text.h"
+#include "picture/render/dot_text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
 
-#include "picture/layout/canvas.h"
+#include "picture/render/canvas.h"
+#include "picture/render/xml.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 namespace {
 
 constexpr size_t kLongestDotRun = 4000;  // older versions refuse a string of 16 KiB that no escaped newline breaks
@@ -118,7 +119,7 @@ std::string dot_point(Point point, const Rect& window) {
 
 std::string dot_node_defaults(const Scene& scene, const Style& style) {
   std::string out = fmt::format("  node [shape=box, height=0.3, fontname={}, fontsize={:.3g}",
-                                dot_value(printable(style.font)), font_of(TextLine::Role::detail, style).size);
+                                dot_value(printable(style.font)), layout::font_of(TextLine::Role::detail, style).size);
   for (const auto& [key, value] : scene.node_attributes)
     out += fmt::format(", {}={}", key, dot_value(escaped_value(value)));
   return out + "];\n";
@@ -154,4 +155,4 @@ std::string dot_node_attributes(const Scene& scene, const Style& style, const Bo
   return out;
 }
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

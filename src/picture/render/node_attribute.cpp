@@ -7,8 +7,8 @@
 #include "base/diag/nearest.h"
 #include "base/diag/numbers.h"
 #include "base/diag/phrases.h"
-#include "picture/layout/dot_text.h"
-#include "picture/layout/render.h"
+#include "picture/render/dot_text.h"
+#include "picture/render/render.h"
 
 namespace mxviz {
 namespace {
@@ -44,7 +44,7 @@ bool is_colour_list(const std::string& colours) {
 
 void check_value(const NodeAttribute& attribute) {
   const auto& [key, value] = attribute;
-  const std::string escaped = layout::escaped_value(value);
+  const std::string escaped = render::escaped_value(value);
   if (escaped.size() > kLongestValue) {
     refuse_attribute(fmt::format("the value of '{}' is too long", key),
                      fmt::format("keep it to {} plain characters", kLongestValue));

@@ -4,14 +4,14 @@
 #include <cmath>
 #include <numbers>
 
-#include "picture/layout/formats.h"
-#include "picture/layout/pdf_document.h"
-#include "picture/layout/sheets.h"
+#include "picture/render/formats.h"
+#include "picture/render/pdf_document.h"
+#include "picture/render/sheets.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 namespace {
 
-// In points. A figure stays whole up to a length at which it can still be read when fitted to a poster.
+// In points. A figure stays whole up to a length at which it can still be read when layout::fitted to a poster.
 constexpr double kLongestWholePage = 4000;
 constexpr double kShortestPage = 1100;
 constexpr double kWidestPage = 14'400;  // the most that PDF readers need support
@@ -70,8 +70,8 @@ Picture pdf_of(const Page& page) {
   size_t pages = 0;
   for (size_t sheet = 0; sheet < sheets.size(); ++sheet) {
     if (sheets.size() > 1 && sheets.is_blank(sheet)) continue;
-    const GraphvizGraph graph = sheets.graph(sheet);
-    const GraphvizLayout layout(graph.get(), GraphvizLayout::Engine::placed);
+    const layout::GraphvizGraph graph = sheets.graph(sheet);
+    const layout::GraphvizLayout layout(graph.get(), layout::GraphvizLayout::Engine::placed);
     const Rect window = sheets.window(sheet);
     document.add_page({window.width, window.height}, [&](void* cairo) { layout.draw_pdf(cairo); });
     ++pages;
@@ -86,4 +86,4 @@ Picture pdf_of(const Page& page) {
   return picture;
 }
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "picture/layout/graphviz.h"
-#include "picture/layout/page.h"
+#include "picture/render/page.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 
 // A page cut up along lines that include its borders. Throws Failure for more sheets or strokes than can be drawn.
 class Sheets {
@@ -17,7 +17,7 @@ class Sheets {
   size_t size() const { return sheets_.size(); }
   bool is_blank(size_t sheet) const { return sheets_[sheet].strokes.empty() && sheets_[sheet].boxes.empty(); }
   Rect window(size_t sheet) const;
-  GraphvizGraph graph(size_t sheet) const;
+  layout::GraphvizGraph graph(size_t sheet) const;
 
  private:
   class Recorder;
@@ -35,4 +35,4 @@ class Sheets {
   size_t stroke_count_ = 0;
 };
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

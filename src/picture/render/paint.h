@@ -1,9 +1,9 @@
 // How boxes, edges and groups look.
 #pragma once
 
-#include "picture/layout/canvas.h"
+#include "picture/render/canvas.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 
 void paint_graph(Canvas& canvas, const Scene& scene, const Style& style, const Geometry& geometry);
 
@@ -14,4 +14,4 @@ Curve shaft_of(Curve curve, Direction direction);
 
 Paint paint_of(const Edge& edge, const Style& style);
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

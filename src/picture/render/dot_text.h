@@ -6,7 +6,7 @@
 
 #include "picture/layout/geometry.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 
 // Quoted strings that Graphviz shows as they are, in a label and in a tooltip.
 std::string dot_text(std::string_view text);
@@ -27,4 +27,4 @@ std::string dot_node_defaults(const Scene& scene, const Style& style);
 // The attributes of one box as a single shape, less those that the user sets.
 std::string dot_node_attributes(const Scene& scene, const Style& style, const Box& box, const TextLines& lines);
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

@@ -1,4 +1,4 @@
-#include "picture/layout/sheets.h"
+#include "picture/render/sheets.h"
 
 #include <fmt/format.h>
 
@@ -7,9 +7,9 @@
 #include <cmath>
 
 #include "base/diag/mention.h"
-#include "picture/layout/shaped_boxes.h"
+#include "picture/render/shaped_boxes.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 namespace {
 
 // A line is painted again on each sheet that it crosses, and dash by dash, so these grow faster than the scene does.
@@ -171,12 +171,12 @@ Rect Sheets::window(size_t sheet) const {
   return {xs_[column], ys_[row], xs_[column + 1] - xs_[column], ys_[row + 1] - ys_[row]};
 }
 
-GraphvizGraph Sheets::graph(size_t sheet) const {
-  GraphvizGraph graph = shaped_boxes_in(page_, sheets_[sheet].boxes, window(sheet), magnification_of(page_));
-  set_graph_attribute(graph.get(), "bgcolor", page_.style.background);
+layout::GraphvizGraph Sheets::graph(size_t sheet) const {
+  layout::GraphvizGraph graph = shaped_boxes_in(page_, sheets_[sheet].boxes, window(sheet), magnification_of(page_));
+  layout::set_graph_attribute(graph.get(), "bgcolor", page_.style.background);
   // Nodes are drawn with the pen that the background leaves.
-  set_graph_attribute(graph.get(), "_background", sheets_[sheet].strokes + xdot_string('S', "setlinewidth(1)"));
+  layout::set_graph_attribute(graph.get(), "_background", sheets_[sheet].strokes + xdot_string('S', "setlinewidth(1)"));
   return graph;
 }
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

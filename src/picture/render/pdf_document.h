@@ -6,7 +6,7 @@
 
 #include "picture/scene/scene.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 
 // A PDF of many pages, which Graphviz cannot make by itself. It is written by the cairo that Graphviz draws with,
 // loaded only now: linking it would slow the start of every command.
@@ -26,4 +26,4 @@ class PdfDocument {
   std::unique_ptr<void, void (*)(void*)> surface_;
 };
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

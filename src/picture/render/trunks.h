@@ -5,7 +5,7 @@
 
 #include "picture/layout/geometry.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 
 // Edges that share a trunk would thicken it by painting it again and again.
 class Trunks {
@@ -17,4 +17,4 @@ class Trunks {
   std::map<std::array<double, 4>, Point> painted_;
 };
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

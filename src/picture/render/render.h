@@ -18,7 +18,7 @@ struct Picture {
 };
 
 // Throws Failure when the picture is too large for a PNG or a PDF, or Graphviz refuses a node attribute.
-Picture render(const Scene& scene, const Style& style, PictureFormat format);
+Picture render_picture(const Scene& scene, const Style& style, PictureFormat format);
 
 // From "KEY=VALUE". Throws Failure for a key or a value that Graphviz cannot be given.
 NodeAttribute parse_node_attribute(std::string_view text);

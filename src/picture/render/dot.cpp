@@ -2,12 +2,12 @@
 #include <fmt/format.h>
 
 #include "picture/layout/buckets.h"
-#include "picture/layout/dot_text.h"
-#include "picture/layout/formats.h"
 #include "picture/layout/graphviz.h"
-#include "picture/layout/paint.h"
+#include "picture/render/dot_text.h"
+#include "picture/render/formats.h"
+#include "picture/render/paint.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 namespace {
 
 std::string_view rankdir_of(Direction direction) {
@@ -45,8 +45,8 @@ class DotWriter {
   std::string place_of(const Rect& rect) const {
     std::string position = fmt::format("pos=\"{}\"", at(rect.centre()));
     if (!scene_.node_attributes.empty()) return position;
-    return fmt::format("{}, width={:.3f}, height={:.3f}", position, rect.width / kPointsPerInch,
-                       rect.height / kPointsPerInch);
+    return fmt::format("{}, width={:.3f}, height={:.3f}", position, rect.width / layout::kPointsPerInch,
+                       rect.height / layout::kPointsPerInch);
   }
 
   void write_defaults() {
@@ -58,7 +58,7 @@ class DotWriter {
     if (scene_.node_attributes.empty()) out_ += "  node [margin=\"0.04,0.02\"];\n";
     out_ += dot_node_defaults(scene_, style_);
     out_ += fmt::format("  edge [{}, fontsize={:.3g}, color=\"{}\", arrowsize=0.6];\n", font,
-                        font_of(TextLine::Role::label, style_).size, style_.edge);
+                        layout::font_of(TextLine::Role::label, style_).size, style_.edge);
   }
 
   void write_box(BoxId id) {
@@ -70,8 +70,10 @@ class DotWriter {
   void write_groups() {
     const size_t outside = scene_.groups.size();
     const auto slot_of = [&](GroupId group) { return group == kNoGroup ? outside : group; };
-    const Buckets boxes(outside + 1, scene_.boxes.size(), [&](size_t box) { return slot_of(scene_.boxes[box].group); });
-    const Buckets groups(outside + 1, outside, [&](size_t group) { return slot_of(scene_.groups[group].parent); });
+    const layout::Buckets boxes(outside + 1, scene_.boxes.size(),
+                                [&](size_t box) { return slot_of(scene_.boxes[box].group); });
+    const layout::Buckets groups(outside + 1, outside,
+                                 [&](size_t group) { return slot_of(scene_.groups[group].parent); });
     std::vector<GroupId> pending(groups[outside].rbegin(), groups[outside].rend());
     while (!pending.empty()) {
       const GroupId id = pending.back();
@@ -95,8 +97,8 @@ class DotWriter {
   void write_stub(size_t index) {
     const PlacedStub& stub = geometry_.stubs[index];
     out_ += fmt::format("  stub{} [shape=plain, label={}, fontsize={:.3g}, fontcolor=\"{}\", pos=\"{}\"];\n", index,
-                        dot_text(joined(stub.lines)), font_of(TextLine::Role::note, style_).size, style_.soft_text,
-                        at(stub.rect.centre()));
+                        dot_text(joined(stub.lines)), layout::font_of(TextLine::Role::note, style_).size,
+                        style_.soft_text, at(stub.rect.centre()));
   }
 
   // An edge that stubs interrupt still joins its two boxes, with several splines for a position.
@@ -129,4 +131,4 @@ class DotWriter {
 
 std::string dot_of(const Page& page) { return DotWriter(page).run(); }
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

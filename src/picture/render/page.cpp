@@ -1,12 +1,14 @@
-#include "picture/layout/page.h"
+#include "picture/render/page.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "picture/layout/paint.h"
+#include "picture/layout/measure.h"
+#include "picture/render/paint.h"
+#include "picture/render/shaped_boxes.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 namespace {
 
 // In ems.
@@ -20,13 +22,19 @@ Font heading_font(const Style& style) { return {style.font_size * 1.3, style.fon
 
 bool shows_family(const Box& box) { return box.has_header() && box.mark != Mark::muted; }
 
+Geometry geometry_of(const Scene& scene, const Style& style) {
+  std::vector<PlacedBox> boxes = layout::measure_boxes(scene, style);
+  if (!scene.node_attributes.empty()) size_shaped_boxes(scene, style, boxes);
+  return lay_out(scene, style, std::move(boxes));
+}
+
 }  // namespace
 
-Page::Page(const Scene& scene, const Style& style) : scene(scene), style(style), geometry(lay_out(scene, style)) {
+Page::Page(const Scene& scene, const Style& style) : scene(scene), style(style), geometry(geometry_of(scene, style)) {
   const double em = style.font_size;
   double head_width = heading_font(style).width_of(printable(scene.title));
   for (const Remark& remark : scene.remarks) {
-    const double text = font_of(TextLine::Role::detail, style).width_of(printable(remark.text));
+    const double text = layout::font_of(TextLine::Role::detail, style).width_of(printable(remark.text));
     head_width = std::max(head_width, text + kBadgeIndent * em);
   }
   const bool has_legend = scene.legend && std::ranges::any_of(scene.boxes, shows_family);
@@ -47,14 +55,14 @@ double Page::set_head(double left, double width, double bottom) {
   const auto add = [&](std::string_view text, const Font& font, const Remark* remark) {
     const double indent = remark != nullptr && !remark->badge.empty() ? kBadgeIndent * em : 0;
     bool is_first = true;
-    for (std::string& line : wrapped(text, font, width - indent, 4)) {
+    for (std::string& line : layout::wrapped(text, font, width - indent, 4)) {
       head_.push_back({{left + indent, y}, std::move(line), font, remark, std::exchange(is_first, false)});
       y += font.line_height();
     }
     if (!is_first) y += em / 2;
   };
   add(scene.title, heading_font(style), nullptr);
-  for (const Remark& remark : scene.remarks) add(remark.text, font_of(TextLine::Role::detail, style), &remark);
+  for (const Remark& remark : scene.remarks) add(remark.text, layout::font_of(TextLine::Role::detail, style), &remark);
   const double top = head_.empty() ? bottom : bottom - y - em;
   for (HeadLine& line : head_) line.corner.y += top;
   return top;
@@ -73,10 +81,10 @@ double Page::set_legend(double left, double width, double top) {
       same->text.append(", ").append(name_of(family));
     }
   }
-  const Font font = font_of(TextLine::Role::note, style);
+  const Font font = layout::font_of(TextLine::Role::note, style);
   Point next{left, top};
   for (LegendEntry& entry : legend_) {
-    entry.text = fitted(entry.text, font, width - 1.5 * font.size);
+    entry.text = layout::fitted(entry.text, font, width - 1.5 * font.size);
     const double length = 1.5 * font.size + font.width_of(entry.text);
     if (next.x > left && next.x + length > left + width) next = {left, next.y + 1.7 * font.size};
     entry.corner = next;
@@ -87,19 +95,19 @@ double Page::set_legend(double left, double width, double top) {
 
 void Page::paint_panels(Canvas& canvas) const {
   const double em = style.font_size;
-  const Font small = font_of(TextLine::Role::note, style);
+  const Font small = layout::font_of(TextLine::Role::note, style);
   for (size_t index = 0; index < scene.panels.size(); ++index) {
     const Rect& rect = geometry.panels[index];
     const Panel& panel = scene.panels[index];
     const double rule = rect.y - 1.4 * em;
     const Font bold{em * 1.15, style.font_width, true};
-    const std::string title = fitted(panel.title, bold, rect.width);
+    const std::string title = layout::fitted(panel.title, bold, rect.width);
     const double indent = bold.width_of(title) + em * 0.7;
     canvas.begin_figure("panel", panel.detail);
     canvas.text({rect.x, rule - em / 2}, Align::left, title, bold, style.text);
     if (!panel.detail.empty() && indent + 3 * em < rect.width) {
-      canvas.text({rect.x + indent, rule - em / 2}, Align::left, fitted(panel.detail, small, rect.width - indent),
-                  small, style.soft_text);
+      canvas.text({rect.x + indent, rule - em / 2}, Align::left,
+                  layout::fitted(panel.detail, small, rect.width - indent), small, style.soft_text);
     }
     canvas.rectangle({rect.x, rule, rect.width, 1}, {}, {.fill = style.group_outline});
     canvas.end_figure();
@@ -122,7 +130,7 @@ void Page::paint(Canvas& canvas) const {
     canvas.text({line.corner.x, line.corner.y + line.font.ascent()}, Align::left, line.text, line.font, colour);
     canvas.end_figure();
   }
-  const Font font = font_of(TextLine::Role::note, style);
+  const Font font = layout::font_of(TextLine::Role::note, style);
   for (const auto& [corner, colour, text] : legend_) {
     canvas.begin_figure("legend", {});
     canvas.rectangle({corner.x, corner.y + 1, font.size, font.size}, {2, 2}, {colour, style.outline, 0.6});
@@ -131,4 +139,4 @@ void Page::paint(Canvas& canvas) const {
   }
 }
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

@@ -1,9 +1,9 @@
-#include "picture/layout/trunks.h"
+#include "picture/render/trunks.h"
 
 #include <algorithm>
 #include <cmath>
 
-namespace mxviz::layout {
+namespace mxviz::render {
 
 Curve Trunks::unpainted_part(Curve shaft) {
   size_t first_fresh = shaft.size() - 1;
@@ -23,4 +23,4 @@ Curve Trunks::unpainted_part(Curve shaft) {
   return shaft;
 }
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

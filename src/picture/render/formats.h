@@ -3,14 +3,14 @@
 
 #include <string>
 
-#include "picture/layout/page.h"
-#include "picture/layout/render.h"
+#include "picture/render/page.h"
+#include "picture/render/render.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 
 std::string svg_of(const Page& page);
 std::string dot_of(const Page& page);
 Picture png_of(const Page& page);
 Picture pdf_of(const Page& page);
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

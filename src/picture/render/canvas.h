@@ -8,19 +8,24 @@
 #include "picture/layout/geometry.h"
 #include "picture/layout/text.h"
 
-namespace mxviz::layout {
+namespace mxviz::render {
 
-inline constexpr double kDashLength = 4, kDashGap = 3;
+using layout::Font;
+
+inline constexpr double kDashLength = 4;
+inline constexpr double kDashGap = 3;
 
 struct Paint {
-  std::string_view fill, stroke;  // empty for none
+  std::string_view fill;    // empty for none
+  std::string_view stroke;  // empty for none
   double width = 1;
   bool dashed = false;
 };
 
 // The radii of a rectangle's upper and lower corners.
 struct Corners {
-  double top = 0, bottom = 0;
+  double top = 0;
+  double bottom = 0;
 };
 
 enum class Align : uint8_t { left, centre };
@@ -43,9 +48,10 @@ class Canvas {
   virtual void text(Point baseline, Align align, std::string_view text, const Font& font, std::string_view colour) = 0;
 };
 
+// A closed curve, clockwise from the upper left corner.
 Curve outline_of(const Rect& rect, Corners corners);
 
 // To a tenth of a point, whatever the locale.
 void append_number(std::string& out, double value);
 
-}  // namespace mxviz::layout
+}  // namespace mxviz::render

@@ -1,0 +1,1 @@
+mxviz_module(USES diag layout scene LINKS PkgConfig::Graphviz ${CMAKE_DL_LIBS})
