@@ -9,6 +9,7 @@ dependencies:
   - cmake
   - ninja
   - pkg-config
+  - cairo
   - cli11
   - fmt
   - graphviz
@@ -19,3 +20,4 @@ dependencies:
   - libonnx
   - libprotobuf
   - nlohmann_json
+  - pango

@@ -10,6 +10,10 @@ target_compile_options(mxviz_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-sub
 # The same objects go into the program and into the shared library, which exports its public API alone.
 target_compile_options(mxviz_options INTERFACE -fPIC -fvisibility=hidden -fvisibility-inlines-hidden)
 
+# The plug-in's folder lies beside libmxviz.so. Its name keeps one release from loading the plug-in of another.
+set(MXVIZ_PLUGIN_FOLDER mxviz-${PROJECT_VERSION})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 # mxviz_share_headers(NAME HEADER...): a precompiled header for other targets to reuse.
 function(mxviz_share_headers name)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
@@ -25,11 +29,12 @@ mxviz_share_headers(mxviz_headers ${MXVIZ_COMMON_HEADERS})
 
 # mxviz_module(USES module... LINKS library...): the current folder as the static library mxviz_<folder>.
 # USES names exactly the modules whose headers it includes; tests/test_architecture.py checks that.
+# It leaves out main.cpp and plugin/, which become a program and a shared library of their own.
 function(mxviz_module)
   cmake_parse_arguments(PARSE_ARGV 0 MODULE "" "" "USES;LINKS")
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(main|plugin/[^/]+)\\.cpp$")
   list(TRANSFORM MODULE_USES PREPEND mxviz_)
   set_property(GLOBAL APPEND PROPERTY MXVIZ_MODULES ${name})
   add_library(mxviz_${name} STATIC ${sources})

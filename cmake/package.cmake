@@ -11,8 +11,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Reads MXNet symbol and weights files without MXNet, infers their shapes, draws them,
 exports them to ONNX, and finds where an ONNX file differs from its MXNet model.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Boxes are sized for this font's widths, and cairo is loaded only for a PDF, so neither shows as a linked library.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-liberation, libcairo2")
+# Boxes are sized for this font's widths. Libraries, the plug-in's too, are found by SHLIBDEPS.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS fonts-liberation)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "fonts-noto-cjk, xdg-utils")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/triggers)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/triggers CONTENT "activate-noawait ldconfig\n")

@@ -23,6 +23,9 @@ foreach(module IN LISTS modules)
   endif()
 endforeach()
 
+# A program that draws a PNG or a PDF looks for the plug-in beside itself.
+file(CREATE_LINK ../${MXVIZ_PLUGIN_FOLDER} ${CMAKE_CURRENT_BINARY_DIR}/${MXVIZ_PLUGIN_FOLDER} SYMBOLIC)
+
 # For operators/test_kernels.py, which looks for it beside the program.
 add_executable(evaluate_onnx operators/evaluate.cpp)
 target_link_libraries(evaluate_onnx PRIVATE mxviz_options mxviz_onnx_import)

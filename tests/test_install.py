@@ -32,6 +32,30 @@ def test_the_installed_program_needs_no_checkout(prefix, tmp_path):
         assert (tmp_path / picture).stat().st_size > 10_000
 
 
+def test_only_the_plugin_loads_cairo_and_pango(prefix):
+    for binary in (prefix / "bin/mxviz", next(prefix.rglob("libmxviz.so"))):
+        loaded = run("ldd", binary).stdout
+        assert "libgvc" in loaded
+        assert "libcairo" not in loaded
+        assert "libpango" not in loaded
+
+
+def test_a_moved_installation_finds_its_plugin_through_a_link(prefix, tmp_path):
+    moved = prefix.rename(tmp_path / "moved")
+    (tmp_path / "link").symlink_to(moved / "bin/mxviz")
+    run(tmp_path / "link", "plot", ROOT / "samples/split-symbol.json", "-o", tmp_path / "net.pdf")
+    assert (tmp_path / "net.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_without_the_plugin_only_png_and_pdf_are_refused(prefix, tmp_path):
+    (plugin,) = prefix.rglob("cairo.so")
+    plugin.unlink()
+    plot = (prefix / "bin/mxviz", "plot", ROOT / "samples/split-symbol.json", "-o")
+    run(*plot, tmp_path / "net.svg")
+    assert f"cannot draw the PNG: {plugin}" in run(*plot, tmp_path / "net.png", status=2).stderr
+    assert not (tmp_path / "net.png").exists()
+
+
 def build_against(prefix, project, folder):
     """Builds into folder/b, beside a copy of the samples."""
     shutil.copytree(ROOT / "samples", folder / "samples")
@@ -80,6 +104,7 @@ def test_the_package_declares_its_dependencies(tmp_path):
     run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
     (package,) = tmp_path.glob("*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends").stdout
-    assert all(name in depends for name in ("libgvc", "libonnx", "libprotobuf", "libarchive", "libcairo", "liberation"))
+    needed = ("libgvc", "libonnx", "libprotobuf", "libarchive", "libcairo", "libpangocairo", "liberation")
+    assert [name for name in needed if name not in depends] == []
     contents = run("dpkg-deb", "--contents", package).stdout
     assert all(path in contents for path in ("usr/bin/mxviz", "man1/mxviz.1", "bash-completion", "mxviz-config.cmake"))

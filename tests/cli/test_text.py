@@ -63,6 +63,25 @@ def test_pdf(plot, view):
         assert shown in text
 
 
+@pytest.mark.parametrize("font", ["Nimbus Sans", "DejaVu Sans"])
+@pytest.mark.parametrize("view", [(), ("--node-attr", "shape=oval"), ("--node-attr", r"label=\N")])
+def test_a_pdf_has_no_ligatures(mxviz, font, view):
+    """Both fonts have them. With one glyph for "fl", a search for "flatten" finds nothing."""
+    names = ["data", "flatten0", "affine_fix", "shuffle"]
+    Path("font.json").write_text(json.dumps({"format": 1, "font": {"family": font}}), encoding="utf-8")
+    mxviz("plot", write_chain("net.json", names), "--style", "font.json", "--title", "first", *view, "-o", "net.pdf")
+    assert set(output_of("pdftotext", "-raw", "net.pdf", "-").split()) >= {*names, "first"}
+
+
+def test_a_name_that_begins_in_hebrew_still_runs_from_left_to_right(mxviz):
+    """As it does in SVG."""
+    mxviz("plot", write_chain("net.json", ["data", "שלום output"]), "-o", "net.pdf")
+    words = ElementTree.fromstring(output_of("pdftotext", "-bbox", "net.pdf", "-")).findall(".//{*}word")
+    (latin_left,) = (float(word.get("xMin")) for word in words if word.text == "output")
+    hebrew_lefts = [float(word.get("xMin")) for word in words if "ש" in word.text]
+    assert min(hebrew_lefts) < latin_left
+
+
 @pytest.mark.parametrize("view", VIEWS)
 def test_png(plot, view):
     assert plot("odd.png", *view).read_bytes().startswith(b"\x89PNG")

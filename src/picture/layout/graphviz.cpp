@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <sstream>
+#include <string>
 #include <utility>
 
 #include "base/diag/mention.h"
@@ -28,8 +30,24 @@ void listen_to_graphviz() {
   });
 }
 
+std::string_view without_warning_prefix(std::string_view line) {
+  constexpr std::string_view kPrefix = "Warning: ";
+  return line.starts_with(kPrefix) ? line.substr(kPrefix.size()) : line;
+}
+
+}  // namespace
+
+void GraphvizCloser::operator()(Agraph_s* graph) const { agclose(graph); }
+
+GraphvizLayout::GraphvizLayout(Agraph_s* graph, Engine engine) : graph_(graph), context_(graphviz_context(engine)) {
+  const int status = gvLayout(context_, graph_, engine == Engine::dot ? "dot" : "nop2");
+  if (status != 0) fail_in_graphviz("lay out the picture");
+}
+
+GraphvizLayout::~GraphvizLayout() { gvFreeLayout(context_, graph_); }
+
 // Graphviz's plug-ins cannot be unloaded safely, so both contexts last as long as the process.
-GVC_t* context_for(GraphvizLayout::Engine engine) {
+GVC_s* graphviz_context(GraphvizLayout::Engine engine) {
   listen_to_graphviz();
   if (engine == GraphvizLayout::Engine::placed) {
     static GVC_t* const full = gvContext();
@@ -41,69 +59,31 @@ GVC_t* context_for(GraphvizLayout::Engine engine) {
   return bare;
 }
 
-[[noreturn]] void fail_in_graphviz(std::string_view job) {
-  Finding finding{.code = "graphviz",
-                  .message = fmt::format("Graphviz could not {}", job),
-                  .help = fmt::format("check any {}, and that Graphviz's plug-ins are installed",
-                                      mention(option::node_attributes))};
+Findings take_graphviz_warnings() {
+  std::istringstream log(std::exchange(graphviz_log(), {}));
+  Findings warnings;
+  for (std::string line; std::getline(log, line);) {
+    const std::string_view text = without_warning_prefix(line);
+    const std::string message = fmt::format("Graphviz: {}", text);
+    const bool is_repeat = std::ranges::count(warnings, message, &Finding::message) != 0;
+    if (text.empty() || is_repeat) continue;
+
+    warnings.push_back({.severity = Severity::warning, .code = "graphviz", .message = message});
+    if (warnings.size() == kMostWarnings) break;
+  }
+  return warnings;
+}
+
+void fail_with_graphviz_warnings(Finding finding) {
   for (Finding& warning : take_graphviz_warnings()) finding.notes.push_back({std::move(warning.message)});
   throw Failure(Failure::Kind::unusable, std::move(finding));
 }
 
-// The type of the length differs between versions.
-template <class Length>
-std::string render_with(int (*render)(GVC_t*, graph_t*, const char*, char**, Length*), GVC_t* context, graph_t* graph,
-                        const char* format) {
-  char* data = nullptr;
-  Length length = 0;
-  const int status = render(context, graph, format, &data, &length);
-  const std::unique_ptr<char, void (*)(char*)> owner(data, gvFreeRenderData);
-  if (status != 0 || length == 0) fail_in_graphviz(fmt::format("render {}", format));
-  return {data, length};
-}
-
-}  // namespace
-
-void GraphvizCloser::operator()(Agraph_s* graph) const { agclose(graph); }
-
-GraphvizGraph parse_dot(const std::string& source) {
-  context_for(GraphvizLayout::Engine::placed);  // declares the default attributes
-  GraphvizGraph graph(agmemread(source.c_str()));
-  if (!graph) fail_in_graphviz("read the picture");
-  return graph;
-}
-
-void set_graph_attribute(Agraph_s* graph, std::string key, std::string value) {
-  agattr(graph, AGRAPH, key.data(), value.data());
-}
-
-GraphvizLayout::GraphvizLayout(Agraph_s* graph, Engine engine) : graph_(graph), context_(context_for(engine)) {
-  if (gvLayout(context_, graph_, engine == Engine::dot ? "dot" : "nop2") != 0) fail_in_graphviz("lay out the picture");
-}
-
-GraphvizLayout::~GraphvizLayout() { gvFreeLayout(context_, graph_); }
-
-std::string GraphvizLayout::render(const char* format) const {
-  return render_with(gvRenderData, context_, graph_, format);
-}
-
-void GraphvizLayout::draw_pdf(void* cairo) const {
-  if (gvRenderContext(context_, graph_, "pdf:cairo", cairo) != 0) fail_in_graphviz("render pdf");
-}
-
-Findings take_graphviz_warnings() {
-  const std::string log = std::exchange(graphviz_log(), {});
-  Findings warnings;
-  for (size_t begin = 0; begin < log.size() && warnings.size() < kMostWarnings;) {
-    const size_t end = std::min(log.find('\n', begin), log.size());
-    std::string_view line = std::string_view(log).substr(begin, end - begin);
-    begin = end + 1;
-    if (line.starts_with("Warning: ")) line.remove_prefix(line.find(' ') + 1);
-    const std::string message = fmt::format("Graphviz: {}", line);
-    if (line.empty() || std::ranges::count(warnings, message, &Finding::message) != 0) continue;
-    warnings.push_back({.severity = Severity::warning, .code = "graphviz", .message = message});
-  }
-  return warnings;
+void fail_in_graphviz(std::string_view job) {
+  fail_with_graphviz_warnings({.code = "graphviz",
+                               .message = fmt::format("Graphviz could not {}", job),
+                               .help = fmt::format("check any {}, and that Graphviz's plug-ins are installed",
+                                                   mention(option::node_attributes))});
 }
 
 }  // namespace mxviz::layout

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
+#include <string_view>
 
 #include "base/diag/finding.h"
 
@@ -19,10 +19,7 @@ struct GraphvizCloser {
 };
 using GraphvizGraph = std::unique_ptr<Agraph_s, GraphvizCloser>;
 
-GraphvizGraph parse_dot(const std::string& source);
-void set_graph_attribute(Agraph_s* graph, std::string key, std::string value);
-
-// The layout of a graph, which must outlive it. Each member throws Failure when Graphviz fails.
+// The layout of a graph, which must outlive it. Throws Failure when Graphviz fails.
 class GraphvizLayout {
  public:
   enum class Engine : uint8_t {
@@ -34,16 +31,18 @@ class GraphvizLayout {
   GraphvizLayout& operator=(const GraphvizLayout&) = delete;
   ~GraphvizLayout();
 
-  std::string render(const char* format) const;
-  // Draws with a cairo context, and finishes its surface.
-  void draw_pdf(void* cairo) const;
-
  private:
   Agraph_s* graph_;
   GVC_s* context_;
 };
 
+GVC_s* graphviz_context(GraphvizLayout::Engine engine);
+
 // What Graphviz has warned of since the last call, each once.
 Findings take_graphviz_warnings();
+
+// Both throw Failure, with those warnings as its notes. `job` completes "Graphviz could not".
+[[noreturn]] void fail_with_graphviz_warnings(Finding finding);
+[[noreturn]] void fail_in_graphviz(std::string_view job);
 
 }  // namespace mxviz::layout

@@ -32,73 +32,103 @@ void add_title(TextLines& lines, std::string_view title, uint32_t count, double 
   lines.push_back({Role::title, fitted(title, font, width - font.width_of(times)) + times});
 }
 
+void add_notes(TextLines& lines, const std::vector<std::string>& notes, double width, const Style& style) {
+  const bool all_fit = notes.size() <= kMostNotes;
+  const size_t shown = all_fit ? notes.size() : kMostNotes - 1;
+  for (size_t index = 0; index < shown; ++index) add_line(lines, Role::note, notes[index], width, style);
+  if (!all_fit) add_line(lines, Role::note, fmt::format("and {} more", notes.size() - shown), width, style);
+}
+
+// A message is wrapped to the lines above it, so that it seldom widens its box.
+void add_message(TextLines& lines, std::string_view message, double widest, const Style& style) {
+  if (message.empty()) return;
+  const double wanted = std::max(kWidestName * style.font_size, size_of(lines, style).width);
+  const Font font = font_of(Role::message, style);
+  for (std::string& line : wrapped(message, font, std::min(widest, wanted), kMostMessageLines)) {
+    lines.push_back({Role::message, std::move(line)});
+  }
+}
+
 TextLines lines_of(const Box& box, const Style& style) {
   const double em = style.font_size;
   const double widest = box.size ? box.size->width - 2 * kSideMargin * em : kWidestLine * em;
+
   TextLines lines;
   add_title(lines, box.title, box.count, widest, style);
   add_line(lines, Role::name, box.name, std::min(widest, kWidestName * em), style);
   add_line(lines, Role::detail, box.detail, widest, style);
-  const size_t notes = box.notes.size() > kMostNotes ? kMostNotes - 1 : box.notes.size();
-  for (size_t index = 0; index < notes; ++index) add_line(lines, Role::note, box.notes[index], widest, style);
-  if (notes < box.notes.size()) {
-    add_line(lines, Role::note, fmt::format("and {} more", box.notes.size() - notes), widest, style);
-  }
-  if (box.message.empty()) return lines;
-  const double message_width = std::min(widest, std::max(kWidestName * em, size_of(lines, style).width));
-  for (std::string& line : wrapped(box.message, font_of(Role::message, style), message_width, kMostMessageLines)) {
-    lines.push_back({Role::message, std::move(line)});
-  }
+  add_notes(lines, box.notes, widest, style);
+  add_message(lines, box.message, widest, style);
   return lines;
 }
 
 Size natural_size(const Box& box, const TextLines& lines, const Style& style) {
-  Size size = size_of(lines, style);
   const double em = style.font_size;
-  const bool rounded = box.kind == Box::Kind::input || box.kind == Box::Kind::output;
-  size.width = std::max(size.width + 2 * (rounded ? 1.5 : 1) * kSideMargin * em, kNarrowestBox * em);
+  const bool is_round = box.kind == Box::Kind::input || box.kind == Box::Kind::output;
+  const double side_margin = (is_round ? 1.5 : 1) * kSideMargin * em;
+
+  Size size = size_of(lines, style);
+  size.width = std::max(size.width + 2 * side_margin, kNarrowestBox * em);
   size.height += 2 * kTextPadding;
   if (box.has_header() && lines.size() > 1) size.height += 2 * kTextPadding;
   if (box.count > 1) size.height += kStackDepth;
-  // Few distinct sizes make for few distinct bands.
+
+  // Layout remembers each band of rows that it has solved. With few distinct widths, more bands are alike.
   return {std::ceil(size.width / 8) * 8, std::ceil(size.height)};
 }
 
-// A column of equal boxes is calmer to read, so all but the widest fifth get one width. In a small picture, so do those
-// that are only a little wider.
-void even_out_widths(const Scene& scene, std::vector<PlacedBox>& boxes) {
+// The width that all but the widest fifth fit in. In a small picture, it also takes in those that are a little wider.
+double common_width(std::vector<double> widths) {
   constexpr size_t kSmallPicture = 100;
-  std::vector<double*> widths;
-  for (size_t id = 0; id < boxes.size(); ++id) {
-    if (scene.boxes[id].has_header() && !scene.boxes[id].size) widths.push_back(&boxes[id].rect.width);
+  std::ranges::sort(widths);
+  const double usual = widths[widths.size() * 4 / 5];
+  const double limit = widths.size() <= kSmallPicture ? usual * 1.15 : usual;
+  return *std::prev(std::ranges::upper_bound(widths, limit));
+}
+
+// A column of equal boxes is calmer to read.
+void even_out_widths(const Scene& scene, std::vector<PlacedBox>& boxes) {
+  if (scene.direction == Direction::right) return;
+  std::vector<BoxId> adjustable;
+  std::vector<double> widths;
+  for (BoxId id = 0; id < boxes.size(); ++id) {
+    if (!scene.boxes[id].has_header() || scene.boxes[id].size) continue;
+    adjustable.push_back(id);
+    widths.push_back(boxes[id].rect.width);
   }
-  if (widths.empty() || scene.direction == Direction::right) return;
-  const auto usual = widths.begin() + static_cast<ptrdiff_t>(widths.size() * 4 / 5);
-  std::ranges::nth_element(widths, usual, {}, [](const double* width) { return *width; });
-  const double reach = **usual * (widths.size() <= kSmallPicture ? 1.15 : 1);
-  double common = 0;
-  for (const double* width : widths) common = std::max(common, *width <= reach ? *width : 0);
-  for (double* width : widths) *width = std::max(*width, common);
+  if (adjustable.empty()) return;
+
+  const double common = common_width(std::move(widths));
+  for (const BoxId id : adjustable) boxes[id].rect.width = std::max(boxes[id].rect.width, common);
+}
+
+void raise_to_larger(double& one, double& other) {
+  one = std::max(one, other);
+  other = one;
 }
 
 // The two boxes of a pair get one width, and one height where that leaves no empty line.
 void even_out_pairs(const Scene& scene, const Style& style, std::vector<PlacedBox>& boxes) {
-  std::unordered_map<uint32_t, Rect*> firsts;
-  for (size_t id = 0; id < boxes.size(); ++id) {
+  std::unordered_map<uint32_t, BoxId> first_of_pair;
+  for (BoxId id = 0; id < boxes.size(); ++id) {
     const Box& box = scene.boxes[id];
-    if (!box.seat.pair || box.group != kNoGroup || box.size) continue;
+    const bool is_adjustable = box.seat.pair && box.group == kNoGroup && !box.size;
+    if (!is_adjustable) continue;
+
+    const BoxId first_id = first_of_pair.try_emplace(*box.seat.pair, id).first->second;
+    Rect& first = boxes[first_id].rect;
     Rect& rect = boxes[id].rect;
-    Rect& first = *firsts.try_emplace(*box.seat.pair, &rect).first->second;
-    first.width = rect.width = std::max(first.width, rect.width);
-    if (std::abs(first.height - rect.height) < style.font_size / 2)
-      first.height = rect.height = std::max(first.height, rect.height);
+    raise_to_larger(first.width, rect.width);
+    const bool has_similar_height = std::abs(first.height - rect.height) < style.font_size / 2;
+    if (has_similar_height) raise_to_larger(first.height, rect.height);
   }
 }
 
 PlacedText padded(TextLines lines, Size padding, const Style& style) {
   const Size size = size_of(lines, style);
-  return {{0, 0, std::ceil(size.width + 2 * padding.width), std::ceil(size.height + 2 * padding.height)},
-          std::move(lines)};
+  const double width = std::ceil(size.width + 2 * padding.width);
+  const double height = std::ceil(size.height + 2 * padding.height);
+  return {.rect = {0, 0, width, height}, .lines = std::move(lines)};
 }
 
 }  // namespace
@@ -115,16 +145,19 @@ std::vector<PlacedBox> measure_boxes(const Scene& scene, const Style& style) {
     const Size size = box.size ? *box.size : natural_size(box, boxes[id].lines, style);
     boxes[id].rect = {0, 0, size.width, size.height};
   }
+
   even_out_widths(scene, boxes);
   even_out_pairs(scene, style, boxes);
   return boxes;
 }
 
 PlacedText measure_caption(const Group& group, const Style& style) {
+  const double widest = kWidestLine * style.font_size;
+  const bool has_title = !group.title.empty() || group.count > 1;
+
   TextLines lines;
-  if (!group.title.empty() || group.count > 1)
-    add_title(lines, group.title, group.count, kWidestLine * style.font_size, style);
-  add_line(lines, Role::note, group.detail, kWidestLine * style.font_size, style);
+  if (has_title) add_title(lines, group.title, group.count, widest, style);
+  add_line(lines, Role::note, group.detail, widest, style);
   return padded(std::move(lines), {}, style);
 }
 

@@ -23,12 +23,50 @@ constexpr std::string_view kEllipsis = "…";
 // A line may break before a space, and after any character of Chinese or Japanese, which are written without spaces.
 size_t end_of_word(std::string_view text, size_t begin) {
   size_t end = begin;
-  while (end < text.size() && (end == begin || text[end] != ' ')) {
+  while (end < text.size()) {
     const auto [code, bytes] = first_character(text.substr(end));
+    const bool starts_next_word = code == ' ' && end > begin;
+    if (starts_next_word) break;
+
     end += bytes;
-    if (code >= 0x2e80 && code < 0xa000) break;
+    const bool is_chinese_or_japanese = code >= 0x2e80 && code < 0xa000;
+    if (is_chinese_or_japanese) break;
   }
   return end;
+}
+
+// After the first word, and as many more as fit.
+size_t end_of_line(std::string_view text, const Font& font, double width) {
+  size_t end = end_of_word(text, 0);
+  double used = font.width_of(text.substr(0, end));
+  while (end < text.size()) {
+    const size_t next = end_of_word(text, end);
+    used += font.width_of(text.substr(end, next - end));
+    if (used > width) break;
+    end = next;
+  }
+  return end;
+}
+
+size_t bytes_of_last_character(std::string_view text) {
+  size_t bytes = 1;
+  while (continues_character(text[text.size() - bytes])) ++bytes;
+  return bytes;
+}
+
+// In elevenths of the style's font size.
+double relative_size_of(TextLine::Role role) {
+  switch (role) {
+    case TextLine::Role::title:
+      return 11;
+    case TextLine::Role::detail:
+      return 10;
+    case TextLine::Role::name:
+    case TextLine::Role::message:
+      return 9.5;
+    default:
+      return 9;
+  }
 }
 
 int hundredths_of(char32_t code, bool bold) {
@@ -54,12 +92,9 @@ double Font::width_of(std::string_view text) const {
 }
 
 Font font_of(TextLine::Role role, const Style& style) {
-  using enum TextLine::Role;
-  double elevenths = 9;
-  if (role == title) elevenths = 11;
-  if (role == detail) elevenths = 10;
-  if (role == name || role == message) elevenths = 9.5;
-  return {style.font_size * elevenths / 11, style.font_width, role == title};
+  return {.size = style.font_size * relative_size_of(role) / 11,
+          .stretch = style.font_width,
+          .bold = role == TextLine::Role::title};
 }
 
 std::string fitted(std::string_view text, const Font& font, double width) {
@@ -68,40 +103,41 @@ std::string fitted(std::string_view text, const Font& font, double width) {
   const auto most_bytes = static_cast<size_t>(std::max(0.0, 16 * width / font.size));
   if (shown.size() <= most_bytes && font.width_of(shown) <= width) return shown;
 
-  const auto continues = [&](size_t at) { return (static_cast<unsigned char>(shown[at]) & 0xc0) == 0x80; };
-  size_t head = 0;
-  size_t tail = shown.size();
+  // Characters are kept from both ends while they fit. Names differ most at their ends, so the tail gets two for each
+  // one of the head: "0123456789" becomes "01…6789".
+  std::string_view dropped = shown;
   double room = width - font.width_of(kEllipsis);
-  // Names differ most at their ends, so the tail gets two characters for each one of the head.
-  for (size_t turn = 0; head < tail && head + shown.size() - tail < most_bytes; ++turn) {
+  for (size_t turn = 0; !dropped.empty(); ++turn) {
+    const size_t kept_bytes = shown.size() - dropped.size();
+    if (kept_bytes >= most_bytes) break;
+
     const bool from_head = turn % 3 == 0;
-    size_t at = from_head ? head : tail - 1;
-    while (continues(at)) --at;
-    const size_t bytes = first_character(std::string_view(shown).substr(at)).bytes;
-    room -= font.width_of(std::string_view(shown).substr(at, bytes));
+    const size_t bytes = from_head ? first_character(dropped).bytes : bytes_of_last_character(dropped);
+    const size_t start = from_head ? 0 : dropped.size() - bytes;
+    room -= font.width_of(dropped.substr(start, bytes));
     if (room < 0) break;
+
     if (from_head) {
-      head += bytes;
+      dropped.remove_prefix(bytes);
     } else {
-      tail = at;
+      dropped.remove_suffix(bytes);
     }
   }
-  return shown.replace(head, tail - head, kEllipsis);
+
+  const auto head_bytes = static_cast<size_t>(dropped.data() - shown.data());
+  return shown.replace(head_bytes, dropped.size(), kEllipsis);
 }
 
 std::vector<std::string> wrapped(std::string_view text, const Font& font, double width, size_t most_lines) {
+  constexpr double kRounding = 0.01;  // a line measured whole may be a little wider than the sum of its words
   const std::string shown = printable(text);
   std::string_view rest = shown;
   std::vector<std::string> lines;
   while (!rest.empty()) {
-    size_t end = lines.size() + 1 < most_lines ? end_of_word(rest, 0) : rest.size();
-    for (double used = font.width_of(rest.substr(0, end)); end < rest.size();) {
-      const size_t next = end_of_word(rest, end);
-      used += font.width_of(rest.substr(end, next - end));
-      if (used > width) break;
-      end = next;
-    }
-    lines.push_back(fitted(rest.substr(0, end), font, width + 0.01));
+    const bool is_last_line = lines.size() + 1 >= most_lines;
+    const size_t end = is_last_line ? rest.size() : end_of_line(rest, font, width);
+    lines.push_back(fitted(rest.substr(0, end), font, width + kRounding));
+
     rest.remove_prefix(end);
     if (rest.starts_with(' ')) rest.remove_prefix(1);
   }

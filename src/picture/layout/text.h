@@ -22,6 +22,9 @@ struct Font {
   double width_of(std::string_view text) const;
 };
 
+// Whether this byte of UTF-8 is any but the first of its character.
+inline bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
+
 Font font_of(TextLine::Role role, const Style& style);
 
 // Printable text that is no wider than `width`, with an ellipsis in place of its middle if need be.

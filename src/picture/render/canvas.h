@@ -48,6 +48,9 @@ class Canvas {
   virtual void text(Point baseline, Align align, std::string_view text, const Font& font, std::string_view colour) = 0;
 };
 
+// Of a segment of a curve. Only those that run along an axis are straight.
+inline bool is_straight(Point from, Point to) { return from.x == to.x || from.y == to.y; }
+
 // A closed curve, clockwise from the upper left corner.
 Curve outline_of(const Rect& rect, Corners corners);
 

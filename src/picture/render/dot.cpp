@@ -17,7 +17,10 @@ std::string_view rankdir_of(Direction direction) {
 
 std::string joined(const TextLines& lines) {
   std::string text;
-  for (const TextLine& line : lines) text += (text.empty() ? "" : "\n") + line.text;
+  for (const TextLine& line : lines) {
+    if (!text.empty()) text += '\n';
+    text += line.text;
+  }
   return text;
 }
 
@@ -31,6 +34,7 @@ class DotWriter {
     for (BoxId box = 0; box < scene_.boxes.size(); ++box) write_box(box);
     write_groups();
     for (size_t stub = 0; stub < geometry_.stubs.size(); ++stub) write_stub(stub);
+
     std::vector<const PlacedLabel*> labels(scene_.edges.size());
     for (const PlacedLabel& label : geometry_.labels) labels[label.edge] = &label;
     for (size_t edge = 0; edge < scene_.edges.size(); ++edge) write_edge(edge, labels[edge]);
@@ -39,12 +43,15 @@ class DotWriter {
 
  private:
   std::string at(Point point) const { return dot_point(point, page_.bounds); }
+
   std::string corners_of(const Rect& rect) const {
     return at({rect.x, rect.bottom()}) + "," + at({rect.right(), rect.y});
   }
+
   std::string place_of(const Rect& rect) const {
     std::string position = fmt::format("pos=\"{}\"", at(rect.centre()));
-    if (!scene_.node_attributes.empty()) return position;
+    const bool graphviz_sets_size = !scene_.node_attributes.empty();
+    if (graphviz_sets_size) return position;
     return fmt::format("{}, width={:.3f}, height={:.3f}", position, rect.width / layout::kPointsPerInch,
                        rect.height / layout::kPointsPerInch);
   }
@@ -67,29 +74,38 @@ class DotWriter {
                         place_of(box.rect));
   }
 
+  // Opens the cluster of a group, and names its own boxes.
+  void open_cluster(GroupId id, std::span<const uint32_t> boxes) {
+    const PlacedGroup& group = geometry_.groups[id];
+    out_ += fmt::format("  subgraph cluster{} {{\n", id);
+    out_ += fmt::format("    graph [label={}, labeljust=l, fontsize={}, style=rounded, color=\"{}\", ",
+                        dot_text(joined(group.caption.lines)), style_.font_size, style_.group_outline);
+    out_ += fmt::format("bb=\"{}\", lp=\"{}\"];\n   ", corners_of(group.rect), at(group.caption.rect.centre()));
+    for (const BoxId box : boxes) out_ += fmt::format(" n{};", box);
+    out_ += '\n';
+  }
+
   void write_groups() {
-    const size_t outside = scene_.groups.size();
-    const auto slot_of = [&](GroupId group) { return group == kNoGroup ? outside : group; };
-    const layout::Buckets boxes(outside + 1, scene_.boxes.size(),
-                                [&](size_t box) { return slot_of(scene_.boxes[box].group); });
-    const layout::Buckets groups(outside + 1, outside,
-                                 [&](size_t group) { return slot_of(scene_.groups[group].parent); });
-    std::vector<GroupId> pending(groups[outside].rbegin(), groups[outside].rend());
+    const size_t group_count = scene_.groups.size();
+    const size_t outside = group_count;  // the bucket of what is in no group
+    const auto bucket_of = [&](GroupId group) { return group == kNoGroup ? outside : group; };
+    const auto bucket_of_box = [&](size_t box) { return bucket_of(scene_.boxes[box].group); };
+    const auto bucket_of_group = [&](size_t group) { return bucket_of(scene_.groups[group].parent); };
+    const layout::Buckets boxes_in(group_count + 1, scene_.boxes.size(), bucket_of_box);
+    const layout::Buckets groups_in(group_count + 1, group_count, bucket_of_group);
+
+    // Depth first, without recursion. A cluster is closed after those inside it.
+    constexpr GroupId kCloseCluster = kNoGroup;
+    std::vector<GroupId> pending(groups_in[outside].rbegin(), groups_in[outside].rend());
     while (!pending.empty()) {
       const GroupId id = pending.back();
       pending.pop_back();
-      if (id == kNoGroup) {
+      if (id == kCloseCluster) {
         out_ += "  }\n";
-      } else if (const PlacedGroup& group = geometry_.groups[id]; group.rect.width > 0) {
-        out_ += fmt::format(
-            "  subgraph cluster{} {{\n    graph [label={}, labeljust=l, fontsize={}, style=rounded, color=\"{}\", "
-            "bb=\"{}\", lp=\"{}\"];\n   ",
-            id, dot_text(joined(group.caption.lines)), style_.font_size, style_.group_outline, corners_of(group.rect),
-            at(group.caption.rect.centre()));
-        for (const BoxId box : boxes[id]) out_ += fmt::format(" n{};", box);
-        out_ += '\n';
-        pending.push_back(kNoGroup);
-        pending.insert(pending.end(), groups[id].rbegin(), groups[id].rend());
+      } else if (geometry_.groups[id].rect.width > 0) {
+        open_cluster(id, boxes_in[id]);
+        pending.push_back(kCloseCluster);
+        pending.insert(pending.end(), groups_in[id].rbegin(), groups_in[id].rend());
       }
     }
   }
@@ -102,22 +118,29 @@ class DotWriter {
   }
 
   // An edge that stubs interrupt still joins its two boxes, with several splines for a position.
+  std::string splines_of(const PlacedEdge& edge) const {
+    std::string splines;
+    for (const Curve& curve : edge.curves) {
+      if (!splines.empty()) splines += ';';
+      splines += "e," + at(curve.back());
+      for (const Point& point : shaft_of(curve, scene_.direction)) splines += " " + at(point);
+    }
+    return splines;
+  }
+
   void write_edge(size_t index, const PlacedLabel* label) {
     const Edge& edge = scene_.edges[index];
-    std::string position;
-    for (const Curve& curve : geometry_.edges[index].curves) {
-      position += (position.empty() ? "e," : ";e,") + at(curve.back());
-      for (const Point& point : shaft_of(curve, scene_.direction)) position += " " + at(point);
-    }
     out_ += fmt::format("  n{} -> n{} [", edge.from, edge.to);
-    if (label != nullptr)
+    if (label != nullptr) {
       out_ += fmt::format("label={}, lp=\"{}\", ", dot_text(joined(label->lines)), at(label->rect.centre()));
+    }
     if (!edge.name.empty()) out_ += fmt::format("tooltip={}, ", dot_tooltip(edge.name));
     if (edge.dashed) out_ += "style=dashed, ";
-    if (const Paint paint = paint_of(edge, style_); edge.mark != Mark::none) {
+    if (edge.mark != Mark::none) {
+      const Paint paint = paint_of(edge, style_);
       out_ += fmt::format("color=\"{}\", penwidth={}, ", paint.stroke, paint.width);
     }
-    out_ += fmt::format("pos={}];\n", dot_value(position));
+    out_ += fmt::format("pos={}];\n", dot_value(splines_of(geometry_.edges[index])));
   }
 
   const Page& page_;

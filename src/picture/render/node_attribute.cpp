@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "base/diag/mention.h"
 #include "base/diag/nearest.h"
@@ -42,6 +43,21 @@ bool is_colour_list(const std::string& colours) {
   return !colours.starts_with(':');
 }
 
+bool is_corner_count(const std::string& value) {
+  const std::optional<unsigned> count = whole_number<unsigned>(value);
+  return count && *count <= kMostCorners;
+}
+
+void check_key(const NodeAttribute& attribute) {
+  if (std::ranges::count(appearance_attributes(), attribute.key) != 0) return;
+
+  std::string help = "common ones are shape, style, fillcolor, fontname, fontsize, fixedsize, width and height";
+  const auto nearest = nearest_name(attribute.key, appearance_attributes());
+  if (nearest) help = did_you_mean(mention(option::node_attributes, *nearest + '=' + attribute.value));
+  refuse_attribute(fmt::format("'{}' is not one of Graphviz's attributes for the look of a node", attribute.key),
+                   std::move(help));
+}
+
 void check_value(const NodeAttribute& attribute) {
   const auto& [key, value] = attribute;
   const std::string escaped = render::escaped_value(value);
@@ -49,11 +65,13 @@ void check_value(const NodeAttribute& attribute) {
     refuse_attribute(fmt::format("the value of '{}' is too long", key),
                      fmt::format("keep it to {} plain characters", kLongestValue));
   }
+
   const bool counts_corners = key == "sides" || key == "peripheries" || key == "samplepoints";
-  if (counts_corners && whole_number<unsigned>(value).value_or(kMostCorners + 1) > kMostCorners) {
+  if (counts_corners && !is_corner_count(value)) {
     refuse_attribute(fmt::format("'{}' cannot be '{}'", key, value),
                      fmt::format("give a whole number from 0 to {}", kMostCorners));
   }
+
   if (key.ends_with("color") && !is_colour_list(escaped)) {
     refuse_attribute(fmt::format("'{}' is not a colour", value), "write it as red, #ff0000 or red;0.3:blue");
   }
@@ -67,14 +85,9 @@ NodeAttribute parse_node_attribute(std::string_view text) {
     refuse_attribute(fmt::format("'{}' is not an attribute with a value", text),
                      "write KEY=VALUE, as in " + mention(option::node_attributes, "shape=oval"));
   }
+
   NodeAttribute attribute{std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
-  if (std::ranges::count(appearance_attributes(), attribute.key) == 0) {
-    const auto nearest = nearest_name(attribute.key, appearance_attributes());
-    refuse_attribute(fmt::format("'{}' is not one of Graphviz's attributes for the look of a node", attribute.key),
-                     nearest
-                         ? did_you_mean(mention(option::node_attributes, *nearest + '=' + attribute.value))
-                         : "common ones are shape, style, fillcolor, fontname, fontsize, fixedsize, width and height");
-  }
+  check_key(attribute);
   check_value(attribute);
   return attribute;
 }

@@ -1,6 +1,7 @@
 #include "picture/render/page.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -13,10 +14,13 @@ namespace {
 
 // In ems.
 constexpr double kPageMargin = 1.6;
-constexpr double kLegendWidth = 26;  // what these may take beside a narrower graph
-constexpr double kHeadWidth = 50;
+constexpr double kLegendWidth = 26;  // how wide the legend may be, below a narrower graph
+constexpr double kHeadWidth = 50;    // the same for the title and the remarks
+constexpr double kSwatchIndent = 1.5;
 constexpr double kPanelHeading = 3.6;
 constexpr double kBadgeIndent = 2;
+
+constexpr size_t kMostHeadLines = 4;  // for the title, and for each remark
 
 Font heading_font(const Style& style) { return {style.font_size * 1.3, style.font_width, true}; }
 
@@ -28,115 +32,162 @@ Geometry geometry_of(const Scene& scene, const Style& style) {
   return lay_out(scene, style, std::move(boxes));
 }
 
+// What the title and the remarks would take if none were wrapped.
+double natural_head_width(const Scene& scene, const Style& style) {
+  const Font remark_font = layout::font_of(TextLine::Role::detail, style);
+  double width = heading_font(style).width_of(printable(scene.title));
+  for (const Remark& remark : scene.remarks) {
+    const double text_width = remark_font.width_of(printable(remark.text));
+    width = std::max(width, text_width + kBadgeIndent * style.font_size);
+  }
+  return width;
+}
+
 }  // namespace
 
 Page::Page(const Scene& scene, const Style& style) : scene(scene), style(style), geometry(geometry_of(scene, style)) {
   const double em = style.font_size;
-  double head_width = heading_font(style).width_of(printable(scene.title));
-  for (const Remark& remark : scene.remarks) {
-    const double text = layout::font_of(TextLine::Role::detail, style).width_of(printable(remark.text));
-    head_width = std::max(head_width, text + kBadgeIndent * em);
-  }
   const bool has_legend = scene.legend && std::ranges::any_of(scene.boxes, shows_family);
-  const double width =
-      std::max({geometry.size.width, std::min(head_width + 1, kHeadWidth * em), has_legend ? kLegendWidth * em : 0});
+  const double head_width = std::min(natural_head_width(scene, style) + 1, kHeadWidth * em);
+  const double legend_width = has_legend ? kLegendWidth * em : 0;
+  const double width = std::max({geometry.size.width, head_width, legend_width});
   const double left = std::floor((geometry.size.width - width) / 2);
-  const double top = set_head(left, width, scene.panels.empty() ? 0 : -kPanelHeading * em);
-  const double bottom = has_legend ? set_legend(left, width, geometry.size.height + 2 * em) : geometry.size.height;
+
+  const double head_bottom = scene.panels.empty() ? 0 : -kPanelHeading * em;
+  const double top = place_head(left, width, head_bottom);
+  double bottom = geometry.size.height;
+  if (has_legend) {
+    gather_legend();
+    bottom = place_legend(left, width, bottom + 2 * em);
+  }
+
   const double margin = std::round(kPageMargin * em);
-  bounds = {left - margin, std::floor(top) - margin, std::ceil(width) + 2 * margin,
-            std::ceil(bottom) - std::floor(top) + 2 * margin};
+  bounds = {.x = left - margin,
+            .y = std::floor(top) - margin,
+            .width = std::ceil(width) + 2 * margin,
+            .height = std::ceil(bottom) - std::floor(top) + 2 * margin};
 }
 
-// Returns its top.
-double Page::set_head(double left, double width, double bottom) {
-  const double em = style.font_size;
-  double y = 0;
-  const auto add = [&](std::string_view text, const Font& font, const Remark* remark) {
-    const double indent = remark != nullptr && !remark->badge.empty() ? kBadgeIndent * em : 0;
-    bool is_first = true;
-    for (std::string& line : layout::wrapped(text, font, width - indent, 4)) {
-      head_.push_back({{left + indent, y}, std::move(line), font, remark, std::exchange(is_first, false)});
-      y += font.line_height();
-    }
-    if (!is_first) y += em / 2;
-  };
-  add(scene.title, heading_font(style), nullptr);
-  for (const Remark& remark : scene.remarks) add(remark.text, layout::font_of(TextLine::Role::detail, style), &remark);
-  const double top = head_.empty() ? bottom : bottom - y - em;
+double Page::add_head_text(std::string_view text, const Font& font, const Remark* remark, Point corner, double width) {
+  const bool has_badge = remark != nullptr && !remark->badge.empty();
+  const double indent = has_badge ? kBadgeIndent * style.font_size : 0;
+  const std::vector<std::string> lines = layout::wrapped(text, font, width - indent, kMostHeadLines);
+  if (lines.empty()) return corner.y;
+
+  corner.x += indent;
+  for (size_t index = 0; index < lines.size(); ++index) {
+    head_.push_back({.corner = corner, .text = lines[index], .font = font, .remark = remark, .is_first = index == 0});
+    corner.y += font.line_height();
+  }
+  return corner.y + style.font_size / 2;
+}
+
+double Page::place_head(double left, double width, double bottom) {
+  const Font remark_font = layout::font_of(TextLine::Role::detail, style);
+  double height = add_head_text(scene.title, heading_font(style), nullptr, {left, 0}, width);
+  for (const Remark& remark : scene.remarks) {
+    height = add_head_text(remark.text, remark_font, &remark, {left, height}, width);
+  }
+  if (head_.empty()) return bottom;
+
+  const double top = bottom - height - style.font_size;
   for (HeadLine& line : head_) line.corner.y += top;
   return top;
 }
 
-// Families of one colour share an entry. Returns its bottom.
-double Page::set_legend(double left, double width, double top) {
+// Families of one colour share an entry.
+void Page::gather_legend() {
   std::array<bool, kFamilyCount> occurs{};
-  for (const Box& box : scene.boxes) occurs.at(static_cast<size_t>(box.family)) |= shows_family(box);
+  for (const Box& box : scene.boxes) {
+    if (shows_family(box)) occurs.at(static_cast<size_t>(box.family)) = true;
+  }
+
   for (const Family family : operator_families()) {
     if (!occurs.at(static_cast<size_t>(family))) continue;
-    const auto same = std::ranges::find(legend_, style.colour_of(family), &LegendEntry::colour);
-    if (same == legend_.end()) {
-      legend_.push_back({{}, style.colour_of(family), std::string(name_of(family))});
+    const Colour& colour = style.colour_of(family);
+    const auto same_colour = std::ranges::find(legend_, colour, &LegendEntry::colour);
+    if (same_colour == legend_.end()) {
+      legend_.push_back({.colour = colour, .text = std::string(name_of(family))});
     } else {
-      same->text.append(", ").append(name_of(family));
+      same_colour->text.append(", ").append(name_of(family));
     }
   }
+}
+
+double Page::place_legend(double left, double width, double top) {
   const Font font = layout::font_of(TextLine::Role::note, style);
+  const double indent = kSwatchIndent * font.size;
   Point next{left, top};
   for (LegendEntry& entry : legend_) {
-    entry.text = layout::fitted(entry.text, font, width - 1.5 * font.size);
-    const double length = 1.5 * font.size + font.width_of(entry.text);
-    if (next.x > left && next.x + length > left + width) next = {left, next.y + 1.7 * font.size};
+    entry.text = layout::fitted(entry.text, font, width - indent);
+    const double length = indent + font.width_of(entry.text);
+    const bool needs_new_line = next.x > left && next.x + length > left + width;
+    if (needs_new_line) next = {left, next.y + 1.7 * font.size};
+
     entry.corner = next;
     next.x += length + 1.4 * font.size;
   }
   return next.y + font.line_height();
 }
 
-void Page::paint_panels(Canvas& canvas) const {
-  const double em = style.font_size;
-  const Font small = layout::font_of(TextLine::Role::note, style);
-  for (size_t index = 0; index < scene.panels.size(); ++index) {
-    const Rect& rect = geometry.panels[index];
-    const Panel& panel = scene.panels[index];
-    const double rule = rect.y - 1.4 * em;
-    const Font bold{em * 1.15, style.font_width, true};
-    const std::string title = layout::fitted(panel.title, bold, rect.width);
-    const double indent = bold.width_of(title) + em * 0.7;
-    canvas.begin_figure("panel", panel.detail);
-    canvas.text({rect.x, rule - em / 2}, Align::left, title, bold, style.text);
-    if (!panel.detail.empty() && indent + 3 * em < rect.width) {
-      canvas.text({rect.x + indent, rule - em / 2}, Align::left,
-                  layout::fitted(panel.detail, small, rect.width - indent), small, style.soft_text);
-    }
-    canvas.rectangle({rect.x, rule, rect.width, 1}, {}, {.fill = style.group_outline});
-    canvas.end_figure();
-  }
-}
-
 void Page::paint(Canvas& canvas) const {
   paint_graph(canvas, scene, style, geometry);
-  paint_panels(canvas);
+  for (size_t panel = 0; panel < scene.panels.size(); ++panel) {
+    paint_panel_heading(canvas, scene.panels[panel], geometry.panels[panel]);
+  }
+  for (const HeadLine& line : head_) paint_head_line(canvas, line);
+  for (const LegendEntry& entry : legend_) paint_legend_entry(canvas, entry);
+}
+
+void Page::paint_panel_heading(Canvas& canvas, const Panel& panel, const Rect& rect) const {
   const double em = style.font_size;
-  for (const HeadLine& line : head_) {
-    const Remark* remark = line.remark;
-    canvas.begin_figure(remark == nullptr ? "title" : "remark", {});
-    const bool has_badge = remark != nullptr && !remark->badge.empty();
-    if (has_badge && line.opens_remark) {
-      const Point centre{line.corner.x - (kBadgeIndent - 0.7) * em, line.corner.y + line.font.line_height() / 2};
-      paint_badge(canvas, centre, remark->badge, remark->mark, style);
-    }
-    const Colour& colour = remark == nullptr || has_badge ? style.text : style.colour_of(remark->mark, style.soft_text);
-    canvas.text({line.corner.x, line.corner.y + line.font.ascent()}, Align::left, line.text, line.font, colour);
-    canvas.end_figure();
+  const double rule_y = rect.y - 1.4 * em;
+  const double baseline = rule_y - em / 2;
+  const Font title_font{em * 1.15, style.font_width, true};
+  const std::string title = layout::fitted(panel.title, title_font, rect.width);
+
+  canvas.begin_figure("panel", panel.detail);
+  canvas.text({rect.x, baseline}, Align::left, title, title_font, style.text);
+
+  const double indent = title_font.width_of(title) + em * 0.7;
+  const bool has_room_for_detail = indent + 3 * em < rect.width;
+  if (!panel.detail.empty() && has_room_for_detail) {
+    const Font detail_font = layout::font_of(TextLine::Role::note, style);
+    const std::string detail = layout::fitted(panel.detail, detail_font, rect.width - indent);
+    canvas.text({rect.x + indent, baseline}, Align::left, detail, detail_font, style.soft_text);
   }
+
+  canvas.rectangle({rect.x, rule_y, rect.width, 1}, {}, {.fill = style.group_outline});
+  canvas.end_figure();
+}
+
+void Page::paint_head_line(Canvas& canvas, const HeadLine& line) const {
+  const Remark* const remark = line.remark;
+  const bool is_title = remark == nullptr;
+  const bool has_badge = !is_title && !remark->badge.empty();
+
+  canvas.begin_figure(is_title ? "title" : "remark", {});
+  if (has_badge && line.is_first) {
+    const double x = line.corner.x - (kBadgeIndent - 0.7) * style.font_size;
+    const double y = line.corner.y + line.font.line_height() / 2;
+    paint_badge(canvas, {x, y}, remark->badge, remark->mark, style);
+  }
+
+  // A remark shows its mark in its badge if it has one, and else in its text.
+  const Colour& colour = is_title || has_badge ? style.text : style.colour_of(remark->mark, style.soft_text);
+  canvas.text({line.corner.x, line.corner.y + line.font.ascent()}, Align::left, line.text, line.font, colour);
+  canvas.end_figure();
+}
+
+void Page::paint_legend_entry(Canvas& canvas, const LegendEntry& entry) const {
   const Font font = layout::font_of(TextLine::Role::note, style);
-  for (const auto& [corner, colour, text] : legend_) {
-    canvas.begin_figure("legend", {});
-    canvas.rectangle({corner.x, corner.y + 1, font.size, font.size}, {2, 2}, {colour, style.outline, 0.6});
-    canvas.text({corner.x + 1.5 * font.size, corner.y + font.ascent()}, Align::left, text, font, style.soft_text);
-    canvas.end_figure();
-  }
+  const Rect swatch{entry.corner.x, entry.corner.y + 1, font.size, font.size};
+  const Point baseline{entry.corner.x + kSwatchIndent * font.size, entry.corner.y + font.ascent()};
+
+  canvas.begin_figure("legend", {});
+  canvas.rectangle(swatch, {2, 2}, {.fill = entry.colour, .stroke = style.outline, .width = 0.6});
+  canvas.text(baseline, Align::left, entry.text, font, style.soft_text);
+  canvas.end_figure();
 }
 
 }  // namespace mxviz::render

@@ -1,6 +1,8 @@
 // The whole picture: the graph, with its title and remarks above and its legend below.
 #pragma once
 
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "picture/render/canvas.h"
@@ -24,8 +26,8 @@ class Page {
     Point corner;
     std::string text;
     Font font;
-    const Remark* remark = nullptr;
-    bool opens_remark = false;
+    const Remark* remark = nullptr;  // none for the title
+    bool is_first = false;           // of its title or remark
   };
   struct LegendEntry {
     Point corner;
@@ -33,9 +35,17 @@ class Page {
     std::string text;
   };
 
-  double set_head(double left, double width, double bottom);
-  double set_legend(double left, double width, double top);
-  void paint_panels(Canvas& canvas) const;
+  // Returns where the next text would begin.
+  double add_head_text(std::string_view text, const Font& font, const Remark* remark, Point corner, double width);
+  // Returns the top of the title and the remarks.
+  double place_head(double left, double width, double bottom);
+  void gather_legend();
+  // Returns the bottom of the legend.
+  double place_legend(double left, double width, double top);
+
+  void paint_panel_heading(Canvas& canvas, const Panel& panel, const Rect& rect) const;
+  void paint_head_line(Canvas& canvas, const HeadLine& line) const;
+  void paint_legend_entry(Canvas& canvas, const LegendEntry& entry) const;
 
   std::vector<HeadLine> head_;
   std::vector<LegendEntry> legend_;

@@ -1,7 +1,5 @@
 #include "picture/render/render.h"
 
-#include <algorithm>
-
 #include "picture/layout/graphviz.h"
 #include "picture/render/formats.h"
 

@@ -6,7 +6,8 @@
 #include <string_view>
 
 #include "base/diag/finding.h"
-#include "picture/layout/geometry.h"
+#include "picture/scene/scene.h"
+#include "picture/scene/style.h"
 
 namespace mxviz {
 

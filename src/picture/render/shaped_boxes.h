@@ -2,9 +2,9 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
-#include "picture/layout/graphviz.h"
 #include "picture/render/page.h"
 
 namespace mxviz::render {
@@ -12,9 +12,10 @@ namespace mxviz::render {
 // Sets the size of each box that the scene gives none.
 void size_shaped_boxes(const Scene& scene, const Style& style, std::vector<PlacedBox>& boxes);
 
-// A graph of these boxes in their places, which renders as `window` of the page on a clear ground. Its
-// `_background` must be drawn `magnification` times too large, which only a graph without boxes allows.
-layout::GraphvizGraph shaped_boxes_in(const Page& page, std::span<const BoxId> boxes, const Rect& window,
-                                      double magnification = 1);
+// A graph of these boxes in their places. Graphviz draws it as `window` of the page, with no background.
+std::string shaped_boxes_dot(const Page& page, std::span<const BoxId> boxes, const Rect& window);
+
+// The SVG file that Graphviz draws for a graph whose nodes have positions.
+std::string graphviz_svg(const std::string& dot);
 
 }  // namespace mxviz::render

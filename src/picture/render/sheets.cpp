@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
+#include "base/diag/finding.h"
 #include "base/diag/mention.h"
 #include "picture/render/shaped_boxes.h"
 
@@ -13,9 +13,10 @@ namespace mxviz::render {
 namespace {
 
 // A line is painted again on each sheet that it crosses, and dash by dash, so these grow faster than the scene does.
-constexpr size_t kMostSheets = 10'000, kMostStrokes = 1'000'000;
-constexpr double kStrokeOverhang = 3;
-constexpr double kGraphvizTextLift = 0.2;  // in ems: it draws this far above the baseline that it is given
+constexpr size_t kMostSheets = 10'000;
+constexpr size_t kMostStrokes = 1'000'000;
+
+constexpr double kStrokeOverhang = 3;  // how far a thick line reaches beyond its points
 
 [[noreturn]] void refuse_sheets(std::string_view what, size_t limit) {
   throw Failure(Failure::Kind::unusable,
@@ -25,158 +26,147 @@ constexpr double kGraphvizTextLift = 0.2;  // in ems: it draws this far above th
                                             mention(option::around), mention(option::heads))});
 }
 
-std::string xdot_string(char operation, std::string_view text) {
-  return fmt::format("{} {} -{} ", operation, text.size(), text);
-}
-
-// Text is spaced in whole pixels of the size that it is set in, so it is set large and shrunk with the rest.
-double magnification_of(const Page& page) { return page.scene.node_attributes.empty() ? 8 : 1; }
-
-// Graphviz's own dashes have one length, whatever the magnification.
-std::vector<std::vector<Point>> dashes_of(std::span<const Point> curve) {
-  constexpr double kStep = 0.5;
-  std::vector<std::vector<Point>> dashes(1);
-  double travelled = 0;
-  Point last = curve.front();
-  for (size_t end = 3; end < curve.size(); end += 3) {
-    const auto [a, b, c, d] = std::array{curve[end - 3], curve[end - 2], curve[end - 1], curve[end]};
-    const auto steps = static_cast<size_t>(std::ceil(2 * std::hypot(d.x - a.x, d.y - a.y) / kStep));
-    for (size_t step = 1; step <= steps; ++step) {
-      const double t = static_cast<double>(step) / static_cast<double>(steps);
-      const double u = 1 - t;
-      const auto along = [&](double Point::* axis) {
-        return u * u * (u * a.*axis + 3 * t * b.*axis) + t * t * (3 * u * c.*axis + t * d.*axis);
-      };
-      const Point point{along(&Point::x), along(&Point::y)};
-      travelled += std::hypot(point.x - last.x, point.y - last.y);
-      last = point;
-      if (std::fmod(travelled, kDashLength + kDashGap) < kDashLength) {
-        dashes.back().push_back(point);
-      } else if (!dashes.back().empty()) {
-        dashes.emplace_back();
-      }
-    }
-  }
-  std::erase_if(dashes, [](const auto& dash) { return dash.size() < 2; });
-  for (auto& dash : dashes) dash = {dash.front(), dash[dash.size() / 2], dash.back()};
-  return dashes;
-}
-
 Rect bounds_of(std::span<const Point> points) {
   const auto [left, right] = std::ranges::minmax(points, {}, &Point::x);
   const auto [top, bottom] = std::ranges::minmax(points, {}, &Point::y);
   return {left.x, top.y, right.x - left.x, bottom.y - top.y};
 }
 
-// The cells between `cuts` that the stretch from `begin` to `end` touches.
-std::pair<size_t, size_t> cells_under(const std::vector<double>& cuts, double begin, double end) {
-  const auto cell_of = [&](double at) {
-    return static_cast<size_t>(std::upper_bound(cuts.begin() + 1, cuts.end() - 1, at) - cuts.begin() - 1);
-  };
-  return {cell_of(begin - kStrokeOverhang), cell_of(end + kStrokeOverhang)};
+// An estimate: it takes each segment of the curve to be straight.
+size_t count_dashes(std::span<const Point> curve) {
+  double length = 0;
+  for (size_t end = 3; end < curve.size(); end += 3) {
+    const Point from = curve[end - 3];
+    const Point to = curve[end];
+    length += std::hypot(to.x - from.x, to.y - from.y);
+  }
+  return static_cast<size_t>(length / (kDashLength + kDashGap));
 }
 
-}  // namespace
+// The row or column that holds `position`. The first and the last also take what lies beyond the borders.
+size_t cell_at(const std::vector<double>& cuts, double position) {
+  const std::span inner_cuts(cuts.begin() + 1, cuts.end() - 1);
+  return static_cast<size_t>(std::ranges::upper_bound(inner_cuts, position) - inner_cuts.begin());
+}
 
-template <class Visit>
-void Sheets::for_each_sheet_under(const Rect& rect, Visit visit) {
-  const auto [left, right] = cells_under(xs_, rect.x, rect.right());
-  const auto [top, bottom] = cells_under(ys_, rect.y, rect.bottom());
-  for (size_t row = top; row <= bottom; ++row) {
-    for (size_t column = left; column <= right; ++column) {
-      const size_t sheet = row * (xs_.size() - 1) + column;
-      if (++stroke_count_ > kMostStrokes) refuse_sheets("strokes", kMostStrokes);
-      visit(sheets_[sheet], window(sheet));
+// A Paint that owns its colours.
+class StoredPaint {
+ public:
+  explicit StoredPaint(const Paint& paint)
+      : fill_(paint.fill), stroke_(paint.stroke), width_(paint.width), dashed_(paint.dashed) {}
+
+  Paint view() const { return {.fill = fill_, .stroke = stroke_, .width = width_, .dashed = dashed_}; }
+
+ private:
+  Colour fill_;
+  Colour stroke_;
+  double width_;
+  bool dashed_;
+};
+
+// Hands each stroke to the sheets that it touches.
+class SheetCutter : public Canvas {
+ public:
+  explicit SheetCutter(const Cuts& cuts) : cuts_(cuts), columns_(cuts.xs.size() - 1) {
+    const size_t rows = cuts.ys.size() - 1;
+    if (rows * columns_ > kMostSheets) refuse_sheets("pages", kMostSheets);
+
+    for (size_t row = 0; row < rows; ++row) {
+      for (size_t column = 0; column < columns_; ++column) {
+        const double left = cuts.xs[column];
+        const double top = cuts.ys[row];
+        sheets_.push_back({.window = {left, top, cuts.xs[column + 1] - left, cuts.ys[row + 1] - top}});
+      }
     }
   }
-}
 
-class Sheets::Recorder : public Canvas {
- public:
-  explicit Recorder(Sheets& sheets)
-      : sheets_(sheets), font_(printable(sheets.page_.style.font)), scale_(magnification_of(sheets.page_)) {}
+  std::vector<Sheet> cut(const Page& page) {
+    page.paint(*this);
+    if (!page.scene.node_attributes.empty()) add_shaped_boxes(page);
+    return std::move(sheets_);
+  }
 
   void begin_figure(std::string_view /*kind*/, std::string_view /*tooltip*/) override {}
   void end_figure() override {}
 
   void rectangle(const Rect& rect, Corners corners, const Paint& paint) override {
-    curve(outline_of(rect, corners), paint);
+    if (paint.dashed) count_strokes(count_dashes(outline_of(rect, corners)));
+    add(rect, [rect, corners, stored = StoredPaint(paint)](Canvas& canvas) {
+      canvas.rectangle(rect, corners, stored.view());
+    });
   }
+
   void curve(std::span<const Point> points, const Paint& paint) override {
-    if (!paint.dashed) {
-      shape(paint.fill.empty() ? 'B' : 'b', points, paint);
-      return;
-    }
-    if (!paint.fill.empty()) shape('b', points, {.fill = paint.fill});
-    for (const auto& dash : dashes_of(points)) shape('L', dash, paint);
+    if (paint.dashed) count_strokes(count_dashes(points));
+    add(bounds_of(points), [copy = Curve(points.begin(), points.end()), stored = StoredPaint(paint)](Canvas& canvas) {
+      canvas.curve(copy, stored.view());
+    });
   }
-  void polygon(std::span<const Point> points, std::string_view fill) override { shape('P', points, {.fill = fill}); }
+
+  void polygon(std::span<const Point> points, std::string_view fill) override {
+    add(bounds_of(points), [copy = std::vector(points.begin(), points.end()), colour = Colour(fill)](Canvas& canvas) {
+      canvas.polygon(copy, colour);
+    });
+  }
 
   void text(Point baseline, Align align, std::string_view text, const Font& font, std::string_view colour) override {
     if (text.empty()) return;
     const double width = font.width_of(text);
-    const Rect bounds{baseline.x - (align == Align::centre ? width / 2 : 0), baseline.y - font.ascent(), width,
-                      font.line_height()};
-    baseline.y += kGraphvizTextLift * font.size;
-    sheets_.for_each_sheet_under(bounds, [&](Sheet& sheet, const Rect& window) {
-      sheet.strokes += fmt::format("{}F {:.2f} {} -{} t {} T ", xdot_string('c', colour), font.size * scale_,
-                                   font_.size(), font_, font.bold ? 1 : 0);
-      append_xdot_point(sheet.strokes, baseline, window);
-      sheet.strokes +=
-          fmt::format("{} {:.0f} {} -{} ", align == Align::left ? -1 : 0, width * scale_, text.size(), text);
-      // Newer versions do not count a backslash towards the length, and read on. Let them find spaces.
-      sheet.strokes.append(static_cast<size_t>(std::ranges::count(text, '\\')), ' ');
+    const double left = align == Align::centre ? baseline.x - width / 2 : baseline.x;
+    const Rect bounds{left, baseline.y - font.ascent(), width, font.line_height()};
+    add(bounds, [baseline, align, copy = std::string(text), font, ink = Colour(colour)](Canvas& canvas) {
+      canvas.text(baseline, align, copy, font, ink);
     });
   }
 
  private:
-  void append_xdot_point(std::string& out, Point point, const Rect& window) const {
-    append_number(out, (point.x - window.x) * scale_);
-    out += ' ';
-    append_number(out, (window.bottom() - point.y) * scale_);
-    out += ' ';
+  void count_strokes(size_t count) {
+    stroke_count_ += count;
+    if (stroke_count_ > kMostStrokes) refuse_sheets("strokes", kMostStrokes);
   }
 
-  void shape(char operation, std::span<const Point> points, const Paint& paint) {
-    std::string setup = xdot_string('c', paint.stroke.empty() ? "#ffffff00" : paint.stroke) +
-                        xdot_string('S', fmt::format("setlinewidth({:.2f})", paint.width * scale_));
-    if (!paint.fill.empty()) setup += xdot_string('C', paint.fill);
-    sheets_.for_each_sheet_under(bounds_of(points), [&](Sheet& sheet, const Rect& window) {
-      sheet.strokes += fmt::format("{}{} {} ", setup, operation, points.size());
-      for (const Point& point : points) append_xdot_point(sheet.strokes, point, window);
-    });
+  std::vector<size_t> sheets_under(const Rect& rect) const {
+    const size_t first_column = cell_at(cuts_.xs, rect.x - kStrokeOverhang);
+    const size_t last_column = cell_at(cuts_.xs, rect.right() + kStrokeOverhang);
+    const size_t first_row = cell_at(cuts_.ys, rect.y - kStrokeOverhang);
+    const size_t last_row = cell_at(cuts_.ys, rect.bottom() + kStrokeOverhang);
+
+    std::vector<size_t> indices;
+    for (size_t row = first_row; row <= last_row; ++row) {
+      for (size_t column = first_column; column <= last_column; ++column) indices.push_back(row * columns_ + column);
+    }
+    return indices;
   }
 
-  Sheets& sheets_;
-  std::string font_;
-  double scale_;
+  void add(const Rect& bounds, Stroke stroke) {
+    const std::vector<size_t> touched = sheets_under(bounds);
+    count_strokes(touched.size());
+    const auto shared = std::make_shared<const Stroke>(std::move(stroke));
+    for (const size_t sheet : touched) sheets_[sheet].strokes.push_back(shared);
+  }
+
+  void add_shaped_boxes(const Page& page) {
+    std::vector<std::vector<BoxId>> boxes_on(sheets_.size());
+    for (BoxId box = 0; box < page.geometry.boxes.size(); ++box) {
+      const std::vector<size_t> touched = sheets_under(page.geometry.boxes[box].rect);
+      count_strokes(touched.size());
+      for (const size_t sheet : touched) boxes_on[sheet].push_back(box);
+    }
+
+    for (size_t index = 0; index < sheets_.size(); ++index) {
+      Sheet& sheet = sheets_[index];
+      if (!boxes_on[index].empty()) sheet.shaped_boxes = shaped_boxes_dot(page, boxes_on[index], sheet.window);
+    }
+  }
+
+  const Cuts& cuts_;
+  size_t columns_;
+  std::vector<Sheet> sheets_;
+  size_t stroke_count_ = 0;
 };
 
-Sheets::Sheets(const Page& page, std::vector<double> xs, std::vector<double> ys)
-    : page_(page), xs_(std::move(xs)), ys_(std::move(ys)) {
-  const size_t count = (xs_.size() - 1) * (ys_.size() - 1);
-  if (count > kMostSheets) refuse_sheets("pages", kMostSheets);
-  sheets_.resize(count);
-  Recorder recorder(*this);
-  page.paint(recorder);
-  if (page.scene.node_attributes.empty()) return;
-  for (BoxId box = 0; box < page.geometry.boxes.size(); ++box) {
-    for_each_sheet_under(page.geometry.boxes[box].rect, [&](Sheet& sheet, const Rect&) { sheet.boxes.push_back(box); });
-  }
-}
+}  // namespace
 
-Rect Sheets::window(size_t sheet) const {
-  const size_t column = sheet % (xs_.size() - 1);
-  const size_t row = sheet / (xs_.size() - 1);
-  return {xs_[column], ys_[row], xs_[column + 1] - xs_[column], ys_[row + 1] - ys_[row]};
-}
-
-layout::GraphvizGraph Sheets::graph(size_t sheet) const {
-  layout::GraphvizGraph graph = shaped_boxes_in(page_, sheets_[sheet].boxes, window(sheet), magnification_of(page_));
-  layout::set_graph_attribute(graph.get(), "bgcolor", page_.style.background);
-  // Nodes are drawn with the pen that the background leaves.
-  layout::set_graph_attribute(graph.get(), "_background", sheets_[sheet].strokes + xdot_string('S', "setlinewidth(1)"));
-  return graph;
-}
+std::vector<Sheet> cut_into_sheets(const Page& page, const Cuts& cuts) { return SheetCutter(cuts).cut(page); }
 
 }  // namespace mxviz::render

@@ -1,9 +1,9 @@
-// Written here, not by Graphviz: its renderer takes longer to load its fonts than a model takes to lay out.
+// A page as SVG. It is written here, not by Graphviz, whose renderer takes longer to load its fonts than a model takes
+// to lay out.
 #include <fmt/format.h>
 
 #include <numeric>
 
-#include "picture/layout/graphviz.h"
 #include "picture/render/formats.h"
 #include "picture/render/shaped_boxes.h"
 #include "picture/render/xml.h"
@@ -47,7 +47,7 @@ class SvgCanvas : public Canvas {
     for (size_t end = 3; end < points.size(); end += 3) {
       const Point& from = points[end - 3];
       const Point& to = points[end];
-      if (from.x != to.x && from.y != to.y) {
+      if (!is_straight(from, to)) {
         point('C', points[end - 2]);
         point(' ', points[end - 1]);
         point(' ', to);
@@ -61,7 +61,8 @@ class SvgCanvas : public Canvas {
 
   void polygon(std::span<const Point> points, std::string_view fill) override {
     out_ += "<path d=\"";
-    for (const Point& corner : points) point(&corner == points.data() ? 'M' : 'L', corner);
+    point('M', points.front());
+    for (const Point& corner : points.subspan(1)) point('L', corner);
     out_ += '"';
     finish_shape({.fill = fill});
   }
@@ -114,12 +115,12 @@ class SvgCanvas : public Canvas {
 std::string shaped_boxes_svg(const Page& page) {
   std::vector<BoxId> boxes(page.scene.boxes.size());
   std::iota(boxes.begin(), boxes.end(), 0);
-  const layout::GraphvizGraph graph = shaped_boxes_in(page, boxes, page.bounds);
-  const std::string document =
-      layout::GraphvizLayout(graph.get(), layout::GraphvizLayout::Engine::placed).render("svg");
+  const std::string document = graphviz_svg(shaped_boxes_dot(page, boxes, page.bounds));
+
   const size_t begin = document.find("<g ");
+  const size_t end = document.rfind("</svg>");
   return fmt::format("<g transform=\"translate({} {})\" fill=\"black\">\n{}</g>\n", page.bounds.x, page.bounds.y,
-                     std::string_view(document).substr(begin, document.rfind("</svg>") - begin));
+                     std::string_view(document).substr(begin, end - begin));
 }
 
 }  // namespace
@@ -133,10 +134,12 @@ std::string svg_of(const Page& page) {
 <g class="graph" transform="translate({3} {4})" font-family="{5}" text-anchor="middle" fill="none">
 )svg",
       bounds.width, bounds.height, page.style.background, -bounds.x, -bounds.y, printable(page.style.font));
+
   out.reserve(kSvgBytesPerBox * page.scene.boxes.size());
   SvgCanvas canvas(out);
   page.paint(canvas);
-  if (!page.scene.node_attributes.empty()) out += shaped_boxes_svg(page);
+  const bool has_shaped_boxes = !page.scene.node_attributes.empty() && !page.scene.boxes.empty();
+  if (has_shaped_boxes) out += shaped_boxes_svg(page);
   out += "</g>\n</svg>\n";
   return out;
 }

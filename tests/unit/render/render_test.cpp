@@ -4,8 +4,9 @@
 
 #include "base/diag/mention.h"
 #include "layout/scenes.h"
-#include "picture/layout/graphviz.h"
 #include "picture/render/page.h"
+#include "picture/render/shaped_boxes.h"
+#include "picture/render/sheets.h"
 
 namespace mxviz {
 namespace {
@@ -70,6 +71,8 @@ TEST(Render, TheSameSceneGivesTheSameBytes) {
 
 TEST(Render, AnEmptySceneIsStillAPicture) {
   for (const PictureFormat format : {svg, png, pdf, dot}) EXPECT_FALSE(picture({}, format).bytes.empty());
+  const Scene shaped{.node_attributes = {{"shape", "oval"}}};
+  for (const PictureFormat format : {svg, png, pdf, dot}) EXPECT_FALSE(picture(shaped, format).bytes.empty());
 }
 
 TEST(Render, MarkupStaysText) {
@@ -79,9 +82,7 @@ TEST(Render, MarkupStaysText) {
   EXPECT_EQ(occurrences(bytes, "<i>"), 0U);
   EXPECT_EQ(occurrences(bytes, shown), 11U);
 
-  const auto graph = layout::parse_dot(picture(scene, dot).bytes);
-  const layout::GraphvizLayout placed(graph.get(), layout::GraphvizLayout::Engine::placed);
-  EXPECT_GE(occurrences(placed.render("svg"), shown), 8U);
+  EXPECT_GE(occurrences(render::graphviz_svg(picture(scene, dot).bytes), shown), 8U);
 
   scene.node_attributes = {{"shape", "record"}};
   EXPECT_EQ(occurrences(picture(scene, svg).bytes, shown), 11U);
@@ -90,7 +91,7 @@ TEST(Render, MarkupStaysText) {
 TEST(Render, GraphvizTakesAnyText) {
   for (const std::string& text : {"]"s, " "s, "\\"s, "{a|b}"s, "\x01\xff\0"s, "&#0;"s, std::string(40'000, 'x')}) {
     Scene scene = with_text_everywhere(text);
-    EXPECT_NO_THROW(layout::parse_dot(picture(scene, dot).bytes));
+    EXPECT_NO_THROW(render::graphviz_svg(picture(scene, dot).bytes));
     scene.node_attributes = {{"shape", "oval"}};
     const Findings findings = picture(scene, pdf).findings;
     EXPECT_TRUE(findings.empty()) << findings.front().message;
@@ -159,6 +160,19 @@ TEST(Render, OnlyALongPdfHasPages) {
   const Findings findings = picture(chain(100), pdf).findings;
   ASSERT_EQ(findings.size(), 1U);
   EXPECT_EQ(findings[0].message, "the picture is split into 6 pages");
+}
+
+TEST(Render, EachDashCountsTowardsTheLimitOfStrokes) {
+  Scene scene = tall_chain(4e6);
+  const Style style = builtin_style();
+  const auto one_sheet = [&] {
+    const render::Page page(scene, style);
+    const Rect& bounds = page.bounds;
+    return render::cut_into_sheets(page, {{bounds.x, bounds.right()}, {bounds.y, bounds.bottom()}});
+  };
+  EXPECT_EQ(one_sheet().size(), 1U);
+  scene.boxes[1].kind = Box::Kind::absent;
+  EXPECT_THROW(one_sheet(), Failure);
 }
 
 TEST(Render, APdfOfEndlessPagesIsRefused) { EXPECT_THROW(picture(tall_chain(2e7), pdf), Failure); }
