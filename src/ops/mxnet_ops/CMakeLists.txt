@@ -1,1 +1,1 @@
-mxviz_module(USES diag graph)
+mxviz_module(USES arithmetic diag graph)

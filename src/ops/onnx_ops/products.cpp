@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <map>
 
+#include "ops/arithmetic/einsum_equation.h"
 #include "ops/onnx_ops/definition.h"
-#include "ops/onnx_ops/equation.h"
 #include "ops/onnx_ops/kernels/kernels.h"
 
 namespace mxviz::onnx_ops {
@@ -44,7 +44,7 @@ void infer_gemm(ShapeContext& ctx) {
 Dim gemm_macs(const NodeFacts& node) { return node.shape(In(0)).elements() * node.shape(Out()).from(1).elements(); }
 
 void infer_einsum(ShapeContext& ctx) {
-  const Equation equation(text_of(ctx.node(), "equation"));
+  const EinsumEquation equation(text_of(ctx.node(), "equation"));
   if (equation.operands.size() != ctx.input_count()) {
     ctx.fail("the equation '{}' does not have {} operands", equation.text, ctx.input_count());
   }
@@ -52,16 +52,19 @@ void infer_einsum(ShapeContext& ctx) {
   std::map<char, Shape> sizes;  // each of rank 1, so that a size of 1 broadcasts
   Shape batch = Shape::scalar();
   for (size_t index = 0; index < ctx.input_count(); ++index) {
-    const Subscripts& term = equation.operands[index];
+    const Subscripts& operand = equation.operands[index];
     const Shape shape = ctx.shape(In(index));
     if (!shape.has_rank()) return;
-    const std::string letters = term.front + term.back;
-    const int64_t dotted = shape.rank() - std::ssize(letters);
-    if (dotted < 0 || (dotted > 0 && !term.has_dots)) ctx.fail("'{}' does not fit the shape {}", letters, shape.str());
-    batch = ctx.broadcast(batch, shape.from(std::ssize(term.front)).until(dotted));
-    for (int64_t letter = 0; letter < std::ssize(letters); ++letter) {
-      Shape& size = sizes.try_emplace(letters[letter], Shape{1}).first->second;
-      size = ctx.broadcast(size, Shape{shape[letter < std::ssize(term.front) ? letter : letter + dotted]});
+    const std::optional<int64_t> dotted = operand.dotted_axes(shape.rank());
+    if (!dotted) ctx.fail("'{}' does not fit the shape {}", operand.letters(), shape.str());
+
+    batch = ctx.broadcast(batch, shape.from(std::ssize(operand.front)).until(*dotted));
+    const Ints labels = operand.labels(*dotted);
+    for (int64_t axis = 0; axis < shape.rank(); ++axis) {
+      const bool is_dotted = labels[axis] < 0;
+      if (is_dotted) continue;
+      Shape& size = sizes.try_emplace(static_cast<char>(labels[axis]), Shape{1}).first->second;
+      size = ctx.broadcast(size, Shape{shape[axis]});
     }
   }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "ops/arithmetic/sliding_window.h"
 #include "ops/onnx_ops/definition.h"
 #include "ops/onnx_ops/kernels/kernels.h"
 #include "ops/onnx_ops/kernels/operands.h"
@@ -25,7 +26,7 @@ class Window {
         may_overhang_(!is_convolution(node)) {
     const auto* mode = find_value<std::string>(node.attributes, "auto_pad");
     pads_to_same_ = mode && mode->starts_with("SAME");
-    pads_more_after_ = mode && *mode == "SAME_UPPER";
+    larger_side_ = mode && *mode == "SAME_UPPER" ? Padding::Side::after : Padding::Side::before;
     if (mode && *mode == "VALID") std::ranges::fill(pads_, 0);
     const auto* ceil_mode = find_value<int64_t>(node.attributes, "ceil_mode");
     rounds_up_ = ceil_mode && *ceil_mode != 0;
@@ -39,49 +40,65 @@ class Window {
   }
 
   Dim positions(size_t axis, const Dim& length) const {
-    const Dim stride = strides_[axis];
-    if (pads_to_same_) return ceil_divide(length, stride);
-    const Dim room = length + padding(axis) - extent(axis);
-    // Runtimes drop a last window that would start in the end padding.
-    Dim count =
-        rounds_up_ ? min(ceil_divide(room, stride) + 1, ceil_divide(length + pads_[axis], stride)) : room / stride + 1;
+    const SlidingWindow window = along(axis);
+    if (pads_to_same_) return ceil_divide(length, window.stride);
+
+    Dim count = window.positions(length);
+    if (rounds_up_) {
+      // Runtimes drop a last window that would start in the end padding.
+      const Dim starting_in_time = ceil_divide(length + window.padding.before, window.stride);
+      count = min(window.positions_rounded_up(length), starting_in_time);
+    }
     if (!surely_less(count, 1) || length == Dim(0)) return count;
+
     // A pooling is not checked, and its runtimes divide toward zero: it may even give no position.
-    if (may_overhang_ && room.is_number()) {
-      const int64_t unchecked = room.number() / strides_[axis] + 1;
+    const Dim travel = window.travel(length);
+    if (may_overhang_ && travel.is_number()) {
+      const int64_t unchecked = travel.number() / window.stride + 1;
       if (unchecked >= 0) return unchecked;
     }
     throw Fault("shape", fmt::format("a window of {} does not fit axis {}, which is {} with its padding",
-                                     extent(axis).str(), axis + 2, (length + padding(axis)).str()));
+                                     window.extent().str(), axis + 2, window.padded(length).str()));
   }
 
   Dim spread(size_t axis, const Dim& length, int64_t extra) const {
     if (pads_to_same_) return length * strides_[axis];
-    return (length - 1) * strides_[axis] + extent(axis) + extra - padding(axis);
+    return along(axis).shortest_input(length) + extra;
   }
 
   // `extra` is ConvTranspose's output_padding.
   WindowAxis placed(const Node& node, size_t axis, int64_t length, int64_t positions, int64_t extra) const {
-    const bool is_transposed = node.op == "ConvTranspose";
-    WindowAxis result{length,           positions,   kernel_[axis].number(),      strides_[axis],
-                      dilations_[axis], pads_[axis], pads_[axis + kernel_.size()]};
-    kernels::decline_if(std::max({result.stride, result.dilation, result.pad_before, result.pad_after}) > INT32_MAX);
-    if (!pads_to_same_ && !find(node.attributes, "output_shape")) return result;
-    const int64_t total = (Dim(positions - 1) * result.stride + extent(axis) + extra - length).number();
-    // Some runtimes take less than no padding for none, and some leave the dilation out of it.
-    kernels::decline_if(is_transposed ? total < 0 : total < -1 || extent(axis) != kernel_[axis]);
-    result.pad_before = (pads_more_after_ ? total : total + 1) / 2;
-    result.pad_after = std::max<int64_t>(total - result.pad_before, 0);
-    return result;
+    const SlidingWindow window = along(axis);
+    Padding padding = window.padding;
+    kernels::decline_if(std::max({window.stride, window.dilation, padding.before, padding.after}) > INT32_MAX);
+
+    if (pads_to_same_ || find(node.attributes, "output_shape")) {
+      const int64_t total = (window.span(positions) + extra - length).number();
+      // Some runtimes take less than no padding for none, and some leave the dilation out of it.
+      const bool is_transposed = node.op == "ConvTranspose";
+      const bool is_dilated = window.extent() != window.kernel;
+      kernels::decline_if(is_transposed ? total < 0 : total < -1 || is_dilated);
+      padding = Padding::split(std::max<int64_t>(total, 0), larger_side_);
+    }
+    return {length, positions, window.kernel.number(), window.stride, window.dilation, padding.before, padding.after};
   }
 
  private:
-  Dim extent(size_t axis) const { return (kernel_[axis] - 1) * dilations_[axis] + 1; }
-  Dim padding(size_t axis) const { return Dim(pads_[axis]) + pads_[axis + kernel_.size()]; }
+  SlidingWindow along(size_t axis) const {
+    return {.kernel = kernel_[axis],
+            .stride = strides_[axis],
+            .dilation = dilations_[axis],
+            .padding = {.before = pads_[axis], .after = pads_[axis + kernel_.size()]}};
+  }
 
   Dims kernel_;
-  Ints strides_, dilations_, pads_;
-  bool may_overhang_, pads_to_same_, pads_more_after_, rounds_up_;
+  Ints strides_;
+  Ints dilations_;
+  Ints pads_;
+  bool may_overhang_;
+  bool pads_to_same_;
+  Padding::Side larger_side_;
+  bool rounds_up_;
 };
 
 Shape stated_kernel(const Node& node) {

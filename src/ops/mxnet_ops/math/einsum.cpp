@@ -3,95 +3,74 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
+#include "ops/arithmetic/einsum_equation.h"
 #include "ops/mxnet_ops/math/families.h"
 #include "ops/mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
 
-constexpr std::string_view kEllipsis = "...";
+using Labels = Ints;  // as Subscripts::labels gives them
 
-// A label is a letter, or for an axis under "..." its place from the end, which is negative.
-using Labels = Ints;
-
-// The subscripts of one tensor: "b...ij".
-struct Subscripts {
-  std::string letters;
-  std::optional<size_t> ellipsis;  // how many of the letters stand before it
-
-  static std::optional<Subscripts> parse(std::string text) {
-    Subscripts result;
-    if (const size_t place = text.find(kEllipsis); place != std::string::npos) {
-      result.ellipsis = place;
-      text.erase(place, kEllipsis.size());
-    }
-    const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
-    if (!std::ranges::all_of(text, is_letter)) return std::nullopt;
-    result.letters = std::move(text);
-    return result;
-  }
-
-  Labels labels(int64_t unnamed) const {
-    Labels result(letters.begin(), letters.end());
-    for (int64_t label = -1; ellipsis && label >= -unnamed; --label) {
-      result.insert(result.begin() + static_cast<std::ptrdiff_t>(*ellipsis), label);
-    }
-    return result;
-  }
-};
-
-struct Equation {
+struct AxisLabels {
   std::vector<Labels> inputs;
   Labels output;
 };
 
+bool has_only_letters(const Subscripts& subscripts) {
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  return std::ranges::all_of(subscripts.letters(), is_letter);
+}
+
 class Einsum : public MxnetOperator {
  public:
-  explicit Einsum(AttrReader& attrs) : count_(attrs.num_args()), text_(attrs.value_or<std::string>("subscripts", "")) {
+  explicit Einsum(AttrReader& attrs)
+      : count_(attrs.num_args()), equation_(attrs.value_or<std::string>("subscripts", "")) {
     attrs.value_or<int64_t>("optimize", 0);
-    std::erase(text_, ' ');
-    if (const std::string problem = parse(); !problem.empty()) attrs.reject("subscripts", problem);
+    const std::string problem = find_problem();
+    if (!problem.empty()) attrs.reject("subscripts", problem);
   }
 
   Ports ports() const override { return {.inputs = numbered_inputs(count_)}; }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    const std::optional<Equation> equation = labelled(ctx);
-    if (!equation) return;
+    const std::optional<AxisLabels> axes = labelled(ctx);
+    if (!axes) return;
     std::map<int64_t, Shape> sizes;  // a size of 1 stretches, under any label
     for (size_t index = 0; index < count_; ++index) {
       auto size = ctx.shape(In(index)).dims();
       for (size_t axis = 0; axis < size.size(); ++axis) {
-        Shape& known = sizes.try_emplace(equation->inputs[index][axis], Shape{1}).first->second;
+        Shape& known = sizes.try_emplace(axes->inputs[index][axis], Shape{1}).first->second;
         known = ctx.broadcast(known, Shape{size[axis]});
       }
     }
     Shape result = Shape::scalar();
-    for (const int64_t label : equation->output) result = result + sizes.at(label);
+    for (const int64_t label : axes->output) result = result + sizes.at(label);
     ctx.unify(Out(), result);
   }
 
   // Of more than two inputs the cost depends on the order of the products.
   Dim macs(const NodeFacts& facts) const override {
     if (count_ == 1) return 0;
-    const std::optional<Equation> equation = labelled(facts);
-    if (!equation || count_ > 2) return {};
+    const std::optional<AxisLabels> axes = labelled(facts);
+    if (!axes || count_ > 2) return {};
     Dim total = 1;
-    for (const auto& [label, size] : largest_sizes(facts, *equation)) total = total * size;
+    for (const auto& [label, size] : largest_sizes(facts, *axes)) total = total * size;
     return total;
   }
 
   void lower(Emitter& out) const override {
-    const std::optional<Equation> equation = labelled(out);
-    if (!equation) Emitter::block("the rank of an input is unknown");
-    const std::map<int64_t, Dim> sizes = largest_sizes(out, *equation);
+    const std::optional<AxisLabels> axes = labelled(out);
+    if (!axes) Emitter::block("the rank of an input is unknown");
+    const std::map<int64_t, Dim> sizes = largest_sizes(out, *axes);
     Values operands;
     std::vector<std::string> terms;
     Terms factors;
     for (size_t index = 0; index < count_; ++index) {
       const Term input = Term::input(out, index).ready(Works::on_numbers);
-      const Labels& labels = equation->inputs[index];
+      const Labels& labels = axes->inputs[index];
       if (labels.empty()) {
         factors.push_back(input);
         continue;
@@ -102,7 +81,7 @@ class Einsum : public MxnetOperator {
       terms.push_back(spelt(labels, sizes));
     }
     if (!operands.empty()) {
-      const std::string text = fmt::format("{}->{}", fmt::join(terms, ","), spelt(equation->output, sizes));
+      const std::string text = fmt::format("{}->{}", fmt::join(terms, ","), spelt(axes->output, sizes));
       factors.emplace_back(out, out.emit("Einsum", operands, {{"equation", text}}));
     }
     Term result = factors.front();
@@ -110,61 +89,54 @@ class Einsum : public MxnetOperator {
     out.fit_output(result);
   }
 
-  std::string detail() const override { return text_; }
+  std::string detail() const override { return equation_.text; }
 
  private:
-  // Returns what is wrong, if anything.
-  std::string parse() {
-    const size_t arrow = text_.find("->");
-    const std::string left = text_.substr(0, arrow) + ",";
-    std::map<char, size_t> uses;
-    for (size_t begin = 0, end = 0; (end = left.find(',', begin)) != std::string::npos; begin = end + 1) {
-      const std::optional<Subscripts> term = Subscripts::parse(left.substr(begin, end - begin));
-      if (!term) return "a term of the subscripts may hold only letters and one '...'";
-      for (const char letter : term->letters) ++uses[letter];
-      inputs_.push_back(*term);
+  // Empty if MXNet accepts the equation.
+  std::string find_problem() const {
+    std::set<char> unused;
+    for (const Subscripts& operand : equation_.operands) {
+      if (!has_only_letters(operand)) return "a term of the subscripts may hold only letters and one '...'";
+      for (const char letter : operand.letters()) unused.insert(letter);
     }
-    if (inputs_.size() != count_)
-      return fmt::format("the subscripts have {} terms for {} inputs", inputs_.size(), count_);
-    if (arrow == std::string::npos) {
-      output_.ellipsis = 0;
-      for (const auto& [letter, count] : uses) output_.letters.append(count == 1 ? 1 : 0, letter);
-      return {};
+    if (equation_.operands.size() != count_) {
+      return fmt::format("the subscripts have {} terms for {} inputs", equation_.operands.size(), count_);
     }
-    const std::optional<Subscripts> result = Subscripts::parse(text_.substr(arrow + 2));
-    if (!result) return "the result's subscripts may hold only letters and one '...'";
-    output_ = *result;
-    for (const char letter : output_.letters) {
-      if (uses.erase(letter) == 0) return fmt::format("the result's subscript '{}' is repeated or in no input", letter);
+
+    if (!has_only_letters(equation_.result)) return "the result's subscripts may hold only letters and one '...'";
+    for (const char letter : equation_.result.letters()) {
+      if (!unused.contains(letter))
+        return fmt::format("the result's subscript '{}' is repeated or in no input", letter);
+      unused.erase(letter);
     }
     return {};
   }
 
-  std::optional<Equation> labelled(const NodeFacts& facts) const {
-    Equation equation;
-    int64_t most_unnamed = 0;
+  std::optional<AxisLabels> labelled(const NodeFacts& facts) const {
+    AxisLabels axes;
+    int64_t most_dotted = 0;
     for (size_t index = 0; index < count_; ++index) {
       const Shape shape = facts.shape(In(index));
       if (!shape.has_rank()) return std::nullopt;
-      const Subscripts& term = inputs_[index];
-      const int64_t unnamed = shape.rank() - std::ssize(term.letters);
-      if (unnamed < 0 || (unnamed > 0 && !term.ellipsis)) {
-        throw Fault("shape",
-                    fmt::format("input {} has {} axes, but {} subscripts", index, shape.rank(), term.letters.size()));
+      const Subscripts& operand = equation_.operands[index];
+      const std::optional<int64_t> dotted = operand.dotted_axes(shape.rank());
+      if (!dotted) {
+        throw Fault("shape", fmt::format("input {} has {} axes, but {} subscripts", index, shape.rank(),
+                                         operand.letters().size()));
       }
-      most_unnamed = std::max(most_unnamed, unnamed);
-      equation.inputs.push_back(term.labels(unnamed));
+      most_dotted = std::max(most_dotted, *dotted);
+      axes.inputs.push_back(operand.labels(*dotted));
     }
-    equation.output = output_.labels(most_unnamed);
-    return equation;
+    axes.output = equation_.result.labels(most_dotted);
+    return axes;
   }
 
-  static std::map<int64_t, Dim> largest_sizes(const NodeFacts& facts, const Equation& equation) {
+  static std::map<int64_t, Dim> largest_sizes(const NodeFacts& facts, const AxisLabels& axes) {
     std::map<int64_t, Dim> sizes;
-    for (size_t index = 0; index < equation.inputs.size(); ++index) {
+    for (size_t index = 0; index < axes.inputs.size(); ++index) {
       const Dims dims = facts.shape(In(index)).dims();
       for (size_t axis = 0; axis < dims.size(); ++axis) {
-        Dim& size = sizes.try_emplace(equation.inputs[index][axis], 1).first->second;
+        Dim& size = sizes.try_emplace(axes.inputs[index][axis], 1).first->second;
         if (surely_equal(size, 1)) size = dims[axis];
       }
     }
@@ -180,9 +152,7 @@ class Einsum : public MxnetOperator {
   }
 
   size_t count_;
-  std::string text_;
-  std::vector<Subscripts> inputs_;
-  Subscripts output_;
+  EinsumEquation equation_;
 };
 
 }  // namespace

@@ -57,7 +57,7 @@ void Convolution::infer_with_weight_at(ShapeContext& ctx, size_t weight) const {
   if (data[1].is_unknown()) data[1] = kernels[1] * groups_;
   for (int64_t axis = 0; axis < window_.rank(); ++axis) {
     if (window_.stride[axis] != 1 || !data[axis + 2].is_unknown()) continue;
-    data[axis + 2] = output[axis + 2] - 1 + window_.extent(axis) - Dim(window_.pad[axis]) * 2;
+    data[axis + 2] = window_.along(axis).shortest_input(output[axis + 2]);
   }
   ctx.unify(In(0), layout_.from_channels_first(data));
 }
@@ -89,9 +89,10 @@ class ConvolutionV1 final : public Convolution {
   Ints overhang(const Shape& sizes) const override {
     Ints zeros(window_.rank());
     for (int64_t axis = 0; axis < window_.rank(); ++axis) {
-      const Dim padded = sizes[axis] + Dim(window_.pad[axis]) * 2;
+      const SlidingWindow window = window_.along(axis);
+      const Dim padded = window.padded(sizes[axis]);
       if (!padded.is_number() || padded.number() < window_.kernel[axis]) continue;
-      const int64_t excess = (window_.extent(axis) - padded).number();
+      const int64_t excess = -window.travel(sizes[axis]).number();
       if (excess > 0 && excess < window_.stride[axis]) zeros[axis] = excess;
     }
     return zeros;
@@ -148,18 +149,14 @@ class Deconvolution final : public FilterBank {
     Dim pad, adjust;
   };
 
-  Dim full_size(int64_t axis, const Dim& size) const {
-    return (size - 1) * window_.stride[axis] + window_.extent(axis);
-  }
-
   Trim trim(int64_t axis, const Dim& size) const {
     if (target_.empty()) return {.pad = window_.pad[axis], .adjust = adjust_[axis]};
-    const Dim surplus = full_size(axis, size) - target_[axis];
+    const Dim surplus = window_.along(axis).span(size) - target_[axis];
     return {.pad = (surplus + 1) / 2, .adjust = surplus % 2};
   }
 
   Dim output_size(ShapeContext& ctx, int64_t axis, const Dim& size) const {
-    const Dim full = full_size(axis, size);
+    const Dim full = window_.along(axis).span(size);
     if (!target_.empty() && surely_less(full, target_[axis])) {
       ctx.fail("target_shape asks for {} on spatial axis {}, but the input gives at most {}", target_[axis], axis,
                full.str());

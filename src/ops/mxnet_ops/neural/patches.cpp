@@ -60,7 +60,8 @@ class ColumnsToImage final : public MxnetOperator {
         equal(tap.unsqueeze(1), tap).cast(out.dtype(columns)).reshape(Shape{taps, 1} + Shape(window_.kernel));
     Ints unreached;
     for (int64_t axis = 0; axis < window_.rank(); ++axis) {
-      unreached.push_back((window_.travel(axis, size_[axis]) % window_.stride[axis]).number());
+      const SlidingWindow window = window_.fitted(axis, size_[axis]);
+      unreached.push_back((window.travel(size_[axis]) % window.stride).number());
     }
     Attributes attributes = window_.onnx_attributes();
     attributes.emplace_back("output_padding", unreached);

@@ -47,7 +47,8 @@ Ints Pooling::overhang() const {
 }
 
 Dim Pooling::output_size(int64_t axis, const Dim& size) const {
-  return global_ ? Dim(1) : (window_.travel(axis, size) + overhang()[axis]) / window_.stride[axis] + 1;
+  if (global_) return 1;
+  return window_.fitted(axis, size).positions(size + overhang()[axis]);
 }
 
 void Pooling::infer_shapes(ShapeContext& ctx) const {
@@ -76,7 +77,7 @@ bool Pooling::every_window_has_data(const Shape& sizes) const {
     const Dim kernel = window_.kernel[axis];
     const Dim pad = window_.pad[axis];
     if (surely_at_most(kernel, pad)) return false;
-    const Dim last_start = (output_size(axis, sizes[axis]) - 1) * window_.stride[axis] - pad;
+    const Dim last_start = window_.along(axis).start(output_size(axis, sizes[axis]) - 1);
     if (!surely_less(pad + overhang()[axis], kernel) && !surely_less(last_start, sizes[axis])) return false;
   }
   return true;

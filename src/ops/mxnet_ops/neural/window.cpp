@@ -59,20 +59,28 @@ Ints Window::per_axis(AttrReader& attrs, std::string_view key, int64_t least, bo
   return values;
 }
 
-Dim Window::travel(int64_t axis, const Dim& size) const {
-  const Dim padded = size + Dim(pad[axis]) * 2;
-  if (surely_less(padded, extent(axis))) {
+SlidingWindow Window::along(int64_t axis) const {
+  return {.kernel = kernel[axis],
+          .stride = stride[axis],
+          .dilation = dilate[axis],
+          .padding = {.before = pad[axis], .after = pad[axis]}};
+}
+
+SlidingWindow Window::fitted(int64_t axis, const Dim& size) const {
+  SlidingWindow window = along(axis);
+  const Dim padded = window.padded(size);
+  if (surely_less(padded, window.extent())) {
     throw Fault("shape",
                 fmt::format("the kernel spans {} on spatial axis {}, but the input has only {} there, padding included",
-                            extent(axis).str(), axis, padded.str()),
+                            window.extent().str(), axis, padded.str()),
                 "use a larger input");
   }
-  return padded - extent(axis);
+  return window;
 }
 
 Shape Window::slide_over(const Shape& sizes) const {
   Dims result;
-  for (int64_t axis = 0; axis < rank(); ++axis) result.push_back(travel(axis, sizes[axis]) / stride[axis] + 1);
+  for (int64_t axis = 0; axis < rank(); ++axis) result.push_back(fitted(axis, sizes[axis]).positions(sizes[axis]));
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "ops/arithmetic/sliding_window.h"
 #include "ops/mxnet_ops/definition.h"
 #include "ops/mxnet_ops/shared/term.h"
 
@@ -22,9 +23,9 @@ struct Window {
 
   int64_t rank() const { return std::ssize(kernel); }
   Dim volume() const { return Shape(kernel).elements(); }
-  Dim extent(int64_t axis) const { return (Dim(kernel[axis]) - 1) * dilate[axis] + 1; }
-  // How far the window can move in a padded input of this size. Throws Fault when it does not fit at all.
-  Dim travel(int64_t axis, const Dim& size) const;
+  SlidingWindow along(int64_t axis) const;
+  // The same, but throws Fault when the window does not fit an input of this size.
+  SlidingWindow fitted(int64_t axis, const Dim& size) const;
   Shape slide_over(const Shape& sizes) const;
 
   // Where each tap of the kernel lies in the padded input at each of `stops` places, as int64 (taps, stops).

@@ -3,8 +3,8 @@
 #include <map>
 #include <numeric>
 
+#include "ops/arithmetic/einsum_equation.h"
 #include "ops/onnx_ops/arrays.h"
-#include "ops/onnx_ops/equation.h"
 #include "ops/onnx_ops/kernels/kernels.h"
 #include "ops/onnx_ops/kernels/layers.h"
 
@@ -16,29 +16,18 @@ struct Loop {
   Ints strides;  // of each operand, and last of the result
 };
 
-// A letter is its own label. What the dots stand for is counted from the back: -2, -1.
-Ints labels_of(const Subscripts& subscripts, size_t rank) {
-  Ints labels;
-  const auto add = [&](const std::string& letters) {
-    for (const char letter : letters) labels.push_back(static_cast<unsigned char>(letter));
-  };
-  add(subscripts.front);
-  for (size_t dotted = rank - subscripts.front.size() - subscripts.back.size(); dotted > 0; --dotted) {
-    labels.push_back(-static_cast<int64_t>(dotted));
-  }
-  add(subscripts.back);
-  return labels;
-}
-
 // The longest comes last.
 std::vector<Loop> loops_of(const NodeFacts& node) {
-  const Equation equation(text_of(node.node(), "equation"));
+  const EinsumEquation equation(text_of(node.node(), "equation"));
   const size_t count = node.input_count();
   std::map<int64_t, Loop> by_label;
   for (size_t tensor = 0; tensor <= count; ++tensor) {
     const bool is_result = tensor == count;
     const Ints dims = is_result ? output_dims(node) : filled_input(node, tensor).dims();
-    const Ints labels = labels_of(is_result ? equation.result : equation.operands[tensor], dims.size());
+    const Subscripts& subscripts = is_result ? equation.result : equation.operands[tensor];
+    const std::optional<int64_t> dotted = subscripts.dotted_axes(std::ssize(dims));
+    decline_if(!dotted);
+    const Ints labels = subscripts.labels(*dotted);
     const Ints strides = strides_of(dims);
     for (size_t axis = 0; axis < dims.size(); ++axis) {
       if (dims[axis] == 1) continue;
