@@ -77,7 +77,9 @@ void infer_einsum(ShapeContext& ctx) {
     }
     return shape;
   };
-  ctx.unify(Out(), shape_of(result.front) + (result.has_dots ? batch : Shape::scalar()) + shape_of(result.back));
+  const Shape front = shape_of(result.front);
+  const Shape back = shape_of(result.back);
+  ctx.unify(Out(), front + (result.has_dots ? batch : Shape::scalar()) + back);
 }
 
 void infer_determinant(ShapeContext& ctx) {

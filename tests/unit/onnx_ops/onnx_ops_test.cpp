@@ -92,6 +92,15 @@ TEST_F(OnnxOps, DropsAWindowThatStartsInThePadding) {
   EXPECT_EQ(shape(op("MaxPool", {input({1, 1, 5})}, window)), (Shape{1, 1, 3}));
 }
 
+TEST_F(OnnxOps, EinsumNamesTheFirstAxisThatNoOperandHas) {
+  try {
+    op("Einsum", {input({2})}, {{"equation", "...->a...b"}});
+    ADD_FAILURE() << "the equation was accepted";
+  } catch (const Fault& fault) {
+    EXPECT_TRUE(std::string_view(fault.what()).ends_with("has the axis 'a'")) << fault.what();
+  }
+}
+
 TEST_F(OnnxOps, CountsAndDescribesLayers) {
   const TensorRef conv = op("Conv", {input({n_, 4, 9, 9}), input({6, 2, 3, 3})},
                             {{"kernel_shape", Ints{3, 3}}, {"strides", Ints{2, 2}}, {"group", 2}});
