@@ -3,10 +3,9 @@
 
 from pathlib import Path
 
+import mxnet as mx
 import numpy as np
 from mxnet.symbol import Symbol
-
-import mxnet as mx
 
 HERE = Path(__file__).resolve().parent
 

@@ -6,10 +6,9 @@ Run it with mxnet==1.3.1 and with mxnet==1.5.1 (each with onnx==1.3.0, on Python
 
 from pathlib import Path
 
+import mxnet as mx
 import numpy as np
 import onnx
-
-import mxnet as mx
 
 HERE = Path(__file__).resolve().parent
 SAMPLES = {"1.3.1": ("scalars", (1, 3, 8, 8)), "1.5.1": ("split", (1, 8, 4)), "1.9.1": ("lrn", (1, 3, 16, 16))}

@@ -1,1 +1,1 @@
-mxviz_module(USES cost diag diff infer io json mxnet_ops names weights LINKS nlohmann_json::nlohmann_json)
+mxviz_module(USES cost diag diff infer io json mxnet_ops names weights)

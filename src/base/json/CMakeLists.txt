@@ -1,1 +1,1 @@
-mxviz_module(USES graph)
+mxviz_module(USES graph LINKS nlohmann_json::nlohmann_json)
