@@ -5,6 +5,7 @@ Importing this switches their telemetry off, so import a runtime through it and 
 
 import os
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 Arrays = dict[str, NDArray[Any]]
 Run = Callable[[Arrays], list[NDArray[Any]]]
 REFERENCE = "onnxruntime"  # where this one fails the file is at fault; another may just lack an operator
+IMPORTING_OPENCV = threading.Lock()  # it swaps its own module while it loads, so another thread would see half of it
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]  # makes its import fail, which OpenVINO allows
@@ -39,7 +41,8 @@ def openvino(path: str, outputs: list[str] | None = None) -> Run:
 
 
 def opencv(path: str, outputs: list[str]) -> Run:
-    import cv2
+    with IMPORTING_OPENCV:
+        import cv2
 
     cv2.setNumThreads(1)
     net = cv2.dnn.readNetFromONNX(path)

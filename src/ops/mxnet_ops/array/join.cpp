@@ -120,8 +120,11 @@ class Stack : public MxnetOperator {
   // MXNet reads every input in the shape of the first, so N×1 may stand beside N.
   static Shape fit(ShapeContext& ctx, size_t input, const Shape& part) {
     const Shape own = ctx.shape(In(input));
-    if (surely_different(own, part) && surely_equal(own.elements(), part.elements())) return part;
-    return ctx.unify(In(input), part);
+    if (!surely_different(own, part) || surely_different(own.elements(), part.elements())) {
+      return ctx.unify(In(input), part);
+    }
+    ctx.same(own.elements(), part.elements(), "the numbers of elements of the inputs");
+    return part;
   }
 
   size_t count_;

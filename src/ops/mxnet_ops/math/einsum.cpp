@@ -7,6 +7,8 @@
 
 #include "ops/arithmetic/einsum_equation.h"
 #include "ops/mxnet_ops/math/families.h"
+#include "ops/mxnet_ops/shared/axes.h"
+#include "ops/mxnet_ops/shared/idioms.h"
 #include "ops/mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
@@ -22,6 +24,23 @@ struct AxisLabels {
 bool has_only_letters(const Subscripts& subscripts) {
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
   return std::ranges::all_of(subscripts.letters(), is_letter);
+}
+
+// Takes the diagonal for each label that repeats, so "iji" becomes "ji". OpenCV's Einsum corrupts memory on "ii".
+Term without_repeated_labels(Term operand, Labels& labels) {
+  for (int64_t axis = 0; axis < std::ssize(labels);) {
+    const int64_t label = labels[axis];
+    const auto repeat = std::find(labels.begin() + axis + 1, labels.end(), label);
+    if (repeat == labels.end()) {
+      ++axis;
+      continue;
+    }
+    operand = diagonal(operand.transpose(moved_last({axis, repeat - labels.begin()}, operand.rank())));
+    labels.erase(repeat);
+    labels.erase(labels.begin() + axis);
+    labels.push_back(label);
+  }
+  return operand;
 }
 
 class Einsum : public MxnetOperator {
@@ -70,18 +89,18 @@ class Einsum : public MxnetOperator {
     Terms factors;
     for (size_t index = 0; index < count_; ++index) {
       const Term input = Term::input(out, index).ready(Works::on_numbers);
-      const Labels& labels = axes->inputs[index];
+      Labels labels = axes->inputs[index];
       if (labels.empty()) {
         factors.push_back(input);
         continue;
       }
       Dims whole;
       for (const int64_t label : labels) whole.push_back(sizes.at(label));
-      operands.push_back(input.expand(whole));
-      terms.push_back(spelt(labels, sizes));
+      operands.push_back(without_repeated_labels(input.expand(whole), labels));
+      terms.push_back(letters_of(labels, sizes));
     }
     if (!operands.empty()) {
-      const std::string text = fmt::format("{}->{}", fmt::join(terms, ","), spelt(axes->output, sizes));
+      const std::string text = fmt::format("{}->{}", fmt::join(terms, ","), letters_of(axes->output, sizes));
       factors.emplace_back(out, out.emit("Einsum", operands, {{"equation", text}}));
     }
     Term result = factors.front();
@@ -144,7 +163,7 @@ class Einsum : public MxnetOperator {
   }
 
   // Runtimes agree only on lower-case letters without an ellipsis.
-  static std::string spelt(const Labels& labels, const std::map<int64_t, Dim>& all) {
+  static std::string letters_of(const Labels& labels, const std::map<int64_t, Dim>& all) {
     if (all.size() > 'z' - 'a' + 1) Emitter::block(fmt::format("it has {} subscripts, and ONNX has 26", all.size()));
     std::string text;
     for (const int64_t label : labels) text += static_cast<char>('a' + std::distance(all.begin(), all.find(label)));
