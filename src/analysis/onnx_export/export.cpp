@@ -49,21 +49,15 @@ class PieceWriter {
   size_t total() const { return total_; }
 
   void write(const onnx_io::Pieces& pieces, const Sink& sink) {
-    constexpr size_t kStep = size_t{32} << 20;
-    constexpr size_t kLargePiece = size_t{1} << 20;
     for (const onnx_io::Piece& piece : pieces) {
       sink(std::as_bytes(std::span(piece.head)));
       written_ += piece.head.size();
       if (!piece.weights) continue;
-      const Array weights = piece.weights->transient();
-      for (auto rest = weights.bytes(); !rest.empty();) {
-        const size_t step = std::min(rest.size(), kStep);
-        sink(rest.first(step));
-        rest = rest.subspan(step);
-        written_ += step;
+      piece.weights->for_each_piece([&](const Array& part) {
+        sink(part.bytes());
+        written_ += part.byte_size();
         if (options_.progress) options_.progress(written_, total_);
-      }
-      if (piece.size() >= kLargePiece) options_.weights_file.release_pages();
+      });
     }
   }
 

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "analysis/infer/analysis.h"
-#include "base/io/input.h"
 #include "formats/onnx_io/versions.h"
 
 namespace mxviz::onnx_export {
@@ -17,7 +16,6 @@ struct ExportOptions {
   int64_t opset = onnx_io::kDialectOpset;  // from kOldestWrittenOpset
   std::string graph_name = "model";
   bool external_data = false;  // also below 2 GiB
-  io::Input weights_file;      // its pages are released as they are written, so that memory stays flat
   std::function<void(size_t written, size_t total)> progress;
   bool to_memory = false;  // the file goes into the result, and no path is written
   bool strict = false;     // a warning, also one of the model's own, keeps the file from being written

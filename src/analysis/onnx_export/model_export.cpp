@@ -140,7 +140,6 @@ ExportResult export_onnx(const model::Model& model, const std::string& path, Exp
   const Findings& own = model.analysis.findings;
   if (has_errors(own)) return {.findings = own};
   options.graph_name = model.stem;
-  options.weights_file = model.weights_file;
   options.judge_inputs = [&](const Variables& inputs) { return judge_inputs(model, path, inputs); };
   ExportResult result = export_model(model.analysis, path, options);
   model.locate(result.findings);

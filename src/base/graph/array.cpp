@@ -113,11 +113,14 @@ Array::Bytes encode(DType dtype, std::span<const From> values) {
   return bytes;
 }
 
+void require_elements(const Array& array, size_t first, size_t count) {
+  if (first <= array.size() && count <= array.size() - first) return;
+  throw Fault("shape", fmt::format("a constant of shape {} has too few elements", array.shape().str()));
+}
+
 template <typename To>
 void decode(const Array& array, size_t first, std::span<To> into) {
-  if (first > array.size() || into.size() > array.size() - first) {
-    throw Fault("shape", fmt::format("a constant of shape {} has too few elements", array.shape().str()));
-  }
+  require_elements(array, first, into.size());
   const std::byte* source = array.bytes().data() + (first * size_of(array.dtype()));
   visit_element_type(array.dtype(), [&]<typename Element>(Element element) {
     for (size_t i = 0; i < into.size(); ++i) {
@@ -148,6 +151,7 @@ struct Array::Storage {
   std::span<const std::byte> bytes;
   Bytes owned;
   std::shared_ptr<const void> owner;
+  PageRelease release;
   std::function<Bytes()> make;
   std::mutex making;
 };
@@ -161,11 +165,13 @@ Array::Array(DType dtype, Ints dims, Bytes bytes) : Array(dtype, std::move(dims)
   storage_->bytes = storage_->owned;
 }
 
-Array::Array(DType dtype, Ints dims, std::span<const std::byte> bytes, std::shared_ptr<const void> owner)
+Array::Array(DType dtype, Ints dims, std::span<const std::byte> bytes, std::shared_ptr<const void> owner,
+             PageRelease release)
     : Array(dtype, std::move(dims), std::make_shared<Storage>()) {
   require_bytes(*this, bytes.size());
   storage_->bytes = bytes;
   storage_->owner = std::move(owner);
+  storage_->release = std::move(release);
 }
 
 Array Array::deferred(DType dtype, Ints dims, std::function<Bytes()> make) {
@@ -223,6 +229,29 @@ Array Array::reshaped(Ints dims) const {
   Array array(dtype_, std::move(dims), storage_);
   require_bytes(array, byte_size());
   return array;
+}
+
+Array Array::part(size_t first, Ints dims) const {
+  const size_t count = count_elements(dtype_, dims);
+  require_elements(*this, first, count);
+  const size_t width = size_of(dtype_);
+  return {dtype_, std::move(dims), bytes().subspan(first * width, count * width), storage_, storage_->release};
+}
+
+void Array::for_each_piece(const std::function<void(const Array&)>& visit) const {
+  constexpr size_t kPieceBytes = size_t{8} << 20;
+  const size_t piece_size = kPieceBytes / size_of(dtype_);
+  const Array whole = transient();
+  for (size_t first = 0; first < size_; first += piece_size) {
+    const auto count = static_cast<int64_t>(std::min(piece_size, size_ - first));
+    const Array piece = whole.part(first, {count});
+    visit(piece);
+    piece.release_pages();
+  }
+}
+
+void Array::release_pages() const {
+  if (storage_->release) storage_->release(storage_->bytes);
 }
 
 Array Array::transient() const {

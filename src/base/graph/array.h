@@ -1,3 +1,4 @@
+// The values of a weight or another constant.
 #pragma once
 
 #include <cstddef>
@@ -16,11 +17,14 @@ namespace mxviz {
 class Array {
  public:
   using Bytes = std::vector<std::byte>;
+  using PageRelease = std::function<void(std::span<const std::byte>)>;
 
   // Each throws Fault when the data does not fit `dims`.
   Array(DType dtype, Ints dims, Bytes bytes);
-  // Bytes that live elsewhere, such as in a mapped file, for as long as `owner` does.
-  Array(DType dtype, Ints dims, std::span<const std::byte> bytes, std::shared_ptr<const void> owner);
+  // Bytes that live elsewhere, such as in a mapped file, for as long as `owner` does. `release` is told which of them
+  // need not stay in memory.
+  Array(DType dtype, Ints dims, std::span<const std::byte> bytes, std::shared_ptr<const void> owner,
+        PageRelease release = nullptr);
   // Bytes that are made on first use, for arrays that are stored sparse or compressed.
   static Array deferred(DType dtype, Ints dims, std::function<Bytes()> make);
   // These convert as a C cast does, but saturate where that is undefined.
@@ -41,14 +45,20 @@ class Array {
   Ints integers() const;
 
   Array reshaped(Ints dims) const;
-  // For reading once: if the bytes are yet to be made, they are made for the copy alone, and go with it.
-  Array transient() const;
+  Array part(size_t first, Ints dims) const;  // the elements from `first` on, not copied
+
+  // Reads the whole array once and keeps none of it in memory. The pieces have one axis, and come in order.
+  void for_each_piece(const std::function<void(const Array& piece)>& visit) const;
+  // Lets bytes that lie in a mapped file leave memory. They come back if they are read again.
+  void release_pages() const;
 
   bool operator==(const Array& other) const;  // bit for bit
 
  private:
   struct Storage;
   Array(DType dtype, Ints dims, std::shared_ptr<Storage> storage);
+  // If the bytes are yet to be made, they are made for the copy alone, and go with it.
+  Array transient() const;
 
   DType dtype_;
   Ints dims_;

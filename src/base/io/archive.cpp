@@ -75,7 +75,8 @@ class ArchiveReader {
     while (const std::optional<std::string_view> block = next_block(content.size())) {
       if (block->size() == size() && lies_in_source(*block)) {
         next_block(size());  // the checksum is compared at the end
-        return {.name = whole_name, .text = *block, .owner = source_.owner, .mapping = source_.mapping};
+        source_.release_pages(std::as_bytes(std::span(*block)));
+        return {.name = whole_name, .text = *block, .owner = source_.owner, .release_pages = source_.release_pages};
       }
       if (is_bare()) {
         require_room_for(content.size() + block->size());

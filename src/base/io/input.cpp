@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +13,7 @@
 #include "base/diag/finding.h"
 #include "base/io/descriptor.h"
 #include "base/io/limits.h"
+#include "base/io/mapped_file.h"
 #include "base/io/process.h"
 
 namespace mxviz::io {
@@ -26,12 +26,13 @@ namespace {
 }
 
 Input map_file(int descriptor, const std::string& name, size_t size) {
-  void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (start == MAP_FAILED) cannot_read(name, errno);
-  return {.name = name,
-          .text = {static_cast<const char*>(start), size},
-          .owner = std::shared_ptr<void>(start, [size](void* mapping) { ::munmap(mapping, size); }),
-          .mapping = {static_cast<std::byte*>(start), size}};
+  try {
+    const auto file = std::make_shared<MappedFile>(descriptor, size);
+    const auto release_pages = [file](std::span<const std::byte> part) { file->release_pages(part); };
+    return {.name = name, .text = file->text(), .owner = file, .release_pages = release_pages};
+  } catch (const std::system_error& error) {
+    cannot_read(name, error.code().value());
+  }
 }
 
 Input read_stream(int descriptor, const std::string& name) {
@@ -48,10 +49,6 @@ Input read_stream(int descriptor, const std::string& name) {
 }
 
 }  // namespace
-
-void Input::release_pages() const {
-  if (!mapping.empty()) ::madvise(mapping.data(), mapping.size(), MADV_DONTNEED);
-}
 
 Input Input::of(std::string name, std::string content) {
   const auto owner = std::make_shared<const std::string>(std::move(content));

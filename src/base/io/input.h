@@ -1,7 +1,9 @@
+// The bytes of a file that is read, wherever they come from.
 #pragma once
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -15,11 +17,10 @@ struct Input {
   std::filesystem::path path;  // empty unless it is a regular file with a name
   std::string_view text;
   std::shared_ptr<const void> owner;  // keeps `text` valid
-  std::span<std::byte> mapping;       // the read-only mapping that `text` lies in, if any
+  // Lets a part of `text` leave memory until it is read again. It does nothing unless the file is mapped.
+  std::function<void(std::span<const std::byte>)> release_pages = [](std::span<const std::byte>) {};
 
   std::span<const std::byte> bytes() const { return std::as_bytes(std::span(text)); }
-  // Takes what has been read of a mapped file out of memory. It is paged in again when next read.
-  void release_pages() const;
   static Input of(std::string name, std::string content);
 };
 

@@ -270,10 +270,10 @@ class Decoder {
       for (const auto& entry : proto.external_data()) entries[entry.key()] = entry.value();
       const Dim size = Shape(dims).elements() * static_cast<int64_t>(size_of(dtype));
       const io::Input part = external_.read(entries, size.number());
-      return {dtype, dims, part.bytes(), part.owner};
+      return {dtype, dims, part.bytes(), part.owner, part.release_pages};
     }
     if (payload.field == TensorProto::kRawDataFieldNumber || (payload.field != 0 && dtype == DType::float32)) {
-      return {dtype, dims, std::as_bytes(std::span(payload.bytes)), input_.owner};
+      return {dtype, dims, std::as_bytes(std::span(payload.bytes)), input_.owner, input_.release_pages};
     }
     return {dtype, dims, stored_bytes(proto, dtype)};
   }

@@ -26,7 +26,9 @@ std::string_view Cursor::take(size_t count) {
 
 Array Cursor::array(DType dtype, const Ints& dims) {
   const std::string_view bytes = take(byte_size(dtype, dims));
-  return {dtype, dims, std::as_bytes(std::span(bytes)), input_.owner};
+  Array array(dtype, dims, std::as_bytes(std::span(bytes)), input_.owner, input_.release_pages);
+  array.release_pages();  // reading its header has brought in the pages around it
+  return array;
 }
 
 }  // namespace mxviz::weights

@@ -61,6 +61,7 @@ Array::Bytes in_native_layout(const Array& raw, bool is_column_major, bool is_bi
     std::ranges::copy(from.subspan(i * width, width), to.begin());
     if (is_big_endian) std::ranges::reverse(to);
   }
+  raw.release_pages();
   return bytes;
 }
 

@@ -9,18 +9,21 @@ namespace {
 
 void check_indices(const Array& indices, int64_t end, std::string_view what) {
   if (!is_integer(indices.dtype())) malformed("a {} has the dtype {}", what, name_of(indices.dtype()));
-  for (size_t i = 0; i < indices.size(); ++i) {
-    const int64_t index = indices.integer(i);
-    if (index < 0 || index >= end) malformed("the {} {} is not below {}", what, index, end);
-  }
+  indices.for_each_piece([&](const Array& piece) {
+    for (size_t i = 0; i < piece.size(); ++i) {
+      const int64_t index = piece.integer(i);
+      if (index < 0 || index >= end) malformed("the {} {} is not below {}", what, index, end);
+    }
+  });
 }
 
 // `fill` copies the values into zeros.
 Entry sparse_entry(Storage storage, const Ints& dims, const Array& values, std::function<void(std::byte*)> fill) {
-  const auto make = [size = byte_size(values.dtype(), dims), fill = std::move(fill)] {
+  const auto make = [size = byte_size(values.dtype(), dims), values, fill = std::move(fill)] {
     limits::enforce(size, limits::kUnpackedBytes, "bytes of a sparse array made dense");
     Array::Bytes bytes(size);
     fill(bytes.data());
+    values.release_pages();
     return bytes;
   };
   return {.storage = storage, .array = Array::deferred(values.dtype(), dims, make), .stored = values};
@@ -62,6 +65,7 @@ Entry csr_entry(const Ints& dims, const Array& values, const Array& row_starts, 
         std::ranges::copy(values.bytes().subspan(i * width, width), dense + (position * width));
       }
     }
+    columns.release_pages();
   });
 }
 

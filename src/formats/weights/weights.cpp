@@ -12,6 +12,39 @@
 #include "formats/weights/formats.h"
 
 namespace mxviz::weights {
+namespace {
+
+struct Tally {
+  double low = std::numeric_limits<double>::infinity();
+  double high = -std::numeric_limits<double>::infinity();
+  double sum = 0;
+  size_t nans = 0;
+  size_t infinities = 0;
+
+  void add(double value) {
+    low = std::min(low, value);  // in this order, both pass over a NaN
+    high = std::max(high, value);
+    sum += value;
+    if (!std::isfinite(value)) ++(std::isnan(value) ? nans : infinities);
+  }
+
+  Statistics statistics() const {
+    if (low > high) return {.sum = sum, .nans = nans, .infinities = infinities};
+    return {.min = low, .max = high, .sum = sum, .nans = nans, .infinities = infinities};
+  }
+};
+
+Tally with_values(Tally tally, const Array& values) {
+  std::array<double, 4096> buffer{};
+  for (size_t first = 0; first < values.size(); first += buffer.size()) {
+    const std::span numbers(buffer.data(), std::min(buffer.size(), values.size() - first));
+    values.read(first, numbers);
+    for (const double number : numbers) tally.add(number);
+  }
+  return tally;
+}
+
+}  // namespace
 
 std::string_view name_of(Storage storage) {
   if (storage == Storage::dense) return "default";
@@ -44,28 +77,13 @@ Entries read_weights(const io::Input& input) {
 }
 
 Statistics statistics_of(const Entry& entry) {
-  Statistics result;
-  if (!entry.array) return result;
+  if (!entry.array) return {};
   const Array& values = entry.stored ? *entry.stored : *entry.array;
+  Tally tally;
   const bool has_unstored_zeros = values.size() < entry.array->size();
-  double low = has_unstored_zeros ? 0 : std::numeric_limits<double>::infinity();
-  double high = has_unstored_zeros ? 0 : -low;
-  std::array<double, 4096> buffer{};
-  for (size_t first = 0; first < values.size(); first += buffer.size()) {
-    const std::span piece(buffer.data(), std::min(buffer.size(), values.size() - first));
-    values.read(first, piece);
-    for (const double value : piece) {
-      low = std::min(low, value);  // in this order, both pass over a NaN
-      high = std::max(high, value);
-      result.sum += value;
-      if (!std::isfinite(value)) ++(std::isnan(value) ? result.nans : result.infinities);
-    }
-  }
-  if (low <= high) {
-    result.min = low;
-    result.max = high;
-  }
-  return result;
+  if (has_unstored_zeros) tally.add(0);
+  values.for_each_piece([&](const Array& piece) { tally = with_values(tally, piece); });
+  return tally.statistics();
 }
 
 }  // namespace mxviz::weights

@@ -104,9 +104,7 @@ Array strided_copy(const Array& source, const Ints& dims, int64_t offset, const 
   if (count == 0) return {source.dtype(), dims, Array::Bytes{}};
   const std::vector<Axis> axes = merged_axes(dims, strides);
   if (axes.size() > 1 || axes.front().stride != 1) return {source.dtype(), dims, gathered(source, axes, offset, count)};
-  const size_t width = size_of(source.dtype());
-  return {source.dtype(), dims, source.bytes().subspan(offset * width, count * width),
-          std::make_shared<const Array>(source)};
+  return source.part(offset, dims);
 }
 
 Array transposed(const Array& source, const Ints& axes) {
@@ -121,7 +119,11 @@ Array transposed(const Array& source, const Ints& axes) {
   const std::vector<Axis> merged = merged_axes(dims, strides);
   // A small one at once, so that no long chain of them is left waiting.
   if (source.byte_size() < kLargeBytes || merged.size() == 1) return strided_copy(source, dims, 0, strides);
-  return Array::deferred(source.dtype(), dims, [=] { return gathered(source, merged, 0, count_of(dims)); });
+  return Array::deferred(source.dtype(), dims, [=] {
+    Array::Bytes bytes = gathered(source, merged, 0, count_of(dims));
+    source.release_pages();
+    return bytes;
+  });
 }
 
 Array broadcast_to(const Array& source, const Ints& dims) {

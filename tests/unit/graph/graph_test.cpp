@@ -10,6 +10,43 @@ namespace {
 
 double stored_as(DType dtype, double value) { return Array::of_numbers(dtype, {}, {&value, 1}).number(0); }
 
+TEST(Array, ReleasesEachPieceAfterItIsRead) {
+  constexpr int64_t kCount = 2'500'000;
+  const std::vector<int64_t> values(kCount);
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(values));
+  const std::byte* read_until = bytes.data();
+  const std::byte* released_until = bytes.data();
+  const auto release = [&](std::span<const std::byte> part) { released_until = part.data() + part.size(); };
+
+  size_t pieces = 0;
+  Array(DType::int64, {2, kCount / 2}, bytes, nullptr, release).for_each_piece([&](const Array& piece) {
+    EXPECT_EQ(piece.bytes().data(), read_until);
+    EXPECT_EQ(released_until, read_until);
+    read_until += piece.byte_size();
+    ++pieces;
+  });
+
+  EXPECT_GT(pieces, 1);
+  EXPECT_EQ(read_until, bytes.data() + bytes.size());
+  EXPECT_EQ(released_until, read_until);
+}
+
+TEST(Array, KeepsNoBytesThatWereMadeForOneReading) {
+  int makings = 0;
+  const Array array = Array::deferred(DType::uint8, {3}, [&] {
+    ++makings;
+    return Array::Bytes(3);
+  });
+  for (int reading = 0; reading < 2; ++reading) array.for_each_piece([](const Array&) {});
+  EXPECT_EQ(makings, 2);
+}
+
+TEST(Array, APartLiesWithinTheWhole) {
+  const Array whole = Array::of_integers(DType::int32, {2, 3}, Ints{1, 2, 3, 4, 5, 6});
+  EXPECT_EQ(whole.part(4, {2}).integers(), (Ints{5, 6}));
+  EXPECT_THROW(whole.part(5, {2}), Fault);
+}
+
 TEST(Array, EveryHalfFloatSurvivesARoundTrip) {
   for (const DType dtype : {DType::float16, DType::bfloat16}) {
     std::vector<uint16_t> patterns(1 << 16);
