@@ -2,13 +2,17 @@
 
 import argparse
 import importlib
+import itertools
 import json
 import lzma
+import math
+import os
 import random
 import re
+import struct
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +58,18 @@ def race_options(description: str | None, names: Sequence[str], limit: float) ->
     if not chosen:
         flags.error("--only matches no model")
     return options, chosen
+
+
+def _write_zeros(path: Path, shapes: dict[str, list[int]]) -> Path:
+    """A weights file of float32 arrays. Their zeros are holes in the file, so they take no room on the disk."""
+    with path.open("wb") as file:
+        file.write(struct.pack("<QQQ", 0x112, 0, len(shapes)))
+        for shape in shapes.values():
+            file.write(struct.pack(f"<Iii{len(shape)}qiii", 0xF993FAC9, 0, len(shape), *shape, 1, 0, 0))
+            file.seek(4 * math.prod(shape), os.SEEK_CUR)
+        file.write(struct.pack("<Q", len(shapes)))
+        file.writelines(struct.pack("<Q", len(name)) + name.encode() for name in shapes)
+    return path
 
 
 def _write(name: str, symbol: dict[str, Any], shapes: dict[str, list[int]], folder: Path) -> Model:
@@ -133,3 +149,34 @@ def wide(branches: int, folder: Path) -> Model:
     ends = [net.dense(net.add("relu", net.dense(0)), 4) for _ in range(branches)]
     net.add("Concat", *ends, num_args=branches, dim=1)
     return net.write(f"wide {branches}", folder)
+
+
+def many_inputs(count: int, folder: Path, *, batches: Sequence[int] = (1,), axis: int = 1) -> Model:
+    """Inputs that each pass a dense layer into one Concat. They take their batch sizes from `batches` in turn.
+
+    A batch size of 0 is left open, and the file declares the rest of that shape.
+    """
+    net = _Builder()
+    shapes = {}
+    weights = {}
+    ends = []
+    for batch in itertools.islice(itertools.cycle(batches), count):
+        source = net.add("null", __shape__=(0, 4))
+        weight = net.add("null")
+        ends.append(net.add("FullyConnected", source, weight, num_hidden=4, no_bias=True))
+        weights[net.nodes[weight]["name"]] = [4, 4]
+        if batch:
+            shapes[net.nodes[source]["name"]] = [batch, 4]
+    net.add("Concat", *ends, num_args=count, dim=axis)
+    model = net.write(f"inputs {count}", folder)
+    return replace(model, shapes=shapes, params=_write_zeros(folder / "inputs.params", weights))
+
+
+def heavy(size: int, arrays: int, folder: Path) -> Model:
+    """Dense layers side by side, whose weights have `size` bytes in all."""
+    net = _Builder()
+    units = size // (arrays * 16 * 4)
+    ends = [net.dense(0, units) for _ in range(arrays)]
+    net.add("Concat", *ends, num_args=arrays, dim=1)
+    weights = {node["name"]: [units, 16] for node in net.nodes[1:] if node["op"] == "null"}
+    return replace(net.write(f"heavy {size}", folder), params=_write_zeros(folder / "heavy.params", weights))

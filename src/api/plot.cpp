@@ -122,7 +122,7 @@ class Artist {
   Drawing neighbourhood(const model::Model& model) const {
     const Analysis& analysis = model.analysis;
     const names::Typed name{.option = option::around, .word = *options_.around};
-    const NodeId centre = model.located([&] { return names::find_node(analysis.graph, name); });
+    const NodeId centre = model.located([&] { return names::Resolver(analysis.graph).find_node(name); });
     const int64_t depth = options_.depth.value_or(kUsualDepth);
     Scene scene = views::neighbourhood_scene(analysis, centre, depth, options_.show_weights);
     return page_or_picture(std::move(scene), {&analysis}, model.stem);

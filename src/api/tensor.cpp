@@ -54,7 +54,9 @@ std::vector<Tensor> Model::inputs() const {
 std::vector<Tensor> Model::outputs() const { return api::to_tensors(state_->analysis, state_->analysis.graph.heads); }
 
 Tensor Model::tensor(const std::string& name) const {
-  const auto find = [&] { return names::find_tensor(state_->analysis.graph, {.word = name}, names::Hidden::accept); };
+  const auto find = [&] {
+    return names::Resolver(state_->analysis.graph).find_tensor({.word = name}, names::Hidden::accept);
+  };
   return api::to_tensors(state_->analysis, {api::guarded([&] { return state_->located(find); })}).front();
 }
 

@@ -32,9 +32,10 @@ std::string sole_input(const Graph& graph, const Assignment& assignment) {
 
 Givens read_givens(const Request& request, const Graph& whole, const Graph& graph, const std::vector<NodeId>& kept) {
   Givens stated;
+  names::Resolver resolver(whole);
   const auto targets = [&](Assignment assignment) {
     if (!assignment.is_named) assignment.name.word = sole_input(graph, assignment);
-    return names::find_variables(whole, assignment.name);
+    return resolver.find_variables(assignment.name);
   };
   for (const std::string& argument : request.shapes) {
     const Assignment assignment(option::shapes, argument);

@@ -66,8 +66,9 @@ Givens apply_request(const Request& request, mxnet::Symbol& symbol) {
   }
   std::vector<TensorRef> heads;
   heads.reserve(request.heads.size());
+  names::Resolver resolver(symbol.graph);
   for (const std::string& name : request.heads)
-    heads.push_back(names::find_tensor(symbol.graph, {.option = option::heads, .word = name}));
+    heads.push_back(resolver.find_tensor({.option = option::heads, .word = name}));
   Graph part = symbol.graph.cut(heads, &kept);
   Givens givens = read_givens(request, symbol.graph, part, kept);
   keep_findings_of(kept, symbol.graph.size(), symbol.findings);

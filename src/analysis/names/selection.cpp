@@ -42,13 +42,13 @@ std::vector<TensorRef> glob_matches(const Graph& graph, const std::string& glob,
   throw Failure(Failure::Kind::model, std::move(finding));
 }
 
-std::vector<TensorRef> pattern_matches(const Graph& graph, const std::string& pattern, bool hidden) {
-  const auto is_its_name = [&](TensorRef tensor) { return graph.name_of(tensor) == pattern; };
-  if (pattern.find_first_of("*?[") != std::string::npos && std::ranges::none_of(all_tensors(graph), is_its_name)) {
+std::vector<TensorRef> pattern_matches(const Graph& graph, Resolver& resolver, const std::string& pattern,
+                                       bool hidden) {
+  if (pattern.find_first_of("*?[") != std::string::npos && !resolver.has_tensor(pattern)) {
     if (!glob_matches(graph, pattern, hidden).empty()) return glob_matches(graph, pattern, true);
     if (pattern.find_first_of("*?") != std::string::npos) refuse_glob(graph, {.word = pattern});
   }
-  return {find_tensor(graph, {.word = pattern}, hidden ? Hidden::accept : Hidden::offer)};
+  return {resolver.find_tensor({.word = pattern}, hidden ? Hidden::accept : Hidden::offer)};
 }
 
 std::string operator_in(const Graph& graph, const Typed& typed, const mxnet_ops::Registry& operators) {
@@ -77,8 +77,9 @@ std::string operator_in(const Graph& graph, const Typed& typed, const mxnet_ops:
 
 std::vector<TensorRef> select(const Graph& graph, const Selection& selection, const mxnet_ops::Registry& operators) {
   std::vector<bool> matches(graph.tensor_count(), selection.patterns.empty());
+  Resolver resolver(graph);
   for (const std::string& pattern : selection.patterns) {
-    for (const TensorRef tensor : pattern_matches(graph, pattern, selection.hidden))
+    for (const TensorRef tensor : pattern_matches(graph, resolver, pattern, selection.hidden))
       matches[graph.tensor_index(tensor)] = true;
   }
   std::set<std::string> ops;

@@ -249,6 +249,20 @@ Dim min(const Dim& a, const Dim& b) { return extreme(Dim::Step::min, a, b); }
 
 Dim max(const Dim& a, const Dim& b) { return extreme(Dim::Step::max, a, b); }
 
+Dim sum(const Dims& dims) {
+  int64_t constant = 0;
+  for (const Dim& dim : dims) {
+    if (dim.is_number()) constant = checked_sum(constant, dim.number());
+  }
+  if (std::ranges::any_of(dims, &Dim::is_unknown)) return {};
+
+  Polynomial terms = terms_of(constant);
+  for (const Dim& dim : dims) {
+    if (dim.is_symbolic()) std::ranges::move(terms_of(dim), std::back_inserter(terms));
+  }
+  return DimExpression::make(std::move(terms));
+}
+
 Dim product(const Dims& dims) { return std::accumulate(dims.begin(), dims.end(), Dim(1), std::multiplies{}); }
 
 bool surely_equal(const Dim& a, const Dim& b) { return !a.is_unknown() && a == b; }

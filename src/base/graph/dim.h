@@ -63,6 +63,7 @@ Dim operator%(const Dim& a, const Dim& b);  // has the sign of b
 Dim ceil_divide(const Dim& a, const Dim& b);
 Dim min(const Dim& a, const Dim& b);
 Dim max(const Dim& a, const Dim& b);
+Dim sum(const Dims& dims);  // for many sizes, much cheaper than + on each in turn
 Dim product(const Dims& dims);
 
 // True only when it holds whatever the names stand for; never for an unknown.

@@ -119,10 +119,10 @@ std::string transpose_detail(const Node& node) { return fmt::format("{}", fmt::j
 void infer_concat(ShapeContext& ctx) {
   const int64_t axis = int_of(ctx.node(), "axis");
   Shape result;
-  Dim length = 0;
+  Dims lengths;
   for (size_t index = 0; index < ctx.input_count(); ++index) {
     const Shape part = ctx.shape(In(index));
-    length = length + (part.has_rank() ? part[axis] : Dim());
+    lengths.push_back(part.has_rank() ? part[axis] : Dim());
     if (!part.has_rank()) continue;
     if (!result.has_rank()) result = part;
     if (part.rank() != result.rank()) ctx.fail("the inputs have the ranks {} and {}", result.rank(), part.rank());
@@ -131,7 +131,7 @@ void infer_concat(ShapeContext& ctx) {
       result[other] = ctx.same(result[other], part[other], fmt::format("the size of axis {}", other));
     }
   }
-  ctx.unify(Out(), result.with(axis, length));
+  ctx.unify(Out(), result.with(axis, sum(lengths)));
 }
 
 Arrays evaluate_concat(const NodeFacts& node) {

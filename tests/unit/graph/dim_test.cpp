@@ -27,6 +27,16 @@ int64_t value_of(const Dim& dim, int64_t n, int64_t h) {
   return step == Dim::Step::min ? std::min(a, b) : std::max(a, b);
 }
 
+TEST(Dim, ASumOfManyEqualsAddingInTurn) {
+  const Dim n = Dim::named("N");
+  const Dim h = Dim::named("H");
+  EXPECT_EQ(sum({n, 2, h / 2, n * 3, -5}), n * 4 + h / 2 - 3);
+  EXPECT_EQ(sum({n, 2, -n}), 2);
+  EXPECT_EQ(sum({}), 0);
+  EXPECT_TRUE(sum({n, Dim(), 1}).is_unknown());
+  EXPECT_THROW(sum({INT64_MAX, n, 1}), Fault);
+}
+
 TEST(Dim, EqualSizesHaveOneForm) {
   const Dim n = Dim::named("N");
   const Dim h = Dim::named("H");

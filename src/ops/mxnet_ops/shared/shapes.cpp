@@ -36,20 +36,21 @@ Shape joined_shape(ShapeContext& ctx, const std::vector<Shape>& parts, int64_t a
   if (first == parts.end()) return {};
   Shape whole = first->with(axis, 0);
   const int64_t along = whole.axis(axis);
+  Dims lengths;
   for (const Shape& part : parts) {
     if (!part.has_rank()) {
-      whole[along] = Dim();
+      lengths.emplace_back();
       continue;
     }
     if (part.rank() != whole.rank() || surely_different(part.without(along), whole.without(along))) {
       ctx.fail("cannot join {} and {} along axis {}: their other axes must be equal", first->str(), part.str(), along);
     }
+    lengths.push_back(part[along]);
     for (int64_t i = 0; i < whole.rank(); ++i) {
-      whole[i] =
-          i == along ? whole[i] + part[i] : ctx.same(whole[i], part[i], "the size of an axis that is not joined");
+      if (i != along) whole[i] = ctx.same(whole[i], part[i], "the size of an axis that is not joined");
     }
   }
-  return whole;
+  return whole.with(along, sum(lengths));
 }
 
 Shape infer_concatenation(ShapeContext& ctx, size_t count, int64_t axis) {
