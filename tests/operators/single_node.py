@@ -1,5 +1,6 @@
 """Graphs of one operator, written as JSON so that they can hold what MXNet's front ends would not write."""
 
+import itertools
 import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -32,6 +33,22 @@ def one_node(op: str, name: str, inputs: Sequence[str], attrs: dict[str, Any]) -
     }
 
 
+NODE_NUMBERS = itertools.count()
+MAJOR, MINOR, PATCH = (int(part[0]) for part in mx.__version__.split("."))
+VERSION = ["int", MAJOR * 10000 + MINOR * 100 + PATCH]
+
+
+def apply(op: str, *inputs: Any, **attrs: Any) -> Any:
+    """Any operator as a Symbol that reads the Symbols `inputs`, so that several can share one graph."""
+    ports = [f"port{i}" for i in range(len(inputs))]
+    graph = one_node(op, f"{op.strip('_')}_{next(NODE_NUMBERS)}", ports, attrs)
+    graph["attrs"] = {"mxnet_version": VERSION}
+    visible = len(load_symbol(json.dumps(graph)).get_internals()) - len(inputs)
+    graph["heads"] = [[len(inputs), index, 0] for index in range(visible)]
+    symbol = load_symbol(json.dumps(graph))
+    return symbol(**dict(zip(ports, inputs))) if inputs else symbol
+
+
 def single(
     op: str,
     variant: str,
@@ -45,13 +62,12 @@ def single(
     **attrs: Any,
 ) -> dict[str, Any]:
     """Each input is a shape or a Whole, and `resized` gives them second shapes. `given` is the dtype of the former."""
-    major, minor, patch = (int(part[0]) for part in mx.__version__.split("."))
-    numpy_mode = numpy_mode or major > 1 or op.startswith("_np")
+    numpy_mode = numpy_mode or MAJOR > 1 or op.startswith("_np")
     names = [f"x{i}" for i in range(len(inputs))]
     wholes = {name: entry for name, entry in zip(names, inputs) if isinstance(entry, Whole)}
     symbol = one_node(op, "y", names, attrs)
     symbol["attrs"] = {
-        "mxnet_version": ["int", major * 10000 + minor * 100 + patch],
+        "mxnet_version": VERSION,
         "is_np_shape": ["int", int(numpy_mode)],
     }
     if not refused:

@@ -96,6 +96,8 @@ class MaskedAssign : public MxnetOperator {
     const int64_t trailing = data.rank() - first_axis_ - mask.rank();
     Term value = scalar_ ? data.constant(*scalar_) : Term::input(out, 2);
     if (surely_equal(value.shape().elements(), 1)) value = value.reshape(Shape::scalar());
+    const bool is_one_for_all_places = value.rank() == trailing + 1 && surely_equal(value.shape()[0], 1);
+    if (is_one_for_all_places) value = value.reshape(value.shape().from(1));
     if (value.rank() > trailing) Emitter::block("it takes a value of its own for each place that the mask selects");
     out.set_output(where(Term::input(out, 1).truth().reshape(mask + Shape::of_rank(trailing, 1)), value, data));
   }
