@@ -1,11 +1,13 @@
 """End-to-end tests of the program that $MXVIZ names (by default build/dev/mxviz)."""
 
 import os
+import resource
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+import sanitizers
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -22,6 +24,32 @@ def binary():
     return path
 
 
+@pytest.fixture(scope="session")
+def is_sanitized(binary):
+    return sanitizers.are_built_into(binary)
+
+
+@pytest.fixture(scope="session")
+def time_limit(is_sanitized):
+    """The seconds after which a run counts as a hang."""
+    return 900 if is_sanitized else 120
+
+
+@pytest.fixture(autouse=True)
+def sanitizer_settings(monkeypatch):
+    """In the environment, so that they also reach a program that a shell starts."""
+    for name, value in sanitizers.ENVIRONMENT.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
+def within_one_gibibyte(is_sanitized):
+    """Options for `mxviz` with which a run fails if it asks for more memory."""
+    if is_sanitized:
+        return {"env": os.environ | sanitizers.ENVIRONMENT | sanitizers.allocation_cap(2**30)}
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))}
+
+
 @pytest.fixture
 def scratch(tmp_path, monkeypatch):
     """The current folder, with copies of samples/ and of tests/cli/data/."""
@@ -33,12 +61,13 @@ def scratch(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def mxviz(binary, scratch):
+def mxviz(binary, scratch, time_limit):
     """Runs the program in `scratch` and checks its exit status, unless `status` is None."""
 
     def run(*words, status=0, **options):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", "timeout": 120} | options
-        done = subprocess.run([binary, *map(str, words)], check=False, **options)
+        usual = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", "timeout": time_limit}
+        done = subprocess.run([binary, *map(str, words)], check=False, **(usual | options))
+        assert not sanitizers.have_reported(done), done.stderr
         assert status in (None, done.returncode), f"exit status {done.returncode}\n{done.stderr}"
         return done
 

@@ -26,11 +26,12 @@ class Case(NamedTuple):
     write: object
     status: int
     says: str
+    is_slow: bool  # mxviz itself, not a library, works on it for a quarter of a second or more
 
 
-def case(says, status=2):
+def case(says, status=2, is_slow=False):
     def register(write):
-        CASES[write.__name__.replace("_", " ")] = Case(write, status, says)
+        CASES[write.__name__.replace("_", " ")] = Case(write, status, says, is_slow)
         return write
 
     return register
@@ -80,7 +81,7 @@ def large_symbol():
     return "check", sparse_file("net.json", b'{"nodes": [', 65 * MIB)
 
 
-@case("nodes are more")
+@case("nodes are more", is_slow=True)
 def many_nodes():
     return "check", symbol(*[node("relu", 0)] * 500_000)
 
@@ -206,7 +207,7 @@ def many_small_constants_added_to_a_large_one():
     return "check", onnx_file(*filled, make_node("Sum", ["c1"] + ["c0"] * 5000, ["y"]), constants=constants)
 
 
-@case("nothing is wrong", status=0)
+@case("nothing is wrong", status=0, is_slow=True)
 def many_wide_windows_on_a_small_constant():
     filled = make_node("ConstantOfShape", ["size"], ["c"])
     pools = [make_node("MaxPool", ["c"], [f"p{index}"], kernel_shape=[30, 30]) for index in range(5000)]
@@ -226,13 +227,13 @@ def a_large_identity_matrix():
     return "export", symbol(node("_eye", N=8000, M=8000))
 
 
-@case("bytes of tables")
+@case("bytes of tables", is_slow=True)
 def many_large_tables():
     tables = [node("_linspace", start=index, stop=0, num=8_000_000) for index in range(200)]
     return "export", symbol(*tables, heads=range(1, 201))
 
 
-@case("ONNX operators for this model")
+@case("ONNX operators for this model", is_slow=True)
 def many_deep_recurrent_layers():
     layers = [node("RNN", index + 2, 1, 2, mode="rnn_tanh", state_size=1, num_layers=200) for index in range(1, 200)]
     start = [node("null", name="weights"), node("null", name="state"), node("relu", 0)]

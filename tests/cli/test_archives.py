@@ -4,7 +4,6 @@ import gzip
 import io
 import json
 import random
-import resource
 import tarfile
 import zipfile
 from pathlib import Path
@@ -80,15 +79,12 @@ def test_a_damaged_member_is_refused(mxviz, members):
     assert "CRC" in mxviz("check", "packed", status=2).stderr
 
 
-def test_a_size_that_is_only_claimed_is_not_allocated(mxviz):
-    def within_one_gibibyte():
-        resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
-
+def test_a_size_that_is_only_claimed_is_not_allocated(mxviz, within_one_gibibyte):
     with zipfile.ZipFile("claims.npz", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("weight.npy", random.Random(0).randbytes(12 * 10**6))
     honest = Path("claims.npz").read_bytes()
     Path("claims.npz").write_bytes(honest.replace((12 * 10**6).to_bytes(4, "little"), (2**30).to_bytes(4, "little")))
-    assert "error[bad-archive]" in mxviz("summary", "claims.npz", status=2, preexec_fn=within_one_gibibyte).stderr
+    assert "error[bad-archive]" in mxviz("summary", "claims.npz", status=2, **within_one_gibibyte).stderr
 
 
 def test_a_packed_file_alone_is_read(mxviz):
