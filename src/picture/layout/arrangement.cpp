@@ -3,197 +3,219 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_set>
+#include <set>
+#include <string>
+#include <utility>
 
 #include "picture/layout/measure.h"
 
 namespace mxviz::layout {
 namespace {
 
-constexpr double kShortestTail = 6;
-constexpr double kCornerClearance = 12;
-constexpr uint32_t kPortWeight = 1U << 30;  // the main path of a frame leads through it
+constexpr double kCornerClearance = 12;         // no arrow lands nearer than this to the corner of a box
+constexpr uint32_t kWeightImportance = 1;       // less than a box, so the main path starts at the data
+constexpr uint32_t kGateImportance = 1U << 30;  // the main path of a frame leads through its gates
+
+// "to conv9", and "and 2 more" if there are other readers.
+std::vector<std::string> stub_lines(std::string first, size_t far_end_count) {
+  std::vector<std::string> lines{std::move(first)};
+  if (far_end_count > 1) lines.push_back(fmt::format("and {} more", far_end_count - 1));
+  return lines;
+}
+
+std::vector<std::string> departure_lines(const Scene& scene, const std::vector<uint32_t>& edges) {
+  std::set<BoxId> readers;
+  for (const uint32_t edge : edges) readers.insert(scene.edges[edge].to);
+
+  const Edge& first = scene.edges[edges.front()];
+  return stub_lines("to " + scene.boxes[first.to].shown_name(), readers.size());
+}
+
+std::vector<std::string> arrival_lines(const Scene& scene, const std::vector<uint32_t>& edges) {
+  std::set<std::pair<BoxId, uint32_t>> tensors;
+  for (const uint32_t edge : edges) tensors.emplace(scene.edges[edge].from, scene.edges[edge].output);
+
+  const Edge& first = scene.edges[edges.front()];
+  const std::string& name = first.name.empty() ? scene.boxes[first.from].shown_name() : first.name;
+  return stub_lines("from " + name, tensors.size());
+}
+
+// 1 if a gate and its wire are on opposite sides of the frame's axis, -1 if on the same side, and 0 if either is on it.
+int vote_for_mirroring(double gate_offset, double wire_offset) {
+  const double product = gate_offset * wire_offset;
+  if (product == 0) return 0;
+  return product < 0 ? 1 : -1;
+}
+
+// For each piece, how many more of its gates face away from their wires than towards them.
+std::vector<int> votes_for_mirroring(const Placement& placement) {
+  std::vector<int> votes(placement.footprints.size());
+  for (const Route& route : placement.routes) {
+    // A bend has two points, so the third point from an end shows where the wire goes.
+    const size_t last = route.points.size() - 1;
+    const size_t past_bend = std::min<size_t>(2, last);
+    const double after_start = route.points[past_bend].x - placement.footprints[route.from].at.x;
+    const double before_end = route.points[last - past_bend].x - placement.footprints[route.to].at.x;
+
+    votes[route.from] += vote_for_mirroring(route.from_offset, after_start);
+    votes[route.to] += vote_for_mirroring(route.to_offset, before_end);
+  }
+  return votes;
+}
 
 class Arranger {
-  using Kind = Level::Piece::Kind;
-
  public:
-  Arranger(const Scene& scene, const Style& style, const Levels& levels, Geometry& geometry)
-      : scene_(scene), style_(style), levels_(levels.levels), geometry_(geometry), placed_(levels_.size()) {}
+  Arranger(const Scene& scene, const Style& style, const std::vector<Area>& areas, Geometry& geometry)
+      : scene_(scene), style_(style), areas_(areas), geometry_(geometry), placed_(areas.size()) {}
 
-  std::vector<PlacedLevel> run() {
+  std::vector<PlacedArea> run() {
     geometry_.groups.resize(scene_.groups.size());
-    for (size_t index = levels_.size(); index-- > 0;) {
-      if (levels_[index].pieces.empty()) continue;
-      place_level(levels_[index], placed_[index]);
-      if (index > 0) frame(static_cast<GroupId>(index - 1));
+
+    // An area comes after the one around it, which needs its size. So they are taken from the last.
+    for (size_t end = areas_.size(); end > 0; --end) {
+      const auto area = static_cast<uint32_t>(end - 1);
+      if (areas_[area].pieces.empty()) continue;
+      arrange_area(areas_[area], placed_[area]);
+      if (area == kOutermostArea) continue;
+
+      const GroupId group = group_around(area);
+      geometry_.groups[group].caption = measure_caption(scene_.groups[group], style_);
+      fit_frame(group);
     }
     return std::move(placed_);
   }
 
  private:
-  bool flows_right() const { return scene_.direction == Direction::right; }
-
-  void place_level(const Level& level, PlacedLevel& placed) {
+  void arrange_area(const Area& area, PlacedArea& placed) {
     placed.first_label = geometry_.labels.size();
     placed.first_stub = geometry_.stubs.size();
-    Flow& flow = placed.flow;
-    flow.rows = level.rows;
-    for (const Level::Piece& piece : level.pieces) {
-      flow.pieces.push_back(measure(level, piece));
-      flow.pieces.back().spot = piece.spot;
-      if (piece.labelled != kNone) add_label(piece.labelled, flow.pieces.back());
+
+    Placement& placement = placed.placement;
+    placement.rows = area.rows;
+    for (const Piece& piece : area.pieces) {
+      Footprint footprint = measure_piece(area, piece);
+      footprint.spot = piece.spot;
+      if (piece.labelled_edge != kNone) add_label(piece.labelled_edge, footprint);
+      placement.footprints.push_back(footprint);
     }
-    connect_and_place(level, flow);
-    if (mirror_frames(level, flow)) connect_and_place(level, flow);
+
+    route_and_place(area, placement);
+    const bool has_mirrored = mirror_frames(area, placement);
+    if (has_mirrored) route_and_place(area, placement);
   }
 
-  void connect_and_place(const Level& level, Flow& flow) const {
-    const auto port_offset = [&](uint32_t group_piece, uint32_t port) {
-      return placed_[Levels::inside(level.pieces[group_piece].index)].flow.pieces[port].at.x;
-    };
-    flow.wires.clear();
-    for (const Level::Wire& wire : level.wires) {
-      Flow::Wire& added = flow.wires.emplace_back(Flow::Wire{wire.from, wire.to, wire.outlet});
-      if (wire.from_port != kNone) added.from_offset = port_offset(wire.from, wire.from_port);
-      if (wire.to_port != kNone) added.to_offset = port_offset(wire.to, wire.to_port);
+  Footprint measure_piece(const Area& area, const Piece& piece) {
+    switch (piece.kind) {
+      case Piece::Kind::box:
+        return box_footprint(piece.index);
+      case Piece::Kind::group:
+        return placed_[area_inside(piece.index)].frame.footprint;
+      case Piece::Kind::departure:
+      case Piece::Kind::arrival:
+        return add_stub(piece.kind, area.stub_edges[piece.index]);
+      case Piece::Kind::entry:
+      case Piece::Kind::exit:
+        return {.importance = kGateImportance};
+      case Piece::Kind::tag:
+        break;  // it takes only the room of its label
     }
-    place(flow);
+    return {};
   }
 
-  // A frame is laid out before its surroundings are known. One whose ports mostly face away from their wires is
-  // turned over.
-  bool mirror_frames(const Level& level, Flow& flow) {
-    std::vector<int> votes(level.pieces.size());
-    const auto vote = [&](uint32_t piece, double port, double beyond_bend) {
-      const double agreement = port * (beyond_bend - flow.pieces[piece].at.x);
-      if (agreement != 0) votes[piece] += agreement < 0 ? 1 : -1;
-    };
-    for (const Flow::Wire& wire : flow.wires) {
-      const std::vector<Point>& route = wire.route;
-      const size_t bend = std::min<size_t>(2, route.size() - 1);
-      vote(wire.from, wire.from_offset, route[bend].x);
-      vote(wire.to, wire.to_offset.value_or(0), route[route.size() - 1 - bend].x);
-    }
-    bool changed = false;
-    for (size_t piece = 0; piece < votes.size(); ++piece) {
-      if (votes[piece] <= 0) continue;
-      const GroupId group = level.pieces[piece].index;
-      PlacedLevel& inside = placed_[Levels::inside(group)];
-      inside.flow.mirrored = changed = true;
-      place(inside.flow);
-      frame(group);
-      flow.pieces[piece] = inside.frame;
-      flow.pieces[piece].spot = level.pieces[piece].spot;
-    }
-    return changed;
-  }
-
-  Flow::Piece solid(const Rect& rect) const {
-    const Size size = along_flow(rect, scene_.direction);
+  Footprint footprint_of(const Rect& rect) const {
+    const Size size = upright_size(rect, scene_.direction);
     return {.left = size.width / 2, .right = size.width / 2, .length = size.height, .tail = kShortestTail};
   }
 
-  Flow::Piece measure(const Level& level, const Level::Piece& piece) {
-    switch (piece.kind) {
-      case Kind::box: {
-        Flow::Piece box = solid(geometry_.boxes[piece.index].rect);
-        // The only point that every one of Graphviz's shapes has on its border is the middle.
-        if (scene_.node_attributes.empty()) box.landing = std::max(0.0, box.left - kCornerClearance);
-        const Box::Kind kind = scene_.boxes[piece.index].kind;
-        box.hangs = kind == Box::Kind::weight || kind == Box::Kind::input;
-        box.weight = kind == Box::Kind::weight ? 1 : 2;
-        return box;
-      }
-      case Kind::group:
-        return placed_[Levels::inside(piece.index)].frame;
-      case Kind::departure:
-      case Kind::arrival: {
-        const std::vector<uint32_t>& edges = level.stub_edges[piece.index];
-        geometry_.stubs.push_back({measure_stub(stub_text(piece.kind, edges), style_), edges});
-        Flow::Piece stub = solid(geometry_.stubs.back().rect);
-        stub.hangs = piece.kind == Kind::arrival;
-        return stub;
-      }
-      case Kind::tag:
-        return {};
-      default:
-        return {.weight = kPortWeight};
-    }
+  Footprint box_footprint(BoxId box) const {
+    const Box::Kind kind = scene_.boxes[box].kind;
+    Footprint footprint = footprint_of(geometry_.boxes[box].rect);
+    footprint.hangs = kind == Box::Kind::weight || kind == Box::Kind::input;
+    footprint.importance = kind == Box::Kind::weight ? kWeightImportance : kBoxImportance;
+
+    // The only point that every one of Graphviz's shapes has on its border is the middle.
+    const bool is_shaped_by_graphviz = !scene_.node_attributes.empty();
+    if (!is_shaped_by_graphviz) footprint.landing = std::max(0.0, footprint.left - kCornerClearance);
+    return footprint;
   }
 
-  std::vector<std::string> stub_text(Kind kind, const std::vector<uint32_t>& edges) const {
-    std::unordered_set<uint64_t> far_ends;
-    for (const uint32_t index : edges) {
-      const Edge& edge = scene_.edges[index];
-      far_ends.insert(kind == Kind::departure ? edge.to : uint64_t{edge.from} << 32 | edge.output);
-    }
-    const Edge& first = scene_.edges[edges.front()];
-    const std::string& source = first.name.empty() ? scene_.boxes[first.from].shown_name() : first.name;
-    std::vector lines{kind == Kind::departure ? "to " + scene_.boxes[first.to].shown_name() : "from " + source};
-    if (far_ends.size() > 1) lines.push_back(fmt::format("and {} more", far_ends.size() - 1));
-    return lines;
+  Footprint add_stub(Piece::Kind kind, const std::vector<uint32_t>& edges) {
+    const bool is_arrival = kind == Piece::Kind::arrival;
+    const std::vector<std::string> lines = is_arrival ? arrival_lines(scene_, edges) : departure_lines(scene_, edges);
+    geometry_.stubs.push_back({measure_stub(lines, style_), edges});
+
+    Footprint footprint = footprint_of(geometry_.stubs.back().rect);
+    footprint.hangs = is_arrival;
+    return footprint;
   }
 
-  void add_label(uint32_t edge, Flow::Piece& owner) {
+  // The label stands beside the tail of its owner. What will be above a wire that runs right is left of it for now.
+  void add_label(uint32_t edge, Footprint& owner) {
     geometry_.labels.push_back({measure_label(scene_.edges[edge], style_), edge});
-    const Size size = along_flow(geometry_.labels.back().rect, scene_.direction);
-    double& side = flows_right() ? owner.left : owner.right;
+    const Size size = upright_size(geometry_.labels.back().rect, scene_.direction);
+
+    double& side = scene_.direction == Direction::right ? owner.left : owner.right;
     side = std::max(side, kLabelMargin + size.width);
     owner.tail = size.height + kLabelMargin;
   }
 
-  // The caption takes the frame's top left corner, and must stay clear of the wires that cross the top.
-  void frame(GroupId group) {
-    const Level& level = levels_[Levels::inside(group)];
-    PlacedLevel& placed = placed_[Levels::inside(group)];
-    const Flow& flow = placed.flow;
-    const Rect caption = (geometry_.groups[group].caption = measure_caption(scene_.groups[group], style_)).rect;
-    const double top = caption.height > 0 ? caption.height + kCaptionMargin : 0;
-    const double stack = scene_.groups[group].count > 1 ? kStackDepth : 0;
-    // The gap between a port and the next row is padding enough.
-    const auto padding = [&](Kind port) {
-      return std::ranges::count(level.pieces, port, &Level::Piece::kind) > 0 ? 0 : kFramePadding;
-    };
+  // From the axis of a piece to the gate on its frame, or 0 without a gate.
+  double gate_offset(const Piece& piece, uint32_t gate) const {
+    if (gate == kNone) return 0;
+    return placed_[area_inside(piece.index)].placement.footprints[gate].at.x;
+  }
 
-    Flow::Piece& frame = placed.frame;
-    frame = {.left = flow.left + kFramePadding, .right = flow.right + kFramePadding, .tail = kShortestTail};
-    frame.weight = 2 * (std::ranges::max(level.rows) + 1);
-    placed.lead = padding(Kind::entry);
-    frame.length = flow.length + padding(Kind::exit);
-    if (flows_right()) {
-      frame.left += top;
-      frame.right += stack;
-      frame.length = std::max(frame.length, caption.width + 2 * kFramePadding);
-    } else {
-      const bool flows_down = scene_.direction == Direction::down;
-      placed.lead += flows_down ? top : stack;
-      frame.length += flows_down ? stack : top;
-      double free_until = frame.right;
-      for (size_t index = 0; index < level.pieces.size(); ++index) {
-        if (level.pieces[index].kind != (flows_down ? Kind::entry : Kind::exit)) continue;
-        free_until = std::min(free_until, flow.pieces[index].at.x);
-      }
-      const double needed = caption.width + kFramePadding + kCaptionMargin - free_until;
-      if (needed > frame.left) {
-        frame.left = needed;
-        frame.right = std::max(frame.right, needed + std::min(0.0, free_until));
-      }
+  void route_and_place(const Area& area, Placement& placement) const {
+    placement.routes.clear();
+    for (const Wire& wire : area.wires) {
+      placement.routes.push_back({.from = wire.from,
+                                  .to = wire.to,
+                                  .outlet = wire.outlet,
+                                  .from_offset = gate_offset(area.pieces[wire.from], wire.from_gate),
+                                  .to_offset = gate_offset(area.pieces[wire.to], wire.to_gate)});
     }
-    frame.length += placed.lead;
+    place(placement);
+  }
+
+  void fit_frame(GroupId group) {
+    const uint32_t inside = area_inside(group);
+    PlacedArea& placed = placed_[inside];
+    const Rect& caption = geometry_.groups[group].caption.rect;
+    placed.frame = frame_around(areas_[inside], placed.placement, scene_.groups[group], caption, scene_.direction);
+  }
+
+  // The inside of a frame is placed before its surroundings are known. If most of its gates then face away from their
+  // wires, left and right are swapped inside it. Returns whether that happened to any frame.
+  bool mirror_frames(const Area& area, Placement& placement) {
+    const std::vector<int> votes = votes_for_mirroring(placement);
+    bool has_mirrored = false;
+    for (size_t index = 0; index < votes.size(); ++index) {
+      if (votes[index] <= 0) continue;
+      const Piece& piece = area.pieces[index];  // a group, since nothing else has gates
+      PlacedArea& inside = placed_[area_inside(piece.index)];
+      inside.placement.mirrored = true;
+      place(inside.placement);
+      fit_frame(piece.index);
+
+      placement.footprints[index] = inside.frame.footprint;
+      placement.footprints[index].spot = piece.spot;
+      has_mirrored = true;
+    }
+    return has_mirrored;
   }
 
   const Scene& scene_;
   const Style& style_;
-  const std::vector<Level>& levels_;
+  const std::vector<Area>& areas_;
   Geometry& geometry_;
-  std::vector<PlacedLevel> placed_;
+  std::vector<PlacedArea> placed_;
 };
 
 }  // namespace
 
-std::vector<PlacedLevel> arrange(const Scene& scene, const Style& style, const Levels& levels, Geometry& geometry) {
-  return Arranger(scene, style, levels, geometry).run();
+std::vector<PlacedArea> arrange(const Scene& scene, const Style& style, const std::vector<Area>& areas,
+                                Geometry& geometry) {
+  return Arranger(scene, style, areas, geometry).run();
 }
 
 }  // namespace mxviz::layout

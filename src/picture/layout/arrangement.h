@@ -1,30 +1,33 @@
-// Every level measured and placed, each in its own coordinates: y runs with the flow and x across it.
+// Measures and places every area, from the innermost out. Each is upright, and has its own coordinates.
 #pragma once
 
 #include <vector>
 
-#include "picture/layout/flow.h"
-#include "picture/layout/levels.h"
+#include "picture/layout/areas.h"
+#include "picture/layout/frames.h"
+#include "picture/layout/geometry.h"
+#include "picture/layout/placement.h"
 
 namespace mxviz::layout {
 
-inline constexpr double kFramePadding = 10;
-inline constexpr double kCaptionMargin = 6;
 inline constexpr double kLabelMargin = 4;
 
-struct PlacedLevel {
-  Flow flow;                               // its pieces and wires are in the order of the level's
-  double lead = 0;                         // from the start of the frame to the first row
-  Flow::Piece frame;                       // the level as a piece of the one around it
-  size_t first_label = 0, first_stub = 0;  // in the geometry; the rest follow in the order of their pieces
+struct PlacedArea {
+  Placement placement;  // has a footprint for each piece and a route for each wire, in their order
+  Frame frame;          // unless the area is the outermost
+  // Where the area's labels and stubs begin in the geometry's lists. They are in the order of their pieces.
+  size_t first_label = 0;
+  size_t first_stub = 0;
 };
 
-// A size as the flow sees it: `width` across and `height` along.
-inline Size along_flow(const Rect& rect, Direction direction) {
-  return direction == Direction::right ? Size{rect.height, rect.width} : Size{rect.width, rect.height};
+// The size of a rectangle while its area is upright. An area that will run to the right has the two sides swapped.
+inline Size upright_size(const Rect& rect, Direction direction) {
+  if (direction == Direction::right) return {.width = rect.height, .height = rect.width};
+  return {.width = rect.width, .height = rect.height};
 }
 
-// Adds all other text and sizes to a `geometry` that has its boxes measured. It sets no positions.
-std::vector<PlacedLevel> arrange(const Scene& scene, const Style& style, const Levels& levels, Geometry& geometry);
+// `geometry` must have its boxes measured. All other text and sizes are added to it, but no positions.
+std::vector<PlacedArea> arrange(const Scene& scene, const Style& style, const std::vector<Area>& areas,
+                                Geometry& geometry);
 
 }  // namespace mxviz::layout

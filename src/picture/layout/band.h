@@ -1,58 +1,32 @@
-// A few neighbouring rows, and the ways to order and space what stands in them.
+// A band is a few neighbouring rows. Each function here orders and spaces its items, and gives the centre of each.
 #pragma once
 
 #include <compare>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
 
+#include "picture/layout/items.h"
+
 namespace mxviz::layout {
-
-// A box, or a long edge where it passes a row.
-struct Item {
-  uint32_t row = 0;
-  uint32_t width = 0;  // with the space that it keeps free
-  bool is_lane = false;
-
-  auto operator<=>(const Item&) const = default;
-};
-
-// Between the centres of neighbours. Graphviz rounds to whole points, hence the point of grace.
-inline double least_distance(const Item& one, const Item& other) { return (one.width + other.width) / 2.0 - 1; }
-
-// Joins an item to one in the next row.
-struct Link {
-  uint32_t from = 0, to = 0;
-  uint32_t weight = 0;  // how much it matters that it is straight
-
-  auto operator<=>(const Link&) const = default;
-};
-
-inline constexpr uint32_t kMainPathWeight = 1000;
 
 struct Band {
   std::vector<Item> items;  // by row
   std::vector<Link> links;  // by the item that they lead to
-  uint32_t ports = 0;       // the first items belong to the band above, and keep their order
+  // This many items at the front are the last row of the band above. They are placed already, and keep their order.
+  uint32_t inherited = 0;
 
   auto operator<=>(const Band&) const = default;
 };
 
-// The centre of each item. Equal bands are laid out once.
+// By Graphviz's dot. Equal bands are laid out only once.
 std::vector<double> place_with_dot(const Band& band);
 
-// The same in a few sweeps, for bands too wide for dot.
+// In a few sweeps down and up, for bands that are too wide for dot.
 std::vector<double> place_by_sweeps(const Band& band);
 
-// For a band of equally long branches, where none is the main one: side by side in their order, around the fork.
+// Equally long branches, of which none is the main one, go side by side in their order, around their fork.
+// Empty if the band is anything else.
 std::optional<std::vector<double>> place_as_fan(const Band& band);
-
-struct Wish {
-  double centre = 0, width = 0, weight = 1;
-};
-
-// The centres nearest to the wishes, in least squares, that keep the order and do not overlap.
-std::vector<double> spaced_out(std::span<const Wish> wishes);
 
 }  // namespace mxviz::layout

@@ -11,13 +11,17 @@
 namespace mxviz {
 
 struct Point {
-  double x = 0, y = 0;
+  double x = 0;
+  double y = 0;
 
   bool operator==(const Point&) const = default;
 };
 
 struct Rect {
-  double x = 0, y = 0, width = 0, height = 0;
+  double x = 0;
+  double y = 0;
+  double width = 0;
+  double height = 0;
 
   double right() const { return x + width; }
   double bottom() const { return y + height; }
@@ -41,7 +45,7 @@ struct PlacedText {
 };
 
 struct PlacedBox : PlacedText {
-  uint32_t row = 0;  // counted along the flow, among the boxes and groups of the same group
+  uint32_t row = 0;  // counted in the scene's direction, among the boxes and groups of the same group
 };
 
 struct PlacedGroup {
@@ -73,7 +77,7 @@ struct Geometry {
 };
 
 // Takes time in proportion to the scene. No two boxes, labels or stubs overlap, and no edge passes through a box.
-// Pieces of equal structure are laid out once in a process, so many small scenes cost no more than one large one.
+// Parts of equal structure are laid out once in a process, so many small scenes cost no more than one large one.
 // Not thread-safe, as Graphviz is not.
 Geometry lay_out(const Scene& scene, const Style& style);
 

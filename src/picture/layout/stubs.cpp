@@ -1,112 +1,111 @@
-#include <algorithm>
+#include "picture/layout/stubs.h"
+
 #include <map>
 #include <tuple>
 #include <utility>
-
-#include "picture/layout/levels.h"
-#include "picture/layout/ranks.h"
 
 namespace mxviz::layout {
 namespace {
 
 constexpr uint32_t kLongestWire = 25;  // in rows
-constexpr size_t kSmallLevel = 150;    // up to this many spots any wire can be followed: U-Net keeps its U
+constexpr size_t kSmallArea = 150;     // up to this many spots any wire can be followed: U-Net keeps its U
 constexpr uint32_t kMostArrivals = 4;  // at one piece; more share one stub
 
-// Ports get the first and the last row, with a row to spare for stubs.
-void rank_spots(Level& level) {
-  std::vector<Arc> arcs;
-  arcs.reserve(level.wires.size());
-  for (const Level::Wire& wire : level.wires)
-    arcs.push_back({level.pieces[wire.from].spot, level.pieces[wire.to].spot});
-  level.rows = assign_ranks(level.rows.size(), arcs);
-  for (uint32_t& row : level.rows) row += 2;
-  const uint32_t last = std::ranges::max(level.rows) + 2;
-  for (const Level::Piece& piece : level.pieces) {
-    if (piece.kind == Level::Piece::Kind::entry) level.rows[piece.spot] = 0;
-    if (piece.kind == Level::Piece::Kind::exit) level.rows[piece.spot] = last;
-  }
-}
-
 class WireCutter {
-  using Kind = Level::Piece::Kind;
-
  public:
-  explicit WireCutter(Level& level) : level_(level), arrival_counts_(level.pieces.size()) {}
+  explicit WireCutter(Area& area) : area_(area), arrival_counts_(area.pieces.size()) {}
 
   void run() {
-    const uint32_t longest = level_.rows.size() <= kSmallLevel ? UINT32_MAX : kLongestWire;
-    std::vector<uint32_t> too_long;
-    for (uint32_t index = 0; index < level_.wires.size(); ++index) {
-      const Level::Wire& wire = level_.wires[index];
-      if (row_of(wire.to) > row_of(wire.from) && row_of(wire.to) - row_of(wire.from) <= longest) continue;
-      too_long.push_back(index);
+    std::vector<uint32_t> to_cut;
+    for (uint32_t index = 0; index < area_.wires.size(); ++index) {
+      const Wire& wire = area_.wires[index];
+      if (can_be_followed(wire)) continue;
+      to_cut.push_back(index);
       ++arrival_counts_[wire.to];
     }
-    for (const uint32_t index : too_long) cut(index);
+    for (const uint32_t index : to_cut) cut(index);
   }
 
  private:
-  uint32_t row_of(uint32_t piece) const { return level_.rows[level_.pieces[piece].spot]; }
+  using ArrivalKey = std::tuple<uint32_t, uint32_t, uint32_t>;  // a wire's `to`, `from` and `outlet`
 
-  uint32_t add_stub(Kind kind, uint32_t beside, uint32_t row) {
-    level_.pieces.push_back({kind, static_cast<uint32_t>(level_.stub_edges.size()), kNone,
-                             static_cast<uint32_t>(level_.rows.size()), level_.pieces[beside].panel});
-    level_.stub_edges.emplace_back();
-    level_.rows.push_back(row);
-    return static_cast<uint32_t>(level_.pieces.size() - 1);
+  uint32_t row_of(uint32_t piece) const { return area_.rows[area_.pieces[piece].spot]; }
+
+  bool can_be_followed(const Wire& wire) const {
+    const uint32_t from_row = row_of(wire.from);
+    const uint32_t to_row = row_of(wire.to);
+    if (to_row <= from_row) return false;
+    return area_.rows.size() <= kSmallArea || to_row - from_row <= kLongestWire;
+  }
+
+  uint32_t add_stub(Piece::Kind kind, uint32_t beside, uint32_t row) {
+    const Piece stub{.kind = kind,
+                     .index = static_cast<uint32_t>(area_.stub_edges.size()),
+                     .spot = static_cast<uint32_t>(area_.rows.size()),
+                     .panel = area_.pieces[beside].panel};
+    area_.pieces.push_back(stub);
+    area_.stub_edges.emplace_back();
+    area_.rows.push_back(row);
+    return static_cast<uint32_t>(area_.pieces.size() - 1);
+  }
+
+  // A piece has an arrival for each tensor, or one for all if they are many.
+  uint32_t arrival_for(const Wire& wire) {
+    const bool is_shared = arrival_counts_[wire.to] > kMostArrivals;
+    const ArrivalKey key = is_shared ? ArrivalKey(wire.to, kNone, 0) : ArrivalKey(wire.to, wire.from, wire.outlet);
+    const auto [arrival, is_new] = arrivals_.try_emplace(key);
+    if (is_new) arrival->second = add_stub(Piece::Kind::arrival, wire.to, row_of(wire.to) - 1);
+    return arrival->second;
+  }
+
+  // A piece has one departure for all of its wires.
+  uint32_t departure_for(const Wire& wire) {
+    const auto [departure, is_new] = departures_.try_emplace(wire.from);
+    if (is_new) departure->second = add_stub(Piece::Kind::departure, wire.from, row_of(wire.from) + 1);
+    return departure->second;
+  }
+
+  // The wire from the arrival to where `wire` ends.
+  uint32_t rest_of(const Wire& wire, uint32_t arrival) {
+    const auto next_index = static_cast<uint32_t>(area_.wires.size());
+    const auto [rest, is_new] = rests_.try_emplace({arrival, wire.to_gate}, next_index);
+    if (is_new) area_.wires.push_back({.from = arrival, .to = wire.to, .to_gate = wire.to_gate});
+    return rest->second;
   }
 
   void cut(uint32_t index) {
-    Level::Wire wire = level_.wires[index];
-    const bool shares_arrival = arrival_counts_[wire.to] > kMostArrivals;
-    const auto [arrival, is_new_arrival] = arrivals_.try_emplace(
-        shares_arrival ? std::tuple(wire.to, kNone, 0U) : std::tuple(wire.to, wire.from, wire.outlet));
-    if (is_new_arrival) arrival->second = add_stub(Kind::arrival, wire.to, row_of(wire.to) - 1);
-    const auto [departure, is_new_departure] = departures_.try_emplace(wire.from);
-    if (is_new_departure) departure->second = add_stub(Kind::departure, wire.from, row_of(wire.from) + 1);
+    Wire wire = area_.wires[index];  // a copy, because the list grows
+    const uint32_t arrival = arrival_for(wire);
+    const uint32_t departure = departure_for(wire);
 
-    const Level::Wire rest{.from = arrival->second, .to = wire.to, .to_port = wire.to_port};
-    const auto [resumed, is_new_wire] = resumed_.try_emplace({rest.from, rest.to_port}, level_.wires.size());
-    if (is_new_wire) level_.wires.push_back(rest);
-    wire.to = departure->second;
-    wire.to_port = kNone;
-    wire.resumes = resumed->second;
-    level_.wires[index] = wire;
+    wire.rest = rest_of(wire, arrival);
+    wire.to = departure;
+    wire.to_gate = kNone;
+    area_.wires[index] = wire;
   }
 
-  Level& level_;
-  std::vector<uint32_t> arrival_counts_;
-  std::map<std::tuple<uint32_t, uint32_t, uint32_t>, uint32_t> arrivals_;
-  std::map<uint32_t, uint32_t> departures_;
-  std::map<std::pair<uint32_t, uint32_t>, uint32_t> resumed_;
+  Area& area_;
+  std::vector<uint32_t> arrival_counts_;  // of each piece: how many of the wires to it are cut
+  std::map<ArrivalKey, uint32_t> arrivals_;
+  std::map<uint32_t, uint32_t> departures_;                  // by the piece that they follow
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> rests_;  // by arrival and gate
 };
-
-void drop_empty_rows(std::vector<uint32_t>& rows) {
-  std::vector<uint32_t> renumbered(std::ranges::max(rows) + 1);
-  for (const uint32_t row : rows) renumbered[row] = 1;
-  uint32_t count = 0;
-  for (uint32_t& row : renumbered) count += std::exchange(row, count);
-  for (uint32_t& row : rows) row = renumbered[row];
-}
 
 }  // namespace
 
-void assign_rows(Levels& levels) {
-  for (Level& level : levels.levels) {
-    if (level.pieces.empty()) continue;
-    rank_spots(level);
-    WireCutter(level).run();
-    if (std::ranges::any_of(level.pieces, &Level::Piece::panel)) pair_lone_spots(level);
-    drop_empty_rows(level.rows);
-  }
-  for (uint32_t edge = 0; edge + 1 < levels.first_step.size(); ++edge) {
-    for (const WireRef step : levels.wires_of(edge)) {
-      Level& level = levels.levels[step.level];
-      const Level::Wire& wire = level.wires[step.wire];
-      if (wire.resumes == kNone) continue;
-      level.stub_edges[level.pieces[wire.to].index].push_back(edge);
-      level.stub_edges[level.pieces[level.wires[wire.resumes].from].index].push_back(edge);
+void cut_wires(Area& area) { WireCutter(area).run(); }
+
+void list_stub_edges(SplitScene& split) {
+  for (uint32_t edge = 0; edge < split.edge_count(); ++edge) {
+    for (const WireRef step : split.path_of(edge)) {
+      Area& area = split.areas[step.area];
+      const Wire& wire = area.wires[step.wire];
+      if (wire.rest == kNone) continue;
+
+      const Piece& departure = area.pieces[wire.to];
+      const Piece& arrival = area.pieces[area.wires[wire.rest].from];
+      area.stub_edges[departure.index].push_back(edge);
+      area.stub_edges[arrival.index].push_back(edge);
     }
   }
 }

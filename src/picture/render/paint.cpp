@@ -5,8 +5,8 @@
 #include <map>
 #include <tuple>
 
-#include "picture/layout/flow.h"
 #include "picture/layout/measure.h"
+#include "picture/layout/placement.h"
 #include "picture/render/trunks.h"
 
 namespace mxviz::render {

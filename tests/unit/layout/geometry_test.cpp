@@ -7,8 +7,6 @@
 #include <set>
 
 #include "layout/scenes.h"
-#include "picture/layout/band.h"
-#include "picture/layout/ranks.h"
 #include "picture/layout/text.h"
 
 namespace mxviz {
@@ -22,20 +20,23 @@ const Style& light() {
 }
 
 bool overlap(const Rect& one, const Rect& other) {
-  return one.x + kSlack < other.right() && other.x + kSlack < one.right() && one.y + kSlack < other.bottom() &&
-         other.y + kSlack < one.bottom();
+  const bool in_x = one.x + kSlack < other.right() && other.x + kSlack < one.right();
+  const bool in_y = one.y + kSlack < other.bottom() && other.y + kSlack < one.bottom();
+  return in_x && in_y;
 }
 
 bool holds(const Rect& outer, const Rect& inner) {
-  return outer.x <= inner.x + kSlack && outer.y <= inner.y + kSlack && inner.right() <= outer.right() + kSlack &&
-         inner.bottom() <= outer.bottom() + kSlack;
+  const bool in_x = outer.x <= inner.x + kSlack && inner.right() <= outer.right() + kSlack;
+  const bool in_y = outer.y <= inner.y + kSlack && inner.bottom() <= outer.bottom() + kSlack;
+  return in_x && in_y;
 }
 
-bool touches(const Rect& rect, Point point) {
-  const Rect spot{point.x, point.y, 0, 0};
-  return holds(rect, spot) && !overlap(rect, spot);
+bool is_on_border(const Rect& rect, Point point) {
+  const Rect dot{point.x, point.y, 0, 0};
+  return holds(rect, dot) && !overlap(rect, dot);
 }
 
+// All that nothing may cover.
 std::vector<Rect> solids_of(const Geometry& geometry) {
   std::vector<Rect> solids;
   solids.reserve(geometry.boxes.size() + geometry.labels.size());
@@ -53,9 +54,11 @@ bool crosses(const Curve& curve, const Rect& rect) {
   for (size_t end = 3; end < curve.size(); end += 3) {
     const Point from = curve[end - 3];
     const Point to = curve[end];
-    if (overlap({std::min(from.x, to.x), std::min(from.y, to.y), std::abs(to.x - from.x), std::abs(to.y - from.y)},
-                rect))
-      return true;
+    const Rect bounds{.x = std::min(from.x, to.x),
+                      .y = std::min(from.y, to.y),
+                      .width = std::abs(to.x - from.x),
+                      .height = std::abs(to.y - from.y)};
+    if (overlap(bounds, rect)) return true;
   }
   return false;
 }
@@ -65,28 +68,47 @@ bool is_within(const Scene& scene, GroupId inner, GroupId outer) {
   return inner == outer;
 }
 
-void expect_clean(const Scene& scene, const Geometry& geometry) {
+void expect_solids_apart(const Geometry& geometry) {
+  const Rect whole{.width = geometry.size.width, .height = geometry.size.height};
   const std::vector<Rect> solids = solids_of(geometry);
   for (size_t one = 0; one < solids.size(); ++one) {
-    ASSERT_TRUE(holds({0, 0, geometry.size.width, geometry.size.height}, solids[one])) << one;
-    for (size_t other = 0; other < one; ++other)
+    ASSERT_TRUE(holds(whole, solids[one])) << one;
+    for (size_t other = 0; other < one; ++other) {
       ASSERT_FALSE(overlap(solids[one], solids[other])) << one << " " << other;
-  }
-  for (size_t index = 0; index < scene.edges.size(); ++index) {
-    const auto& curves = geometry.edges[index].curves;
-    ASSERT_TRUE(touches(geometry.boxes[scene.edges[index].from].rect, curves.front().front())) << index;
-    ASSERT_TRUE(touches(geometry.boxes[scene.edges[index].to].rect, curves.back().back())) << index;
-    for (const Curve& curve : curves) {
-      ASSERT_TRUE(std::ranges::none_of(solids, [&](const Rect& solid) { return crosses(curve, solid); })) << index;
     }
   }
+}
+
+void expect_edges_join_their_boxes_and_cross_nothing(const Scene& scene, const Geometry& geometry) {
+  const std::vector<Rect> solids = solids_of(geometry);
+  for (size_t index = 0; index < scene.edges.size(); ++index) {
+    const Edge& edge = scene.edges[index];
+    const std::vector<Curve>& curves = geometry.edges[index].curves;
+    ASSERT_TRUE(is_on_border(geometry.boxes[edge.from].rect, curves.front().front())) << index;
+    ASSERT_TRUE(is_on_border(geometry.boxes[edge.to].rect, curves.back().back())) << index;
+
+    for (const Curve& curve : curves) {
+      const auto is_crossed = [&](const Rect& solid) { return crosses(curve, solid); };
+      ASSERT_TRUE(std::ranges::none_of(solids, is_crossed)) << index;
+    }
+  }
+}
+
+void expect_frames_hold_only_their_boxes(const Scene& scene, const Geometry& geometry) {
   for (GroupId group = 0; group < scene.groups.size(); ++group) {
     const Rect& frame = geometry.groups[group].rect;
     for (BoxId box = 0; box < scene.boxes.size(); ++box) {
       const Rect& rect = geometry.boxes[box].rect;
-      ASSERT_TRUE(is_within(scene, scene.boxes[box].group, group) ? holds(frame, rect) : !overlap(frame, rect)) << box;
+      const bool belongs_inside = is_within(scene, scene.boxes[box].group, group);
+      ASSERT_TRUE(belongs_inside ? holds(frame, rect) : !overlap(frame, rect)) << box;
     }
   }
+}
+
+void expect_clean(const Scene& scene, const Geometry& geometry) {
+  expect_solids_apart(geometry);
+  expect_edges_join_their_boxes_and_cross_nothing(scene, geometry);
+  expect_frames_hold_only_their_boxes(scene, geometry);
 }
 
 Scene residual_units(size_t count) {
@@ -145,7 +167,7 @@ TEST(Geometry, ASideInputDoesNotBendTheMainPath) {
   for (const BoxId id : {1, 2, 3}) EXPECT_EQ(boxes[id].rect.centre().x, boxes[0].rect.centre().x);
 }
 
-TEST(Geometry, AFrameTurnsItsPortsTowardsTheirEdges) {
+TEST(Geometry, AFrameTurnsItsGatesTowardsTheirEdges) {
   for (const bool is_first : {true, false}) {
     Scene scene;
     scene.groups.push_back({.title = "frame"});
@@ -157,12 +179,16 @@ TEST(Geometry, AFrameTurnsItsPortsTowardsTheirEdges) {
     const BoxId inner_side = add_box(scene, "side", 0);
     const BoxId join = add_box(scene, "join", 0);
     const BoxId middle = add_box(scene, "middle", 0);
-    for (const auto& [from, to] :
-         {std::pair{main, inner_main}, {side, inner_side}, {inner_main, middle}, {middle, join}, {inner_side, join}}) {
-      connect(scene, from, to);
-    }
+    connect(scene, main, inner_main);
+    connect(scene, side, inner_side);
+    connect(scene, inner_main, middle);
+    connect(scene, middle, join);
+    connect(scene, inner_side, join);
+
     const auto boxes = lay_out(scene, light()).boxes;
-    EXPECT_EQ(boxes[side].rect.x < boxes[main].rect.x, boxes[inner_side].rect.x < boxes[inner_main].rect.x);
+    const bool is_left_outside = boxes[side].rect.x < boxes[main].rect.x;
+    const bool is_left_inside = boxes[inner_side].rect.x < boxes[inner_main].rect.x;
+    EXPECT_EQ(is_left_outside, is_left_inside);
   }
 }
 
@@ -196,7 +222,7 @@ TEST(Geometry, ASmallSceneKeepsItsLongEdges) {
   EXPECT_TRUE(lay_out(scene, light()).stubs.empty());
 }
 
-TEST(Geometry, BranchesPastTheWidthBudgetDoNotCross) {
+TEST(Geometry, BranchesTooManyForDotDoNotCross) {
   Scene scene = chain(1);
   const BoxId join = add_box(scene, "join");
   for (int branch = 0; branch < 120; ++branch) {
@@ -240,23 +266,6 @@ TEST(Geometry, PairsStandAtTheSameSpotOfTheirPanels) {
   EXPECT_EQ(geometry.boxes[1].rect.y, geometry.groups[0].rect.y);
   EXPECT_EQ(last.y, other_last.y);
   EXPECT_NEAR(last.centre().x - geometry.panels[0].x, other_last.centre().x - geometry.panels[1].x, kSlack);
-}
-
-TEST(Ranks, ASideInputSinksToItsUseAndABranchStaysAtItsFork) {
-  // 0 to 4 are the main path, 5 feeds 4, and 6 is a shortcut from 0 to 4.
-  const std::vector<layout::Arc> arcs{{0, 1}, {1, 2}, {2, 3}, {3, 4}, {5, 4}, {0, 6}, {6, 4}};
-  EXPECT_EQ(layout::assign_ranks(7, arcs), (std::vector<uint32_t>{0, 1, 2, 3, 4, 3, 1}));
-}
-
-TEST(Ranks, ABranchSinksWhenThatSavesWire) {
-  // 0 to 5 are the main path. 6 hangs from 0, and feeds 5 by way of 7 and 8.
-  const std::vector<layout::Arc> arcs{{0, 1}, {1, 2}, {2, 3}, {3, 4}, {4, 5}, {0, 6}, {6, 7}, {6, 8}, {7, 5}, {8, 5}};
-  EXPECT_EQ(layout::assign_ranks(9, arcs), (std::vector<uint32_t>{0, 1, 2, 3, 4, 5, 3, 4, 4}));
-}
-
-TEST(Spacing, OnlyWishesThatCollideGiveWay) {
-  const std::vector<layout::Wish> wishes{{0, 10}, {0, 10}, {100, 10}};
-  EXPECT_EQ(layout::spaced_out(wishes), (std::vector<double>{-5, 5, 100}));
 }
 
 }  // namespace

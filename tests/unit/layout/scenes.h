@@ -1,8 +1,10 @@
 // Scenes for the tests of layout and rendering.
 #pragma once
 
+#include <algorithm>
 #include <random>
 #include <string>
+#include <utility>
 
 #include "picture/scene/scene.h"
 
@@ -30,31 +32,70 @@ inline Scene chain(size_t length) {
 
 // Anything that a scene may hold: boxes of all sizes, several outputs, nested groups that need not be convex, far
 // edges, and now and then a cycle.
-inline Scene random_scene(unsigned seed) {
-  std::mt19937 random(seed);
-  const auto below = [&](size_t bound) { return static_cast<uint32_t>(random() % bound); };
-  Scene scene;
-  scene.direction = static_cast<Direction>(seed % 3);
-  for (size_t count = below(6); scene.groups.size() < count;) {
-    const GroupId parent = scene.groups.empty() || below(2) == 0 ? kNoGroup : below(scene.groups.size());
-    scene.groups.push_back(
-        {.title = std::string(1 + below(30), 'g'), .detail = "frame", .count = 1 + below(2), .parent = parent});
-  }
-  GroupId group = kNoGroup;
-  const size_t size = seed % 10 == 0 ? 260 : 1 + below(40);
-  for (BoxId id = 0; id < size; ++id) {
-    if (below(5) == 0) group = scene.groups.empty() || below(2) == 0 ? kNoGroup : below(scene.groups.size());
-    add_box(scene, std::string(below(40), 'n'), group);
-    scene.boxes.back().kind = static_cast<Box::Kind>(below(6));
-    scene.boxes.back().notes.resize(below(3), "weight 64×3×7×7");
-    scene.boxes.back().count = 1 + below(2);
-    for (size_t inputs = id == 0 ? 0 : below(4); inputs > 0; --inputs) {
-      connect(scene, id - 1 - below(below(8) == 0 ? id : std::min(id, 3U)), id, below(6) / 4);
-      scene.edges.back().label.append(below(20), '8');
+class RandomSceneMaker {
+ public:
+  explicit RandomSceneMaker(unsigned seed) : seed_(seed), random_(seed) {}
+
+  Scene run() {
+    scene_.direction = static_cast<Direction>(seed_ % 3);
+    const uint32_t group_count = below(6);
+    while (scene_.groups.size() < group_count) add_group();
+
+    const bool is_large = seed_ % 10 == 0;  // enough for long edges to become stubs
+    const uint32_t box_count = is_large ? 260 : 1 + below(40);
+    GroupId group = kNoGroup;
+    for (BoxId id = 0; id < box_count; ++id) {
+      if (one_in(5)) group = any_group_or_none();
+      add_random_box(group);
+      if (id > 0) add_inputs(id);
+
+      const bool leads_back = one_in(50);
+      if (leads_back) connect(scene_, id, below(id + 1));
     }
-    if (below(50) == 0) connect(scene, id, below(id + 1));
+    return std::move(scene_);
   }
-  return scene;
-}
+
+ private:
+  uint32_t below(size_t bound) { return static_cast<uint32_t>(random_() % bound); }
+  bool one_in(size_t count) { return below(count) == 0; }
+
+  GroupId any_group_or_none() {
+    if (scene_.groups.empty()) return kNoGroup;
+    return one_in(2) ? kNoGroup : below(scene_.groups.size());
+  }
+
+  void add_group() {
+    Group group{.detail = "frame", .parent = any_group_or_none()};
+    group.title.assign(1 + below(30), 'g');
+    group.count = 1 + below(2);
+    scene_.groups.push_back(group);
+  }
+
+  void add_random_box(GroupId group) {
+    const BoxId id = add_box(scene_, std::string(below(40), 'n'), group);
+    Box& box = scene_.boxes[id];
+    box.kind = static_cast<Box::Kind>(below(6));
+    box.notes.resize(below(3), "weight 64×3×7×7");
+    box.count = 1 + below(2);
+  }
+
+  // Most come from the first output of one of the last three boxes.
+  void add_inputs(BoxId id) {
+    const uint32_t count = below(4);
+    for (uint32_t input = 0; input < count; ++input) {
+      const uint32_t reach = one_in(8) ? id : std::min(id, 3U);
+      const BoxId from = id - 1 - below(reach);
+      const uint32_t output = one_in(3) ? 1 : 0;
+      connect(scene_, from, id, output);
+      scene_.edges.back().label.append(below(20), '8');
+    }
+  }
+
+  unsigned seed_;
+  std::mt19937 random_;
+  Scene scene_;
+};
+
+inline Scene random_scene(unsigned seed) { return RandomSceneMaker(seed).run(); }
 
 }  // namespace mxviz
