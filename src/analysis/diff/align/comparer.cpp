@@ -1,194 +1,192 @@
 #include "analysis/diff/align/comparer.h"
 
 #include <algorithm>
-#include <utility>
 
-#include "analysis/diff/align/alignment.h"
+#include "analysis/diff/align/bodies.h"
 #include "analysis/diff/align/weights.h"
 
 namespace mxviz::diff {
 namespace {
 
-constexpr size_t kRememberedElements = 1 << 14;
+bool same_attribute(const Attribute& a, const Attribute& b) { return a.name == b.name && same_value(a.value, b.value); }
 
-bool same_attributes(const Attributes& a, const Attributes& b) {
-  return std::ranges::equal(
-      a, b, [](const Attribute& x, const Attribute& y) { return x.name == y.name && same_value(x.value, y.value); });
-}
-
-// Inside a model, one float type stands for another. What that costs is judged at the outputs.
 bool differ_in_type(const Term& a, const Term& b) {
-  // But float32 has too few digits for an int32, and float64 has enough.
-  const MaybeDType from = a.op == "Cast" ? operand_at(a, 0).dtype : std::nullopt;
-  if (from && is_integer(*from) && size_of(*from) > 1 && a.narrowest != b.narrowest) return true;
+  // A cast of wide integers is the one place where the float type matters: float64 holds 16777217, but float32 does
+  // not.
+  const MaybeDType cast_from = a.op == "Cast" ? operand_at(a, 0).dtype : std::nullopt;
+  const bool casts_wide_integers = cast_from && is_integer(*cast_from) && size_of(*cast_from) > 1;
+  if (casts_wide_integers && a.narrowest != b.narrowest) return true;
+
   if (!a.dtype || !b.dtype || a.dtype == b.dtype) return false;
-  return a.op == kOutput || !is_float(*a.dtype) || !is_float(*b.dtype);
+
+  // Inside a model, one float type stands for another. What that costs is judged at the outputs.
+  const bool are_floats = is_float(*a.dtype) && is_float(*b.dtype);
+  return !are_floats || a.op == kOutput;
 }
 
-// A bias whose values are absent is still more than none.
-bool only_one_has_bias(const Term& a, const Term& b) {
-  const auto lacks = [](const Term& has, const Term& term) { return has.affine.shift.empty() && term.stages.empty(); };
-  return a.affine.channels > 1 && (lacks(a, b) || lacks(b, a));
-}
-
-bool same_recipe(Recipe a, Recipe b) { return a == kNoRecipe || b == kNoRecipe || a == b; }
-
-// Where weights are absent, the steps of a map cannot be multiplied out, so they are compared one by one. A side that
-// has its weights may have folded steps in; one that has none cannot have.
-bool same_steps(const std::vector<Stage>& a, const std::vector<Stage>& b, bool may_be_folded) {
-  if (a.size() != b.size()) return may_be_folded;
-  return std::ranges::equal(a, b, same_step, &Stage::affine, &Stage::affine);
-}
-
+// MatMul(x, w) reads the Transpose of what Gemm(x, w, transB=1) reads.
 Recipe recipe_as_read(const Term& reader, const Term& constant) {
-  return reader.weights_transposed && constant.recipe != kNoRecipe ? transposed(constant.recipe) : constant.recipe;
+  const bool is_transposed = reader.weights_transposed && constant.recipe != kNoRecipe;
+  return is_transposed ? transposed(constant.recipe) : constant.recipe;
 }
 
-// Sets `bodies` or `body_weights`, or neither.
-Aspects differences_inside(const Form& a, const Form& b) {
-  if (a.outputs.size() != b.outputs.size()) return {.bodies = true};
-  WeightVerdicts verdicts;
-  Aspects aspects;
-  for (const Pair& pair : align(Comparer(a, b, verdicts)).pairs) {
-    Aspects rest = pair.aspects;
-    aspects.body_weights |= std::exchange(rest.body_weights, false);
-    aspects.body_weights |= a[pair.model].is_layer() && std::exchange(rest.constants, false);
-    // No warning can point inside a body, so an edge case there leaves it unproven.
-    const bool has_edge_case = a[pair.model].edge_behaviour != b[pair.other].edge_behaviour ||
-                               a[pair.model].narrowest != b[pair.other].narrowest;
-    if (rest.any() || !pair.mismatches.empty() || has_edge_case) return {.bodies = true};
-  }
-  return aspects;
+bool links_layer_weights(const Term& a, const Term& b, const Link& link) {
+  return a.is_layer() && b.is_layer() && link.model == 1;
 }
+
+bool has_half_term(const Form& form) { return std::ranges::any_of(form.terms, is_half, &Term::dtype); }
 
 }  // namespace
 
-const Operand& operand_at(const Term& term, size_t place) {
-  static const Operand kAbsent;
-  return place < term.operands.size() ? term.operands[place] : kAbsent;
-}
-
-Links in_order(const Term& a, const Term& b) {
-  Links links;
-  for (size_t i = 0; i < std::max(a.operands.size(), b.operands.size()); ++i) links.push_back({i, i});
-  return links;
-}
-
 bool same_value(const AttributeValue& a, const AttributeValue& b) {
-  const auto near = [](double x, double y) { return close(x, y, 0); };
+  const auto same_number = [](double x, double y) { return close(x, y, 0); };
   if (a.index() != b.index()) return false;
-  if (const auto* number = std::get_if<double>(&a)) return near(*number, std::get<double>(b));
+
+  if (const auto* number = std::get_if<double>(&a)) return same_number(*number, std::get<double>(b));
   if (const auto* numbers = std::get_if<std::vector<double>>(&a)) {
-    return std::ranges::equal(*numbers, std::get<std::vector<double>>(b), near);
+    return std::ranges::equal(*numbers, std::get<std::vector<double>>(b), same_number);
   }
   return a == b;
 }
 
-std::string_view label_of(const Term& term) {
-  static const std::map<std::string_view, std::string_view> kLabels = {
-      {"Gemm", kDense}, {"BatchNormalization", kAffine}, {"LeakyRelu", "PRelu"}, {"Relu", "Clip"}};
-  const auto found = term.understood ? kLabels.end() : kLabels.find(term.op);
-  return found == kLabels.end() ? term.op : found->second;
-}
-
-bool same_step(const Affine& a, const Affine& b) { return same_affine(a, b) && same_recipe(a.recipe, b.recipe); }
-
-bool lacks_weights(const Form& form, const Term& term) {
-  return !term.affine.is_known() || !term.has_known_scales() || (term.is_layer() && !form[term.operands[1]].value);
-}
-
 bool same_view(const Operand& x, const Operand& y) {
-  // A shape that is not printable was never reshaped for free, so it is the producer's own.
-  return is_printable(x.shape) && is_printable(y.shape) ? x.shape == y.shape : !surely_different(x.shape, y.shape);
+  if (is_printable(x.shape) && is_printable(y.shape)) return x.shape == y.shape;
+
+  // A reshape from or to a shape such as ?×3 is a term of its own. So here the view is the shape that the operand was
+  // made in, and equal operands have equal shapes.
+  return !surely_different(x.shape, y.shape);
+}
+
+std::string_view label_of(const Term& term) {
+  static const std::map<std::string_view, std::string_view> kNormalOperators = {
+      {"Gemm", kDense}, {"BatchNormalization", kAffine}, {"LeakyRelu", "PRelu"}, {"Relu", "Clip"}};
+  if (term.understood) return term.op;
+
+  const auto found = kNormalOperators.find(term.op);
+  if (found == kNormalOperators.end()) return term.op;
+  return found->second;
 }
 
 Comparer::Comparer(const Form& model, const Form& other, WeightVerdicts& verdicts)
-    : model(model),
-      other(other),
-      has_halves(std::ranges::any_of(model.terms, is_half, &Term::dtype) ||
-                 std::ranges::any_of(other.terms, is_half, &Term::dtype)),
-      verdicts_(verdicts) {}
+    : model(model), other(other), has_halves(has_half_term(model) || has_half_term(other)), verdicts_(verdicts) {}
 
-bool Comparer::same_constant(const Term& a, const Term& b, const Link& link) const {
-  const Operand &x = operand_at(a, link.model), &y = operand_at(b, link.other);
-  if (!x.present() || !y.present()) return false;
-  const Term &first = model[x], &second = other[y];
-  if (first.op != second.op || first.sizes != second.sizes) return false;
-  const bool layers = a.is_layer() && b.is_layer() && link.model == 1;
-  if (layers ? x.shape != y.shape || a.affine.channels != b.affine.channels : !same_view(x, y)) return false;
-  if (!first.value || !second.value) return same_recipe(recipe_as_read(a, first), recipe_as_read(b, second));
-  if (layers && !(a.has_known_scales() && b.has_known_scales())) {
-    return a.has_known_scales() != b.has_known_scales() || same_stored_weights(a, b);
+Aspects Comparer::differences(TermId a, TermId b, const Links& links) const {
+  return compare(model[a], other[b], links, Search::all_differences);
+}
+
+bool Comparer::same(TermId a, TermId b, const Links& links) const {
+  return !compare(model[a], other[b], links, Search::first_difference).any();
+}
+
+Aspects Comparer::compare(const Term& a, const Term& b, const Links& links, Search search) const {
+  const bool same_operator = a.op == b.op && a.understood == b.understood && a.position == b.position;
+  if (!same_operator || a.op == kUnreadable) return {.op = true};
+  if (a.op == kInput) return {};  // their shapes and types are compared when the inputs are paired
+
+  Aspects aspects{.attributes = !std::ranges::equal(a.attributes, b.attributes, same_attribute),
+                  .sizes = a.sizes != b.sizes,
+                  .dtype = differ_in_type(a, b),
+                  .precision = a.has_half_precision != b.has_half_precision,
+                  .affine = !same_map(model, a, other, b)};
+
+  // The rest may be costly.
+  const auto can_stop = [&] { return search == Search::first_difference && aspects.any(); };
+  for (const Link& link : links) {
+    if (can_stop()) return aspects;
+    compare_operands(a, b, link, aspects);
+  }
+  if (!can_stop()) compare_bodies(a, b, aspects);
+  return aspects;
+}
+
+// Of data, only the view is compared. Whether it is the same data is for the numbering to say.
+void Comparer::compare_operands(const Term& a, const Term& b, const Link& link, Aspects& aspects) const {
+  const Operand& x = operand_at(a, link.model);
+  const Operand& y = operand_at(b, link.other);
+  if (!x.present() && !y.present()) return;
+
+  if (!model.is_data(x) && !other.is_data(y)) {
+    if (!same_constant(a, b, link)) aspects.constants = true;
+  } else if (x.present() && y.present()) {
+    if (!same_view(x, y)) aspects.views = true;
+  }
+}
+
+void Comparer::compare_bodies(const Term& a, const Term& b, Aspects& aspects) const {
+  if (a.bodies.size() != b.bodies.size()) {
+    aspects.bodies = true;
+    return;
   }
 
-  const auto decide = [&] {
-    return layers ? same_numbers(Weights::of_layer(model, a, true), Weights::of_layer(other, b, true))
-                  : same_numbers(Weights::of_operand(model, a, x), Weights::of_operand(other, b, y));
-  };
-  if (first.value->size() < kRememberedElements || !x.graph_tensor.present() || !y.graph_tensor.present())
-    return decide();
+  bool weights_differ = false;
+  for (size_t index = 0; index < a.bodies.size(); ++index) {
+    const Form* first = a.bodies[index].get();
+    const Form* second = b.bodies[index].get();
+    const auto [entry, is_new] = body_differences_.try_emplace({first, second});
+    if (is_new) entry->second = differences_of_bodies(first, second);
+
+    const Aspects& inside = entry->second;
+    if (inside.bodies) {
+      aspects.bodies = true;
+      return;
+    }
+    weights_differ = weights_differ || inside.body_weights;
+  }
+  aspects.body_weights = weights_differ;
+}
+
+bool Comparer::same_constant(const Term& a, const Term& b, const Link& link) const {
+  constexpr size_t kLeastRememberedSize = 1 << 14;
+  const Operand& x = operand_at(a, link.model);
+  const Operand& y = operand_at(b, link.other);
+  if (!x.present() || !y.present()) return false;
+
+  const Term& first = model[x];
+  const Term& second = other[y];
+  if (first.op != second.op || first.sizes != second.sizes) return false;
+
+  const bool are_layer_weights = links_layer_weights(a, b, link);
+  const bool same_shape =
+      are_layer_weights ? x.shape == y.shape && a.affine.channels == b.affine.channels : same_view(x, y);
+  if (!same_shape) return false;
+
+  if (!first.value || !second.value) return same_recipe(recipe_as_read(a, first), recipe_as_read(b, second));
+
+  if (are_layer_weights) {
+    // A BatchNorm whose weights are absent leaves the scale unknown. The other side may have folded any scale in.
+    if (a.has_known_scales() != b.has_known_scales()) return true;
+    if (!a.has_known_scales()) return same_stored_weights(a, b);
+  }
+
+  const bool is_worth_remembering =
+      first.value->size() >= kLeastRememberedSize && x.graph_tensor.present() && y.graph_tensor.present();
+  if (!is_worth_remembering) return same_values(a, b, link);
+
   const auto [verdict, is_new] = verdicts_.try_emplace({x.graph_tensor,
                                                         y.graph_tensor,
                                                         {a.affine.scale, a.input_scale, b.affine.scale, b.input_scale},
                                                         a.weights_transposed == b.weights_transposed,
                                                         a.is_exact || b.is_exact});
-  if (is_new) verdict->second = decide();
+  if (is_new) verdict->second = same_values(a, b, link);
   return verdict->second;
 }
 
+// Both linked operands are constants with values.
+bool Comparer::same_values(const Term& a, const Term& b, const Link& link) const {
+  if (links_layer_weights(a, b, link)) {
+    return same_numbers(Weights::of_layer(model, a, /*scaled=*/true), Weights::of_layer(other, b, /*scaled=*/true));
+  }
+  return same_numbers(Weights::of_operand(model, a, operand_at(a, link.model)),
+                      Weights::of_operand(other, b, operand_at(b, link.other)));
+}
+
 bool Comparer::same_stored_weights(const Term& a, const Term& b) const {
-  return a.is_layer() && b.is_layer() && model[a.operands[1]].value && other[b.operands[1]].value &&
-         a.operands[1].shape == b.operands[1].shape &&
-         same_numbers(Weights::of_layer(model, a, false), Weights::of_layer(other, b, false));
-}
+  if (!a.is_layer() || !b.is_layer()) return false;
 
-bool Comparer::same_map(const Term& a, const Term& b) const {
-  // A layer's scale is compared with its weights.
-  if (!same_shift(a.affine, b.affine) || (!a.is_layer() && !same_scale(a.affine, b.affine))) return false;
-  if (a.is_layer() && only_one_has_bias(a, b)) return false;
-  const bool first_lacks = lacks_weights(model, a);
-  const bool second_lacks = lacks_weights(other, b);
-  if (!first_lacks && !second_lacks) {
-    // Only folding excuses a difference that is small beside the summands but not beside the result.
-    return a.stages.size() != b.stages.size() || !shifts_lie_apart(a.affine, b.affine);
-  }
-  const bool may_be_folded = first_lacks != second_lacks;
-  return same_recipe(a.affine.recipe, b.affine.recipe) && same_steps(a.stages, b.stages, may_be_folded) &&
-         same_steps(a.input_stages, b.input_stages, may_be_folded);
-}
-
-void Comparer::compare_bodies(const Term& a, const Term& b, Aspects& aspects) const {
-  aspects.bodies = a.bodies.size() != b.bodies.size();
-  for (size_t i = 0; i < a.bodies.size() && !aspects.bodies; ++i) {
-    const Form *first = a.bodies[i].get(), *second = b.bodies[i].get();
-    const auto [inside, is_new] = bodies_.try_emplace({first, second}, Aspects{.bodies = true});
-    if (is_new && first && second) inside->second = differences_inside(*first, *second);
-    aspects.bodies = inside->second.bodies;
-    aspects.body_weights = !aspects.bodies && (aspects.body_weights || inside->second.body_weights);
-  }
-}
-
-Aspects Comparer::compare(const Term& a, const Term& b, const Links& links, bool all) const {
-  Aspects aspects{.op =
-                      a.op != b.op || a.understood != b.understood || a.position != b.position || a.op == kUnreadable};
-  if (aspects.op || a.op == kInput) return aspects;
-  aspects.attributes = !same_attributes(a.attributes, b.attributes);
-  aspects.sizes = a.sizes != b.sizes;
-  aspects.dtype = differ_in_type(a, b);
-  aspects.precision = a.has_half_precision != b.has_half_precision;
-  aspects.affine = !same_map(a, b);
-  for (const Link& link : links) {
-    const Operand &x = operand_at(a, link.model), &y = operand_at(b, link.other);
-
-    if (!all && aspects.any()) return aspects;
-    if (!model.is_data(x) && !other.is_data(y)) {
-      aspects.constants |= (x.present() || y.present()) && !same_constant(a, b, link);
-    } else if (x.present() && y.present()) {
-      aspects.views |= !same_view(x, y);
-    }
-  }
-  if (all || !aspects.any()) compare_bodies(a, b, aspects);
-  return aspects;
+  const Operand& x = a.operands[1];
+  const Operand& y = b.operands[1];
+  if (!model[x].value || !other[y].value || x.shape != y.shape) return false;
+  return same_numbers(Weights::of_layer(model, a, /*scaled=*/false), Weights::of_layer(other, b, /*scaled=*/false));
 }
 
 }  // namespace mxviz::diff

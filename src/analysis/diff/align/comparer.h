@@ -3,67 +3,68 @@
 
 #include <array>
 #include <map>
+#include <string_view>
 #include <tuple>
-#include <vector>
+#include <utility>
 
+#include "analysis/diff/align/links.h"
+#include "analysis/diff/align/maps.h"
 #include "analysis/diff/form/form.h"
 
 namespace mxviz::diff {
 
-// Two operands that stand for each other, by their places in the two terms.
-struct Link {
-  static constexpr size_t kNone = SIZE_MAX;
-  size_t model, other;
-};
-using Links = std::vector<Link>;
-
-const Operand& operand_at(const Term& term, size_t place);  // absent where there is none
-Links in_order(const Term& a, const Term& b);
-inline Links crossed() { return {{0, 1}, {1, 0}}; }
-
 // In what two terms differ.
 struct Aspects {
-  bool op = false, attributes = false, sizes = false, dtype = false;
+  bool op = false;
+  bool attributes = false;
+  bool sizes = false;
+  bool dtype = false;
   bool precision = false;  // of an output: only one side has floats of 16 bits on the way
   bool views = false;      // the shapes in which they see their data
-  bool constants = false;  // a layer's weights count with its scale
+  bool constants = false;  // a layer's weights count together with its scale
   bool affine = false;
-  bool bodies = false, body_weights = false;  // the second: in nothing else
+  bool bodies = false;
+  bool body_weights = false;  // the bodies differ in the weights of layers, and in nothing else
 
   bool any() const { return *this != Aspects{}; }
   bool operator==(const Aspects&) const = default;
 };
 
-// Which large constants were found equal. It outlives the forms, as a graph is normalised anew after a repair.
+// Which large constants were found equal. It outlives the forms, because a graph is normalised anew after each pin.
+// The key: the two tensors, the scales of their readers, whether both or neither transpose them, and whether exactly.
 using WeightVerdicts = std::map<std::tuple<TensorRef, TensorRef, std::array<PerChannel, 4>, bool, bool>, bool>;
 
 class Comparer {
  public:
   Comparer(const Form& model, const Form& other, WeightVerdicts& verdicts);
 
-  Aspects differences(TermId a, TermId b, const Links& links) const { return compare(model[a], other[b], links, true); }
-  bool same(TermId a, TermId b, const Links& links) const { return !compare(model[a], other[b], links, false).any(); }
+  // In each, `a` is a term of `model` and `b` is a term of `other`.
+  Aspects differences(TermId a, TermId b, const Links& links) const;
+  bool same(TermId a, TermId b, const Links& links) const;  // faster: it stops at the first difference
   bool same_constant(const Term& a, const Term& b, const Link& link) const;
   bool same_stored_weights(const Term& a, const Term& b) const;  // of two layers, whatever scales they take in
 
-  const Form &model, &other;
+  const Form& model;
+  const Form& other;
   const bool has_halves;  // either has floats of 16 bits
 
  private:
-  Aspects compare(const Term& a, const Term& b, const Links& links, bool all) const;
-  bool same_map(const Term& a, const Term& b) const;
+  enum class Search : uint8_t { all_differences, first_difference };
+
+  Aspects compare(const Term& a, const Term& b, const Links& links, Search search) const;
+  void compare_operands(const Term& a, const Term& b, const Link& link, Aspects& aspects) const;
   void compare_bodies(const Term& a, const Term& b, Aspects& aspects) const;
+  bool same_values(const Term& a, const Term& b, const Link& link) const;
 
   WeightVerdicts& verdicts_;
-  // Two terms are compared several times, which would multiply with each level of nesting.
-  mutable std::map<std::pair<const Form*, const Form*>, Aspects> bodies_;
+  // Two terms are compared several times. Without this, the work would multiply with each level of nesting.
+  mutable std::map<std::pair<const Form*, const Form*>, Aspects> body_differences_;
 };
 
-bool lacks_weights(const Form& form, const Term& term);  // those of a layer or of its map
-bool same_step(const Affine& a, const Affine& b);        // of two stages
 bool same_view(const Operand& x, const Operand& y);
 bool same_value(const AttributeValue& a, const AttributeValue& b);  // exactly, but NaN is NaN
-// The same for terms that may stand for each other: a Gemm that was kept as it stands, and a Dense.
+
+// The same for terms that may stand for each other, such as a Dense and a Gemm that was kept as it stands.
 std::string_view label_of(const Term& term);
 
 }  // namespace mxviz::diff

@@ -2,26 +2,43 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
+#include <utility>
 
 namespace mxviz::diff {
 namespace {
 
 // Not as doubles, in which 2^60 and 2^60 + 1 are one number. A single element stands for as many as the other has.
 bool same_integers(const Array& a, const Array& b) {
-  for (size_t i = 0; i < std::max(a.size(), b.size()) && a.size() > 0 && b.size() > 0; ++i) {
-    if (a.integer(a.size() == 1 ? 0 : i) != b.integer(b.size() == 1 ? 0 : i)) return false;
+  if (a.size() == 0 || b.size() == 0) return true;
+
+  const auto element = [](const Array& array, size_t index) { return array.integer(array.size() == 1 ? 0 : index); };
+  for (size_t index = 0; index < std::max(a.size(), b.size()); ++index) {
+    if (element(a, index) != element(b, index)) return false;
   }
   return true;
 }
 
+// Below this, a type has fewer digits, so an error there is no smaller than at this number.
+double smallest_normal_number(const Weights& a, const Weights& b) {
+  constexpr double kInFloat16 = 0x1p-14;
+  constexpr double kInFloat32 = std::numeric_limits<float>::min();
+  const bool has_float16 = a.stored().dtype() == DType::float16 || b.stored().dtype() == DType::float16;
+  return has_float16 ? kInFloat16 : kInFloat32;
+}
+
 }  // namespace
 
-Weights::Weights(Array array, const Shape& seen)
+Weights::Weights(Array array, const Shape& view)
     : array_(std::move(array)),
-      dims_(seen.numbers().value_or(array_.dims())),
+      dims_(view.numbers().value_or(array_.dims())),
       size_(Shape(dims_).elements().number()),
       tolerance_(tolerance_of(array_.dtype())) {
-  if (array_.size() != 1 && array_.size() != size_) dims_ = array_.dims(), size_ = array_.size();
+  const bool view_fits = is_fill() || array_.size() == size_;
+  if (!view_fits) {
+    dims_ = array_.dims();
+    size_ = array_.size();
+  }
 }
 
 Weights Weights::of_operand(const Form& form, const Term& reader, const Operand& constant) {
@@ -34,106 +51,154 @@ Weights Weights::of_layer(const Form& form, const Term& layer, bool scaled) {
   const Operand& operand = layer.operands[1];
   Weights weights(form[operand].value.value(), operand.shape);
   if (weights.size_ == 0 || weights.dims_.size() < 2) return weights;
-  weights.transposed_ = layer.weights_transposed;
-  weights.row_size_ = weights.size_ / weights.dims_[0];
-  if (layer.op == "ConvTranspose") {
-    weights.channels_per_group_ = weights.dims_[1];
-    weights.rows_per_group_ = weights.dims_[0] / *find_value<int64_t>(layer.attributes, "group") * weights.dims_[1];
-    weights.row_size_ /= weights.dims_[1];
-  }
-  if (!scaled) return weights;
-  const Affine input{.scale = layer.input_scale};
-  weights.scale_ = input.scale.size() == 1 ? input.then(layer.affine).scale : layer.affine.scale;
-  if (input.scale.size() == 1) return weights;
-  weights.input_scale_ = input.scale;
-  weights.rows_per_input_group_ = std::max<size_t>(weights.dims_[0] * weights.dims_[1] / input.scale.size(), 1);
+
+  weights.cut_into_rows(layer);
+  if (scaled) weights.take_scales(layer);
   return weights;
 }
 
-size_t Weights::channel_of_row(size_t row) const {
-  return rows_per_group_ == 0 ? row : row / rows_per_group_ * channels_per_group_ + row % channels_per_group_;
+void Weights::cut_into_rows(const Term& layer) {
+  transposed_ = layer.weights_transposed;
+  row_size_ = size_ / dims_[0];
+  if (layer.op != "ConvTranspose") return;
+
+  const int64_t inputs_per_group = dims_[0] / layer.attribute<int64_t>("group");
+  channels_per_group_ = dims_[1];
+  rows_per_group_ = inputs_per_group * channels_per_group_;
+  row_size_ /= channels_per_group_;
+}
+
+void Weights::take_scales(const Term& layer) {
+  // One factor on the whole input is the same as one on the whole output.
+  if (layer.input_scale.size() == 1) {
+    scale_ = Affine{.scale = layer.input_scale}.then(layer.affine).scale;
+    return;
+  }
+  scale_ = layer.affine.scale;
+  input_scale_ = layer.input_scale;
+
+  // Weights of 8×3×5×5 on 6 input channels are two groups. Rows 0 to 3 read channels 0 to 2, and the rest read 3 to 5.
+  rows_per_input_group_ = std::max<size_t>(dims_[0] * dims_[1] / input_scale_.size(), 1);
+}
+
+double Weights::output_factor(size_t row) const {
+  if (rows_per_group_ == 0) return at(scale_, row);
+
+  const size_t group = row / rows_per_group_;
+  return at(scale_, group * channels_per_group_ + row % channels_per_group_);
 }
 
 double Weights::input_factor(size_t row, size_t column) const {
   if (input_scale_.size() == 1) return 1;
-  const size_t channel = row / rows_per_input_group_ * dims_[1] + column / (row_size_ / dims_[1]);
+
+  const size_t inputs_per_group = dims_[1];
+  const size_t kernel_size = row_size_ / inputs_per_group;
+  const size_t group = row / rows_per_input_group_;
+  const size_t channel = group * inputs_per_group + column / kernel_size;
   return input_scale_[channel % input_scale_.size()];
 }
 
 double Weights::operator[](size_t index) const {
-  const size_t row = index / row_size_, column = index % row_size_;
-  if (transposed_) index = column * dims_[0] + row;
-  return array_.number(array_.size() == 1 ? 0 : index) * at(scale_, channel_of_row(row)) * input_factor(row, column);
+  const size_t row = index / row_size_;
+  const size_t column = index % row_size_;
+  const size_t stored_index = transposed_ ? column * dims_[0] + row : index;
+  const double number = array_.number(is_fill() ? 0 : stored_index);
+  return number * output_factor(row) * input_factor(row, column);
+}
+
+void Weights::read_unscaled(size_t first, std::span<double> into) const {
+  if (is_fill()) {
+    std::ranges::fill(into, array_.number(0));
+    return;
+  }
+  if (!transposed_) {
+    array_.read(first, into);
+    return;
+  }
+
+  // What is a column here lies in one run in the array.
+  const size_t first_row = first / row_size_;
+  const size_t row_count = into.size() / row_size_;
+  std::vector<double> run(row_count);
+  for (size_t column = 0; column < row_size_; ++column) {
+    array_.read(column * dims_[0] + first_row, run);
+    for (size_t row = 0; row < row_count; ++row) into[row * row_size_ + column] = run[row];
+  }
 }
 
 void Weights::read(size_t first, std::span<double> into) const {
-  const size_t first_row = first / row_size_, rows = into.size() / row_size_;
-  if (array_.size() == 1) {
-    std::ranges::fill(into, array_.number(0));
-  } else if (transposed_) {
-    std::vector<double> column(rows);
-    for (size_t k = 0; k < row_size_; ++k) {
-      array_.read(k * dims_[0] + first_row, column);
-      for (size_t row = 0; row < rows; ++row) into[row * row_size_ + k] = column[row];
-    }
-  } else {
-    array_.read(first, into);
+  read_unscaled(first, into);
+
+  const size_t first_row = first / row_size_;
+  if (input_scale_.size() > 1) {
+    for (size_t i = 0; i < into.size(); ++i) into[i] *= input_factor(first_row + i / row_size_, i % row_size_);
   }
-  for (size_t i = 0; input_scale_.size() > 1 && i < into.size(); ++i) {
-    into[i] *= input_factor(first_row + i / row_size_, i % row_size_);
-  }
-  if (scale_ == PerChannel{1}) return;
-  for (size_t row = 0; row < rows; ++row) {
-    const double factor = at(scale_, channel_of_row(first_row + row));
+
+  const bool is_unscaled = scale_.size() == 1 && scale_[0] == 1;
+  if (is_unscaled) return;
+  const size_t row_count = into.size() / row_size_;
+  for (size_t row = 0; row < row_count; ++row) {
+    const double factor = output_factor(first_row + row);
     for (double& value : into.subspan(row * row_size_, row_size_)) value *= factor;
   }
 }
 
 bool stored_alike(const Weights& a, const Weights& b) {
-  if (a.transposed_ != b.transposed_ || a.array_.dtype() != b.array_.dtype() || a.array_.size() != b.array_.size() ||
-      a.scale_.size() != b.scale_.size() || a.rows_per_group_ != b.rows_per_group_) {
-    return false;
-  }
-  const auto first = a.array_.bytes(), second = b.array_.bytes();
-  const Closeness same(a, b);
-  return std::ranges::equal(a.scale_, b.scale_, same) && std::ranges::equal(a.input_scale_, b.input_scale_, same) &&
-         (first.empty() || std::memcmp(first.data(), second.data(), first.size()) == 0);
+  const bool same_layout = a.transposed_ == b.transposed_ && a.rows_per_group_ == b.rows_per_group_ &&
+                           a.array_.dtype() == b.array_.dtype() && a.array_.size() == b.array_.size();
+  if (!same_layout) return false;
+
+  const Closeness are_close(a, b);
+  if (!std::ranges::equal(a.scale_, b.scale_, are_close)) return false;
+  if (!std::ranges::equal(a.input_scale_, b.input_scale_, are_close)) return false;
+
+  const auto bytes = a.array_.bytes();
+  return bytes.empty() || std::memcmp(bytes.data(), b.array_.bytes().data(), bytes.size()) == 0;
 }
 
 Closeness::Closeness(const Weights& a, const Weights& b)
-    : tolerance_(a.tolerance() == 0 || b.tolerance() == 0 ? 0 : std::max(a.tolerance(), b.tolerance())) {
-  // Below its smallest normal number, a type has fewer digits.
-  constexpr double kSmallestHalf = 0x1p-14, kSmallestFloat = std::numeric_limits<float>::min();
-  const bool half = a.stored().dtype() == DType::float16 || b.stored().dtype() == DType::float16;
-  smallest_ = half ? kSmallestHalf : kSmallestFloat;
-}
+    : tolerance_(shared_tolerance(a.tolerance(), b.tolerance())), least_size_(smallest_normal_number(a, b)) {}
 
-bool all_pieces(const Weights& a, const Weights& b,
-                const std::function<bool(size_t, std::span<const double>, std::span<const double>)>& visit) {
-  constexpr size_t kPiece = 4096, kRowsPerPiece = 16;  // a transposed piece should use whole cache lines
-  const size_t row = std::max(a.row_size(), b.row_size());
-  std::vector<double> first, second;
-  // The first piece is one row, since most weights that differ do so at once.
-  for (size_t done = 0, rows = 1; done < a.size(); done += first.size(), rows = std::max(kRowsPerPiece, kPiece / row)) {
-    first.resize(std::min(rows * row, a.size() - done));
-    second.resize(first.size());
+bool all_pieces(const Weights& a, const Weights& b, const PieceVisitor& visit) {
+  constexpr size_t kElementsPerPiece = 4096;
+  constexpr size_t kLeastRowsPerPiece = 16;  // so that a transposed piece uses whole cache lines
+  const size_t row_size = std::max(a.row_size(), b.row_size());
+
+  std::vector<double> first;
+  std::vector<double> second;
+  size_t done = 0;
+  size_t rows = 1;  // the first piece is small, since most weights that differ do so at once
+  while (done < a.size()) {
+    const size_t count = std::min(rows * row_size, a.size() - done);
+    first.resize(count);
+    second.resize(count);
     a.read(done, first);
     b.read(done, second);
     if (!visit(done, first, second)) return false;
+
+    done += count;
+    rows = std::max(kLeastRowsPerPiece, kElementsPerPiece / row_size);
   }
   return true;
 }
 
 bool same_numbers(const Weights& a, const Weights& b) {
   const bool are_fills = a.stored().size() == 1 && b.stored().size() == 1;
-  if (!are_fills && a.size() != b.size()) return false;
-  if (!is_float(a.stored().dtype()) && !is_float(b.stored().dtype())) return same_integers(a.stored(), b.stored());
-  if (are_fills && (a.size() != b.size() || a.row_size() == 1)) return Closeness(a, b)(a[0], b[0]);
+  const bool same_size = a.size() == b.size();
+  if (!are_fills && !same_size) return false;
+
+  const bool are_integers = !is_float(a.stored().dtype()) && !is_float(b.stored().dtype());
+  if (are_integers) return same_integers(a.stored(), b.stored());
+
+  // One element decides for two fills, except in a layer, where each row has a factor of its own.
+  const Closeness are_close(a, b);
+  if (are_fills && (!same_size || a.row_size() == 1)) return are_close(a[0], b[0]);
   if (stored_alike(a, b)) return true;
-  const Closeness same(a, b);
-  return all_pieces(a, b, [&](size_t, std::span<const double> first, std::span<const double> second) {
-    return std::ranges::equal(first, second, same);
-  });
+
+  const auto same_piece = [&](size_t, std::span<const double> first, std::span<const double> second) {
+    return std::ranges::equal(first, second, are_close);
+  };
+  return all_pieces(a, b, same_piece);
 }
 
 }  // namespace mxviz::diff

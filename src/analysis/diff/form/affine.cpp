@@ -2,88 +2,95 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <utility>
+
+#include "analysis/diff/form/view.h"
 
 namespace mxviz::diff {
 namespace {
 
 constexpr int64_t kMostChannels = int64_t{1} << 16;
-constexpr int64_t kLongestCycle = int64_t{1} << 22;
-constexpr int64_t kLongestRun = int64_t{1} << 12;
-constexpr double kLargestExcuse = 1e4;  // larger summands excuse no more, or 1e7 would hide a bias of 5
-constexpr double kOrdinary = 100;       // the largest number whose rounding is taken not to matter beside a result
+constexpr double kLargestOrdinary = 100;  // the rounding of numbers up to this size does not matter beside a result
 
-Shape padded_to(const Shape& shape, int64_t rank) { return Shape::of_rank(rank - shape.rank(), 1) + shape; }
+struct AxisRange {
+  int64_t begin;
+  int64_t end;
+};
 
-// The axes from the first to the last whose size is not 1.
-std::pair<int64_t, int64_t> varying_axes(const Shape& shape) {
-  int64_t begin = 0, end = shape.rank();
+// From the first axis whose size is not 1 to the last: axes 1 to 3 of 1×3×1×5×1.
+AxisRange varying_axes(const Shape& shape) {
+  int64_t begin = 0;
+  int64_t end = shape.rank();
   while (begin < end && shape[begin] == 1) ++begin;
   while (begin < end && shape[end - 1] == 1) --end;
   return {begin, end};
 }
 
-void shorten(PerChannel& values) {
-  if (std::ranges::adjacent_find(values, std::not_equal_to()) == values.end() && !values.empty()) {
-    values.erase(values.begin() + 1, values.end());
-  }
+void keep_one_if_all_equal(PerChannel& values) {
+  const bool all_equal = std::ranges::adjacent_find(values, std::not_equal_to()) == values.end();
+  if (all_equal && !values.empty()) values.erase(values.begin() + 1, values.end());
 }
 
-template <typename Step>
-PerChannel combined(const PerChannel& a, const PerChannel& b, Step step) {
+// Unknown if either is.
+template <typename Operation>
+PerChannel channelwise(const PerChannel& a, const PerChannel& b, Operation operation) {
   if (a.empty() || b.empty()) return {};
+
   PerChannel result(std::max(a.size(), b.size()));
-  for (size_t i = 0; i < result.size(); ++i) result[i] = step(at(a, i), at(b, i));
+  for (size_t i = 0; i < result.size(); ++i) result[i] = operation(at(a, i), at(b, i));
   return result;
 }
 
-// Whether `same` holds for every two channels that meet in an element.
-template <typename Same>
-bool all_channels(const Affine& a, size_t a_size, const Affine& b, size_t b_size, Same same) {
-  if (a_size == 1 || b_size == 1 || a.same_channels(b)) {
-    for (size_t i = 0; i < std::max(a_size, b_size); ++i) {
-      if (!same(i, i)) return false;
-    }
-    return true;
-  }
+// For maps that cut the elements into channels in two ways. Walks the elements until both patterns repeat:
+//   a: 2 channels of 2 elements   0 0 1 1
+//   b: 4 channels of 1 element    0 1 2 3    asks for (0, 0), (0, 1), (1, 2) and (1, 3)
+// False if that would take too long.
+template <typename Test>
+bool holds_over_cycle(const Affine& a, const Affine& b, Test test) {
+  constexpr int64_t kLongestRun = int64_t{1} << 12;
+  constexpr int64_t kLongestCycle = int64_t{1} << 22;
   if (!a.inner.is_number() || !b.inner.is_number()) return false;
+
   const int64_t unit = std::gcd(a.inner.number(), b.inner.number());
   if (unit == 0 || std::max(a.inner.number(), b.inner.number()) / unit > kLongestRun) return false;
-  const size_t a_run = a.inner.number() / unit, b_run = b.inner.number() / unit;
+
+  const size_t a_run = a.inner.number() / unit;
+  const size_t b_run = b.inner.number() / unit;
   const size_t cycle = std::lcm(a_run * a.channels, b_run * b.channels);
   if (std::cmp_greater(cycle, kLongestCycle)) return false;
+
   for (size_t i = 0; i < cycle; ++i) {
-    if (!same(i / a_run % a.channels, i / b_run % b.channels)) return false;
+    if (!test(i / a_run % a.channels, i / b_run % b.channels)) return false;
   }
   return true;
 }
 
-double shared_tolerance(const Affine& a, const Affine& b) {
-  return a.tolerance == 0 || b.tolerance == 0 ? 0 : std::max(a.tolerance, b.tolerance);
+// Whether `test(channel of a, channel of b)` holds for every element. `part` is the scale or the shift.
+template <typename Test>
+bool holds_for_all_channels(const Affine& a, const Affine& b, PerChannel Affine::* part, Test test) {
+  const size_t a_size = (a.*part).size();
+  const size_t b_size = (b.*part).size();
+  const bool channels_line_up = a_size == 1 || b_size == 1 || a.same_channels(b);
+  if (!channels_line_up) return holds_over_cycle(a, b, test);
+
+  for (size_t i = 0; i < std::max(a_size, b_size); ++i) {
+    if (!test(i, i)) return false;
+  }
+  return true;
 }
 
 }  // namespace
 
-double tolerance_of(DType dtype) {
-  if (dtype == DType::float16) return 2e-3;
-  if (dtype == DType::bfloat16) return 1.6e-2;
-  return is_float(dtype) ? 1e-6 : 0;  // float64 too: attributes and scalars pass through float32
-}
-
-bool close(double a, double b, double tolerance, double bulk) {
-  if (a == b) return true;
-  if (!std::isfinite(a) || !std::isfinite(b)) return std::isnan(a) && std::isnan(b);
-  return std::abs(a - b) <= tolerance * std::max({std::abs(a), std::abs(b), bulk});
-}
-
 Affine Affine::uniform(double scale, double shift, DType dtype) {
-  return Affine{.scale = {scale}, .shift = {shift}, .tolerance = tolerance_of(dtype)}.tidied();
+  return Affine{.scale = {scale}, .shift = {shift}, .tolerance = tolerance_of(dtype)}.compacted();
 }
 
 std::optional<Affine> Affine::along(const Shape& constant, const Shape& whole, DType dtype) {
-  const auto [begin, end] = varying_axes(padded_to(constant, whole.rank()));
+  const auto [begin, end] = varying_axes(with_leading_ones(constant, whole.rank()));
   if (begin == end) return uniform(1, 0, dtype);
+
   const auto channels = whole.slice(begin, end).elements().maybe_number();
   if (!channels || *channels < 1 || *channels > kMostChannels) return std::nullopt;
   return Affine{.inner = whole.from(end).elements(),
@@ -105,42 +112,62 @@ bool Affine::cancels() const {
 }
 
 bool Affine::loses_digits() const {
-  constexpr double kUnitsInTolerance = 16;
-  return !bulk.empty() && std::ranges::max(bulk) > kUnitsInTolerance * kOrdinary;
+  constexpr double kLastPlacesInTolerance = 16;
+  return !summand_size.empty() && std::ranges::max(summand_size) > kLastPlacesInTolerance * kLargestOrdinary;
 }
 
-Affine Affine::tidied() && {
-  shorten(scale);
-  shorten(shift);
-  if (bulk.size() == 1 && bulk[0] == 0) bulk = combined(shift, {0}, [](double x, double) { return std::abs(x); });
-  if (shift.size() == 1) bulk = {std::ranges::max(bulk)};
-  if (scale.size() == 1 && shift.size() == 1) inner = 1, channels = 1;
+Affine Affine::compacted() && {
+  keep_one_if_all_equal(scale);
+  keep_one_if_all_equal(shift);
+
+  const bool summand_size_is_unset = summand_size.size() == 1 && summand_size[0] == 0;
+  if (summand_size_is_unset) {
+    summand_size = shift;
+    for (double& size : summand_size) size = std::abs(size);
+  }
+  if (shift.size() == 1) summand_size = {std::ranges::max(summand_size)};
+
+  if (scale.size() == 1 && shift.size() == 1) {
+    inner = 1;
+    channels = 1;
+  }
   return std::move(*this);
 }
 
 Affine Affine::then(const Affine& next) const {
   const Affine& wider = next.channels > channels ? next : *this;
-  const auto grown = [](double size, double factor) { return size * std::abs(factor); };
-  const bool shifted = shifts();  // 0 times an unknown scale is still 0
-  return {
-      .inner = wider.inner,
-      .channels = wider.channels,
-      .scale = combined(scale, next.scale, std::multiplies()),
-      .shift = shifted ? combined(combined(shift, next.scale, std::multiplies()), next.shift, std::plus()) : next.shift,
-      .bulk = shifted ? combined(combined(bulk, next.scale, grown), next.bulk, std::plus()) : next.bulk,
-      .tolerance = std::max(tolerance, next.tolerance)};
+  Affine both{.inner = wider.inner,
+              .channels = wider.channels,
+              .scale = channelwise(scale, next.scale, std::multiplies()),
+              .shift = next.shift,
+              .summand_size = next.summand_size,
+              .tolerance = std::max(tolerance, next.tolerance)};
+  if (!shifts()) return both;  // 0 times an unknown scale is still 0
+
+  const auto times_size_of = [](double size, double factor) { return size * std::abs(factor); };
+  const PerChannel scaled_shift = channelwise(shift, next.scale, std::multiplies());
+  const PerChannel scaled_size = channelwise(summand_size, next.scale, times_size_of);
+  both.shift = channelwise(scaled_shift, next.shift, std::plus());
+  both.summand_size = channelwise(scaled_size, next.summand_size, std::plus());
+  return both;
 }
 
-PerChannel spread(const Array& constant, const Shape& shape, const Shape& whole) {
+PerChannel by_channel(const Array& constant, const Shape& shape, const Shape& whole) {
   if (constant.size() == 1) return {constant.number(0)};
-  const Shape own = padded_to(shape, whole.rank());
+
+  const Shape own = with_leading_ones(shape, whole.rank());
   const auto [begin, end] = varying_axes(own);
   PerChannel values(whole.slice(begin, end).elements().number());
   if (values.size() == constant.size()) return constant.numbers();
+
+  // The constant is repeated along an axis in the middle.
   for (size_t channel = 0; channel < values.size(); ++channel) {
-    size_t rest = channel, index = 0, stride = 1;
+    size_t rest = channel;
+    size_t index = 0;
+    size_t stride = 1;
     for (int64_t axis = end - 1; axis >= begin; --axis) {
-      const size_t size = whole[axis].number(), own_size = own[axis].number();
+      const size_t size = whole[axis].number();
+      const size_t own_size = own[axis].number();
       index += rest % size % own_size * stride;
       rest /= size;
       stride *= own_size;
@@ -152,26 +179,37 @@ PerChannel spread(const Array& constant, const Shape& shape, const Shape& whole)
 
 bool same_scale(const Affine& a, const Affine& b) {
   if (a.scale.empty() || b.scale.empty()) return a.channels == 1 || b.channels == 1 || a.same_channels(b);
-  const double tolerance = shared_tolerance(a, b);
-  return all_channels(a, a.scale.size(), b, b.scale.size(),
-                      [&](size_t i, size_t j) { return close(at(a.scale, i), at(b.scale, j), tolerance); });
+
+  const double tolerance = shared_tolerance(a.tolerance, b.tolerance);
+  const auto are_close = [&](size_t i, size_t j) { return close(at(a.scale, i), at(b.scale, j), tolerance); };
+  return holds_for_all_channels(a, b, &Affine::scale, are_close);
 }
 
 bool same_shift(const Affine& a, const Affine& b) {
+  // Summands beyond this size allow no larger error. Otherwise a summand of 1e7 would hide a bias of 5.
+  constexpr double kLargestSummand = 1e4;
   if (a.shift.empty() || b.shift.empty()) return true;
-  const double tolerance = shared_tolerance(a, b);
-  return all_channels(a, a.shift.size(), b, b.shift.size(), [&](size_t i, size_t j) {
-    const bool is_far = std::abs(at(a.shift, i) - at(b.shift, j)) > tolerance * kLargestExcuse;
-    return !is_far && close(at(a.shift, i), at(b.shift, j), tolerance, std::max(at(a.bulk, i), at(b.bulk, j)));
-  });
+
+  const double tolerance = shared_tolerance(a.tolerance, b.tolerance);
+  const auto are_close = [&](size_t i, size_t j) {
+    const double first = at(a.shift, i);
+    const double second = at(b.shift, j);
+    if (std::abs(first - second) > tolerance * kLargestSummand) return false;
+    return close(first, second, tolerance, std::max(at(a.summand_size, i), at(b.summand_size, j)));
+  };
+  return holds_for_all_channels(a, b, &Affine::shift, are_close);
 }
 
 bool shifts_lie_apart(const Affine& a, const Affine& b) {
   if (a.shift.empty() || b.shift.empty()) return false;
-  const double furthest = kOrdinary * shared_tolerance(a, b);
-  return !all_channels(a, a.shift.size(), b, b.shift.size(), [&](size_t i, size_t j) {
-    return close(at(a.shift, i), at(b.shift, j), 0) || std::abs(at(a.shift, i) - at(b.shift, j)) <= furthest;
-  });
+
+  const double furthest = kLargestOrdinary * shared_tolerance(a.tolerance, b.tolerance);
+  const auto are_near = [&](size_t i, size_t j) {
+    const double first = at(a.shift, i);
+    const double second = at(b.shift, j);
+    return close(first, second, 0) || std::abs(first - second) <= furthest;
+  };
+  return !holds_for_all_channels(a, b, &Affine::shift, are_near);
 }
 
 }  // namespace mxviz::diff

@@ -1,16 +1,15 @@
 #include "analysis/diff/form/exactness.h"
 
-#include <algorithm>
 #include <set>
 
 namespace mxviz::diff {
 namespace {
 
 // What an operator does to a small error in an operand.
-enum class Response : uint8_t {
-  absorbs,   // it rounds by as much itself
-  hands_on,  // the result has about the same error
-  may_grow,
+enum class ErrorResponse : uint8_t {
+  absorbs,   // it rounds by as much itself: Conv, Tanh
+  hands_on,  // the result has about the same error: Add, Slice
+  may_grow,  // Floor, Log, and all that is not known to be one of the others
 };
 
 bool rounds_sums(const Term& term) {
@@ -19,48 +18,61 @@ bool rounds_sums(const Term& term) {
   return kOps.contains(term.op);
 }
 
-Response response_of(const Term& term, size_t place) {
-  static const std::set<std::string_view> kGentle = {kOutput, "Sigmoid", "Tanh",     "Erf",     "Exp",       "Sin",
+ErrorResponse error_response(const Term& term, size_t place) {
+  static const std::set<std::string_view> kSmooth = {kOutput, "Sigmoid", "Tanh",     "Erf",     "Exp",       "Sin",
                                                      "Cos",   "Elu",     "Selu",     "Celu",    "Softplus",  "LRN",
                                                      "Atan",  "Asinh",   "Softsign", "Softmax", "LogSoftmax"};
   static const std::set<std::string_view> kLinear = {kAffine,   "Add",       "Sub",       "Mul",       "Max",
                                                      "Min",     "Clip",      "PRelu",     "Abs",       "Where",
                                                      "MaxPool", "ReduceMax", "ReduceMin", "ReduceSum", "Resize"};
-  if (rounds_sums(term) || kGentle.contains(term.op)) return Response::absorbs;
-  if (term.op == "Gather" || term.op == "Div") return place == 0 ? Response::hands_on : Response::may_grow;
-  return term.only_moves() || (term.understood && kLinear.contains(term.op)) ? Response::hands_on : Response::may_grow;
+  if (rounds_sums(term) || kSmooth.contains(term.op)) return ErrorResponse::absorbs;
+
+  // The second operand is an index or a divisor.
+  if (term.op == "Gather" || term.op == "Div") return place == 0 ? ErrorResponse::hands_on : ErrorResponse::may_grow;
+
+  const bool is_linear = term.only_moves() || (term.understood && kLinear.contains(term.op));
+  return is_linear ? ErrorResponse::hands_on : ErrorResponse::may_grow;
 }
 
-// By term: its elements come of sums that were rounded.
-std::vector<bool> rounded_terms(const Form& form) {
-  std::vector<bool> rounded(form.terms.size());
-  for (TermId id = 0; id < rounded.size(); ++id) {
+// By term: its elements carry the rounding error of a sum, as those of Relu(Conv(x)) do.
+// Those of Sigmoid(Conv(x)) do not, because Sigmoid flattens out at exactly 1.
+std::vector<bool> terms_with_rounding_error(const Form& form) {
+  std::vector<bool> has_error(form.terms.size());
+  for (TermId id = 0; id < has_error.size(); ++id) {
     const Term& term = form[id];
-    rounded[id] = rounds_sums(term);
+    has_error[id] = rounds_sums(term);
+
     for (size_t place = 0; place < term.operands.size(); ++place) {
-      // A gentle function may flatten out at an exact number, as Sigmoid does at 1.
-      const bool keeps_error = term.operands[place].present() && response_of(term, place) != Response::absorbs;
-      if (keeps_error && rounded[term.operands[place].term]) rounded[id] = true;
+      const Operand& operand = term.operands[place];
+      if (!operand.present() || !has_error[operand.term]) continue;
+      if (error_response(term, place) != ErrorResponse::absorbs) has_error[id] = true;
     }
   }
-  return rounded;
+  return has_error;
 }
 
 }  // namespace
 
 void mark_exact_terms(Form& form) {
-  const std::vector<bool> rounded = rounded_terms(form);
-  std::vector<bool> error_may_grow(form.terms.size());
-  for (size_t id = form.terms.size(); id-- > 0;) {
+  const std::vector<bool> has_rounding_error = terms_with_rounding_error(form);
+  std::vector<bool> error_grows_later(form.terms.size());
+
+  // From the outputs back, so that each term is visited after its readers.
+  for (size_t count = form.terms.size(); count > 0; --count) {
+    const size_t id = count - 1;
     Term& term = form.terms[id];
-    term.is_exact = (error_may_grow[id] && !rounded[id]) || term.op == "Max" || term.op == "Min";
+    const bool compares = term.op == "Max" || term.op == "Min";
+    term.is_exact = compares || (error_grows_later[id] && !has_rounding_error[id]);
+
     for (size_t place = 0; place < term.operands.size(); ++place) {
-      if (!term.operands[place].present()) continue;
-      const Response response = response_of(term, place);
-      if (response == Response::may_grow && !form.is_data(term.operands[place])) term.is_exact = true;
-      if (response == Response::may_grow || (response == Response::hands_on && error_may_grow[id])) {
-        error_may_grow[term.operands[place].term] = true;
-      }
+      const Operand& operand = term.operands[place];
+      if (!operand.present()) continue;
+
+      const ErrorResponse response = error_response(term, place);
+      const bool grows_here = response == ErrorResponse::may_grow;
+      const bool grows_after = response == ErrorResponse::hands_on && error_grows_later[id];
+      if (grows_here || grows_after) error_grows_later[operand.term] = true;
+      if (grows_here && !form.is_data(operand)) term.is_exact = true;  // the 0.5 in x > 0.5
     }
     if (term.is_exact) term.affine.tolerance = 0;
   }

@@ -3,328 +3,355 @@
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
-#include <unordered_map>
 
 #include "analysis/diff/form/exactness.h"
+#include "analysis/diff/form/fuse.h"
 #include "analysis/diff/form/moves.h"
-#include "analysis/diff/form/site.h"
+#include "analysis/diff/form/prune.h"
+#include "analysis/diff/form/rules/absent_weights.h"
+#include "analysis/diff/form/rules/rule.h"
 #include "analysis/rewrite/rewrite.h"
+#include "base/diag/limits.h"
 #include "ops/onnx_ops/access.h"
 #include "ops/onnx_ops/registry.h"
 
 namespace mxviz::diff {
 namespace {
 
-std::vector<std::string_view> words_of(std::string_view list) {
-  std::vector<std::string_view> words;
-  for (size_t begin = 0, end = 0; begin < list.size(); begin = end + 1) {
-    end = std::min(list.find(' ', begin), list.size());
-    words.push_back(list.substr(begin, end - begin));
-  }
-  return words;
+// Integers that are known in terms of named dimensions, such as [N, 3].
+bool holds_known_sizes(const TensorFacts& facts) {
+  return facts.elements && facts.shape.numbers() && std::ranges::all_of(*facts.elements, &Dim::is_printable);
 }
 
-const Rule* rule_for(const Node& node) {
-  static const auto kRules = [] {
-    std::unordered_map<std::string_view, const Rule*> rules;
-    for (const auto family :
-         {arithmetic_rules(), layer_rules(), layout_rules(), resize_rules(), selection_rules(), window_rules()}) {
-      for (const Rule& rule : family) {
-        for (const std::string_view op : words_of(rule.ops)) rules[op] = &rule;
-      }
+// By tensor: a node reads it, or it is an output.
+std::vector<bool> used_tensors(const Graph& graph, const std::vector<TensorRef>& outputs) {
+  std::vector<bool> is_used(graph.tensor_count());
+  for (const TensorRef output : outputs) is_used[graph.tensor_index(output)] = true;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    for (const TensorRef input : graph[id].inputs) {
+      if (input.present()) is_used[graph.tensor_index(input)] = true;
     }
-    return rules;
-  }();
-  const auto found = kRules.find(node.op);
-  if (!node.rule || found == kRules.end()) return nullptr;
-  const Rule* rule = found->second;
-  if (rule->attributes == Rule::kKeepsAll) return rule;
-  const std::vector<std::string_view> known = words_of(rule->attributes);
-  const auto is_covered = [&](const Attribute& attribute) {
-    return std::ranges::count(known, attribute.name) > 0 || onnx_ops::has_default_value(node.op, attribute);
-  };
-  return std::ranges::all_of(node.attributes, is_covered) ? rule : nullptr;
+  }
+  return is_used;
+}
+
+std::multiset<double> random_seeds(const Graph& graph) {
+  std::multiset<double> seeds;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const auto* seed = find_value<double>(graph[id].attributes, "seed");
+    if (seed && !std::isnan(*seed)) seeds.insert(*seed);
+  }
+  return seeds;
+}
+
+// An MXNet operator that has no ONNX form is compared as the MXNet node, without notes such as `__lr_mult__`.
+void describe_as_mxnet_node(Term& term, const Node& original) {
+  term.op = "MXNet " + original.op;
+  term.attributes = original.attributes;
+  std::erase_if(term.attributes, [](const Attribute& attribute) { return attribute.name.starts_with("__"); });
+  term.bodies.resize(original.subgraphs.size());  // null, so they equal nothing
 }
 
 class Normaliser {
  public:
-  Normaliser(const GraphToNormalise& source, limits::Budget& numbers)
-      : source_(source),
-        graph_(source.graph),
-        terms_(source.options.keep_neutral, numbers),
+  Normaliser(const GraphToNormalise& given, limits::Budget& number_budget)
+      : given_(given),
+        graph_(given.graph),
+        terms_(given.options.keep_neutral, number_budget),
         tracer_(terms_),
-        halved_(half_precision_nodes(source.graph, source.facts)) {
+        is_used_(used_tensors(given.graph, given.outputs)),
+        seeds_(random_seeds(given.graph)) {
     form_.tensors.resize(graph_.tensor_count());
+    form_.transparent.resize(graph_.size());
   }
-
-  // A variable of a body that stands for a tensor outside. Constants come inside; the others are numbered as they are
-  // first read, which does not depend on how a file orders them.
-  void capture(NodeId variable, const Operand& outside, const Term& term) {
-    captures_.emplace(variable, std::pair(outside, &term));
-  }
-  const Operands& captured() const { return captured_; }
 
   Form run() {
-    form_.transparent.resize(graph_.size());
-    needed_.resize(graph_.tensor_count());
-    for (const TensorRef head : source_.outputs) needed_[graph_.tensor_index(head)] = true;
+    for (const auto& [id, position] : given_.input_positions) operand_for({id}) = add_input(id, position);
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      for (const TensorRef input : graph_[id].inputs) {
-        if (input.present()) needed_[graph_.tensor_index(input)] = true;
-      }
+      if (!graph_[id].is_variable()) add_node(id);
     }
-    for (NodeId id = 0; id < graph_.size(); ++id) {
-      const auto* seed = find_value<double>(graph_[id].attributes, "seed");
-      if (seed && !std::isnan(*seed)) seeds_.insert(*seed);
-    }
-    for (const auto& [id, position] : source_.input_positions) add_input(id, position);
-    for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (!graph_[id].is_variable()) visit(id);
-    }
-    for (const TensorRef tensor : source_.outputs) {
-      const Operand head = read(tensor);
-      terms_.step = tensor.node;
-      Term output{.op = std::string(kOutput),
-                  .operands = {head},
-                  .position = form_.outputs.size(),
-                  .has_half_precision = halved_[tensor.node]};
-      form_.outputs.push_back(terms_.add(std::move(output), head.shape, head.dtype).term);
-    }
+    add_outputs();
+
     form_.terms = terms_.take_terms();
     mark_exact_terms(form_);
-    fuse(form_, terms_.numbers);
+    fuse_affine_maps(form_, terms_.number_budget);
+    flatten_concats(form_);
+    drop_unread_terms(form_);
     return std::move(form_);
   }
 
  private:
-  Operand& at(TensorRef tensor) { return form_.tensors[graph_.tensor_index(tensor)]; }
+  // A tensor of the enclosing graph that a body reads.
+  struct Capture {
+    Operand outside;
+    const Term* term;
+  };
 
-  void add_input(NodeId id, size_t position) {
-    const TensorFacts& facts = source_.facts[{id}];
-    at({id}) = terms_.add({.op = std::string(kInput), .position = position, .steps = {id}}, facts.shape, facts.dtype);
+  Operand& operand_for(TensorRef tensor) { return form_.tensors[graph_.tensor_index(tensor)]; }
+
+  Operand add_input(NodeId id, size_t position) {
+    const TensorFacts& facts = given_.facts[{id}];
+    return terms_.add({.op = std::string(kInput), .position = position, .steps = {id}}, facts.shape, facts.dtype);
   }
 
-  Operand add_constant(TensorRef tensor, const std::optional<Array>& value, Recipe recipe = kNoRecipe) {
-    const TensorFacts& facts = source_.facts[tensor];
-    return terms_.add({.op = std::string(kConstant), .value = value, .recipe = recipe, .steps = {tensor.node}},
-                      facts.shape, facts.dtype);
-  }
-
-  Operand add_absent_weight(TensorRef tensor) {
-    const std::string& name = graph_.name_of(tensor);
-    ++form_.absent_weights;
-    return add_constant(tensor, std::nullopt, recipe_of(source_.options.shared_weights.contains(name) ? name : ""));
-  }
-
-  static bool is_sizes(const TensorFacts& facts) {
-    return facts.elements && facts.shape.numbers() && std::ranges::all_of(*facts.elements, &Dim::is_printable);
-  }
-
-  // Leaves are made when they are first read.
-  void add_leaf(TensorRef tensor) {
-    const TensorFacts& facts = source_.facts[tensor];
-    const auto capture = captures_.find(tensor.node);
-    if (!facts.value && is_sizes(facts)) {
-      at(tensor) = terms_.add({.op = std::string(kSizes), .sizes = *facts.elements, .steps = {tensor.node}},
-                              facts.shape, facts.dtype);
-    } else if (facts.value) {
-      at(tensor) = add_constant(tensor, facts.value);
-    } else if (tracer_.has(tensor)) {
-      at(tensor) = tracer_.term_for(tensor, facts);
-    } else if (capture == captures_.end()) {
-      at(tensor) = add_absent_weight(tensor);
-    } else if (const auto& [outside, term] = capture->second; term->op == kConstant) {
-      at(tensor) = add_constant(tensor, term->value, term->recipe);
-    } else {
-      add_input(tensor.node, source_.input_positions.size() + captured_.size());
-      captured_.push_back(outside);
+  void add_outputs() {
+    const std::vector<bool> has_half_precision = half_precision_nodes(graph_, given_.facts);
+    for (const TensorRef tensor : given_.outputs) {
+      const Operand result = read(tensor);
+      Term output{.op = std::string(kOutput),
+                  .operands = {result},
+                  .position = form_.outputs.size(),
+                  .has_half_precision = has_half_precision[tensor.node],
+                  .steps = {tensor.node}};
+      form_.outputs.push_back(terms_.add(std::move(output), result.shape, result.dtype).term);
     }
   }
 
-  Operand read(TensorRef tensor) {
-    if (!tensor.present()) return {};
-    if (!at(tensor).present()) add_leaf(tensor);
-    const TensorFacts& facts = source_.facts[tensor];
-    return {at(tensor).term, at(tensor).index, facts.shape, facts.dtype, tensor};
+  Operand add_constant(TensorRef tensor, const std::optional<Array>& value, Recipe recipe = kNoRecipe) {
+    const TensorFacts& facts = given_.facts[tensor];
+    Term term{.op = std::string(kConstant), .value = value, .recipe = recipe, .steps = {tensor.node}};
+    return terms_.add(std::move(term), facts.shape, facts.dtype);
   }
 
-  // Which tensor a dangling input stands for is only the reader's guess, so it is equal to no other.
-  Operand input_of(NodeId id, size_t place) {
+  // Its name counts only if the other model has a weight of that name too.
+  Operand add_absent_weight(TensorRef tensor) {
+    const std::string& name = graph_.name_of(tensor);
+    const bool is_shared = given_.options.shared_weights.contains(name);
+    ++form_.absent_weights;
+    return add_constant(tensor, std::nullopt, recipe_of(is_shared ? name : ""));
+  }
+
+  // A constant is copied into the body. Anything else becomes one more input. Those are numbered as they are first
+  // read, which does not depend on the order in which a file lists them.
+  Operand add_captured(TensorRef tensor, const Capture& capture) {
+    if (capture.term->op == kConstant) return add_constant(tensor, capture.term->value, capture.term->recipe);
+
+    const size_t position = given_.input_positions.size() + captured_inputs_.size();
+    captured_inputs_.push_back(capture.outside);
+    return add_input(tensor.node, position);
+  }
+
+  // For a tensor that gets its term only when it is first read.
+  Operand add_on_demand(TensorRef tensor) {
+    const TensorFacts& facts = given_.facts[tensor];
+    if (facts.value) return add_constant(tensor, facts.value);
+    if (holds_known_sizes(facts)) {
+      Term sizes{.op = std::string(kSizes), .sizes = *facts.elements, .steps = {tensor.node}};
+      return terms_.add(std::move(sizes), facts.shape, facts.dtype);
+    }
+    if (tracer_.is_traced(tensor)) return tracer_.term_for(tensor, facts);
+
+    const auto capture = captures_.find(tensor.node);
+    if (capture != captures_.end()) return add_captured(tensor, capture->second);
+    return add_absent_weight(tensor);
+  }
+
+  // In the shape and the type that the graph gives the tensor.
+  Operand read(TensorRef tensor) {
+    if (!tensor.present()) return {};
+
+    Operand& known = operand_for(tensor);
+    if (!known.present()) known = add_on_demand(tensor);
+
+    const TensorFacts& facts = given_.facts[tensor];
+    return {known.term, known.index, facts.shape, facts.dtype, tensor};
+  }
+
+  // If a file names an input that no node gives, the reader guesses which tensor was meant. A guess proves nothing, so
+  // it is wrapped in a term that equals no other.
+  Operand read_input(NodeId id, size_t place) {
     Operand wired = read(graph_[id].inputs[place]);
     if (!onnx_ops::dangling_name(graph_[id], place)) return wired;
+
+    ++guess_count_;
     Term guess{.op = std::string(onnx_ops::kMissingOp),
                .operands = {wired},
-               .position = ++guesses_,
+               .position = guess_count_,
                .understood = false,
                .steps = {id}};
     return terms_.add(std::move(guess), wired.shape, wired.dtype);
   }
 
-  bool is_settled(NodeId id) const {
+  // Inference knows all its results. ConstantOfShape goes to its rule all the same, which stores one element only.
+  bool is_folded(NodeId id) const {
     for (uint32_t index = 0; index < graph_[id].outputs.size(); ++index) {
-      const TensorFacts& facts = source_.facts[{id, index}];
-      if (!facts.value && !is_sizes(facts)) return false;
+      const TensorFacts& facts = given_.facts[{id, index}];
+      if (!facts.value && !holds_known_sizes(facts)) return false;
     }
     return graph_[id].op != "ConstantOfShape";
   }
 
-  // What is made of weights alone is absent when they are, and is known by its recipe.
-  bool is_made_of_absent_weights(const Site& site) const {
-    const auto absent = [&](const Operand& x) { return terms_.is_absent(x); };
-    const auto constant = [&](const Operand& x) { return !x.present() || terms_.is(x, kConstant); };
-    return std::ranges::any_of(site.inputs, absent) && std::ranges::all_of(site.inputs, constant) &&
-           site.node.subgraphs.empty() && site.node.rule && !Term{.op = site.node.op}.is_random();
+  RuleContext context_for(NodeId id, const NodeFacts& facts) {
+    const Node& node = graph_[id];
+    const auto true_shape = given_.true_shapes.find(id);
+    const bool is_pinned = true_shape != given_.true_shapes.end();
+    RuleContext context{.terms = terms_,
+                        .facts = facts,
+                        .node = node,
+                        .result = is_pinned ? true_shape->second : facts.shape(Out()),
+                        .dtype = facts.dtype(Out()),
+                        .is_pinned = is_pinned};
+    for (size_t place = 0; place < onnx_ops::own_input_count(node); ++place) {
+      context.inputs.push_back(read_input(id, place));
+    }
+    return context;
   }
 
-  Operands by_recipe(const Site& site, NodeId id) {
-    static const std::set<std::string_view> kKeepOrder = {"Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze"};
-    const Recipe first = site.has(0) ? terms_[site[0]].recipe : kNoRecipe;
-    if (first != kNoRecipe && kKeepOrder.contains(site.node.op)) return {add_constant({id}, std::nullopt, first)};
-    const bool swaps_two_axes = site.node.op == "Transpose" && std::ssize(site.result.dims()) == 2 &&
-                                onnx_ops::ints_of(site.node, "perm", {1, 0}) == Ints{1, 0};
-    if (swaps_two_axes) return {add_constant({id}, std::nullopt, transposed(first))};
+  void add_node(NodeId id) {
+    if (is_folded(id)) return;
+
+    const FactsAt facts(graph_, given_.facts, id);
+    if (given_.options.trace_moves) {
+      const bool is_traced = tracer_.trace(id, facts, [&](TensorRef input) { return read(input); });
+      if (is_traced) return;
+    }
+
+    const RuleContext context = context_for(id, facts);
+    terms_.step = id;
+    Operands results = is_made_of_absent_weights(context) ? add_by_recipe(context, id) : add_by_rule(context, id);
+    if (results.empty()) results = add_as_it_stands(context, id);
+
+    const size_t output_count = std::min(results.size(), context.node.outputs.size());
+    for (uint32_t index = 0; index < output_count; ++index) operand_for({id, index}) = results[index];
+
+    const auto is_handed_on = [&](const Operand& x) { return x.same_tensor(results[0]) && !terms_[x].is_leaf(); };
+    form_.transparent[id] = !results.empty() && std::ranges::any_of(context.inputs, is_handed_on);
+  }
+
+  Operands add_by_recipe(const RuleContext& context, NodeId id) {
+    const std::vector<Recipe> recipes = recipes_of_outputs(context);
     Operands results;
-    for (uint32_t index = 0; index < site.node.outputs.size(); ++index) {
-      const Recipe recipe = recipe_of(fmt::format("{} of {}", index, text_of(site.recipe())));
-      results.push_back(add_constant({id, index}, std::nullopt, recipe));
+    for (uint32_t index = 0; index < recipes.size(); ++index) {
+      results.push_back(add_constant({id, index}, std::nullopt, recipes[index]));
     }
     return results;
   }
 
-  bool traces(NodeId id, const NodeFacts& facts) {
-    return source_.options.trace_moves && tracer_.trace(id, facts, [&](TensorRef input) { return read(input); });
-  }
+  bool meets_needs(Rule::Needs needs, const RuleContext& context, NodeId id) const {
+    if (needs == Rule::Needs::nothing) return true;
 
-  void visit(NodeId id) {
-    if (is_settled(id)) return;
-    const Node& node = graph_[id];
-    const FactsAt facts(graph_, source_.facts, id);
-    if (traces(id, facts)) return;
-    const auto pinned = source_.true_shapes.find(id);
-    Site site{.terms = terms_,
-              .facts = facts,
-              .node = node,
-              .result = pinned == source_.true_shapes.end() ? facts.shape(Out()) : pinned->second,
-              .dtype = facts.dtype(Out()),
-              .is_pinned = pinned != source_.true_shapes.end()};
-    for (size_t i = 0; i < onnx_ops::own_input_count(node); ++i) site.inputs.push_back(input_of(id, i));
-    terms_.step = id;
-    Operands results = is_made_of_absent_weights(site) ? by_recipe(site, id) : by_rule(site, id);
-    if (results.empty()) results = as_it_stands(site, id);
-    for (uint32_t index = 0; index < std::min(results.size(), node.outputs.size()); ++index)
-      at({id, index}) = results[index];
-    form_.transparent[id] = !results.empty() && std::ranges::any_of(site.inputs, [&](const Operand& x) {
-      return x.same_tensor(results[0]) && !terms_[x].is_leaf();
-    });
-  }
-
-  Operands by_rule(const Site& site, NodeId id) {
-    const Rule* rule = rule_for(site.node);
-    if (!rule) return {};
     const auto has_shape = [](const Operand& x) { return !x.present() || is_printable(x.shape); };
-    if (rule->needs != Rule::Needs::nothing && !std::ranges::all_of(site.inputs, has_shape)) return {};
-    if (rule->needs == Rule::Needs::shapes && (source_.misfits.contains(id) || !is_printable(site.result))) return {};
+    if (!std::ranges::all_of(context.inputs, has_shape)) return false;
+    if (needs == Rule::Needs::input_shapes) return true;
+    return !given_.misfits.contains(id) && is_printable(context.result);
+  }
+
+  // For example, the rule for MaxPool gives no indices. That is enough unless something reads them.
+  bool covers_used_outputs(const Operands& results, NodeId id) const {
+    for (auto index = static_cast<uint32_t>(results.size()); index < graph_[id].outputs.size(); ++index) {
+      if (is_used_[graph_.tensor_index({id, index})]) return false;
+    }
+    return true;
+  }
+
+  // Gives nothing if no rule can handle the node.
+  Operands add_by_rule(const RuleContext& context, NodeId id) const {
+    const Rule* rule = rule_for(context.node);
+    if (!rule || !meets_needs(rule->needs, context, id)) return {};
+
     try {
-      Operands results = rule->apply(site);
-      for (auto index = static_cast<uint32_t>(results.size()); index < site.node.outputs.size(); ++index) {
-        if (needed_[graph_.tensor_index({id, index})]) return {};
-      }
+      Operands results = rule->apply(context);
+      if (!covers_used_outputs(results, id)) return {};
       return results;
     } catch (const Fault&) {
       return {};
     } catch (const std::out_of_range&) {
-      return {};  // a list of integers that is too short
+      return {};  // a list of integers is too short
     }
   }
 
-  Operands as_it_stands(const Site& site, NodeId id) {
-    const Node& node = site.node;
-    Term term{.op = node.op, .attributes = node.attributes, .operands = site.inputs, .understood = false};
-    // Which numbers are drawn is not compared, only whether two generators draw the same.
-    if (const auto* seed = find_value<double>(node.attributes, "seed"); seed && node.rule && seeds_.count(*seed) == 1) {
-      unset(term.attributes, "seed");
-    }
-    // An operator of the file must not pass for one of the form's own.
+  // Which numbers are drawn is not compared, only whether two generators draw the same. So a seed counts only if
+  // another node has it too.
+  bool has_seed_of_its_own(const Node& node) const {
+    const auto* seed = find_value<double>(node.attributes, "seed");
+    return seed && node.rule && seeds_.count(*seed) == 1;
+  }
+
+  Operands add_as_it_stands(const RuleContext& context, NodeId id) {
+    const Node& node = context.node;
+    Term term{.op = node.op, .attributes = node.attributes, .operands = context.inputs, .understood = false};
+    if (has_seed_of_its_own(node)) unset(term.attributes, "seed");
+
+    // A file's own operator "Dense" must not pass for the form's.
     if (!node.rule) term.op = "Unknown " + node.op;
     if (node.op == kConstant && !find(node.attributes, onnx_ops::kRecordAttribute)) term.op = kUnreadable;
-    if (node.op == kGapOp && source_.original && !node.origins.empty()) {
-      const Node& original = (*source_.original)[node.origins.back()];
-      term.op = "MXNet " + original.op;
-      term.attributes = original.attributes;
-      std::erase_if(term.attributes, [](const Attribute& attribute) { return attribute.name.starts_with("__"); });
-      term.bodies.resize(original.subgraphs.size());
-    }
-    while (!term.operands.empty() && !term.operands.back().present() && node.subgraphs.empty())
-      term.operands.pop_back();
-    // How many outputs there are can decide what they hold.
+    const bool has_no_onnx_form = node.op == kGapOp && given_.original && !node.origins.empty();
+    if (has_no_onnx_form) describe_as_mxnet_node(term, (*given_.original)[node.origins.back()]);
+
+    // The number of outputs can decide what they hold: a Split in two is no Split in three.
     if (!node.rule || node.op == "Split") term.sizes = {std::ssize(node.outputs)};
-    size_t next_capture = site.inputs.size();
-    for (size_t i = 0; i < node.subgraphs.size(); ++i) {
-      term.bodies.push_back(body_of(id, i, next_capture, term.operands));
-      next_capture += node.subgraphs[i].captures;
+
+    if (node.subgraphs.empty()) drop_trailing_absent(term.operands);
+    size_t first_capture = context.inputs.size();
+    for (size_t index = 0; index < node.subgraphs.size(); ++index) {
+      term.bodies.push_back(normalise_body(id, index, first_capture, term.operands));
+      first_capture += node.subgraphs[index].captures;
     }
-    return outputs_of(terms_.add(std::move(term), site.result, site.dtype), node);
+    return all_outputs(terms_.add(std::move(term), context.result, context.dtype), node);
   }
 
-  // Adds what the body captures to `operands`.
-  std::shared_ptr<const Form> body_of(NodeId id, size_t index, size_t first_capture, Operands& operands) {
+  // The node's inputs from `first_capture` on are what the body captures. Those that it needs are added to `operands`.
+  std::shared_ptr<const Form> normalise_body(NodeId id, size_t index, size_t first_capture, Operands& operands) {
     const Subgraph& subgraph = graph_[id].subgraphs[index];
-    const Facts& facts = source_.facts.subgraph(id, index);
-    if (&facts == &source_.facts.subgraph(kNoNode, 0)) return nullptr;  // inference never went in
-    GraphToNormalise source{
-        .options = source_.options, .graph = *subgraph.graph, .facts = facts, .outputs = subgraph.graph->heads};
-    const std::vector<NodeId> variables = source.graph.free_variables();
-    const size_t parameters = variables.size() - subgraph.captures;
-    for (size_t i = 0; i < parameters; ++i) source.input_positions[variables[i]] = i;
-    Normaliser inner(source, terms_.numbers);
+    const Facts& facts = given_.facts.subgraph(id, index);
+    const Facts& no_facts = given_.facts.subgraph(kNoNode, 0);
+    if (&facts == &no_facts) return nullptr;  // inference never went in
+
+    // The body's free variables are its parameters, and then its captures.
+    const Graph& graph = *subgraph.graph;
+    const std::vector<NodeId> variables = graph.free_variables();
+    const size_t parameter_count = variables.size() - subgraph.captures;
+    GraphToNormalise body{.options = given_.options, .graph = graph, .facts = facts, .outputs = graph.heads};
+    for (size_t i = 0; i < parameter_count; ++i) body.input_positions[variables[i]] = i;
+
+    Normaliser inner(body, terms_.number_budget);
     for (size_t i = 0; i < subgraph.captures; ++i) {
       const Operand outside = read(graph_[id].inputs[first_capture + i]);
-      inner.capture(variables[parameters + i], outside, terms_[outside]);
+      inner.captures_.emplace(variables[parameter_count + i], Capture{outside, &terms_[outside]});
     }
-    terms_.step = id;
-    auto body = std::make_shared<const Form>(inner.run());
-    operands.insert(operands.end(), inner.captured().begin(), inner.captured().end());
-    form_.absent_weights += body->absent_weights;
-    return body;
+
+    auto form = std::make_shared<const Form>(inner.run());
+    operands.insert(operands.end(), inner.captured_inputs_.begin(), inner.captured_inputs_.end());
+    form_.absent_weights += form->absent_weights;
+    return form;
   }
 
-  const GraphToNormalise& source_;
+  const GraphToNormalise& given_;
   const Graph& graph_;
   Builder terms_;
   MoveTracer tracer_;
-  std::vector<bool> halved_;  // by node
-  std::vector<bool> needed_;
-  std::map<NodeId, std::pair<Operand, const Term*>> captures_;
-  Operands captured_;
-  size_t guesses_ = 0;
+  std::vector<bool> is_used_;  // by tensor
   std::multiset<double> seeds_;
+  size_t guess_count_ = 0;
   Form form_;
+
+  // Only in a body.
+  std::map<NodeId, Capture> captures_;  // by the variable that stands for each
+  Operands captured_inputs_;
 };
 
 }  // namespace
 
-std::vector<bool> half_precision_nodes(const Graph& graph, const Facts& facts) {
-  std::vector<bool> halved(graph.size());
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    const Node& node = graph[id];
-    if (node.outputs.empty() || facts[{id}].value || node.op == "Shape" || node.op == "Size") continue;
-    const auto is_halved = [&](TensorRef input) { return input.present() && halved[input.node]; };
-    halved[id] = is_half(facts[{id}].dtype) || std::ranges::any_of(node.inputs, is_halved);
-  }
-  return halved;
-}
-
-Form normalise(const GraphToNormalise& source) {
+Form normalise(const GraphToNormalise& given) {
   constexpr size_t kSpareNumbers = 4'000'000;
-  size_t stored = 0, folded = 0;
-  for (NodeId id = 0; id < source.graph.size(); ++id) {
-    if (source.graph[id].outputs.empty()) continue;
-    const std::optional<Array>& value = source.facts[{id}].value;
-    if (value) (source.graph[id].is_variable() ? stored : folded) += value->size();
+  size_t stored = 0;
+  size_t folded = 0;
+  for (NodeId id = 0; id < given.graph.size(); ++id) {
+    const Node& node = given.graph[id];
+    if (node.outputs.empty()) continue;
+
+    const std::optional<Array>& value = given.facts[{id}].value;
+    if (!value) continue;
+    if (node.is_variable()) {
+      stored += value->size();
+    } else {
+      folded += value->size();
+    }
   }
-  // To do less instead of refusing would make the two forms unlike, and the verdict wrong.
-  limits::Budget numbers(kSpareNumbers + stored, "numbers derived from constants");
-  Form form = Normaliser(source, numbers).run();
+
+  // Beyond the budget the model is refused. To do less instead would make the two forms unlike, and the verdict wrong.
+  limits::Budget number_budget(kSpareNumbers + stored, "numbers derived from constants");
+  Form form = Normaliser(given, number_budget).run();
   form.stored = stored;
   form.derived += folded;
   return form;
