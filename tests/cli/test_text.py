@@ -14,6 +14,7 @@ SHOWN = {name: name for name in [*PLAIN, "卷积层"]} | {"a\x1b\x00\u202eb": r"
 TITLE, SHOWN_TITLE = b'<b>a</b> &amp; \\N \\\\ "c" \\x \xff', r'<b>a</b> &amp; \N \\ "c" \x \xff'
 LONG = "x" * 100_000
 VIEWS = [(), ("--beside-onnx",)]
+PAINTERS = [(), ("--node-attr", "shape=oval")]  # mxviz draws the boxes, or Graphviz does
 
 
 @pytest.fixture
@@ -64,7 +65,7 @@ def test_pdf(plot, view):
 
 
 @pytest.mark.parametrize("font", ["Nimbus Sans", "DejaVu Sans"])
-@pytest.mark.parametrize("view", [(), ("--node-attr", "shape=oval"), ("--node-attr", r"label=\N")])
+@pytest.mark.parametrize("view", [*PAINTERS, ("--node-attr", r"label=\N")])
 def test_a_pdf_has_no_ligatures(mxviz, font, view):
     """Both fonts have them. With one glyph for "fl", a search for "flatten" finds nothing."""
     names = ["data", "flatten0", "affine_fix", "shuffle"]
@@ -73,9 +74,18 @@ def test_a_pdf_has_no_ligatures(mxviz, font, view):
     assert set(output_of("pdftotext", "-raw", "net.pdf", "-").split()) >= {*names, "first"}
 
 
-def test_a_name_that_begins_in_hebrew_still_runs_from_left_to_right(mxviz):
+@pytest.mark.parametrize("view", PAINTERS)
+def test_a_pdf_has_chinese_as_text(mxviz, view):
+    if not output_of("fc-list", ":lang=zh-cn"):
+        pytest.skip("no font has Chinese; install fonts-wqy-microhei")
+    mxviz("plot", write_chain("net.json", ["data", "卷积层_flatten"]), *view, "-o", "net.pdf")
+    assert "卷积层_flatten" in output_of("pdftotext", "net.pdf", "-").split()
+
+
+@pytest.mark.parametrize("view", PAINTERS)
+def test_a_name_that_begins_in_hebrew_still_runs_from_left_to_right(mxviz, view):
     """As it does in SVG."""
-    mxviz("plot", write_chain("net.json", ["data", "שלום output"]), "-o", "net.pdf")
+    mxviz("plot", write_chain("net.json", ["data", "שלום output"]), *view, "-o", "net.pdf")
     words = ElementTree.fromstring(output_of("pdftotext", "-bbox", "net.pdf", "-")).findall(".//{*}word")
     (latin_left,) = (float(word.get("xMin")) for word in words if word.text == "output")
     hebrew_lefts = [float(word.get("xMin")) for word in words if "ש" in word.text]

@@ -5,7 +5,7 @@
 #include <array>
 #include <string>
 
-#include "picture/render/plugin/ligatures.h"
+#include "picture/render/plugin/text_rules.h"
 
 namespace mxviz::render {
 namespace {
@@ -25,13 +25,10 @@ void keep_exact_widths(PangoContext* context) {
 TextLayout one_line_layout(cairo_t* cairo) {
   const Owned<PangoContext, g_object_unref> context(pango_cairo_create_context(cairo));
   keep_exact_widths(context.get());
-  // As in SVG, a line runs from left to right even if its first word is Hebrew or Arabic.
-  pango_context_set_base_dir(context.get(), PANGO_DIRECTION_LTR);
 
   TextLayout layout(pango_layout_new(context.get()));
-  pango_layout_set_auto_dir(layout.get(), FALSE);
   pango_layout_set_single_paragraph_mode(layout.get(), TRUE);
-  turn_off_ligatures(layout.get());
+  apply_text_rules(layout.get());
   return layout;
 }
 

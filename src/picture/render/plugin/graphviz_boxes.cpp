@@ -8,8 +8,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "picture/render/plugin/ligatures.h"
 #include "picture/render/plugin/owned.h"
+#include "picture/render/plugin/text_rules.h"
 
 extern "C" gvplugin_library_t gvplugin_pango_LTX_library;  // NOLINT(readability-identifier-naming)
 
@@ -24,18 +24,18 @@ const gvtextlayout_engine_t* graphviz_text_engine() {
 }
 
 // The type of the result differs between versions.
-auto lay_out_without_ligatures(textspan_t* span, char** font_path) {
+auto lay_out_with_text_rules(textspan_t* span, char** font_path) {
   const auto succeeded = graphviz_text_engine()->textlayout(span, font_path);
-  if (span->layout != nullptr) turn_off_ligatures(static_cast<PangoLayout*>(span->layout));
+  if (span->layout != nullptr) apply_text_rules(static_cast<PangoLayout*>(span->layout));
   return succeeded;
 }
 
-// Graphviz has no setting for ligatures. It takes the text engine of the highest quality, so it is given one that
+// Graphviz has no setting for these rules. It takes the text engine of the highest quality, so it is given one that
 // wraps its own. Each list ends with an empty entry.
-GVC_t* new_context_without_ligatures() {
+GVC_t* new_context_with_text_rules() {
   constexpr int kQuality = 100;
   static std::string package = "mxviz";
-  static gvtextlayout_engine_t engine{lay_out_without_ligatures};
+  static gvtextlayout_engine_t engine{lay_out_with_text_rules};
   static std::array<gvplugin_installed_t, 2> engines{{{0, "textlayout", kQuality, &engine, nullptr}}};
   static std::array<gvplugin_api_t, 2> apis{{{API_textlayout, engines.data()}}};
   static gvplugin_library_t library{package.data(), apis.data()};
@@ -49,7 +49,7 @@ GVC_t* new_context_without_ligatures() {
 }  // namespace
 
 void draw_shaped_boxes(cairo_surface_t* surface, const Sheet& sheet, double scale) {
-  static GVC_t* const graphviz = new_context_without_ligatures();
+  static GVC_t* const graphviz = new_context_with_text_rules();
   const Owned<Agraph_t, agclose> graph(agmemread(sheet.shaped_boxes.c_str()));
   if (!graph) throw std::runtime_error("Graphviz could not read the boxes");
   if (gvLayout(graphviz, graph.get(), "nop2") != 0) throw std::runtime_error("Graphviz could not lay out the boxes");
