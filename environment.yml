@@ -21,3 +21,7 @@ dependencies:
   - libprotobuf
   - nlohmann_json
   - pango
+  # What the headers and pkg-config files of cairo and pango need.
+  - expat
+  - glib
+  - zlib
