@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -47,6 +48,15 @@ def test_ovals_replace_the_boxes(mxviz):
     boxes = mxviz("plot", *ALEXNET, "-o", "-").stdout.count('class="node"')
     ovals = mxviz("plot", *ALEXNET, "--node-attr", "shape=oval", "--node-attr", "fixedsize=false", "-o", "-").stdout
     assert len(ElementTree.fromstring(ovals).findall(".//{*}ellipse")) == boxes
+
+
+def test_boxes_with_an_image_do_not_overlap(mxviz):
+    mxviz("plot", *LSTM, "--detail", "5", "-o", "icon.png")
+    picture = mxviz("plot", *ALEXNET, "--node-attr", "image=icon.png", "-o", "-").stdout
+    images = ElementTree.fromstring(picture).findall(".//{*}image")
+    tops = sorted({float(image.get("y")) for image in images})
+    height = float(images[0].get("height").removesuffix("px"))
+    assert min(lower - upper for upper, lower in pairwise(tops)) > height
 
 
 def test_the_print_style_has_only_greys(mxviz):

@@ -7,8 +7,9 @@
 
 #include "base/diag/finding.h"
 
-struct Agraph_s;
-struct GVC_s;
+// Graphviz's own types.
+struct Agraph_s;  // NOLINT(readability-identifier-naming)
+struct GVC_s;     // NOLINT(readability-identifier-naming)
 
 namespace mxviz::layout {
 

@@ -16,6 +16,9 @@ using layout::GraphvizLayout;
 
 constexpr double kLargestShape = 100 * layout::kPointsPerInch;
 
+// The size of a node's `image` depends on the resolution, so sizing and drawing must use the same one.
+constexpr std::string_view kGraphOpening = "digraph \"\" {\n  dpi=72;\n";
+
 GraphvizGraph parse_dot(const std::string& dot) {
   layout::graphviz_context(GraphvizLayout::Engine::placed);  // declares the default attributes
   GraphvizGraph graph(agmemread(dot.c_str()));
@@ -53,7 +56,8 @@ Size checked_size_of(Agnode_t* node) {
 }  // namespace
 
 void size_shaped_boxes(const Scene& scene, const Style& style, std::vector<PlacedBox>& boxes) {
-  std::string dot = "digraph {\n" + dot_node_defaults(scene, style);
+  std::string dot(kGraphOpening);
+  dot += dot_node_defaults(scene, style);
   for (BoxId id = 0; id < boxes.size(); ++id) dot += node_statement(scene, style, id, boxes[id], {});
   const GraphvizGraph graph = parse_dot(dot + "}\n");
   const GraphvizLayout sized(graph.get(), GraphvizLayout::Engine::placed);
@@ -70,10 +74,9 @@ std::string shaped_boxes_dot(const Page& page, std::span<const BoxId> boxes, con
   // Width, height, zoom, and the point at the centre.
   const std::string viewport =
       fmt::format("{},{},1,{},{}", window.width, window.height, window.width / 2, window.height / 2);
-  std::string dot = fmt::format(
-      "digraph \"\" {{\n  graph [pad=0, margin=0, dpi=72, notranslate=true, bgcolor=transparent, viewport=\"{}\"];\n",
-      viewport);
 
+  std::string dot(kGraphOpening);
+  dot += fmt::format("  graph [pad=0, margin=0, notranslate=true, bgcolor=transparent, viewport=\"{}\"];\n", viewport);
   dot += dot_node_defaults(page.scene, page.style);
   for (const BoxId id : boxes) dot += node_statement(page.scene, page.style, id, page.geometry.boxes[id], window);
   return dot + "}\n";
