@@ -1,1 +1,1 @@
-mxviz_module(USES diag graph infer onnx_ops rewrite)
+mxviz_module(USES arithmetic diag graph infer onnx_ops rewrite)

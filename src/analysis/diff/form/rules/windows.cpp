@@ -10,6 +10,7 @@
 #include "analysis/diff/form/rules/layer.h"
 #include "analysis/diff/form/rules/rule.h"
 #include "analysis/diff/form/view.h"
+#include "ops/arithmetic/sliding_window.h"
 #include "ops/onnx_ops/access.h"
 
 namespace mxviz::diff {
@@ -28,8 +29,8 @@ struct WindowAxis {
 
   // How far the last window reaches past the end of the input.
   Dim overhang() const {
-    const Dim reach = (output - 1) * stride + Dim(kernel - 1) * dilation + 1;
-    return max(reach - pad_before - input, 0);
+    const SlidingWindow window{kernel, stride, dilation, {pad_before, pad_after}};
+    return window.overhang(input, output);
   }
   // The axis might as well not be there: a 1×3 kernel on 1×W data is a kernel of 3 on W.
   bool is_idle() const { return input == 1 && output == 1 && kernel == 1 && pad_before == 0; }
@@ -42,9 +43,10 @@ using Window = std::vector<WindowAxis>;
 
 // SAME_UPPER puts the odd element of the padding after the data, and SAME_LOWER before it.
 void set_same_padding(WindowAxis& axis, const std::string& auto_pad) {
-  const int64_t total = axis.overhang().number();
-  axis.pad_before = auto_pad == "SAME_UPPER" ? total / 2 : total - total / 2;
-  axis.pad_after = total - axis.pad_before;
+  const Padding::Side larger = auto_pad == "SAME_UPPER" ? Padding::Side::after : Padding::Side::before;
+  const Padding padding = Padding::split(axis.overhang().number(), larger);
+  axis.pad_before = padding.before;
+  axis.pad_after = padding.after;
 }
 
 Window window_of(const RuleContext& context, const Ints& kernel) {
