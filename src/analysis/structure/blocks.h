@@ -1,4 +1,5 @@
-// The operators of a graph as a tree of blocks, found by structure and helped by names.
+// The operators of a graph as a tree of blocks. Blocks are found by their structure; names only help.
+// docs/how-folding-works.md follows one model through all steps.
 #pragma once
 
 #include <cstdint>
@@ -10,14 +11,15 @@
 
 namespace mxviz::structure {
 
-using BlockId = uint32_t;  // below Graph::size(), a node is its own block
+// Each node is a block too, with its NodeId. The root has the next id, and all other blocks follow.
+using BlockId = uint32_t;
 inline constexpr BlockId kNoBlock = UINT32_MAX;
 
 struct Block {
   enum class Kind : uint8_t {
     node,
     layer,     // a short chain: a convolution with its normalisation and activation
-    unit,      // paths that part and meet again: a residual unit, an Inception module
+    unit,      // paths that fork and join again: a residual unit, an Inception module
     instance,  // one child of a repeat, when no other kind describes it
     sequence,  // a repeat whose instances follow each other
     steps,     // the same, with shared weights: an unrolled loop
@@ -26,16 +28,17 @@ struct Block {
     section,   // neighbours between two narrow places, grouped only because they are many
     root,
   };
+
   Kind kind = Kind::node;
   bool varies = false;            // a repeat whose instances differ in their attributes
-  BlockId parent = kNoBlock;      // a variable has none
+  BlockId parent = kNoBlock;      // the root and the variables have none
   std::vector<BlockId> children;  // in data-flow order
   std::string scope;              // the prefix that most of its names share, without the last separator; may be empty
   uint32_t operators = 0;
-  uint32_t layers = 0;     // operators of Family::layer
-  uint32_t entries = 0;    // edges that come in, apart from weights
-  uint64_t outline = 0;    // equal for blocks with the same operators and wiring
-  uint64_t signature = 0;  // equal when their attributes agree too
+  uint32_t layers = 0;          // operators of Family::layer
+  uint32_t entries = 0;         // edges that come in, apart from weights
+  uint64_t structure_hash = 0;  // equal for blocks with the same operators and wiring
+  uint64_t exact_hash = 0;      // equal when their attributes agree too
 
   bool is_repeat() const { return kind == Kind::sequence || kind == Kind::steps || kind == Kind::branches; }
 };
@@ -49,17 +52,20 @@ class BlockTree {
   BlockId size() const { return static_cast<BlockId>(blocks_.size()); }
   BlockId root() const { return root_; }
   const Block& operator[](BlockId id) const { return blocks_[id]; }
+  const Block& parent_of(BlockId id) const { return blocks_[blocks_[id].parent]; }
 
-  // The operators of a block, or of its siblings from `first` to `last`, in a data-flow order.
+  // The operators of a block, or of the siblings from `first` to `last`, in a data-flow order.
   std::span<const NodeId> nodes(BlockId id) const { return nodes(id, id); }
   std::span<const NodeId> nodes(BlockId first, BlockId last) const;
   bool holds(BlockId id, NodeId node) const;  // a variable is in no block
 
  private:
+  uint32_t end_of(BlockId id) const { return starts_[id] + blocks_[id].operators; }
+
   std::vector<Block> blocks_;
-  BlockId root_ = kNoBlock;
-  std::vector<NodeId> order_;     // every block is one stretch of it
-  std::vector<uint32_t> starts_;  // of those stretches, by block
+  BlockId root_;
+  std::vector<NodeId> order_;     // all operators; those of one block are next to each other
+  std::vector<uint32_t> starts_;  // by block: where its operators start in order_
 };
 
 }  // namespace mxviz::structure

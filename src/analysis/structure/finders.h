@@ -1,33 +1,43 @@
-// Each finder looks for one kind of block. The groups that it returns are disjoint, and merging them makes no cycle.
+// Each finder looks for one kind of block. The groups that it returns share no item, and merging them makes no cycle.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
-#include "analysis/structure/flow.h"
+#include "analysis/structure/work_graph.h"
 
 namespace mxviz::structure {
 
 inline constexpr Position kMostChildren = 20;  // a block with more is divided further
 
+// The items that are to become one block.
 struct Grouping {
   Block::Kind kind;
   std::vector<Positions> instances;  // only one, unless it is a repeat. Positions ascend
 };
 using Groupings = std::vector<Grouping>;
 
+// What a finder looks at: the inside of one block.
 struct Search {
   const Graph& graph;
   const std::vector<Block>& blocks;
-  const Flow& flow;
-  BlockId whole;    // the block that the flow is the inside of
-  uint32_t layers;  // in the whole graph
+  const WorkGraph& items;
+  BlockId whole;          // the block that the items are in
+  uint32_t model_layers;  // in the whole graph
 
-  Position size() const { return static_cast<Position>(flow.size()); }
-  Position first() const;  // after the sources
-  const Block& block(Position at) const { return blocks[flow[at].block]; }
-  // Of an operator; a block has none.
+  // The items from first() to end() can be grouped. Those before are external.
+  Position first() const {
+    return static_cast<Position>(std::ranges::partition_point(items, &Item::is_external) - items.begin());
+  }
+  Position end() const { return static_cast<Position>(items.size()); }
+  Position count() const { return end() - first(); }
+
+  const Block& block(Position at) const { return blocks[items[at].block]; }
+
+  // Family::unknown for an item that is not a single operator.
   Family family(Position at) const {
-    return flow[at].block < graph.size() ? graph[flow[at].block].family : Family::unknown;
+    const BlockId id = items[at].block;
+    return id < graph.size() ? graph[id].family : Family::unknown;
   }
 };
 
@@ -37,7 +47,10 @@ Groupings find_units(const Search& search);  // the innermost ones
 Groupings find_layers(const Search& search);
 Groupings find_sequences(const Search& search);
 Groupings find_scopes(const Search& search);
-Groupings find_varying_sequences(const Search& search);
+Groupings find_varying_sequences(const Search& search);  // their instances may differ in their attributes
 Groupings find_sections(const Search& search);
+
+// Whether an operator is a stage of the model by itself, as a pooling is, and so stays out of its neighbour's layer.
+bool stands_alone(const Node& node);
 
 }  // namespace mxviz::structure

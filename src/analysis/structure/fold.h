@@ -1,4 +1,4 @@
-// Which blocks a picture shows open, and the boxes and frames that follow from that.
+// Folding: which blocks a picture shows open, and the boxes and frames that follow from that.
 #pragma once
 
 #include <cstddef>
@@ -9,23 +9,26 @@
 
 namespace mxviz::structure {
 
-inline constexpr uint32_t kNoPart = UINT32_MAX, kNoFrame = UINT32_MAX;
+inline constexpr uint32_t kNoPart = UINT32_MAX;
+inline constexpr uint32_t kNoFrame = UINT32_MAX;
 
-// One box: an operator, a closed block, or consecutive instances of a repeat.
+// One box: an operator, a closed block, or a stack of consecutive instances of a repeat.
 struct Part {
-  BlockId first = kNoBlock, last = kNoBlock;  // siblings; BlockTree::nodes(first, last) is what the box holds
-  uint32_t count = 1;                         // of siblings from `first` to `last`
+  // Siblings in the tree. The box holds BlockTree::nodes(first, last).
+  BlockId first = kNoBlock;
+  BlockId last = kNoBlock;
+  uint32_t count = 1;  // of the siblings from `first` to `last`
   uint32_t frame = kNoFrame;
 };
 
-// An open block that is worth an outline.
+// An open block that is drawn with a border around its parts.
 struct Frame {
   BlockId block = kNoBlock;
   uint32_t parent = kNoFrame;  // comes earlier
   uint32_t position = 0;       // from 1 for an instance of a repeat, else 0
 };
 
-// A partition of a graph's operators. Edges between its parts form no cycle.
+// Each operator of a graph is in exactly one part. The edges between the parts form no cycle.
 struct Fold {
   std::vector<Part> parts;  // in a data-flow order
   std::vector<Frame> frames;
@@ -33,7 +36,7 @@ struct Fold {
 };
 
 struct FoldOptions {
-  size_t boxes = 0;             // blocks are opened, the most telling first, while the parts are no more than this
+  size_t boxes = 0;             // blocks are opened, the most useful first, while the parts are no more than this
   std::vector<BlockId> opened;  // opened on top of that, with the blocks around them. A node gets its own box
   bool with_examples = true;    // otherwise only the outline of the model is opened
 };

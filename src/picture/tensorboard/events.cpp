@@ -21,15 +21,24 @@ namespace {
 constexpr std::string_view kFileName = "events.out.tfevents.0000000000.mxviz";
 
 // Field numbers of the messages in tensorboard/compat/proto.
-constexpr int kEventFileVersion = 3, kEventGraph = 4;
-constexpr int kGraphNode = 1;
-constexpr int kNodeName = 1, kNodeOp = 2, kNodeInput = 3, kNodeAttribute = 5;
-constexpr int kEntryKey = 1, kEntryValue = 2;
-constexpr int kValueList = 1, kValueText = 2;
-constexpr int kListText = 2, kListShape = 7;
-constexpr int kShapeDim = 2, kShapeUnknownRank = 3;
-constexpr int kDimSize = 1;
+constexpr int kEventFileVersion = 3;  // Event
+constexpr int kEventGraph = 4;
+constexpr int kGraphNode = 1;  // GraphDef
+constexpr int kNodeName = 1;   // NodeDef
+constexpr int kNodeOp = 2;
+constexpr int kNodeInput = 3;
+constexpr int kNodeAttribute = 5;
+constexpr int kEntryKey = 1;  // an entry of a map
+constexpr int kEntryValue = 2;
+constexpr int kValueList = 1;  // AttrValue
+constexpr int kValueText = 2;
+constexpr int kListText = 2;  // AttrValue.ListValue
+constexpr int kListShape = 7;
+constexpr int kShapeDim = 2;  // TensorShapeProto
+constexpr int kShapeUnknownRank = 3;
+constexpr int kDimSize = 1;  // TensorShapeProto.Dim
 
+// A protobuf message that is written by field numbers, so that the build needs none of TensorFlow's definitions.
 class Message {
  public:
   Message& add(int field, int64_t number) {
@@ -45,7 +54,8 @@ class Message {
 
   std::string bytes() const {
     std::string encoded;
-    if (fields_.SerializeToString(&encoded)) return encoded;
+    const bool fits = fields_.SerializeToString(&encoded);
+    if (fits) return encoded;
     throw Failure(Failure::Kind::unusable, Finding{.code = "limit",
                                                    .message = "the graph is too large for an event file",
                                                    .help = mention(option::heads) + " cuts the model"});
@@ -58,7 +68,10 @@ class Message {
 std::string shape_proto(const Shape& shape) {
   Message proto;
   if (!shape.has_rank()) proto.add(kShapeUnknownRank, 1);
-  for (const Dim& dim : shape) proto.add(kShapeDim, Message().add(kDimSize, dim.maybe_number().value_or(-1)));
+  for (const Dim& dim : shape) {
+    const int64_t size = dim.maybe_number().value_or(-1);  // -1 is unknown
+    proto.add(kShapeDim, Message().add(kDimSize, size));
+  }
   return proto.bytes();
 }
 
@@ -66,32 +79,49 @@ void add_attribute(Message& node, std::string_view key, const Message& value) {
   node.add(kNodeAttribute, Message().add(kEntryKey, key).add(kEntryValue, value));
 }
 
+void add_text_attribute(Message& node, std::string_view key, std::string_view text) {
+  add_attribute(node, key, Message().add(kValueText, text));
+}
+
+void add_list_attribute(Message& node, std::string_view key, const Message& list) {
+  add_attribute(node, key, Message().add(kValueList, list));
+}
+
 void describe_outputs(Message& proto, const Analysis& analysis, NodeId id) {
-  Message names, dtypes, shapes;
+  Message names;
+  Message dtypes;
+  Message shapes;
   for (uint32_t index = 0; index < analysis.graph[id].outputs.size(); ++index) {
     const TensorFacts& facts = analysis.facts[{id, index}];
     names.add(kListText, analysis.graph.name_of({id, index}));
     dtypes.add(kListText, facts.dtype ? name_of(*facts.dtype) : "?");
     shapes.add(kListShape, shape_proto(facts.shape));
   }
-  add_attribute(proto, "_output_names", Message().add(kValueList, names));
-  add_attribute(proto, "_output_dtypes", Message().add(kValueList, dtypes));
-  add_attribute(proto, "_output_shapes", Message().add(kValueList, shapes));
+
+  add_list_attribute(proto, "_output_names", names);
+  add_list_attribute(proto, "_output_dtypes", dtypes);
+  add_list_attribute(proto, "_output_shapes", shapes);
+}
+
+// The node's path for its first output, and "path:2" for its third.
+std::string tensor_path(TensorRef tensor, const std::vector<std::string>& paths) {
+  if (tensor.index == 0) return paths[tensor.node];
+  return fmt::format("{}:{}", paths[tensor.node], tensor.index);
 }
 
 std::string node_def(const Analysis& analysis, NodeId id, const std::vector<std::string>& paths) {
   const Node& node = analysis.graph[id];
   Message proto;
-  proto.add(kNodeName, paths[id]).add(kNodeOp, node.is_variable() ? "null" : plain_name(node.op));
+  proto.add(kNodeName, paths[id]);
+  proto.add(kNodeOp, node.is_variable() ? "null" : plain_name(node.op));
   for (const TensorRef input : node.inputs) {
-    if (!input.present()) continue;
-    proto.add(kNodeInput, input.index == 0 ? paths[input.node] : fmt::format("{}:{}", paths[input.node], input.index));
+    if (input.present()) proto.add(kNodeInput, tensor_path(input, paths));
   }
+
   for (const Attribute& attribute : node.attributes) {
-    if (attribute.is_default) continue;
-    add_attribute(proto, plain_name(attribute.name), Message().add(kValueText, to_text(attribute.value)));
+    if (!attribute.is_default) add_text_attribute(proto, plain_name(attribute.name), to_text(attribute.value));
   }
-  add_attribute(proto, "_name", Message().add(kValueText, node.name));
+  add_text_attribute(proto, "_name", node.name);
   describe_outputs(proto, analysis, id);
   return proto.bytes();
 }
@@ -102,18 +132,22 @@ std::string little_endian(Number number) {
   return {bytes.begin(), bytes.end()};
 }
 
-// With TFRecord's masked CRC-32C after them.
+// The bytes, and then their CRC-32C, masked as the TFRecord format wants it.
 std::string checksummed(const std::string& bytes) {
-  constexpr uint32_t kCastagnoli = 0x1EDC6F41, kMask = 0xA282EAD8;
+  constexpr uint32_t kCastagnoli = 0x1EDC6F41;
+  constexpr uint32_t kMask = 0xA282EAD8;
   const auto crc = boost::crc<32, kCastagnoli, UINT32_MAX, UINT32_MAX, true, true>(bytes.data(), bytes.size());
-  return bytes + little_endian<uint32_t>(std::rotr(static_cast<uint32_t>(crc), 15) + kMask);
+  const uint32_t masked_crc = std::rotr(static_cast<uint32_t>(crc), 15) + kMask;
+  return bytes + little_endian(masked_crc);
 }
 
+// A record is the length of its payload and then the payload, each with a checksum.
 std::string record_of(const Message& event) {
   const std::string payload = event.bytes();
   return checksummed(little_endian<uint64_t>(payload.size())) + checksummed(payload);
 }
 
+// Makes the folder, and returns the path of the event file in it.
 std::string file_in(const std::filesystem::path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
@@ -131,7 +165,10 @@ std::string event_file(const Analysis& analysis) {
   const std::vector<std::string> paths = node_paths(analysis);
   Message graph;
   for (NodeId id = 0; id < analysis.graph.size(); ++id) graph.add(kGraphNode, node_def(analysis, id, paths));
-  return record_of(Message().add(kEventFileVersion, "brain.Event:2")) + record_of(Message().add(kEventGraph, graph));
+
+  const std::string version_record = record_of(Message().add(kEventFileVersion, "brain.Event:2"));
+  const std::string graph_record = record_of(Message().add(kEventGraph, graph));
+  return version_record + graph_record;
 }
 
 std::string write_log(const Analysis& analysis, const std::string& folder) {

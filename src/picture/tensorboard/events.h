@@ -9,7 +9,7 @@ namespace mxviz::tensorboard {
 
 std::string event_file(const Analysis& analysis);
 
-// Makes the folder if need be, replaces the file that an earlier call left there, and returns its path. "-" is standard
+// Makes the folder if needed, replaces the file that an earlier call left there, and returns its path. "-" is standard
 // output. Throws Failure.
 std::string write_log(const Analysis& analysis, const std::string& folder);
 

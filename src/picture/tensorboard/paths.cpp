@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "analysis/structure/blocks.h"
 #include "analysis/structure/names.h"
@@ -19,38 +20,49 @@ using structure::BlockId;
 using structure::BlockTree;
 using structure::layer_name;
 
-// Scopes are repeated in the path of everything in them.
+// The name of a scope is repeated in the path of everything in it.
 constexpr size_t kLongestPart = 100;
 
-struct Scope {
+// One of TensorBoard's name scopes. Each block becomes one.
+struct NameScope {
   BlockId block;
-  std::string path;        // ends in a slash, but for the root's
-  std::string_view shown;  // the prefix of names that the path already tells
-};
+  std::string path;         // ends in a slash, but the root's is empty
+  std::string_view prefix;  // the start of the model's names that the path already tells
+  UniqueNames taken;
 
-// The operator that a scope is named after keeps the last part of its name.
-std::string label_within(std::string_view name, std::string_view shown) {
-  if (name != shown) return views::short_name(name, shown);
-  return views::short_name(name, name.substr(0, name.find_last_of(structure::kSeparators)));
-}
+  // A path in this scope that is not yet taken.
+  std::string new_path(std::string_view name) {
+    std::string part = plain_name(name).substr(0, kLongestPart);
+    if (path.empty()) part.erase(0, part.find_first_not_of("_-"));  // TensorFlow keeps such names for itself
+    return path + taken.take(part);
+  }
+
+  // With the prefix unit1_conv1, unit1_conv1_weight becomes "weight", and unit1_conv1 itself "conv1".
+  std::string without_prefix(std::string_view name) const {
+    if (name != prefix) return views::short_name(name, prefix);
+    return views::short_name(name, name.substr(0, name.find_last_of(structure::kSeparators)));
+  }
+};
 
 class PathFinder {
  public:
   explicit PathFinder(const Analysis& analysis)
-      : graph_(analysis.graph), tree_(graph_), variables_(tree_.size()), paths_(graph_.size()) {
+      : graph_(analysis.graph), tree_(graph_), variables_in_(tree_.size()), paths_(graph_.size()) {
     const views::Subject subject(analysis);
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (graph_[id].is_variable()) variables_[subject.is_weight(id) ? home_of(id) : tree_.root()].push_back(id);
+      if (!graph_[id].is_variable()) continue;
+      const BlockId home = subject.is_weight(id) ? home_of_weight(id) : tree_.root();
+      variables_in_[home].push_back(id);
     }
   }
 
   std::vector<std::string> find() && {
-    std::vector<Scope> scopes = {
-        {.block = tree_.root(), .shown = views::scope_inside(graph_, tree_, tree_.root(), "")}};
-    while (!scopes.empty()) {
-      const Scope scope = std::move(scopes.back());
-      scopes.pop_back();
-      fill(scope, scopes);
+    const std::string_view model_prefix = views::scope_inside(graph_, tree_, tree_.root(), "");
+    unfilled_.push_back({.block = tree_.root(), .prefix = model_prefix});
+    while (!unfilled_.empty()) {
+      NameScope scope = std::move(unfilled_.back());
+      unfilled_.pop_back();
+      fill(scope);
     }
     return std::move(paths_);
   }
@@ -58,71 +70,89 @@ class PathFinder {
  private:
   bool is_node(BlockId id) const { return tree_[id].kind == Block::Kind::node; }
 
-  // The smallest block with all the weight's readers. A lone operator becomes a scope for its weights.
-  BlockId home_of(NodeId weight) const {
+  // The smallest block with all the weight's readers. An operator outside any layer becomes a scope for its weights.
+  BlockId home_of_weight(NodeId weight) const {
     const std::vector<Use> uses = graph_.uses(weight);
     if (uses.empty()) return tree_.root();
+
     BlockId home = uses.front().node;
     for (const Use& use : uses) {
       while (!tree_.holds(home, use.node)) home = tree_[home].parent;
     }
-    return is_node(home) && tree_[tree_[home].parent].kind == Block::Kind::layer ? tree_[home].parent : home;
+    const bool is_operator_in_layer = is_node(home) && tree_.parent_of(home).kind == Block::Kind::layer;
+    return is_operator_in_layer ? tree_[home].parent : home;
   }
 
-  void fill(const Scope& scope, std::vector<Scope>& inner_scopes) {
-    UniqueNames taken;
-    const auto path_for = [&](std::string_view name) {
-      std::string part = plain_name(name).substr(0, kLongestPart);
-      if (scope.path.empty()) part.erase(0, part.find_first_not_of("_-"));  // TensorFlow keeps those for itself
-      return scope.path + taken.take(part);
-    };
-    const auto place = [&](NodeId id) {
-      paths_[id] = path_for(label_within(layer_name(graph_[id].name), scope.shown));
-    };
+  void fill(NameScope& scope) {
+    if (is_node(scope.block)) add_node(scope, scope.block);
+    for (const NodeId id : variables_in_[scope.block]) add_node(scope, id);
 
-    if (is_node(scope.block)) place(scope.block);
-    for (const NodeId id : variables_[scope.block]) place(id);
-    size_t position = 0;
-    for (const BlockId child : tree_[scope.block].children) {
-      ++position;
-      if (is_node(child) && variables_[child].empty()) {
-        place(child);
-      } else if (const std::string_view own = own_name(child, scope.shown); !own.empty()) {
-        inner_scopes.push_back({child, path_for(label_within(own, scope.shown)) + "/", own});
+    const std::vector<BlockId>& children = tree_[scope.block].children;
+    for (size_t index = 0; index < children.size(); ++index) {
+      const BlockId child = children[index];
+      if (is_node(child) && variables_in_[child].empty()) {
+        add_node(scope, child);
       } else {
-        const std::string number = tree_[scope.block].is_repeat() ? fmt::format("_{}", position) : "";
-        inner_scopes.push_back({child, path_for(word_for(child) + number) + "/", scope.shown});
+        add_inner_scope(scope, child, index + 1);
       }
     }
   }
 
-  // What the model itself calls a block, if that tells it from the scope around it.
-  std::string_view own_name(BlockId id, std::string_view shown) const {
-    const Block& block = tree_[id];
-    if (!is_node(id) && block.kind != Block::Kind::layer) {
-      return views::scope_inside(graph_, tree_, id, shown) == shown ? std::string_view() : block.scope;
-    }
-    const std::span<const NodeId> nodes = tree_.nodes(id);
-    const auto layer = std::ranges::find(nodes, Family::layer, [&](NodeId node) { return graph_[node].family; });
-    return layer_name(graph_[layer == nodes.end() ? nodes.front() : *layer].name);
+  void add_node(NameScope& scope, NodeId id) {
+    const std::string name = scope.without_prefix(layer_name(graph_[id].name));
+    paths_[id] = scope.new_path(name);
   }
 
+  // `position` counts the children of `scope` from 1.
+  void add_inner_scope(NameScope& scope, BlockId block, size_t position) {
+    const std::string_view own_name = name_in_model(block, scope.prefix);
+    if (!own_name.empty()) {
+      const std::string name = scope.without_prefix(own_name);
+      unfilled_.push_back({.block = block, .path = scope.new_path(name) + "/", .prefix = own_name});
+      return;
+    }
+
+    std::string name = word_for(block);
+    if (tree_[scope.block].is_repeat()) name += fmt::format("_{}", position);
+    unfilled_.push_back({.block = block, .path = scope.new_path(name) + "/", .prefix = scope.prefix});
+  }
+
+  // What the model itself calls a block. Empty if that does not tell it from the scope around it.
+  std::string_view name_in_model(BlockId id, std::string_view prefix) const {
+    const Block& block = tree_[id];
+    if (!is_node(id) && block.kind != Block::Kind::layer) {
+      const bool says_more = views::scope_inside(graph_, tree_, id, prefix) != prefix;
+      return says_more ? std::string_view(block.scope) : std::string_view();
+    }
+
+    // A layer is named after its operator with weights.
+    const std::span<const NodeId> nodes = tree_.nodes(id);
+    const auto weighted =
+        std::ranges::find_if(nodes, [&](NodeId node) { return graph_[node].family == Family::layer; });
+    const NodeId named_after = weighted == nodes.end() ? nodes.front() : *weighted;
+    return layer_name(graph_[named_after].name);
+  }
+
+  // For a block without a name: "LSTM step", "4_repeats", "bottleneck".
   std::string word_for(BlockId id) const {
     const Block& block = tree_[id];
-    const Block::Kind around = tree_[block.parent].kind;
+    const Block::Kind around = tree_.parent_of(id).kind;
     if (around == Block::Kind::steps) return views::step_idiom(graph_, tree_.nodes(id));
     if (block.kind == Block::Kind::steps) return fmt::format("{}_steps", block.children.size());
     if (block.kind == Block::Kind::branches) return fmt::format("{}_branches", block.children.size());
     if (block.kind == Block::Kind::sequence) return fmt::format("{}_repeats", block.children.size());
     if (block.kind == Block::Kind::section || block.kind == Block::Kind::scope) return "section";
-    if (std::string idiom = views::unit_idiom(graph_, tree_, id); !idiom.empty()) return idiom;
+
+    std::string idiom = views::unit_idiom(graph_, tree_, id);
+    if (!idiom.empty()) return idiom;
     return around == Block::Kind::branches ? "branch" : "block";
   }
 
   const Graph& graph_;
   BlockTree tree_;
-  std::vector<std::vector<NodeId>> variables_;  // by the block that they are put in
-  std::vector<std::string> paths_;
+  std::vector<std::vector<NodeId>> variables_in_;  // by block
+  std::vector<NameScope> unfilled_;
+  std::vector<std::string> paths_;  // by node
 };
 
 }  // namespace
@@ -133,7 +163,8 @@ std::string plain_name(std::string_view name) {
   constexpr std::string_view kAllowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-";
   std::string plain;
   for (const char letter : name) {
-    if (kAllowed.find(letter) != std::string_view::npos) {
+    const bool is_allowed = kAllowed.find(letter) != std::string_view::npos;
+    if (is_allowed) {
       plain += letter;
     } else if (!plain.ends_with('_')) {
       plain += '_';

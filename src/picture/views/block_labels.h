@@ -1,8 +1,11 @@
 // What the box of a closed block says, and the frame of an open one.
+// `scope` is always the prefix of names that the picture already shows around it.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "analysis/structure/fold.h"
 #include "picture/scene/scene.h"
@@ -10,14 +13,18 @@
 
 namespace mxviz::views {
 
-// `scope` is the prefix that the picture already shows around it. A part that is one operator gets operator_box().
+// A part that is one operator gets operator_box().
 Box part_box(const Subject& subject, const structure::BlockTree& tree, const structure::Part& part,
              std::string_view scope = {}, bool with_weights = true);
+
+// Whether part_box() has operators for a title, as in "Convolution + ReLU", and not a word for the whole block.
+bool is_titled_by_operators(const Graph& graph, const structure::BlockTree& tree, const structure::Part& part);
+
 Group frame_group(const Subject& subject, const structure::BlockTree& tree, const structure::Frame& frame,
                   std::string_view scope = {});
 
 // For operators that are no block of a tree: a box, and the lines that say what is in it.
-Box stretch_box(const Subject& subject, std::span<const NodeId> nodes, std::string_view scope);
+Box operators_box(const Subject& subject, std::span<const NodeId> nodes, std::string_view scope);
 std::vector<std::string> contents_of(const Subject& subject, std::span<const NodeId> nodes);
 
 double parameter_count(const Subject& subject, std::span<const NodeId> nodes);  // each weight once; NaN when unknown

@@ -1,7 +1,9 @@
+// Puts one graph into a scene. The caller places the boxes of the operators; this adds inputs, outputs and edges.
 #pragma once
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "picture/scene/scene.h"
@@ -12,37 +14,44 @@ namespace mxviz::views {
 
 inline constexpr BoxId kNoBox = UINT32_MAX;
 
-// One graph on its way into a scene. The caller places the operators; their inputs, outputs and edges follow.
 class GraphPlacer {
  public:
   struct Options {
     GroupId group = kNoGroup;   // of the inputs and outputs
     bool show_weights = false;  // as boxes, for the operators that have a box to themselves
-    bool stacks_ends = false;   // many inputs or outputs of one box become one
+    bool stacks_ends = false;   // many inputs or outputs of one box become one stack
     bool is_excerpt = false;    // only some operators are placed
   };
   GraphPlacer(const Subject& subject, Scene& scene, Options options);
 
+  // Adds a box that stands for `nodes`.
   BoxId place(Box box, std::span<const NodeId> nodes);
   BoxId box_of(NodeId id) const { return box_of_[id]; }
 
-  // In an excerpt, dashed edges lead to and from boxes that name the nearest operators left out.
+  // Call it once, after the last place(). In an excerpt, dashed edges lead to and from boxes that name the nearest
+  // operators left out.
   void connect();
 
  private:
-  BoxId add(Box box);
-  bool is_block(BoxId box) const { return stands_for_many(scene_.boxes[box]); }
+  BoxId next_box() const { return static_cast<BoxId>(scene_.boxes.size()); }
+  bool is_placed(NodeId id) const { return box_of_[id] != kNoBox; }
+  bool gets_weight_boxes(BoxId box) const { return options_.show_weights && !stands_for_many(scene_.boxes[box]); }
+  std::vector<BoxId> reader_boxes(NodeId variable) const;
+
+  BoxId add_box(Box box);
+  BoxId add_absent_box(NodeId id, size_t others);
+  void add_to_stack(BoxId stack, const std::string& name);
   void add_variables();
   void add_outputs();
   void add_surroundings();
-  void stack_onto(BoxId box, const std::string& name);
+  void link_operators();
   void link(TensorRef tensor, BoxId to);
 
   const Subject& subject_;
   const Graph& graph_;
   Scene& scene_;
   Options options_;
-  std::vector<BoxId> box_of_;
+  std::vector<BoxId> box_of_;  // by node
   Links links_;
 };
 

@@ -1,95 +1,116 @@
 #include "picture/views/idioms.h"
 
-#include <algorithm>
-#include <initializer_list>
-#include <string_view>
+#include <fmt/format.h>
 
-#include "base/diag/letter_case.h"
-#include "base/graph/operator.h"
-#include "picture/views/node_labels.h"
+#include <algorithm>
+#include <string_view>
+#include <vector>
+
+#include "picture/views/operations.h"
 
 namespace mxviz::views {
 namespace {
 
-using Words = std::initializer_list<std::string_view>;
+using structure::Block;
+using structure::BlockId;
+using structure::BlockTree;
 
-// Front ends and formats spell one operator in many ways (elemwise_add, _npi_add, Add), but share a word.
-bool is_called(const Node& node, Words words) {
-  const std::string text = lower_case(node.op + " " + title_of(node));
-  return std::ranges::any_of(words, [&](std::string_view word) { return text.find(word) != std::string::npos; });
+size_t count_doing(const Graph& graph, std::span<const NodeId> nodes, Operation operation) {
+  return std::ranges::count_if(nodes, [&](NodeId id) { return does(graph[id], operation); });
 }
 
-auto count_called(const Graph& graph, std::span<const NodeId> nodes, Words words) {
-  return std::ranges::count_if(nodes, [&](NodeId id) { return is_called(graph[id], words); });
+// A product of two computed tensors, where a dense layer has a weight for one of them.
+bool multiplies_computed_matrices(const Graph& graph, const Node& node) {
+  const auto is_computed = [&](TensorRef input) { return input.present() && !graph[input.node].is_variable(); };
+  return does(node, Operation::matrix_product) && std::ranges::all_of(node.inputs, is_computed);
 }
 
-bool is_attention(const Graph& graph, std::span<const NodeId> nodes) {
-  const auto multiplies_tensors = [&](NodeId id) {
-    const auto is_computed = [&](TensorRef input) { return input.present() && !graph[input.node].is_variable(); };
-    return is_called(graph[id], {"batch_dot", "matmul", "gemm2"}) && std::ranges::all_of(graph[id].inputs, is_computed);
+// softmax(queries × keys) × values
+bool holds_attention(const Graph& graph, std::span<const NodeId> nodes) {
+  const auto is_product = [&](NodeId id) { return multiplies_computed_matrices(graph, graph[id]); };
+  return count_doing(graph, nodes, Operation::softmax) > 0 && std::ranges::count_if(nodes, is_product) >= 2;
+}
+
+// Where the paths of a unit join: its last operator, apart from an activation or a normalisation after that.
+// The unit must hold a layer, so that there is one.
+const Node& join_of(const Graph& graph, std::span<const NodeId> nodes) {
+  const auto can_join = [&](NodeId id) {
+    return graph[id].family != Family::activation && graph[id].family != Family::normalisation;
   };
-  return count_called(graph, nodes, {"softmax"}) > 0 && std::ranges::count_if(nodes, multiplies_tensors) >= 2;
+  return graph[*std::find_if(nodes.rbegin(), nodes.rend(), can_join)];
 }
 
-// Whether one side of the sum comes from outside the unit through one layer at most.
-bool has_shortcut(const Graph& graph, const structure::BlockTree& tree, structure::BlockId unit, const Node& sum) {
-  return std::ranges::any_of(sum.inputs, [&](TensorRef side) {
-    int layers = 0;
-    for (int step = 0; step < 4 && layers < 2; ++step) {
-      if (!side.present() || !tree.holds(unit, side.node)) return true;
-      if (graph[side.node].inputs.empty()) break;
-      layers += graph[side.node].family == Family::layer ? 1 : 0;
-      side = graph[side.node].inputs.front();
-    }
-    return false;
-  });
-}
-
-// Along its main path, a 1×1 convolution, a wider one, and 1×1 again.
-bool is_bottleneck(const Graph& graph, std::span<const NodeId> nodes) {
-  std::vector<bool> pointwise;
-  for (const NodeId id : nodes) {
-    const Node& node = graph[id];
-    if (node.rule && is_called(node, {"conv"})) pointwise.push_back(node.rule->detail().starts_with("1×1"));
+// Whether `tensor` comes from outside the unit through a few operators, of which one at most is a layer.
+bool is_shortcut(const Graph& graph, const BlockTree& tree, BlockId unit, TensorRef tensor) {
+  constexpr int kMostOperators = 3;
+  int layers = 0;
+  for (int operators = 0; operators <= kMostOperators && layers <= 1; ++operators) {
+    if (!tensor.present() || !tree.holds(unit, tensor.node)) return true;
+    const Node& producer = graph[tensor.node];
+    if (producer.inputs.empty()) return false;
+    if (producer.family == Family::layer) ++layers;
+    tensor = producer.inputs.front();
   }
-  if (pointwise.size() == 4 && pointwise.back()) pointwise.pop_back();  // on the shortcut
-  return pointwise == std::vector{true, false, true};
+  return false;
+}
+
+bool is_residual(const Graph& graph, const BlockTree& tree, BlockId unit, const Node& join) {
+  const auto comes_by_shortcut = [&](TensorRef input) { return is_shortcut(graph, tree, unit, input); };
+  return does(join, Operation::sum) && std::ranges::any_of(join.inputs, comes_by_shortcut);
+}
+
+// Along its main path: a 1×1 convolution, a wider one, and 1×1 again.
+bool is_bottleneck(const Graph& graph, std::span<const NodeId> nodes) {
+  std::vector<bool> is_pointwise;
+  for (const NodeId id : nodes) {
+    if (does(graph[id], Operation::convolution)) is_pointwise.push_back(is_pointwise_convolution(graph[id]));
+  }
+
+  const bool has_one_on_shortcut = is_pointwise.size() == 4 && is_pointwise.back();
+  if (has_one_on_shortcut) is_pointwise.pop_back();
+  return is_pointwise == std::vector{true, false, true};
+}
+
+// DenseNet's concat(x, f(x)). With a pooling in it, it is rather a unit that reduces the size.
+bool is_dense_layer(const Graph& graph, const BlockTree& tree, BlockId unit, const Node& concat) {
+  if (concat.inputs.size() != 2 || !concat.inputs[0].present()) return false;
+  const bool keeps_input = !tree.holds(unit, concat.inputs[0].node);
+  const auto is_pooling = [&](NodeId id) { return graph[id].family == Family::pooling; };
+  return keeps_input && std::ranges::none_of(tree.nodes(unit), is_pooling);
+}
+
+std::string step_of_cells(size_t cells, std::string_view kind) {
+  return cells == 1 ? fmt::format("{} step", kind) : fmt::format("{}-layer {} step", cells, kind);
 }
 
 }  // namespace
 
-std::string unit_idiom(const Graph& graph, const structure::BlockTree& tree, structure::BlockId id) {
-  const structure::Block& block = tree[id];
-  const std::span<const NodeId> nodes = tree.nodes(id);
+std::string unit_idiom(const Graph& graph, const BlockTree& tree, BlockId id) {
+  const Block& block = tree[id];
   if (block.layers == 0) return "";
-  if (is_attention(graph, nodes)) {
-    if (block.kind == structure::Block::Kind::unit) return "attention";
-    if (count_called(graph, nodes, {"layernorm"}) >= 2) return "transformer layer";
+  const std::span<const NodeId> nodes = tree.nodes(id);
+  const bool has_attention = holds_attention(graph, nodes);
+
+  if (block.kind != Block::Kind::unit) {
+    const bool is_transformer_layer = has_attention && count_doing(graph, nodes, Operation::layer_norm) >= 2;
+    return is_transformer_layer ? "transformer layer" : "";
   }
-  if (block.kind != structure::Block::Kind::unit) return "";
-  const auto last = std::ranges::find_if(nodes.rbegin(), nodes.rend(), [&](NodeId inner) {
-    return graph[inner].family != Family::activation && graph[inner].family != Family::normalisation;
-  });
-  const Node& meeting = graph[*last];  // there is one, as a layer is neither
-  if (is_called(meeting, {"concat"})) {
-    const bool keeps_input =
-        meeting.inputs.size() == 2 && meeting.inputs[0].present() && !tree.holds(id, meeting.inputs[0].node);
-    const auto pools = [&](NodeId inner) { return graph[inner].family == Family::pooling; };
-    return keeps_input && std::ranges::none_of(nodes, pools) ? "dense layer" : "";
-  }
-  if (is_called(meeting, {"mul"})) return "gate";
-  if (!is_called(meeting, {"add", "plus"}) || !has_shortcut(graph, tree, id, meeting)) return "";
+  if (has_attention) return "attention";
+
+  const Node& join = join_of(graph, nodes);
+  if (does(join, Operation::concatenation)) return is_dense_layer(graph, tree, id, join) ? "dense layer" : "";
+  if (does(join, Operation::product)) return "gate";
+  if (!is_residual(graph, tree, id, join)) return "";
   return is_bottleneck(graph, nodes) ? "bottleneck" : "residual unit";
 }
 
+// An LSTM cell has three sigmoids and two tanhs. A GRU cell has two and one.
 std::string step_idiom(const Graph& graph, std::span<const NodeId> nodes) {
-  const auto sigmoids = count_called(graph, nodes, {"sigmoid"});
-  const auto tanhs = count_called(graph, nodes, {"tanh"});
-  const auto cells = [](auto count, std::string_view kind) {
-    return count == 1 ? std::string(kind) + " step" : std::to_string(count) + "-layer " + std::string(kind) + " step";
-  };
-  if (tanhs > 0 && 2 * sigmoids == 3 * tanhs) return cells(sigmoids / 3, "LSTM");
-  if (tanhs > 0 && sigmoids == 2 * tanhs) return cells(tanhs, "GRU");
+  const size_t sigmoids = count_doing(graph, nodes, Operation::sigmoid);
+  const size_t tanhs = count_doing(graph, nodes, Operation::tanh);
+  if (tanhs == 0) return "step";
+  if (2 * sigmoids == 3 * tanhs) return step_of_cells(tanhs / 2, "LSTM");
+  if (sigmoids == 2 * tanhs) return step_of_cells(tanhs, "GRU");
   return "step";
 }
 

@@ -16,7 +16,7 @@ inline constexpr size_t kUsualBoxes = 50;
 struct ModelView {
   std::optional<size_t> boxes = kUsualBoxes;  // folded to about so many; without it, every operator has its own
   std::vector<std::string> opened;            // blocks and nodes, by the names that a picture shows
-  bool show_weights = false;
+  bool show_weights = false;                  // as boxes of their own
 };
 
 // Throws Failure when a name in `opened` is not in the model.

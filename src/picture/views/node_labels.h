@@ -20,12 +20,16 @@ Box output_box(const Subject& subject, size_t head);
 Edge tensor_edge(const Subject& subject, TensorRef tensor);
 Edge bundle_edge(const Subject& subject, std::span<const TensorRef> tensors);  // one line for many
 
-// Dims the labels that repeat the first one that enters their box.
+// Makes a label faint when it has the same text as the first label that enters its box. That says only that the text
+// is no news, and not that the tensors are alike: both may be "?".
 void dim_unchanged_labels(Scene& scene);
 
-std::string title_of(const Node& node);              // "PReLU"
-std::string tensor_label(const TensorFacts& facts);  // "1×64×56×56 float16"
-std::vector<std::string> weight_lines(const Subject& subject, NodeId id);
+// Text for people. Nothing may be concluded from it.
+std::string title_of(const Node& node);                                    // "PReLU"
+std::string detail_of(const Node& node);                                   // "3×3 /2, 64"
+std::string tensor_label(const TensorFacts& facts);                        // "1×64×56×56 float16"
+std::vector<std::string> weight_lines(const Subject& subject, NodeId id);  // "weight 96×3×11×11, bias 96"
+
 Mark mark_of(const Finding* fault);
 
 }  // namespace mxviz::views

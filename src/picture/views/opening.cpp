@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <optional>
 #include <set>
+#include <string_view>
 
 #include "analysis/structure/names.h"
 #include "base/diag/nearest.h"
@@ -13,52 +14,42 @@ namespace mxviz::views {
 namespace {
 
 using structure::BlockId;
+using structure::BlockTree;
 
-bool is_separator(char letter) { return structure::kSeparators.find(letter) != std::string_view::npos; }
+bool starts_a_part(std::string_view whole, size_t at) { return at == 0 || structure::is_separator(whole[at - 1]); }
 
-bool ends_in(std::string_view whole, std::string_view name) {
-  return whole.ends_with(name) && (whole.size() == name.size() || is_separator(whole[whole.size() - name.size() - 1]));
+// stage1_unit2 ends in "unit2", but not in "t2".
+bool ends_in_parts(std::string_view whole, std::string_view name) {
+  return whole.ends_with(name) && starts_a_part(whole, whole.size() - name.size());
 }
 
-// Whether `name` is some whole parts of `whole`.
-bool mentions(std::string_view whole, std::string_view name) {
+// stage1_unit2_conv has "unit2", but not "unit".
+bool has_parts(std::string_view whole, std::string_view name) {
   for (size_t at = whole.find(name); at != std::string_view::npos; at = whole.find(name, at + 1)) {
-    if ((at == 0 || is_separator(whole[at - 1])) && structure::is_within(whole.substr(at), name)) return true;
+    if (starts_a_part(whole, at) && structure::is_within(whole.substr(at), name)) return true;
   }
   return false;
 }
 
 template <typename Test>
-std::vector<BlockId> operators_where(const Graph& graph, Test test) {
+std::vector<BlockId> operators_by_name(const Graph& graph, Test accepts) {
   std::vector<BlockId> found;
   for (NodeId id = 0; id < graph.size(); ++id) {
-    if (!graph[id].is_variable() && test(graph[id].name)) found.push_back(id);
+    if (!graph[id].is_variable() && accepts(graph[id].name)) found.push_back(id);
   }
   return found;
 }
 
-}  // namespace
-
-std::vector<BlockId> blocks_named(const Graph& graph, const structure::BlockTree& tree, const std::string& name) {
-  if (name.empty()) return {};
-  std::vector<BlockId> found = operators_where(graph, [&](const std::string& whole) { return whole == name; });
-  for (BlockId id = tree.root(); id < tree.size(); ++id) {
-    const bool is_outermost = id == tree.root() || tree[tree[id].parent].scope != tree[id].scope;
-    if (is_outermost && ends_in(tree[id].scope, name)) found.push_back(id);
-  }
-  if (found.empty()) found = operators_where(graph, [&](const std::string& whole) { return mentions(whole, name); });
-  return found;
-}
-
-bool holds_name(const Node& node, const std::string& name) {
+// Whether a subgraph of `node`, at any depth, has an operator with `name` among the parts of its name.
+bool has_name_in_body(const Node& node, std::string_view name) {
   std::vector<const Node*> owners{&node};
-  while (!owners.empty() && !name.empty()) {
+  while (!owners.empty()) {
     const Node& owner = *owners.back();
     owners.pop_back();
     for (const Subgraph& body : owner.subgraphs) {
       for (NodeId id = 0; id < body.graph->size(); ++id) {
         const Node& inner = (*body.graph)[id];
-        if (!inner.is_variable() && mentions(inner.name, name)) return true;
+        if (!inner.is_variable() && has_parts(inner.name, name)) return true;
         if (!inner.subgraphs.empty()) owners.push_back(&inner);
       }
     }
@@ -66,16 +57,48 @@ bool holds_name(const Node& node, const std::string& name) {
   return false;
 }
 
-void refuse_block_name(const Graph& graph, const structure::BlockTree& tree, const std::string& name) {
-  std::set<std::string> known;
-  for (BlockId id = 0; id < tree.size(); ++id) {
-    if (id < graph.size() && graph[id].is_variable()) continue;
-    const std::string& whole = id < graph.size() ? graph[id].name : tree[id].scope;
-    known.insert(whole);
-    known.insert(whole.substr(whole.find_last_of(structure::kSeparators) + 1));
+// The blocks that `name` means, or else the first operator whose body has it.
+std::vector<BlockId> blocks_or_owner_named(const Graph& graph, const BlockTree& tree, const std::string& name) {
+  std::vector<BlockId> blocks = blocks_named(graph, tree, name);
+  if (!blocks.empty() || name.empty()) return blocks;
+
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (has_name_in_body(graph[id], name)) return {id};
   }
-  known.erase("");
-  const std::optional<std::string> nearest = nearest_name(name, std::vector(known.begin(), known.end()));
+  return {};
+}
+
+// The names of all operators and blocks, and the last part of each.
+std::vector<std::string> names_to_suggest(const Graph& graph, const BlockTree& tree) {
+  std::set<std::string> names;
+  for (BlockId id = 0; id < tree.size(); ++id) {
+    const bool is_node = id < graph.size();
+    if (is_node && graph[id].is_variable()) continue;
+    const std::string& whole = is_node ? graph[id].name : tree[id].scope;
+    names.insert(whole);
+    names.insert(whole.substr(whole.find_last_of(structure::kSeparators) + 1));
+  }
+  names.erase("");
+  return {names.begin(), names.end()};
+}
+
+}  // namespace
+
+std::vector<BlockId> blocks_named(const Graph& graph, const BlockTree& tree, const std::string& name) {
+  if (name.empty()) return {};
+
+  std::vector<BlockId> found = operators_by_name(graph, [&](std::string_view whole) { return whole == name; });
+  for (BlockId id = tree.root(); id < tree.size(); ++id) {
+    const bool is_outermost = id == tree.root() || tree.parent_of(id).scope != tree[id].scope;
+    if (is_outermost && ends_in_parts(tree[id].scope, name)) found.push_back(id);
+  }
+  if (!found.empty()) return found;
+
+  return operators_by_name(graph, [&](std::string_view whole) { return has_parts(whole, name); });
+}
+
+void refuse_block_name(const Graph& graph, const BlockTree& tree, const std::string& name) {
+  const std::optional<std::string> nearest = nearest_name(name, names_to_suggest(graph, tree));
   throw Failure(Failure::Kind::model,
                 Finding{.code = "unknown-block",
                         .message = fmt::format("no block or operator is named '{}'", name),
@@ -83,18 +106,16 @@ void refuse_block_name(const Graph& graph, const structure::BlockTree& tree, con
                                         : "give a name that the picture shows on a block, or the name of an operator"});
 }
 
-std::vector<BlockId> blocks_to_open(const Subject& subject, const structure::BlockTree& tree,
+std::vector<BlockId> blocks_to_open(const Subject& subject, const BlockTree& tree,
                                     const std::vector<std::string>& names, bool must_exist) {
   const Graph& graph = subject.graph();
   std::vector<BlockId> opened;
   for (const std::string& name : names) {
-    std::vector<BlockId> found = blocks_named(graph, tree, name);
-    for (NodeId id = 0; found.empty() && id < graph.size(); ++id) {
-      if (holds_name(graph[id], name)) found.push_back(id);
-    }
+    const std::vector<BlockId> found = blocks_or_owner_named(graph, tree, name);
     if (found.empty() && must_exist) refuse_block_name(graph, tree, name);
     opened.insert(opened.end(), found.begin(), found.end());
   }
+
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (subject.has_error(id)) opened.push_back(id);
   }

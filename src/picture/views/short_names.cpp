@@ -10,39 +10,55 @@
 namespace mxviz::views {
 namespace {
 
-std::string_view without_shared(std::string_view name, std::string_view scope) {
+// A name that is all prefix stays whole.
+std::string_view without_shared_prefix(std::string_view name, std::string_view scope) {
   const size_t shared = structure::common_scope(name, scope).size();
-  return shared > 0 && name.size() > shared + 1 ? name.substr(shared + 1) : name;
+  const size_t with_separator = shared + 1;
+  if (shared == 0 || name.size() <= with_separator) return name;
+  return name.substr(with_separator);
+}
+
+// The first place from `at` on that is not inside a UTF-8 character.
+size_t next_character_start(std::string_view text, size_t at) {
+  const auto is_continuation = [](unsigned char byte) { return (byte & 0xc0) == 0x80; };
+  while (at < text.size() && is_continuation(text[at])) ++at;
+  return at;
 }
 
 }  // namespace
 
 std::string abridged(std::string_view text) {
   constexpr size_t kBytesAtEachEnd = 200;
-  if (text.size() <= 2 * kBytesAtEachEnd) return std::string(text);
-  const auto character_at = [&](size_t at) {
-    while (at < text.size() && (static_cast<unsigned char>(text[at]) & 0xc0) == 0x80) ++at;
-    return at;
-  };
-  const size_t head = std::min(character_at(kBytesAtEachEnd), 2 * kBytesAtEachEnd);  // it may not be UTF-8
-  return fmt::format("{}…{}", text.substr(0, head), text.substr(character_at(text.size() - kBytesAtEachEnd)));
+  constexpr size_t kMostBytes = 2 * kBytesAtEachEnd;
+  if (text.size() <= kMostBytes) return std::string(text);
+
+  // Text that is not UTF-8 may have no next character.
+  const size_t head_end = std::min(next_character_start(text, kBytesAtEachEnd), kMostBytes);
+  const size_t tail_begin = next_character_start(text, text.size() - kBytesAtEachEnd);
+  return fmt::format("{}…{}", text.substr(0, head_end), text.substr(tail_begin));
 }
 
-std::string short_name(std::string_view name, std::string_view scope) { return abridged(without_shared(name, scope)); }
+std::string short_name(std::string_view name, std::string_view scope) {
+  return abridged(without_shared_prefix(name, scope));
+}
 
 bool stay_distinct(const Graph& graph, std::span<const NodeId> nodes, std::string_view scope) {
-  std::unordered_map<std::string_view, std::string_view> whole_of;
-  const auto is_distinct = [&](std::string_view whole) {
-    return whole_of.try_emplace(without_shared(whole, scope), whole).first->second == whole;
-  };
-  return std::ranges::all_of(
-      nodes, [&](NodeId id) { return is_distinct(graph[id].name) && is_distinct(structure::scope_of(graph[id])); });
+  std::unordered_map<std::string_view, std::string_view> whole_name_of;  // by short name
+  for (const NodeId id : nodes) {
+    const Node& node = graph[id];
+    for (const std::string_view whole : {std::string_view(node.name), structure::scope_of(node)}) {
+      const auto entry = whole_name_of.try_emplace(without_shared_prefix(whole, scope), whole).first;
+      if (entry->second != whole) return false;
+    }
+  }
+  return true;
 }
 
 std::string_view scope_inside(const Graph& graph, const structure::BlockTree& tree, structure::BlockId id,
                               std::string_view scope) {
-  const std::string_view own = tree[id].scope;
-  return !structure::is_within(scope, own) && stay_distinct(graph, tree.nodes(id), own) ? own : scope;
+  const std::string_view own_scope = tree[id].scope;
+  const bool says_more = !structure::is_within(scope, own_scope);
+  return says_more && stay_distinct(graph, tree.nodes(id), own_scope) ? own_scope : scope;
 }
 
 void remark_on_prefix(Scene& scene, std::string_view scope) {

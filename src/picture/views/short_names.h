@@ -1,4 +1,4 @@
-// How a picture shortens names: by the prefix that it shows already, and by the middle of what is absurdly long.
+// How a picture shortens names: by the prefix that it shows already, and by the middle of what is far too long.
 #pragma once
 
 #include <span>
@@ -10,20 +10,23 @@
 
 namespace mxviz::views {
 
-// For text that a scene may hold once for each edge, so that a long name cannot multiply.
+// Cuts the middle out of text that is longer than any real name. A scene may hold a name once for each edge, so a huge
+// one would take much memory.
 std::string abridged(std::string_view text);
 
-// Abridged, and without what it shares with `scope`.
+// Abridged, and without what it shares with `scope`: "unit2_conv" for stage1_unit2_conv in stage1 or stage1_unit1.
 std::string short_name(std::string_view name, std::string_view scope);
 
-// Whether `nodes`, and their scopes, can still be told apart by their short names. Not so pre_fc1 and fc1 in "pre".
+// Whether `nodes`, and their scopes, can still be told apart by their short names.
+// In the scope "pre", pre_fc1 and fc1 cannot.
 bool stay_distinct(const Graph& graph, std::span<const NodeId> nodes, std::string_view scope);
 
-// The prefix that names are shown without inside a block, when `scope` is that outside it.
+// The prefix to leave out of names inside a block, when `scope` is left out around it. It is the block's own scope, if
+// that says more and keeps the names distinct.
 std::string_view scope_inside(const Graph& graph, const structure::BlockTree& tree, structure::BlockId id,
                               std::string_view scope);
 
-// Says so above the picture, if there is a prefix that no frame shows.
+// Says above the picture that names are shown without `scope`, unless that is empty.
 void remark_on_prefix(Scene& scene, std::string_view scope);
 
 }  // namespace mxviz::views

@@ -14,7 +14,10 @@ namespace mxviz::views {
 inline constexpr size_t kUsualRows = 24;
 
 struct SideBySideView {
-  std::string name, other_name;              // of the two files, for the headings
+  // Of the two files, for the headings.
+  std::string name;
+  std::string other_name;
+
   std::optional<size_t> boxes = kUsualRows;  // what matches is folded to about so many on each side
   std::vector<std::string> opened;           // blocks and nodes of the first model
   bool show_weights = false;
@@ -23,7 +26,7 @@ struct SideBySideView {
 // Headed by the verdict and the findings. Throws Failure when a name in `opened` is not in the first model.
 Scene comparison_scene(const diff::Comparison& comparison, const SideBySideView& view);
 
-// A model beside what lower() made of it, where operators that cannot be exported are gaps.
+// A model beside what lower() made of it, where operators that cannot be exported leave holes.
 Scene export_scene(const Analysis& model, const Analysis& lowered, const SideBySideView& view);
 
 }  // namespace mxviz::views

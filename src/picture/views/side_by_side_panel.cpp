@@ -1,7 +1,10 @@
 #include "picture/views/side_by_side_panel.h"
 
-#include <algorithm>
+#include <fmt/format.h>
+
 #include <map>
+#include <optional>
+#include <utility>
 
 #include "analysis/rewrite/rewrite.h"
 #include "ops/onnx_ops/access.h"
@@ -9,8 +12,20 @@
 #include "picture/views/short_names.h"
 
 namespace mxviz::views {
+namespace {
 
-PanelPainter::PanelPainter(const Subject& subject, const Blame& blame, Scene& scene, Options options)
+// The names that a dangling input could have had: "makes 'a0'", "to 'a3'".
+std::vector<std::string> output_name_lines(const Node& producer) {
+  const std::vector<Output>& outputs = producer.outputs;
+  std::vector<std::string> lines{fmt::format("makes '{}'", outputs.front().name)};
+  if (outputs.size() > 1)
+    lines.push_back(fmt::format("{} '{}'", outputs.size() > 2 ? "to" : "and", outputs.back().name));
+  return lines;
+}
+
+}  // namespace
+
+PanelBuilder::PanelBuilder(const Subject& subject, const Blame& blame, Scene& scene, Options options)
     : subject_(subject),
       blame_(blame),
       scene_(scene),
@@ -19,101 +34,106 @@ PanelPainter::PanelPainter(const Subject& subject, const Blame& blame, Scene& sc
       first_box_(scene.boxes.size()),
       first_edge_(scene.edges.size()) {}
 
-void PanelPainter::flag(Box& box, std::span<const NodeId> nodes) const {
-  blame_.annotate(box, nodes);
-  if (options_.greys_matches && !blame_.mentions(nodes)) box.mark = Mark::muted;
-}
-
-Box PanelPainter::box_for(NodeId id) const {
+Box PanelBuilder::box_for(NodeId id) const {
   const Node& node = subject_.graph()[id];
-  if (node.op == kGapOp)
+  if (node.op == kGapOp) {
     return {.kind = Box::Kind::absent, .title = "not exported", .name = abridged(node.name), .tooltip = node.name};
-  if (node.op == onnx_ops::kMissingOp)
+  }
+  if (node.op == onnx_ops::kMissingOp) {
     return {.kind = Box::Kind::absent, .title = abridged(node.name), .detail = "no such tensor", .tooltip = node.name};
-  return node.is_variable() ? variable_box(subject_, id)
-                            : operator_box(subject_, id, options_.scope, !options_.show_weights);
+  }
+  if (node.is_variable()) return variable_box(subject_, id);
+  return operator_box(subject_, id, options_.scope, !options_.show_weights);
 }
 
-void PanelPainter::place_open(std::span<const NodeId> nodes, uint32_t pair) {
+void PanelBuilder::place_open(std::span<const NodeId> nodes, uint32_t row) {
   GroupId group = kNoGroup;
   if (nodes.size() > 1) {
     group = static_cast<GroupId>(scene_.groups.size());
-    scene_.groups.push_back({.seat = {options_.side, pair}});
+    scene_.groups.push_back({.seat = {.panel = options_.side, .pair = row}});
   }
-  for (const NodeId& id : nodes) {
+
+  for (const NodeId id : nodes) {
     Box box = box_for(id);
-    flag(box, {&id, 1});
     box.group = group;
-    box.seat.pair = pair;
-    placer_.place(std::move(box), {&id, 1});
+    place_closed(std::move(box), {&id, 1}, row);
   }
 }
 
-void PanelPainter::place_closed(Box box, std::span<const NodeId> nodes, uint32_t pair) {
-  flag(box, nodes);
-  box.seat.pair = pair;
+void PanelBuilder::place_closed(Box box, std::span<const NodeId> nodes, uint32_t row) {
+  blame_.annotate(box, nodes);
+  if (options_.greys_matches && !blame_.mentions(nodes)) box.mark = Mark::muted;
+  box.seat.pair = row;
   placer_.place(std::move(box), nodes);
 }
 
-void PanelPainter::place_missing(std::string words, uint32_t pair) {
-  scene_.boxes.push_back({.kind = Box::Kind::absent, .title = std::move(words), .seat = {.pair = pair}});
+void PanelBuilder::place_missing(std::string words, uint32_t row) {
+  scene_.boxes.push_back({.kind = Box::Kind::absent, .title = std::move(words), .seat = {.pair = row}});
 }
 
-void PanelPainter::finish(uint32_t rows) {
+void PanelBuilder::finish(uint32_t row_count) {
   placer_.connect();
-  pair_outputs(rows);
+  pair_outputs(row_count);
   cut_dangling_inputs();
   for (Box& box : std::span(scene_.boxes).subspan(first_box_)) box.seat.panel = options_.side;
 }
 
-void PanelPainter::pair_outputs(uint32_t rows) {
-  std::map<uint32_t, uint32_t> counts;
+// The outputs of a row pair up in their order, with numbers that no row has. With 10 rows, those of row 3 are the
+// pairs 13, 23 and so on in both panels.
+void PanelBuilder::pair_outputs(uint32_t row_count) {
+  std::map<uint32_t, uint32_t> outputs_of_row;
   for (const Edge& edge : std::span(scene_.edges).subspan(first_edge_)) {
     Box& output = scene_.boxes[edge.to];
-    const std::optional<uint32_t> row = scene_.boxes[edge.from].seat.pair;
     if (output.kind != Box::Kind::output) continue;
-    if (row) output.seat.pair = *row + rows * ++counts[*row];
     if (options_.greys_matches) output.mark = Mark::muted;
+
+    const std::optional<uint32_t> row = scene_.boxes[edge.from].seat.pair;
+    if (!row) continue;
+    const uint32_t ordinal = ++outputs_of_row[*row];
+    output.seat.pair = *row + row_count * ordinal;
   }
 }
 
-// The names that a dangling input could have had, in place of the notes on outputs that nothing reads.
-void PanelPainter::note_outputs(NodeId producer, Box& box) const {
-  const std::vector<Output>& outputs = subject_.graph()[producer].outputs;
-  if (box.kind != Box::Kind::op) return;
-  box.notes = {"makes '" + outputs.front().name + "'"};
-  if (outputs.size() > 1) box.notes.push_back((outputs.size() > 2 ? "to '" : "and '") + outputs.back().name + "'");
-}
+// A dangling input names a tensor that nothing makes. The ONNX reader wires it to the likeliest producer, but the
+// picture must show what the file says.
+void PanelBuilder::cut_dangling_inputs() {
+  using EdgeKey = std::pair<BoxId, uint32_t>;  // Edge::to and Edge::output
+  std::map<EdgeKey, std::string> missing_names;
 
-// The reader wired such an input to its likeliest source. The picture shows what the file says.
-void PanelPainter::cut_dangling_inputs() {
   const Graph& graph = subject_.graph();
-  std::map<std::pair<BoxId, uint32_t>, std::string> dangling;  // by reader and tensor
   for (NodeId id = 0; id < graph.size(); ++id) {
-    for (size_t port = 0; port < graph[id].inputs.size(); ++port) {
-      const auto name = onnx_ops::dangling_name(graph[id], port);
-      const TensorRef input = graph[id].inputs[port];
-      if (name && graph[input.node].op != onnx_ops::kMissingOp)
-        dangling.try_emplace({placer_.box_of(id), graph.tensor_index(input)}, *name);
+    const Node& node = graph[id];
+    for (size_t port = 0; port < node.inputs.size(); ++port) {
+      const std::optional<std::string> name = onnx_ops::dangling_name(node, port);
+      if (!name) continue;
+      const TensorRef input = node.inputs[port];
+      const bool is_shown_as_missing = graph[input.node].op == onnx_ops::kMissingOp;
+      if (!is_shown_as_missing) missing_names.try_emplace({placer_.box_of(id), graph.tensor_index(input)}, *name);
     }
   }
+
   for (Edge& edge : std::span(scene_.edges).subspan(first_edge_)) {
-    const auto found = dangling.find({edge.to, edge.output});
-    if (found == dangling.end()) continue;
-    const std::string& name = found->second;
-    if (!edge.tensors.empty()) note_outputs(edge.tensors.front().node, scene_.boxes[edge.from]);
-    edge = {.from = static_cast<BoxId>(scene_.boxes.size()),
-            .to = edge.to,
-            .name = name,
-            .dashed = true,
-            .mark = Mark::error};
-    scene_.boxes.push_back({.kind = Box::Kind::absent,
-                            .title = "'" + name + "'",
-                            .detail = "no such tensor",
-                            .tooltip = name,
-                            .mark = Mark::error,
-                            .group = scene_.boxes[edge.to].group});
+    const auto found = missing_names.find({edge.to, edge.output});
+    if (found != missing_names.end()) cut_edge(edge, found->second);
   }
+}
+
+// The edge now starts at a new box for the missing tensor, and its old producer lists the names that it does make.
+void PanelBuilder::cut_edge(Edge& edge, const std::string& missing_name) {
+  Box& producer = scene_.boxes[edge.from];
+  if (producer.kind == Box::Kind::op && !edge.tensors.empty()) {
+    producer.notes = output_name_lines(subject_.graph()[edge.tensors.front().node]);
+  }
+
+  const BoxId reader = edge.to;
+  const auto missing_box = static_cast<BoxId>(scene_.boxes.size());
+  scene_.boxes.push_back({.kind = Box::Kind::absent,
+                          .title = fmt::format("'{}'", missing_name),
+                          .detail = "no such tensor",
+                          .tooltip = missing_name,
+                          .mark = Mark::error,
+                          .group = scene_.boxes[reader].group});
+  edge = {.from = missing_box, .to = reader, .name = missing_name, .dashed = true, .mark = Mark::error};
 }
 
 }  // namespace mxviz::views

@@ -1,7 +1,9 @@
-// One of the two graphs of a side-by-side picture, on its way into the scene.
+// Puts one of the two graphs of a side-by-side picture into the scene.
 #pragma once
 
+#include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "picture/views/graph_placer.h"
@@ -9,7 +11,7 @@
 
 namespace mxviz::views {
 
-class PanelPainter {
+class PanelBuilder {
  public:
   struct Options {
     uint8_t side = 0;
@@ -17,30 +19,31 @@ class PanelPainter {
     bool greys_matches = false;  // so that only what differs has colour
     bool show_weights = false;
   };
-  PanelPainter(const Subject& subject, const Blame& blame, Scene& scene, Options options);
+  PanelBuilder(const Subject& subject, const Blame& blame, Scene& scene, Options options);
 
-  // Each puts the nodes of a row at the spot `pair`: in boxes of their own with a frame around several, in one box, or
-  // as a sign that this side has nothing there.
-  void place_open(std::span<const NodeId> nodes, uint32_t pair);
-  void place_closed(Box box, std::span<const NodeId> nodes, uint32_t pair);
-  void place_missing(std::string words, uint32_t pair);
+  // Each fills this side of a row. The row's number becomes Seat::pair.
+  void place_open(std::span<const NodeId> nodes, uint32_t row);  // a box for each node, and a frame around several
+  void place_closed(Box box, std::span<const NodeId> nodes, uint32_t row);
+  void place_missing(std::string words, uint32_t row);  // a sign that this side has nothing there
 
-  // Adds the outputs and the edges. The outputs of the row `pair` are paired in their order, after `rows` others.
-  void finish(uint32_t rows);
+  // Adds the outputs and the edges.
+  void finish(uint32_t row_count);
 
  private:
   Box box_for(NodeId id) const;
-  void flag(Box& box, std::span<const NodeId> nodes) const;
-  void pair_outputs(uint32_t rows);
-  void note_outputs(NodeId producer, Box& box) const;
+  void pair_outputs(uint32_t row_count);
   void cut_dangling_inputs();
+  void cut_edge(Edge& edge, const std::string& missing_name);
 
   const Subject& subject_;
   const Blame& blame_;
   Scene& scene_;
   Options options_;
   GraphPlacer placer_;
-  size_t first_box_, first_edge_;
+
+  // Where this panel starts in the scene.
+  size_t first_box_;
+  size_t first_edge_;
 };
 
 }  // namespace mxviz::views

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 #include "analysis/rewrite/rewrite.h"
 #include "base/graph/disjoint_sets.h"
@@ -9,149 +10,202 @@
 namespace mxviz::views {
 namespace {
 
+// A node of one of the two graphs.
+struct SideNode {
+  size_t side;
+  NodeId id;
+};
+
 // Disjoint sets of the nodes of two graphs.
 class NodeSets {
  public:
-  explicit NodeSets(const Graphs& graphs) : first_size_(graphs[0]->size()), sets_(first_size_ + graphs[1]->size()) {}
+  explicit NodeSets(const Graphs& graphs) : graphs_(graphs), sets_(graphs[0]->size() + graphs[1]->size()) {}
 
-  size_t size() const { return sets_.size(); }
-  size_t find(size_t side, NodeId id) { return sets_.find(side * first_size_ + id); }
-  void join(size_t one, size_t other) { sets_.join(one, other); }
+  size_t set_of(SideNode node) {
+    const size_t offset = node.side == 0 ? 0 : graphs_[0]->size();
+    return sets_.find(offset + node.id);
+  }
+  void join(SideNode one, SideNode other) { sets_.join(set_of(one), set_of(other)); }
 
-  // The members that are `wanted`, set by set.
+  // The nodes that are `wanted`, set by set.
   template <typename Wanted>
-  std::vector<std::array<std::vector<NodeId>, 2>> list(Wanted wanted) {
-    std::vector<std::array<std::vector<NodeId>, 2>> sets(size());
-    for (size_t member = 0; member < size(); ++member) {
-      const size_t side = member < first_size_ ? 0 : 1;
-      const auto id = static_cast<NodeId>(member - side * first_size_);
-      if (wanted(side, id)) sets[find(side, id)].at(side).push_back(id);
+  std::vector<NodesBySide> list(Wanted wanted) {
+    std::vector<NodesBySide> sets(sets_.size());
+    for (const size_t side : {0, 1}) {
+      for (NodeId id = 0; id < graphs_.at(side)->size(); ++id) {
+        const SideNode node{.side = side, .id = id};
+        if (wanted(node)) sets[set_of(node)].at(side).push_back(id);
+      }
     }
-    std::erase_if(sets, [](const auto& set) { return set[0].empty() && set[1].empty(); });
+    std::erase_if(sets, [](const NodesBySide& set) { return set[0].empty() && set[1].empty(); });
     return sets;
   }
 
  private:
-  size_t first_size_;
+  Graphs graphs_;
   DisjointSets sets_;
 };
 
+// A row is a set of nodes. Matches and folded parts each join their nodes into one.
 class RowBuilder {
  public:
   explicit RowBuilder(const Graphs& graphs)
       : graphs_(graphs),
-        sets_(graphs),
-        stands_{std::vector<Stand>(graphs[0]->size()), std::vector<Stand>(graphs[1]->size())} {}
+        rows_(graphs),
+        states_{std::vector<State>(graphs[0]->size()), std::vector<State>(graphs[1]->size())} {}
 
   // Inputs and operators never share a box, even when they are in one match.
-  void add(const diff::Match& match) {
-    for (const bool variables : {true, false}) {
-      std::vector<std::pair<size_t, NodeId>> members;
-      for (const size_t side : {0, 1}) {
-        for (const NodeId id : side == 0 ? match.nodes : match.other_nodes) {
-          if (node(side, id).is_variable() == variables) members.emplace_back(side, id);
-        }
-      }
-      for (const auto& [side, id] : members) {
-        const bool is_spare =
-            !variables && match.state == diff::Match::State::equal && members.front().first == members.back().first;
-        stands_.at(side)[id] = is_spare ? Stand::spare : Stand::settled;
-        sets_.join(sets_.find(members.front().first, members.front().second), sets_.find(side, id));
-      }
-    }
+  void add_match(const diff::Match& match) {
+    std::vector<SideNode> inputs;
+    std::vector<SideNode> operators;
+    const auto sort_in = [&](SideNode member) {
+      std::vector<SideNode>& list = node(member).is_variable() ? inputs : operators;
+      list.push_back(member);
+    };
+    for (const NodeId id : match.nodes) sort_in({.side = 0, .id = id});
+    for (const NodeId id : match.other_nodes) sort_in({.side = 1, .id = id});
+
+    const bool is_one_sided = !operators.empty() && operators.front().side == operators.back().side;
+    const bool is_spare = is_one_sided && match.state == diff::Match::State::equal;
+    add_row(inputs, State::placed);
+    add_row(operators, is_spare ? State::spare : State::placed);
   }
 
   // A folded part has a row of its own, whatever is in it.
   void add_part(std::span<const NodeId> nodes) {
     for (const NodeId id : nodes) {
-      sets_.join(sets_.find(0, nodes.front()), sets_.find(0, id));
-      if (nodes.size() > 1) stands_[0][id] = Stand::settled;
+      const SideNode member{.side = 0, .id = id};
+      rows_.join({.side = 0, .id = nodes.front()}, member);
+      if (nodes.size() > 1) state(member) = State::placed;
     }
   }
 
-  std::vector<std::array<std::vector<NodeId>, 2>> finish() {
+  std::vector<NodesBySide> finish() {
     for (const size_t side : {0, 1}) {
-      const Graph& graph = *graphs_.at(side);
-      for (NodeId id = 0; id < graph.size(); ++id) {
-        if (stands_.at(side)[id] == Stand::spare) settle(side, id, latest_producer(side, id));
-      }
-      for (NodeId id = graph.size(); id-- > 0;) {
-        if (stands_.at(side)[id] == Stand::spare && !graph.uses(id).empty())
-          settle(side, id, graph.uses(id).front().node);
-      }
+      attach_spares_to_producers(side);
+      attach_spares_to_readers(side);
     }
-    return sets_.list([&](size_t side, NodeId id) {
-      return !node(side, id).is_variable() || stands_.at(side)[id] != Stand::unmatched;
-    });
+    const auto gets_a_box = [&](SideNode member) {
+      return !node(member).is_variable() || state(member) != State::unmatched;
+    };
+    return rows_.list(gets_a_box);
   }
 
  private:
-  enum class Stand : uint8_t { unmatched, spare, settled };
+  enum class State : uint8_t {
+    unmatched,
+    spare,   // it has no counterpart and makes no difference, so it should join a neighbour's row
+    placed,  // it has its row
+  };
 
-  const Node& node(size_t side, NodeId id) const { return (*graphs_.at(side))[id]; }
+  const Node& node(SideNode member) const { return (*graphs_.at(member.side))[member.id]; }
+  State& state(SideNode member) { return states_.at(member.side)[member.id]; }
 
-  NodeId latest_producer(size_t side, NodeId id) const {
+  void add_row(const std::vector<SideNode>& members, State new_state) {
+    for (const SideNode member : members) {
+      state(member) = new_state;
+      rows_.join(members.front(), member);
+    }
+  }
+
+  void attach_spares_to_producers(size_t side) {
+    const Graph& graph = *graphs_.at(side);
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      const SideNode member{.side = side, .id = id};
+      if (state(member) == State::spare) attach(member, latest_producer(graph, id));
+    }
+  }
+
+  // Backwards, so that a chain of spare nodes follows its last one.
+  void attach_spares_to_readers(size_t side) {
+    const Graph& graph = *graphs_.at(side);
+    for (NodeId after = graph.size(); after > 0; --after) {
+      const SideNode member{.side = side, .id = after - 1};
+      if (state(member) != State::spare) continue;
+      const std::vector<Use> uses = graph.uses(member.id);
+      if (!uses.empty()) attach(member, uses.front().node);
+    }
+  }
+
+  // The last of the operators that the node reads; kNoNode when it reads none.
+  static NodeId latest_producer(const Graph& graph, NodeId id) {
     NodeId latest = kNoNode;
-    for (const TensorRef input : node(side, id).inputs) {
-      if (!input.present() || node(side, input.node).is_variable()) continue;
+    for (const TensorRef input : graph[id].inputs) {
+      if (!input.present() || graph[input.node].is_variable()) continue;
       if (latest == kNoNode || input.node > latest) latest = input.node;
     }
     return latest;
   }
 
-  void settle(size_t side, NodeId id, NodeId host) {
-    if (host == kNoNode || stands_.at(side)[host] != Stand::settled) return;
-    // Once a match of several spare nodes has a host, a second would merge two rows.
-    if (!hosted_.contains(sets_.find(side, id))) sets_.join(sets_.find(side, host), sets_.find(side, id));
-    hosted_.insert(sets_.find(side, id));
-    stands_.at(side)[id] = Stand::settled;
+  void attach(SideNode spare, NodeId neighbour_id) {
+    const SideNode neighbour{.side = spare.side, .id = neighbour_id};
+    if (neighbour_id == kNoNode || state(neighbour) != State::placed) return;
+
+    // Several spare nodes may be in one match. If each joined its own neighbour, those rows would become one.
+    const bool is_attached_already = attached_rows_.contains(rows_.set_of(spare));
+    if (!is_attached_already) rows_.join(neighbour, spare);
+    attached_rows_.insert(rows_.set_of(spare));
+    state(spare) = State::placed;
   }
 
   const Graphs& graphs_;
-  NodeSets sets_;
-  std::array<std::vector<Stand>, 2> stands_;
-  std::unordered_set<size_t> hosted_;
+  NodeSets rows_;
+  std::array<std::vector<State>, 2> states_;  // by side and node
+  std::unordered_set<size_t> attached_rows_;
 };
+
+// Sets MatchedRow::part and MatchedRow::is_folded.
+void note_parts(const structure::BlockTree& tree, const structure::Fold& fold, MatchedRow& row) {
+  for (const NodeId id : row.nodes[0]) {
+    if (fold.part_of[id] == structure::kNoPart) return;  // a row of inputs
+    const structure::Part& part = fold.parts[fold.part_of[id]];
+    const size_t operators = tree.nodes(part.first, part.last).size();
+    if (operators > 1) row.is_folded = true;
+    if (operators == row.nodes[0].size()) row.part = part;
+  }
+}
 
 }  // namespace
 
 std::vector<MatchedRow> matched_rows(const Graphs& graphs, std::span<const diff::Match> matches,
                                      const structure::BlockTree& tree, const structure::Fold* fold) {
   RowBuilder builder(graphs);
-  for (const diff::Match& match : matches) builder.add(match);
-  if (fold != nullptr) {
+  for (const diff::Match& match : matches) builder.add_match(match);
+  if (fold) {
     for (const structure::Part& part : fold->parts) builder.add_part(tree.nodes(part.first, part.last));
   }
+
   std::vector<MatchedRow> rows;
-  for (auto& nodes : builder.finish()) {
-    MatchedRow& row = rows.emplace_back(MatchedRow{std::move(nodes)});
-    for (const NodeId id : row.nodes[0]) {
-      if (fold == nullptr || fold->part_of[id] == structure::kNoPart) break;
-      const structure::Part& part = fold->parts[fold->part_of[id]];
-      const size_t size = tree.nodes(part.first, part.last).size();
-      row.is_folded = row.is_folded || size > 1;
-      if (size == row.nodes[0].size()) row.part = part;
-    }
+  for (NodesBySide& nodes : builder.finish()) {
+    rows.push_back({.nodes = std::move(nodes)});
+    if (fold) note_parts(tree, *fold, rows.back());
   }
   return rows;
 }
 
 std::vector<diff::Match> matches_by_origin(const Graph& graph, const Graph& rewritten, std::span<const Role> roles) {
-  NodeSets sets({&graph, &rewritten});
-  const auto is_matched = [&](size_t side, NodeId id) {
-    if (side == 0) return roles[id] == Role::operation || roles[id] == Role::input;
-    const Node& node = rewritten[id];
-    return !node.is_variable() || (!node.origins.empty() && roles[node.origins.front()] == Role::input);
+  // As in a diff, matches hold operators and inputs, but no weights or labels.
+  const auto is_matched = [&](SideNode member) {
+    if (member.side == 0) return roles[member.id] == Role::operation || roles[member.id] == Role::input;
+    const Node& node = rewritten[member.id];
+    if (!node.is_variable()) return true;
+    return !node.origins.empty() && roles[node.origins.front()] == Role::input;
   };
+
+  NodeSets sets({&graph, &rewritten});
   for (NodeId id = 0; id < rewritten.size(); ++id) {
-    if (!is_matched(1, id)) continue;
-    for (const NodeId origin : rewritten[id].origins) sets.join(sets.find(0, origin), sets.find(1, id));
+    const SideNode member{.side = 1, .id = id};
+    if (!is_matched(member)) continue;
+    for (const NodeId origin : rewritten[id].origins) sets.join({.side = 0, .id = origin}, member);
   }
+
+  const auto is_hole = [&](NodeId id) { return rewritten[id].op == kGapOp; };
   std::vector<diff::Match> matches;
-  for (auto& [nodes, other_nodes] : sets.list(is_matched)) {
-    const bool has_gap = std::ranges::any_of(other_nodes, [&](NodeId id) { return rewritten[id].op == kGapOp; });
-    matches.push_back({std::move(nodes), std::move(other_nodes),
-                       has_gap ? diff::Match::State::different : diff::Match::State::equal});
+  for (NodesBySide& nodes : sets.list(is_matched)) {
+    const bool has_hole = std::ranges::any_of(nodes[1], is_hole);
+    matches.push_back({.nodes = std::move(nodes[0]),
+                       .other_nodes = std::move(nodes[1]),
+                       .state = has_hole ? diff::Match::State::different : diff::Match::State::equal});
   }
   return matches;
 }

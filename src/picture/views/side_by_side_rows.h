@@ -1,4 +1,4 @@
-// Folds two matched graphs alike.
+// Sorts the nodes of two matched graphs into rows, so that both are folded alike.
 #pragma once
 
 #include <array>
@@ -12,13 +12,15 @@
 
 namespace mxviz::views {
 
+// Both are by side: 0 for the first model, 1 for the second.
 using Graphs = std::array<const Graph*, 2>;
+using NodesBySide = std::array<std::vector<NodeId>, 2>;
 
 // What stands at one spot of both panels: one or more whole matches, of operators or of inputs.
 struct MatchedRow {
-  std::array<std::vector<NodeId>, 2> nodes;  // ascending
-  std::optional<structure::Part> part;       // when the first model's nodes are exactly one part of the fold
-  bool is_folded = false;                    // it holds a closed block
+  NodesBySide nodes;                    // ascending
+  std::optional<structure::Part> part;  // when the first model's nodes are exactly one part of the fold
+  bool is_folded = false;               // it holds a closed block
 };
 
 // Operators with no counterpart that make no difference, such as a Dropout that was left out, join a neighbour's row.

@@ -3,62 +3,83 @@
 #include <utility>
 
 namespace mxviz::views {
+namespace {
+
+// Inference gives roles only to the nodes of the model itself. In a body, they follow from the ports that read them.
+std::vector<Role> roles_in_body(const Graph& body) {
+  std::vector<Role> roles(body.size(), Role::operation);
+  for (NodeId id = 0; id < body.size(); ++id) {
+    const Node& node = body[id];
+    if (node.is_variable()) roles[id] = node.value ? Role::parameter : Role::input;
+
+    for (size_t port = 0; port < node.inputs.size(); ++port) {
+      const TensorRef input = node.inputs[port];
+      if (!input.present() || !body[input.node].is_variable()) continue;
+      if (node.slot(port) == Slot::weight) roles[input.node] = Role::parameter;
+      if (node.slot(port) == Slot::state) roles[input.node] = Role::auxiliary;
+    }
+  }
+  return roles;
+}
+
+}  // namespace
 
 Subject::Subject(const Analysis& analysis)
     : Subject(analysis.graph, analysis.facts, analysis.roles, analysis.findings) {}
 
 Subject::Subject(const Graph& graph, const Facts& facts, std::vector<Role> roles, const Findings& findings)
     : graph_(&graph), facts_(&facts), roles_(std::move(roles)), readers_(graph.tensor_count()), faults_(graph.size()) {
-  const auto count = [&](const std::vector<TensorRef>& tensors) {
-    for (const TensorRef tensor : tensors) {
-      if (tensor.present()) ++readers_[graph.tensor_index(tensor)];
-    }
-  };
-  for (NodeId id = 0; id < graph.size(); ++id) count(graph[id].inputs);
-  count(graph.heads);
+  for (NodeId id = 0; id < graph.size(); ++id) count_readers(graph[id].inputs);
+  count_readers(graph.heads);
+
   for (const Finding& finding : findings) blame(finding);
 }
 
+void Subject::count_readers(const std::vector<TensorRef>& tensors) {
+  for (const TensorRef tensor : tensors) {
+    if (tensor.present()) ++readers_[graph_->tensor_index(tensor)];
+  }
+}
+
 void Subject::blame(const Finding& finding) {
-  if (finding.severity == Severity::note || finding.node_ids.empty() || finding.node_ids[0] >= graph_->size()) return;
-  NodeId culprit = finding.node_ids[0];
-  // A missing --shape is no fault of the input, and its `?` shows already.
+  if (finding.severity == Severity::note || finding.node_ids.empty()) return;
+  NodeId culprit = finding.node_ids.front();
+  if (culprit >= graph_->size()) return;
+
+  // A shape that was not given is no fault of the input, and its `?` shows already.
   if ((*graph_)[culprit].is_variable() && finding.severity != Severity::error) return;
+
+  // A weight seldom has a box of its own, so its first reader shows the fault too.
   if (is_weight(culprit) && !faults_[culprit]) {
     faults_[culprit] = &finding;
-    if (const std::vector<Use> uses = graph_->uses(culprit); !uses.empty()) culprit = uses.front().node;
+    const std::vector<Use> uses = graph_->uses(culprit);
+    if (!uses.empty()) culprit = uses.front().node;
   }
-  if (!faults_[culprit] || faults_[culprit]->severity < finding.severity) faults_[culprit] = &finding;
+
+  const Finding*& fault = faults_[culprit];
+  if (!fault || fault->severity < finding.severity) fault = &finding;
 }
 
 Subject Subject::body(NodeId id, size_t index) const {
   const Graph& graph = *(*graph_)[id].subgraphs[index].graph;
-  std::vector<Role> roles(graph.size(), Role::operation);
-  for (NodeId inner = 0; inner < graph.size(); ++inner) {
-    const Node& node = graph[inner];
-    if (node.is_variable()) roles[inner] = node.value ? Role::parameter : Role::input;
-    for (size_t port = 0; port < node.inputs.size(); ++port) {
-      const NodeId input = node.inputs[port].node;
-      if (input == kNoNode || !graph[input].is_variable()) continue;
-      if (node.slot(port) == Slot::weight) roles[input] = Role::parameter;
-      if (node.slot(port) == Slot::state) roles[input] = Role::auxiliary;
-    }
-  }
-  return {graph, facts_->subgraph(id, index), std::move(roles), {}};
+  return {graph, facts_->subgraph(id, index), roles_in_body(graph), {}};
 }
 
 bool Subject::is_weight(NodeId id) const { return roles_[id] == Role::parameter || roles_[id] == Role::auxiliary; }
 
 size_t operator_count(const Graph& graph) {
   size_t count = 0;
-  for (NodeId id = 0; id < graph.size(); ++id) count += graph[id].is_variable() ? 0 : 1;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (!graph[id].is_variable()) ++count;
+  }
   return count;
 }
 
 size_t input_count(const Subject& subject) {
+  const Graph& graph = subject.graph();
   size_t count = 0;
-  for (NodeId id = 0; id < subject.graph().size(); ++id) {
-    count += subject.graph()[id].is_variable() && !subject.is_weight(id) ? 1 : 0;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (graph[id].is_variable() && !subject.is_weight(id)) ++count;
   }
   return count;
 }

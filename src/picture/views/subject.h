@@ -1,3 +1,4 @@
+// What every view starts from: a graph, and all that is known of it.
 #pragma once
 
 #include <cstddef>
@@ -7,31 +8,35 @@
 
 namespace mxviz::views {
 
-// A graph to be drawn, with what is known of it: a model, or the body of one of its operators.
+// The graph to be drawn: a model, or the body of one of its operators.
 class Subject {
  public:
   explicit Subject(const Analysis& analysis);
   Subject(const Graph& graph, const Facts& facts, std::vector<Role> roles, const Findings& findings);
-  Subject body(NodeId id, size_t index) const;
+
+  Subject body(NodeId id, size_t index) const;  // of the node's subgraph with that index
 
   const Graph& graph() const { return *graph_; }
   const Facts& facts() const { return *facts_; }
   Role role(NodeId id) const { return roles_[id]; }
   bool is_weight(NodeId id) const;  // a parameter, a state or a constant: it is drawn inside its operators
-  // Operators and heads. Each reader of a weight asks this, so counting Graph::uses() here would be quadratic.
+
+  // How many operators and heads read the tensor, in constant time.
   size_t readers(TensorRef tensor) const { return readers_[graph_->tensor_index(tensor)]; }
-  // The gravest finding that blames the node, or one of its weights. Null when there is none.
+
+  // The most severe finding that blames the node, or one of its weights. Null when there is none.
   const Finding* fault(NodeId id) const { return faults_[id]; }
   bool has_error(NodeId id) const { return faults_[id] != nullptr && faults_[id]->severity == Severity::error; }
 
  private:
+  void count_readers(const std::vector<TensorRef>& tensors);
   void blame(const Finding& finding);
 
   const Graph* graph_;
   const Facts* facts_;
-  std::vector<Role> roles_;
-  std::vector<size_t> readers_;
-  std::vector<const Finding*> faults_;
+  std::vector<Role> roles_;             // by node
+  std::vector<size_t> readers_;         // by tensor
+  std::vector<const Finding*> faults_;  // by node
 };
 
 size_t operator_count(const Graph& graph);

@@ -1,0 +1,20 @@
+// Words for the operators in a closed block.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "base/graph/graph.h"
+
+namespace mxviz::views {
+
+// The operator that says most about the block: its first layer, if it has one.
+NodeId main_node(const Graph& graph, std::span<const NodeId> nodes);
+
+// "3 Convolution, 3 BatchNorm, 4 more"
+std::string contents_line(const Graph& graph, std::span<const NodeId> nodes);
+
+// "Convolution + BatchNorm + ReLU". Empty when that is too long for a title.
+std::string chain_title(const Graph& graph, std::span<const NodeId> nodes);
+
+}  // namespace mxviz::views
