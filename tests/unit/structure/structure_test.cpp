@@ -93,6 +93,31 @@ TEST(Blocks, SaysWhenInstancesDifferInTheirSettings) {
   EXPECT_TRUE(repeat.varies);
 }
 
+// Each pair of values has the same text in a picture.
+TEST(Blocks, ComparesTheValuesOfAttributesAndNotTheirText) {
+  const auto table = [](int64_t value) { return Array::of_integers(DType::int64, {20}, Ints(20, value)); };
+  const auto one = [](DType dtype) { return Array::of_integers(dtype, {1}, Ints{1}); };
+  using Texts = std::vector<std::string>;
+  const std::vector<std::pair<AttributeValue, AttributeValue>> pairs{
+      {table(1), table(2)},
+      {one(DType::int32), one(DType::int64)},
+      {Texts{"a, b"}, Texts{"a", "b"}},
+  };
+
+  for (const auto& [value, other_value] : pairs) {
+    ASSERT_EQ(to_text(value), to_text(other_value));
+    Net net;
+    std::vector<NodeId> nodes{net.input()};
+    for (const AttributeValue& setting : {value, value, other_value}) {
+      nodes.push_back(net.op("lookup", {nodes.back()}));
+      net.graph.edit(nodes.back()).attributes.emplace_back("setting", setting);
+    }
+    const BlockTree tree = net.tree({nodes.back()});
+    EXPECT_EQ(tree[nodes[1]].exact_hash, tree[nodes[2]].exact_hash);
+    EXPECT_NE(tree[nodes[1]].exact_hash, tree[nodes[3]].exact_hash);
+  }
+}
+
 TEST(Blocks, EqualOperatorsWiredDifferentlyAreNoRepeat) {
   Net net;
   const NodeId a = net.layer(net.input());
@@ -236,27 +261,39 @@ TEST(Fold, CopesWithDeepAndWideGraphs) {
   EXPECT_EQ(sizes(wide.tree({wide.op("concat", branches)}), Kind::branches), Sizes{3000});
 }
 
+// A few operators that `motif` chooses, so that equal seeds give copies. `noise` spoils some of them.
+void add_motif(Net& net, std::mt19937 motif, std::mt19937& noise, NodeId weight, std::vector<NodeId>& made) {
+  const std::vector<std::string> ops{"conv", "norm", "relu", "pool", "add", "mul"};
+  const auto earlier_node = [&] {
+    const bool reads_far_back = noise() % 20 == 0;
+    if (reads_far_back) return made[noise() % made.size()];
+    const size_t distance = motif() % 4 % made.size();
+    return made[made.size() - 1 - distance];
+  };
+
+  for (size_t length = 1 + motif() % 7; length > 0; --length) {
+    const bool changes_scope = noise() % 3 == 0;
+    if (changes_scope) net.scope = fmt::format("s{}_t{}_", noise() % 3, noise() % 2);
+
+    const std::string& op = ops[motif() % ops.size()];
+    const NodeId x = earlier_node();
+    if (op == "conv") {
+      made.push_back(net.conv(x, 8, weight));
+    } else if (op == "add" || op == "mul") {
+      made.push_back(net.op(op, {x, earlier_node()}));
+    } else {
+      made.push_back(net.op(op, {x}));
+    }
+  }
+}
+
 // Motifs that repeat, share weights and read far back, under names that mislead.
 BlockTree random_net(Net& net, std::mt19937& random) {
-  const std::vector<std::string> ops{"conv", "norm", "relu", "pool", "add", "mul"};
   std::vector<NodeId> made{net.input(), net.input()};
   for (size_t motifs = 1 + random() % 8; motifs > 0; --motifs) {
-    const auto seed = random();
-    const NodeId weight = random() % 2 == 0 ? net.input() : kNoNode;
-    for (size_t copies = 1 + random() % 6; copies > 0; --copies) {
-      std::mt19937 motif(seed);
-      for (size_t length = 1 + motif() % 7; length > 0; --length) {
-        const auto earlier = [&] {
-          return made[random() % 20 == 0 ? random() % made.size() : made.size() - 1 - motif() % 4 % made.size()];
-        };
-        if (random() % 3 == 0) net.scope = fmt::format("s{}_t{}_", random() % 3, random() % 2);
-        const std::string& op = ops[motif() % ops.size()];
-        const NodeId x = earlier();
-        made.push_back(op == "conv"     ? net.conv(x, 8, weight)
-                       : op.size() == 3 ? net.op(op, {x, earlier()})
-                                        : net.op(op, {x}));
-      }
-    }
+    const std::mt19937 motif(random());
+    const NodeId shared_weight = random() % 2 == 0 ? net.input() : kNoNode;
+    for (size_t copies = 1 + random() % 6; copies > 0; --copies) add_motif(net, motif, random, shared_weight, made);
   }
   return net.tree({made.back(), made[random() % made.size()]});
 }
