@@ -130,15 +130,23 @@ def marked_edges(svg):
     return [edge for edge in figures(svg, "edge") if ERROR_COLOUR in ElementTree.tostring(edge, encoding="unicode")]
 
 
-@pytest.mark.parametrize(("batch", "is_marked"), [("2", True), ("N", True), ("N?", True), (None, False)])
-def test_edges_are_marked_where_known_shapes_differ(plot, batch, is_marked):
-    for path, axis in (("a.onnx", 1), ("b.onnx", 2)):
-        saved(path, "float[2,3,4] x", f"y = ReduceMax<axes = [{axis}], keepdims = 0>(x)")
+def two_reductions(inputs, first_step):
+    """Two files that reduce different axes."""
+    body = "t = {}; y = ReduceMax<axes = [{}], keepdims = 0>(t)"
+    return [saved(f"axis{axis}.onnx", inputs, body.format(first_step, axis)) for axis in (1, 2)]
+
+
+@pytest.mark.parametrize("batch", ["N", "N?"])
+def test_edges_are_marked_where_shapes_differ_whatever_a_size_is_called(plot, batch):
+    paths = two_reductions("float[N,3,4] x", "Relu(x)")
+    for path in paths:
         model = onnx.load(path)
-        first_size = model.graph.input[0].type.tensor_type.shape.dim[0]
-        if batch is None:
-            first_size.Clear()
-        elif not batch.isdigit():
-            first_size.dim_param = batch
+        model.graph.input[0].type.tensor_type.shape.dim[0].dim_param = batch
         onnx.save(model, path)
-    assert bool(marked_edges(plot("a.onnx", "b.onnx", status=1))) == is_marked
+    assert len(marked_edges(plot(*paths, status=1))) == 2
+
+
+def test_no_edge_is_marked_where_a_size_is_unknown(plot):
+    svg = plot(*two_reductions("float[2,3,4] x, bool[2] keep", "Compress<axis = 0>(x, keep)"), status=None)
+    assert "?×4" in svg
+    assert marked_edges(svg) == []
