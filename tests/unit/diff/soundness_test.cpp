@@ -102,5 +102,15 @@ TEST(Soundness, OperatorsMayChangePlacesHoweverLargeTheTensors) {
   EXPECT_EQ(verdict_on({64, 64, 4096}, summed), Verdict::undecided);
 }
 
+TEST(Soundness, EachChannelOfFilledWeightsHasItsOwnScale) {
+  for (const int64_t inputs : {1, 2}) {
+    const Variant scaled = [&](Net& n, TensorRef x, bool second) {
+      x = n("MatMul", {x, n.filled({inputs, 3}, 1)});
+      return n("Mul", {x, n.numbers({3}, {1, second ? 5.0 : 2.0, 3})});
+    };
+    EXPECT_EQ(verdict_on({2, inputs}, scaled), Verdict::different) << inputs;
+  }
+}
+
 }  // namespace
 }  // namespace mxviz::testing

@@ -190,9 +190,9 @@ bool same_numbers(const Weights& a, const Weights& b) {
   const bool are_integers = !is_float(a.stored().dtype()) && !is_float(b.stored().dtype());
   if (are_integers) return same_integers(a.stored(), b.stored());
 
-  // One element decides for two fills, except in a layer, where each row has a factor of its own.
   const Closeness are_close(a, b);
-  if (are_fills && (!same_size || a.row_size() == 1)) return are_close(a[0], b[0]);
+  if (a.is_uniform() && b.is_uniform()) return are_close(a[0], b[0]);
+  if (!same_size) return false;
   if (stored_alike(a, b)) return true;
 
   const auto same_piece = [&](size_t, std::span<const double> first, std::span<const double> second) {

@@ -25,6 +25,8 @@ class Weights {
   size_t size() const { return size_; }
   size_t row_size() const { return row_size_; }
   double tolerance() const { return tolerance_; }
+  // It stores one number, and no channel has a factor of its own.
+  bool is_uniform() const { return is_fill() && scale_.size() == 1 && input_scale_.size() == 1; }
 
   double operator[](size_t index) const;
   void read(size_t first, std::span<double> into) const;  // whole rows
