@@ -112,5 +112,22 @@ TEST(Soundness, EachChannelOfFilledWeightsHasItsOwnScale) {
   }
 }
 
+// One matrix is read by rows in the first layer and by columns in the second. A scale that is folded into its rows
+// is right for the first only.
+TEST(Soundness, TiedWeightsAreComparedForEachReader) {
+  constexpr int64_t kSize = 128;  // large enough for the result of a comparison to be remembered
+  const std::vector<double> scales = seeded(kSize, 2, 1, 2);
+  const Variant tied = [&](Net& n, TensorRef x, bool folded) {
+    std::vector<double> numbers = seeded(kSize * kSize, 1);
+    for (size_t i = 0; folded && i < numbers.size(); ++i) numbers[i] *= scales[i / kSize];
+    const TensorRef weights = n.numbers({kSize, kSize}, numbers);
+    const auto scaled = [&](TensorRef y) { return folded ? y : n("Mul", {y, n.numbers({kSize}, scales)}); };
+
+    x = scaled(n("Gemm", {x, weights}, {{"transB", 1}}));
+    return scaled(n("MatMul", {n("Tanh", {x}), weights}));
+  };
+  EXPECT_EQ(verdict_on({1, kSize}, tied), Verdict::different);
+}
+
 }  // namespace
 }  // namespace mxviz::testing

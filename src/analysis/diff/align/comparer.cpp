@@ -1,6 +1,7 @@
 #include "analysis/diff/align/comparer.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "analysis/diff/align/bodies.h"
 #include "analysis/diff/align/weights.h"
@@ -34,9 +35,25 @@ bool links_layer_weights(const Term& a, const Term& b, const Link& link) {
   return a.is_layer() && b.is_layer() && link.model == 1;
 }
 
+ConstantUse use_of(const Operand& constant, const Term& reader) {
+  return {.tensor = constant.graph_tensor,
+          .reader_op = reader.op,
+          .is_transposed = reader.weights_transposed,
+          .is_exact = reader.is_exact,
+          .scale = reader.affine.scale,
+          .input_scale = reader.input_scale};
+}
+
 bool has_half_term(const Form& form) { return std::ranges::any_of(form.terms, is_half, &Term::dtype); }
 
 }  // namespace
+
+bool ConstantUse::operator<(const ConstantUse& other) const {
+  const auto fields = [](const ConstantUse& use) {
+    return std::tie(use.tensor, use.reader_op, use.is_transposed, use.is_exact, use.scale, use.input_scale);
+  };
+  return fields(*this) < fields(other);
+}
 
 bool same_value(const AttributeValue& a, const AttributeValue& b) {
   const auto same_number = [](double x, double y) { return close(x, y, 0); };
@@ -162,11 +179,7 @@ bool Comparer::same_constant(const Term& a, const Term& b, const Link& link) con
       first.value->size() >= kLeastRememberedSize && x.graph_tensor.present() && y.graph_tensor.present();
   if (!is_worth_remembering) return same_values(a, b, link);
 
-  const auto [verdict, is_new] = verdicts_.try_emplace({x.graph_tensor,
-                                                        y.graph_tensor,
-                                                        {a.affine.scale, a.input_scale, b.affine.scale, b.input_scale},
-                                                        a.weights_transposed == b.weights_transposed,
-                                                        a.is_exact || b.is_exact});
+  const auto [verdict, is_new] = verdicts_.try_emplace({use_of(x, a), use_of(y, b)});
   if (is_new) verdict->second = same_values(a, b, link);
   return verdict->second;
 }

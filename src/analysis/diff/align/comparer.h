@@ -1,10 +1,9 @@
 // Compares a term of one form with a term of another, apart from where their data comes from.
 #pragma once
 
-#include <array>
 #include <map>
+#include <string>
 #include <string_view>
-#include <tuple>
 #include <utility>
 
 #include "analysis/diff/align/links.h"
@@ -30,9 +29,20 @@ struct Aspects {
   bool operator==(const Aspects&) const = default;
 };
 
+// A constant, and all that decides which numbers its reader makes of it. Two readers of one tensor may differ in these.
+struct ConstantUse {
+  TensorRef tensor;
+  std::string reader_op;
+  bool is_transposed;
+  bool is_exact;
+  PerChannel scale;
+  PerChannel input_scale;
+
+  bool operator<(const ConstantUse& other) const;
+};
+
 // Which large constants were found equal. It outlives the forms, because a graph is normalised anew after each pin.
-// The key: the two tensors, the scales of their readers, whether both or neither transpose them, and whether exactly.
-using WeightVerdicts = std::map<std::tuple<TensorRef, TensorRef, std::array<PerChannel, 4>, bool, bool>, bool>;
+using WeightVerdicts = std::map<std::pair<ConstantUse, ConstantUse>, bool>;
 
 class Comparer {
  public:
