@@ -220,6 +220,32 @@ def test_what_is_done_to_absent_weights_is_compared(mxviz, op, verdict):
     assert (answer["verdict"], answer["weights_compared"]) == (verdict, False)
 
 
+def dense_with_transposes(name, *views):
+    """Without weights: a dense layer whose 12 weights are first transposed in each of these views."""
+    nodes = ["data", ("null", "w", [], {"__lr_mult__": 1, "__shape__": (2, 6)})]
+    for view in views:
+        nodes.append(("Reshape", f"view{len(nodes)}", [len(nodes) - 1], {"shape": view}))
+        nodes.append(("transpose", f"transposed{len(nodes)}", [len(nodes) - 1], {}))
+    nodes.append(("Reshape", "prepared", [len(nodes) - 1], {"shape": (2, 6)}))
+    nodes.append(("FullyConnected", "fc", [0, len(nodes) - 1], {"num_hidden": 2, "no_bias": True}))
+    return Path(symbol(*nodes)).rename(f"{name}-symbol.json")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "verdict"),
+    [
+        ([(2, 6)], [(3, 4)], "undecided"),
+        ([], [(3, 4), (3, 4)], "undecided"),
+        ([], [(3, 4), (4, 3)], "equivalent"),
+        ([], [(12, 1)], "equivalent"),
+        ([(2, 6), (3, 4)], [(3, 4), (2, 6)], "equivalent"),
+    ],
+)
+def test_a_transpose_of_absent_weights_depends_on_their_shape(mxviz, first, second, verdict):
+    models = dense_with_transposes("a", *first), dense_with_transposes("b", *second)
+    assert answer_of(mxviz, *models, "--shape", "data=1,6")["verdict"] == verdict
+
+
 def test_a_file_without_the_weights_is_undecided(mxviz):
     model = ["samples/resnet-symbol.json", "--shape", "1,3,32,32"]
     mxviz("export", *model, "--no-params", "-o", "bare.onnx")

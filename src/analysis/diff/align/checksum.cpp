@@ -45,13 +45,13 @@ Checksum checksum_of_numbers(const Form& form, const Term& term, double toleranc
   return checksum;
 }
 
-// Takes 30 bits of each recipe, so that the sum is exact. A matrix and its Transpose count the same.
+// Takes 30 bits of each recipe, so that the sum is exact.
 Checksum checksum_of_recipes(const Form& form, const Term& term) {
   constexpr uint64_t kThirtyBits = (1U << 30) - 1;
   Checksum checksum;
   for (const Operand& operand : term.operands) {
     if (!operand.present()) continue;
-    const Recipe recipe = std::min(form[operand].recipe, transposed(form[operand].recipe));
+    const Recipe recipe = recipe_as_read(form, term, operand);
     checksum.sum += static_cast<double>((static_cast<uint64_t>(recipe) >> 32) & kThirtyBits);
   }
   return checksum;

@@ -25,12 +25,6 @@ bool differ_in_type(const Term& a, const Term& b) {
   return !are_floats || a.op == kOutput;
 }
 
-// MatMul(x, w) reads the Transpose of what Gemm(x, w, transB=1) reads.
-Recipe recipe_as_read(const Term& reader, const Term& constant) {
-  const bool is_transposed = reader.weights_transposed && constant.recipe != kNoRecipe;
-  return is_transposed ? transposed(constant.recipe) : constant.recipe;
-}
-
 bool links_layer_weights(const Term& a, const Term& b, const Link& link) {
   return a.is_layer() && b.is_layer() && link.model == 1;
 }
@@ -167,7 +161,7 @@ bool Comparer::same_constant(const Term& a, const Term& b, const Link& link) con
       are_layer_weights ? x.shape == y.shape && a.affine.channels == b.affine.channels : same_view(x, y);
   if (!same_shape) return false;
 
-  if (!first.value || !second.value) return same_recipe(recipe_as_read(a, first), recipe_as_read(b, second));
+  if (!first.value || !second.value) return same_recipe(recipe_as_read(model, a, x), recipe_as_read(other, b, y));
 
   if (are_layer_weights) {
     // A BatchNorm whose weights are absent leaves the scale unknown. The other side may have folded any scale in.

@@ -25,6 +25,12 @@ bool lacks_weights(const Form& form, const Term& term) {
   return term.is_layer() && !form[term.operands[1]].value;
 }
 
+Recipe recipe_as_read(const Form& form, const Term& reader, const Operand& operand) {
+  const Recipe stored = form[operand].recipe;
+  if (!reader.weights_transposed || stored == kNoRecipe) return stored;
+  return transposed(stored, operand.shape[1], operand.shape[0]);
+}
+
 bool same_recipe(Recipe a, Recipe b) { return a == kNoRecipe || b == kNoRecipe || a == b; }
 
 bool same_step(const Affine& a, const Affine& b) { return same_affine(a, b) && same_recipe(a.recipe, b.recipe); }

@@ -8,6 +8,8 @@ namespace mxviz::diff {
 // The weights of a layer, or the numbers of a map.
 bool lacks_weights(const Form& form, const Term& term);
 
+// The recipe of an operand, as `reader` sees it: MatMul(x, w) reads the Transpose of what Gemm(x, w, transB=1) reads.
+Recipe recipe_as_read(const Form& form, const Term& reader, const Operand& operand);
 // A constant that has a value has no recipe, and may be any absent one.
 bool same_recipe(Recipe a, Recipe b);
 

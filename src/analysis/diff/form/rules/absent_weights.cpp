@@ -44,7 +44,7 @@ bool keeps_order_of_elements(const Node& node) {
 }
 
 bool transposes_matrix(const RuleContext& context) {
-  if (context.node.op != "Transpose" || context.result.dims().size() != 2) return false;
+  if (context.node.op != "Transpose" || !is_printable(context.result) || context.result.rank() != 2) return false;
   return onnx_ops::ints_of(context.node, "perm", {1, 0}) == Ints{1, 0};
 }
 
@@ -65,7 +65,7 @@ bool is_made_of_absent_weights(const RuleContext& context) {
 std::vector<Recipe> recipes_of_outputs(const RuleContext& context) {
   const Recipe input = context.has(0) ? context.terms[context.input(0)].recipe : kNoRecipe;
   if (input != kNoRecipe && keeps_order_of_elements(context.node)) return {input};
-  if (transposes_matrix(context)) return {transposed(input)};
+  if (transposes_matrix(context)) return {transposed(input, context.result[1], context.result[0])};
 
   const std::string whole = text_of(recipe_of_node(context));
   std::vector<Recipe> recipes;
