@@ -13,7 +13,7 @@ class DiffCommand final : public Command {
  public:
   Usage usage() override {
     std::vector<Flag> flags = {
-        {"OTHER", "", &other_, "The model to hold against it: an ONNX file, or a second checkpoint"},
+        {"OTHER", "", &other_, "The model to compare it with: an ONNX file, or a second checkpoint"},
         {"--other-params", "FILE", &other_params_, "The weights of OTHER, if it is a symbol file"},
         json_flag()};
     std::ranges::copy(picture_.flags(), std::back_inserter(flags));

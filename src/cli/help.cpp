@@ -9,7 +9,7 @@
 namespace mxviz::cli {
 namespace {
 
-using Terms = std::vector<std::pair<std::string, std::string>>;
+using Entries = std::vector<std::pair<std::string, std::string>>;
 
 // ANSI's codes.
 constexpr int kBold = 1;
@@ -23,12 +23,12 @@ std::string help_heading(std::string_view title, const Terminal& terminal) {
   return fmt::format("\n{}\n", painted(title, kBold, terminal));
 }
 
-std::string terms_section(std::string_view title, const Terms& terms, const Terminal& terminal) {
-  if (terms.empty()) return {};
+std::string entries_section(std::string_view title, const Entries& entries, const Terminal& terminal) {
+  if (entries.empty()) return {};
   size_t width = 0;
-  for (const auto& [term, _] : terms) width = std::max(width, term.size());
+  for (const auto& [name, _] : entries) width = std::max(width, name.size());
   std::string text = help_heading(title, terminal);
-  for (const auto& [term, definition] : terms) text += fmt::format("  {:{}}  {}\n", term, width, definition);
+  for (const auto& [name, definition] : entries) text += fmt::format("  {:{}}  {}\n", name, width, definition);
   return text;
 }
 
@@ -67,26 +67,26 @@ std::string meaning(const Flag& flag) {
 }
 
 std::string program_help(std::span<const Usage> usages, const Terminal& terminal) {
-  Terms commands;
+  Entries commands;
   std::vector<Example> examples;
   for (const Usage& usage : usages) {
     commands.emplace_back(usage.name, usage.purpose);
     if (!usage.examples.empty() && usage.flags.front().names == "MODEL") examples.push_back(usage.examples.front());
   }
-  const Terms flags = {{"-h, --help", "Show this, or after a command, that command's flags"},
-                       {"--version", "Show the version, and the libraries in use"}};
+  const Entries flags = {{"-h, --help", "Show this, or after a command, that command's flags"},
+                         {"--version", "Show the version, and the libraries in use"}};
   return fmt::format("mxviz: {}\n\nUsage: mxviz COMMAND [ARGUMENTS]\n", kPurpose) +
-         terms_section("Commands:", commands, terminal) + terms_section("Flags:", flags, terminal) +
+         entries_section("Commands:", commands, terminal) + entries_section("Flags:", flags, terminal) +
          examples_section(examples, terminal);
 }
 
 std::string command_help(const Usage& usage, const Terminal& terminal) {
-  Terms arguments;
-  Terms flags;
+  Entries arguments;
+  Entries flags;
   for (const Flag& flag : usage.flags)
     (flag.is_positional() ? arguments : flags).emplace_back(spelling(flag), meaning(flag));
   return fmt::format("{}\n\nUsage: {}\n", usage.purpose, synopsis(usage)) +
-         terms_section("Arguments:", arguments, terminal) + terms_section("Flags:", flags, terminal) +
+         entries_section("Arguments:", arguments, terminal) + entries_section("Flags:", flags, terminal) +
          examples_section(usage.examples, terminal);
 }
 

@@ -53,7 +53,7 @@ class PlotCommand final : public Command {
       const Comparison comparison = compare_with(model, request_, *other_, std::nullopt, console);
       picture_.deliver(plotter.draw(comparison), usual_path, console);
       if (comparison.verdict != Comparison::Verdict::different) return Exit::done;
-      console.say("the models differ; 'mxviz diff' gives the causes and cures");
+      console.say("the models differ; 'mxviz diff' gives the causes and fixes");
       return Exit::faulty;
     }
     const std::vector<Diagnostic> findings = model.diagnostics();

@@ -29,11 +29,11 @@ Json tensors_json(const Analysis& analysis, const std::vector<TensorRef>& tensor
 }
 
 // How to pick each tensor whose name is shared: "relu_output@2".
-std::unordered_map<TensorRef, std::string> picks_of_namesakes(const Graph& graph) {
-  std::unordered_map<std::string_view, std::vector<TensorRef>> bearers;
-  for (const TensorRef tensor : names::all_tensors(graph)) bearers[graph.name_of(tensor)].push_back(tensor);
+std::unordered_map<TensorRef, std::string> picks_of_by_name(const Graph& graph) {
+  std::unordered_map<std::string_view, std::vector<TensorRef>> by_name;
+  for (const TensorRef tensor : names::all_tensors(graph)) by_name[graph.name_of(tensor)].push_back(tensor);
   std::unordered_map<TensorRef, std::string> picks;
-  for (const auto& [name, tensors] : bearers) {
+  for (const auto& [name, tensors] : by_name) {
     for (size_t i = 0; tensors.size() > 1 && i < tensors.size(); ++i)
       picks[tensors[i]] = fmt::format("{}@{}", name, i + 1);
   }
@@ -62,7 +62,7 @@ Json::Members outputs_json(const Analysis& analysis, const std::vector<TensorRef
 Table outputs_table(const Analysis& analysis, const std::vector<TensorRef>& tensors, bool with_hidden) {
   const Graph& graph = analysis.graph;
   const std::unordered_set<TensorRef> heads(graph.heads.begin(), graph.heads.end());
-  const auto picks = picks_of_namesakes(graph);
+  const auto picks = picks_of_by_name(graph);
   Table table{.columns = {{"Name"}, {"Operator"}, {"Shape"}, {"Dtype"}, {"Remarks"}}};
   for (const TensorRef tensor : tensors) {
     const Output& output = graph[tensor.node].outputs[tensor.index];

@@ -1,4 +1,4 @@
-"""The export command. Its numbers are held against MXNet's in tests/operators/."""
+"""The export command. Its numbers are compared with MXNet's in tests/operators/."""
 
 import json
 import os

@@ -19,8 +19,8 @@ namespace {
 
 // One finding for variables and one for operators, because an unrolled network repeats hundreds of names.
 void check_repeated_names(const Graph& graph, bool of_variables, Findings& findings) {
-  std::unordered_map<std::string_view, std::vector<NodeId>> bearers;
-  for (NodeId id = 0; id < graph.size(); ++id) bearers[graph[id].name].push_back(id);
+  std::unordered_map<std::string_view, std::vector<NodeId>> namesakes;
+  for (NodeId id = 0; id < graph.size(); ++id) namesakes[graph[id].name].push_back(id);
   Finding finding{.severity = Severity::warning,
                   .code = "repeated-name",
                   .help = of_variables
@@ -28,7 +28,7 @@ void check_repeated_names(const Graph& graph, bool of_variables, Findings& findi
                               : "a look-up by such a name is ambiguous; in mxviz, NAME@2 picks the second"};
   std::vector<std::string> names;
   for (NodeId id = 0; id < graph.size(); ++id) {
-    const std::vector<NodeId>& ids = bearers[graph[id].name];
+    const std::vector<NodeId>& ids = namesakes[graph[id].name];
     if (ids.size() == 1 || ids.front() != id) continue;
     if (std::ranges::all_of(ids, [&](NodeId other) { return graph[other].is_variable(); }) != of_variables) continue;
     if (names.empty()) {
@@ -36,7 +36,7 @@ void check_repeated_names(const Graph& graph, bool of_variables, Findings& findi
                                .place = {.pointer = graph[ids[1]].pointer}});
     }
     names.push_back(graph[id].name);
-    for (const NodeId bearer : ids) graph.blame(finding, bearer);
+    for (const NodeId namesake : ids) graph.blame(finding, namesake);
   }
   if (names.empty()) return;
   finding.message = fmt::format("{} share {}: {}", counted(finding.nodes.size(), of_variables ? "variable" : "node"),

@@ -14,7 +14,7 @@ namespace {
 
 size_t port_count(const Node& node) { return node.inputs.size() + node.outputs.size(); }
 
-// `preferred`, with its gaps filled from `fallback`.
+// `preferred`, with what it lacks filled from `fallback`.
 Shape overlay(Shape preferred, const Shape& fallback) {
   if (!preferred.has_rank()) return fallback;
   if (!fallback.has_rank() || fallback.rank() != preferred.rank()) return preferred;

@@ -78,7 +78,7 @@ MaybeGuess by_index(const Node& node, NodeId id, std::string_view suffix) {
   return Guess{tensor, fmt::format("the index is surplus: {} does not number its outputs", node.op)};
 }
 
-// The slips that are certain, once the word is known to begin with this node's name.
+// The mistakes that are certain, once the word is known to begin with this node's name.
 MaybeGuess by_suffix(const Graph& graph, NodeId id, const std::string& word) {
   const Node& node = graph[id];
   const std::string_view suffix = std::string_view(word).substr(node.name.size());

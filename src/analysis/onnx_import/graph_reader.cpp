@@ -66,7 +66,7 @@ bool has_form_in_dialect(const Node& node, int64_t opset) {
 GraphReader::GraphReader(onnx_io::FileGraph file, GraphReader* outer)
     : outer_(outer),
       name_bytes_(outer ? outer->name_bytes_ : std::make_shared<limits::Budget>(limits::kNameBytes, "bytes of names")),
-      draft_(outer ? &outer->draft_ : nullptr),
+      partial_(outer ? &outer->partial_ : nullptr),
       unread_initializers_(take_constants(file)) {
   drop_unread_masks(file);
   for (const onnx_io::FileValue& value : file.declared) declarations_[value.name] = value;
@@ -94,10 +94,10 @@ void GraphReader::add_inputs(const onnx_io::FileGraph& file) {
     // As a variable without a dtype, it would be taken for float32.
     const bool is_opaque = !input.dtype && !outer_;
     if (is_opaque && input.foreign_type.empty())
-      draft_.report("dtype", "this input has no type", "export the model again");
+      partial_.report("dtype", "this input has no type", "export the model again");
     const TensorRef tensor =
         is_opaque ? add_opaque(input.name, "Input", fmt::format("{} of the type {}", input.name, input.foreign_type))
-                  : draft_.add(std::move(node));
+                  : partial_.add(std::move(node));
     define(input.name, tensor);
     blame_reports(tensor.node);
   }
@@ -109,27 +109,27 @@ void GraphReader::add_outputs(const onnx_io::FileGraph& file) {
                         (tensors_.contains(output.name) || unread_initializers_.contains(output.name));
     std::optional<TensorRef> head = look_up(output.name);
     if (head && !is_own) {
-      draft_.report("dangling-output", "a subgraph cannot give a tensor of the outer graph as its output",
-                    "put an Identity node between the two");
+      partial_.report("dangling-output", "a subgraph cannot give a tensor of the outer graph as its output",
+                      "put an Identity node between the two");
     }
     if (head) {
       blame_reports(head->node);
     } else {
       head = stand_in_for(output.name);
-      for (Finding& finding : draft_.take_reports()) {
+      for (Finding& finding : partial_.take_reports()) {
         finding.code = "dangling-output";
         finding.message = fmt::format("the graph has the output '{}', which nothing makes", output.name);
         finding.nodes.clear();
         finding.node_ids.clear();
-        draft_.graph().blame(findings_.emplace_back(std::move(finding)), head->node);
+        partial_.graph().blame(findings_.emplace_back(std::move(finding)), head->node);
       }
     }
-    draft_.graph().heads.push_back(*head);
+    partial_.graph().heads.push_back(*head);
   }
 }
 
 TensorRef GraphReader::add_opaque(const std::string& name, std::string_view op, std::string record) {
-  if (op != onnx_ops::kMissingOp && !draft_.has_reports()) {
+  if (op != onnx_ops::kMissingOp && !partial_.has_reports()) {
     findings_.push_back({.severity = Severity::warning,
                          .code = "unknown-type",
                          .message = fmt::format(
@@ -137,17 +137,17 @@ TensorRef GraphReader::add_opaque(const std::string& name, std::string_view op, 
   }
   Node node{.name = name, .op = std::string(op), .outputs = {{.name = name}}};
   onnx_io::keep_record(node, std::move(record));
-  return draft_.add(std::move(node));
+  return partial_.add(std::move(node));
 }
 
 TensorRef GraphReader::add_constant(StoredTensor stored) {
   onnx_io::FileTensor& tensor = stored.tensor;
-  for (Finding& fault : tensor.faults) draft_.report(std::move(fault));
+  for (Finding& fault : tensor.faults) partial_.report(std::move(fault));
   if (!tensor.value) return add_opaque(tensor.name, "Constant", std::move(tensor.digest));
   Node node = Node::variable(tensor.name);
   node.value = std::move(tensor.value);
   if (stored.is_overridable) onnx_ops::mark_overridable(node);
-  return draft_.add(std::move(node));
+  return partial_.add(std::move(node));
 }
 
 std::optional<TensorRef> GraphReader::look_up(const std::string& name) {
@@ -159,18 +159,18 @@ std::optional<TensorRef> GraphReader::look_up(const std::string& name) {
   if (!outside) return std::nullopt;
   captures_.push_back(*outside);
   captured_names_.insert(name);
-  const TensorRef inside = draft_.add(Node::variable(name));
-  draft_.assume(inside, outer_->draft_.facts(*outside));
+  const TensorRef inside = partial_.add(Node::variable(name));
+  partial_.assume(inside, outer_->partial_.facts(*outside));
   return tensors_[name] = inside;
 }
 
 TensorRef GraphReader::stand_in_for(const std::string& name) {
-  Finding& finding = draft_.report("dangling-input", fmt::format("it reads '{}', which nothing makes", name),
-                                   "export the model again");
+  Finding& finding = partial_.report("dangling-input", fmt::format("it reads '{}', which nothing makes", name),
+                                     "export the model again");
   const auto likely = likely_producers_.find(name);
   if (likely == likely_producers_.end()) return add_opaque(name, onnx_ops::kMissingOp, name);
 
-  const Node& producer = draft_.graph()[likely->second];
+  const Node& producer = partial_.graph()[likely->second];
   std::string makes =
       fmt::format("node '{}' ({}) makes '{}'", producer.name, producer.op, producer.outputs.front().name);
   if (producer.outputs.size() > 1) {
@@ -180,16 +180,16 @@ TensorRef GraphReader::stand_in_for(const std::string& name) {
   }
   name_bytes_->spend(makes.size());
   finding.message += ": " + makes;
-  draft_.graph().blame(finding, likely->second);
+  partial_.graph().blame(finding, likely->second);
   return {.node = likely->second};
 }
 
 void GraphReader::define(const std::string& name, TensorRef tensor) {
   if (name.empty()) return;
   if (tensors_.contains(name) || unread_initializers_.contains(name)) {
-    draft_.report("duplicate-name",
-                  fmt::format("an earlier tensor is also named '{}', and in ONNX a name is an edge", name),
-                  "give the nodes distinct names before exporting, or use 'mxviz export', which does");
+    partial_.report("duplicate-name",
+                    fmt::format("an earlier tensor is also named '{}', and in ONNX a name is an edge", name),
+                    "give the nodes distinct names before exporting, or use 'mxviz export', which does");
   }
   tensors_[name] = tensor;
 }
@@ -197,19 +197,19 @@ void GraphReader::define(const std::string& name, TensorRef tensor) {
 // One wrong size makes all that follow differ from their declarations, so only the first is reported.
 void GraphReader::check_declaration(const std::string& name, TensorRef tensor) {
   const auto declaration = declarations_.find(name);
-  if (declaration == declarations_.end() || draft_.is_doubtful(tensor.node)) return;
+  if (declaration == declarations_.end() || partial_.is_doubtful(tensor.node)) return;
   const onnx_io::FileValue& declared = declaration->second;
-  const TensorFacts& facts = draft_.facts(tensor);
+  const TensorFacts& facts = partial_.facts(tensor);
   const auto message = [&](std::string_view is, std::string_view said) {
     return fmt::format("it gives '{}' as {}, but the file declares {}", name, is, said);
   };
   if (facts.dtype && (declared.dtype ? declared.dtype != facts.dtype : !declared.foreign_type.empty())) {
-    draft_.doubt(tensor.node);
-    draft_.report("declared-dtype",
-                  message(name_of(*facts.dtype), declared.dtype ? name_of(*declared.dtype) : "another type"),
-                  "either this node or one before it is not what the exporter meant");
+    partial_.doubt(tensor.node);
+    partial_.report("declared-dtype",
+                    message(name_of(*facts.dtype), declared.dtype ? name_of(*declared.dtype) : "another type"),
+                    "either this node or one before it is not what the exporter meant");
   } else if (contradicts(declared.shape, facts.shape) && !std::exchange(has_stale_shape_, true)) {
-    draft_.report(
+    partial_.report(
         {.severity = Severity::warning,
          .code = "declared-shape",
          .message = message(facts.shape.str(), declared.shape.str()),
@@ -219,8 +219,8 @@ void GraphReader::check_declaration(const std::string& name, TensorRef tensor) {
 }
 
 void GraphReader::blame_reports(NodeId id) {
-  const Node& node = draft_.graph()[id];
-  for (Finding& finding : draft_.take_reports()) {
+  const Node& node = partial_.graph()[id];
+  for (Finding& finding : partial_.take_reports()) {
     finding.message =
         fmt::format("node '{}' ({}): {}", node.name, node.is_variable() ? "tensor" : node.op, finding.message);
     finding.nodes.insert(finding.nodes.begin(), node.name);
@@ -233,11 +233,11 @@ void GraphReader::report_unknown(const onnx_io::FileNode& file) {
   const bool is_reported_for_file = onnx_ops::is_known(file.op) && !onnx_io::has_known_rules(file.opset);
   if (is_reported_for_file || !unknown_ops_.insert(file.op).second) return;
   if (file.op == "Constant") {
-    draft_.report("unknown-type", "mxviz cannot read its type or data, so what follows from it is unknown").severity =
+    partial_.report("unknown-type", "mxviz cannot read its type or data, so what follows from it is unknown").severity =
         Severity::warning;
     return;
   }
-  draft_
+  partial_
       .report("unknown-operator",
               fmt::format("mxviz does not know {}, so what follows from it is unknown",
                           onnx_ops::is_known(file.op) ? "this form of the operator" : "this operator"))
@@ -251,7 +251,7 @@ std::vector<TensorRef> GraphReader::add_subgraphs(Node& node, std::vector<onnx_i
     GraphReader reader(std::move(body), this);
     for (Finding& inner : reader.take_findings()) {
       name_bytes_->spend(name.size() + node.name.size() + node.op.size());
-      draft_.report(inner.code, fmt::format("in its {}, {}", name, inner.message), inner.help).severity =
+      partial_.report(inner.code, fmt::format("in its {}, {}", name, inner.message), inner.help).severity =
           inner.severity;
     }
     node.subgraphs.push_back({name, std::make_shared<const Graph>(reader.take_graph()), reader.captures_.size()});
@@ -266,10 +266,10 @@ Upgrade GraphReader::understand(const onnx_io::FileNode& file, Node& node, int64
   Node as_written = node;
   try {
     if (onnx_io::has_known_rules(opset)) {
-      repair_dtypes(draft_, node, opset);
-      repair_attributes(draft_, node);
+      repair_dtypes(partial_, node, opset);
+      repair_attributes(partial_, node);
     }
-    const Upgrade upgraded = onnx_io::is_fully_read(file) ? upgrade(draft_, node, opset) : Upgrade::impossible;
+    const Upgrade upgraded = onnx_io::is_fully_read(file) ? upgrade(partial_, node, opset) : Upgrade::impossible;
     if (upgraded != Upgrade::impossible && has_form_in_dialect(node, opset)) {
       node.inputs.insert(node.inputs.end(), captures.begin(), captures.end());
       onnx_ops::resolve(node);
@@ -277,7 +277,7 @@ Upgrade GraphReader::understand(const onnx_io::FileNode& file, Node& node, int64
     }
     if (file.faults.empty()) report_unknown(file);
   } catch (const Fault& fault) {
-    if (!draft_.has_reported("opset") && !draft_.has_reported("attribute")) draft_.report(fault.finding);
+    if (!partial_.has_reported("opset") && !partial_.has_reported("attribute")) partial_.report(fault.finding);
     as_written.family = node.family;
   }
   node = std::move(as_written);
@@ -289,7 +289,7 @@ Upgrade GraphReader::understand(const onnx_io::FileNode& file, Node& node, int64
 void GraphReader::add_node(onnx_io::FileNode file) {
   name_bytes_->spend((file.label().size() + file.op.size()) * (file.inputs.size() + file.outputs.size()));
   drop_trailing_blanks(file.outputs);
-  const int64_t opset = onnx_io::has_known_rules(file.opset) ? fit_opset(draft_, file) : file.opset;
+  const int64_t opset = onnx_io::has_known_rules(file.opset) ? fit_opset(partial_, file) : file.opset;
   drop_trailing_blanks(file.inputs);
   Node node = unwired_node(file);
   std::vector<size_t> dangling;
@@ -308,23 +308,23 @@ void GraphReader::add_node(onnx_io::FileNode file) {
 
   const Output result = node.outputs.front();
   if (upgraded == Upgrade::flattened) node.outputs.front() = {.name = result.name + ":flat", .hidden = true};
-  const NodeId id = draft_.add(std::move(node)).node;
+  const NodeId id = partial_.add(std::move(node)).node;
   NodeId last = id;
   if (upgraded == Upgrade::flattened) {
-    const Node& owner = draft_.graph()[id];
-    last = draft_.helper(owner, "Reshape", {{.node = id}, draft_.helper(owner, "Shape", {first_input})}).node;
-    draft_.graph().edit(last).outputs.front() = result;
+    const Node& owner = partial_.graph()[id];
+    last = partial_.helper(owner, "Reshape", {{.node = id}, partial_.helper(owner, "Shape", {first_input})}).node;
+    partial_.graph().edit(last).outputs.front() = result;
   }
   name_outputs(file, id, last);
 }
 
 void GraphReader::name_outputs(const onnx_io::FileNode& file, NodeId id, NodeId last) {
-  for (uint32_t index = 0; index < std::min(file.outputs.size(), draft_.graph()[last].outputs.size()); ++index) {
+  for (uint32_t index = 0; index < std::min(file.outputs.size(), partial_.graph()[last].outputs.size()); ++index) {
     define(file.outputs[index], {last, index});
     check_declaration(file.outputs[index], {last, index});
   }
   for (const Finding& fault : file.faults) {
-    if (!draft_.has_reported(fault.code)) draft_.report(fault);
+    if (!partial_.has_reported(fault.code)) partial_.report(fault);
   }
   blame_reports(id);
   likely_producers_[file.label()] = last;

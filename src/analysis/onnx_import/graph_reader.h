@@ -18,7 +18,7 @@ class GraphReader {
  public:
   explicit GraphReader(onnx_io::FileGraph file, GraphReader* outer = nullptr);
 
-  Graph take_graph() { return std::move(draft_.graph()); }
+  Graph take_graph() { return std::move(partial_.graph()); }
   Findings take_findings() { return std::move(findings_); }
 
  private:
@@ -40,7 +40,7 @@ class GraphReader {
 
   GraphReader* outer_;
   std::shared_ptr<limits::Budget> name_bytes_;  // of the whole file
-  PartialGraph draft_;
+  PartialGraph partial_;
   Findings findings_;
   std::unordered_map<std::string, TensorRef> tensors_;
   std::unordered_map<std::string, StoredTensor> unread_initializers_;

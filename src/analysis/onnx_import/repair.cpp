@@ -45,49 +45,49 @@ bool holds_positions(const onnx_io::Schema::Formal& formal) {
   return formal.dtypes.contains(DType::int64) && formal.dtypes.size() <= 2 && !formal.dtypes.contains(DType::boolean);
 }
 
-void convert_input(PartialGraph& draft, Node& node, size_t index, DType to) {
+void convert_input(PartialGraph& partial, Node& node, size_t index, DType to) {
   TensorRef& input = node.inputs[index];
-  const Node& producer = draft.graph()[input.node];
+  const Node& producer = partial.graph()[input.node];
   if (!producer.value) {
-    input = draft.helper(node, "Cast", {input}, {{"to", onnx_code_of(to)}});
+    input = partial.helper(node, "Cast", {input}, {{"to", onnx_code_of(to)}});
     return;
   }
   Node copy = Node::variable(producer.name);
   copy.outputs.front().hidden = true;
   copy.value = onnx_ops::converted(*producer.value, to);
-  input = draft.add(std::move(copy));
+  input = partial.add(std::move(copy));
 }
 
 // Of the inputs that must share a dtype, the one whose dtype was meant: computed data before constants.
-std::optional<size_t> leading_input(PartialGraph& draft, const Node& node, const std::vector<size_t>& group) {
+std::optional<size_t> leading_input(PartialGraph& partial, const Node& node, const std::vector<size_t>& group) {
   std::optional<size_t> leader;
   for (const size_t index : group) {
-    if (!draft.facts(node.inputs[index]).value) return index;
+    if (!partial.facts(node.inputs[index]).value) return index;
     leader = leader.value_or(index);
   }
   return leader;
 }
 
-void report_clash(PartialGraph& draft, const Node& node, size_t odd, size_t leader) {
-  const Graph& graph = draft.graph();
+void report_clash(PartialGraph& partial, const Node& node, size_t odd, size_t leader) {
+  const Graph& graph = partial.graph();
   const bool is_constant = graph[node.inputs[odd].node].value.has_value();
-  const DType has = *draft.facts(node.inputs[odd]).dtype;
-  const DType needs = *draft.facts(node.inputs[leader]).dtype;
+  const DType has = *partial.facts(node.inputs[odd]).dtype;
+  const DType needs = *partial.facts(node.inputs[leader]).dtype;
   std::string help = fmt::format("put a Cast to {} before this node", name_of(needs));
   if (is_constant) {
     help = fmt::format("store the constant as {}", name_of(needs));
     if (has == DType::float64) help += "; MXNet 1.3's exporter writes every scalar as float64";
     if (has == DType::int64 && node.op == "Gemm") help += "; MXNet's exporter from 1.5 to 1.8 writes this for no_bias";
   }
-  draft.report("dtype",
-               fmt::format("{}'{}' is {} beside '{}', which is {}, and ONNX converts nothing by itself",
-                           is_constant ? "the constant " : "", graph.name_of(node.inputs[odd]), name_of(has),
-                           graph.name_of(node.inputs[leader]), name_of(needs)),
-               std::move(help));
+  partial.report("dtype",
+                 fmt::format("{}'{}' is {} beside '{}', which is {}, and ONNX converts nothing by itself",
+                             is_constant ? "the constant " : "", graph.name_of(node.inputs[odd]), name_of(has),
+                             graph.name_of(node.inputs[leader]), name_of(needs)),
+                 std::move(help));
 }
 
 // MXNet's exporter gave these their 2-D defaults, whatever the kernel.
-void repair_window(PartialGraph& draft, Node& node) {
+void repair_window(PartialGraph& partial, Node& node) {
   const size_t rank = onnx_ops::ints_of(node, "kernel_shape").size();
   std::vector<std::string> misfits;
   for (const std::string name : {"strides", "dilations", "pads", "output_padding"}) {
@@ -99,18 +99,18 @@ void repair_window(PartialGraph& draft, Node& node) {
     set(node.attributes, {name, Ints(needed, values.front())});
   }
   if (misfits.empty()) return;
-  draft.report("attribute", fmt::format("its kernel is {}-D, which does not fit {}", rank, fmt::join(misfits, ", ")),
-               "up to MXNet 1.8, the exporter's defaults are always those of a 2-D kernel");
+  partial.report("attribute", fmt::format("its kernel is {}-D, which does not fit {}", rank, fmt::join(misfits, ", ")),
+                 "up to MXNet 1.8, the exporter's defaults are always those of a 2-D kernel");
 }
 
-void repair_spatial(PartialGraph& draft, Node& node) {
+void repair_spatial(PartialGraph& partial, Node& node) {
   const auto* spatial = find_value<int64_t>(node.attributes, "spatial");
   if (!spatial || *spatial != 0 || node.inputs.size() < 2) return;
-  const Shape& data = draft.facts(node.inputs[0]).shape;
-  const Shape& scale = draft.facts(node.inputs[1]).shape;
+  const Shape& data = partial.facts(node.inputs[0]).shape;
+  const Shape& scale = partial.facts(node.inputs[1]).shape;
   if (!scale.has_rank() || scale.rank() != 1) return;
   if (data.has_rank() && data.rank() > 2) {
-    draft.report(
+    partial.report(
         "attribute",
         fmt::format("spatial=0 asks for statistics of the shape {}, one for each position, but there are {}, one "
                     "for each channel",
@@ -122,10 +122,10 @@ void repair_spatial(PartialGraph& draft, Node& node) {
 
 }  // namespace
 
-int64_t fit_opset(PartialGraph& draft, onnx_io::FileNode& node) {
+int64_t fit_opset(PartialGraph& partial, onnx_io::FileNode& node) {
   const int64_t stamp = opset_in_runtime(node);
   if (node.op == "Constant") {  // runtimes take any form of it in any opset
-    if (node.attributes.empty() && node.unread_attributes.empty()) draft.report("attribute", "it has no value");
+    if (node.attributes.empty() && node.unread_attributes.empty()) partial.report("attribute", "it has no value");
     return stamp;
   }
   if (node.op == "MeanVarianceNormalization" && stamp < 9) return stamp;  // ONNX Runtime has its own
@@ -134,7 +134,7 @@ int64_t fit_opset(PartialGraph& draft, onnx_io::FileNode& node) {
                   onnx_io::find_schema(node.op, onnx_io::kDialectOpset)))
     return stamp;
   if (const std::optional<int64_t> opset = nearest_fitting_opset(node, stamp)) {
-    draft.report(
+    partial.report(
         "opset",
         fmt::format("the file is stamped opset {}, where {} {}; the node is written for opset {}", stamp, node.op,
                     *misfit, *opset),
@@ -143,59 +143,59 @@ int64_t fit_opset(PartialGraph& draft, onnx_io::FileNode& node) {
     return *opset;
   }
   if (const onnx_io::Schema* schema = onnx_io::find_schema(node.op, stamp)) {
-    draft.report("attribute", fmt::format("in opset {}, {} {}", stamp, node.op, *misfit));
+    partial.report("attribute", fmt::format("in opset {}, {} {}", stamp, node.op, *misfit));
     std::erase_if(node.attributes,
                   [&](const Attribute& attribute) { return !schema->attributes.contains(attribute.name); });
   } else if (stamp < onnx_io::first_later_opset(node.op).value_or(0)) {
-    draft.report("opset", fmt::format("the file is stamped opset {}, which has no {} yet", stamp, node.op),
-                 "export again for one opset");
+    partial.report("opset", fmt::format("the file is stamped opset {}, which has no {} yet", stamp, node.op),
+                   "export again for one opset");
     return onnx_io::kNewestKnownOpset;
   } else if (node.op == "Crop" && stamp >= onnx_io::kNoExperimentsOpset) {
-    draft.report("opset", fmt::format("the file is stamped opset {}, which has no Crop any more", stamp),
-                 "replace it with a Slice, or use 'mxviz export'");
+    partial.report("opset", fmt::format("the file is stamped opset {}, which has no Crop any more", stamp),
+                   "replace it with a Slice, or use 'mxviz export'");
   }
   return stamp;
 }
 
-void repair_dtypes(PartialGraph& draft, Node& node, int64_t opset) {
+void repair_dtypes(PartialGraph& partial, Node& node, int64_t opset) {
   const onnx_io::Schema* schema = onnx_io::find_schema(node.op, opset);
   if (!schema || node.inputs.size() > schema->most_inputs) return;
   std::map<std::string_view, std::vector<size_t>> groups;
   for (size_t index = 0; index < node.inputs.size(); ++index) {
     const onnx_io::Schema::Formal& formal = schema->input(index);
-    const MaybeDType dtype = draft.facts(node.inputs[index]).dtype;
+    const MaybeDType dtype = partial.facts(node.inputs[index]).dtype;
     if (!dtype) continue;
     if (holds_positions(formal) && !formal.dtypes.contains(*dtype)) {
-      draft.report(
+      partial.report(
           "dtype",
-          fmt::format("'{}' is {}, but as the input '{}' it must be {}", draft.graph().name_of(node.inputs[index]),
+          fmt::format("'{}' is {}, but as the input '{}' it must be {}", partial.graph().name_of(node.inputs[index]),
                       name_of(*dtype), formal.name, onnx_io::listed_dtypes(formal.dtypes)),
           "ONNX keeps shapes and indices in integers: store it as int64, or put a Cast before this node");
-      convert_input(draft, node, index, DType::int64);
+      convert_input(partial, node, index, DType::int64);
     }
     if (!formal.shared_type.empty()) groups[formal.shared_type].push_back(index);
   }
 
   for (const auto& [type, group] : groups) {
-    const size_t leader = *leading_input(draft, node, group);
-    const DType meant = *draft.facts(node.inputs[leader]).dtype;
+    const size_t leader = *leading_input(partial, node, group);
+    const DType meant = *partial.facts(node.inputs[leader]).dtype;
     for (const size_t index : group) {
-      if (draft.facts(node.inputs[index]).dtype == meant) continue;
-      report_clash(draft, node, index, leader);
-      convert_input(draft, node, index, meant);
+      if (partial.facts(node.inputs[index]).dtype == meant) continue;
+      report_clash(partial, node, index, leader);
+      convert_input(partial, node, index, meant);
     }
     const onnx_io::Schema::Formal& formal = schema->input(leader);
     if (!formal.dtypes.contains(meant) && !onnx_io::may_have_gained(node.op, opset, meant)) {
-      draft.report("dtype",
-                   fmt::format("'{}' is {}, but in opset {}, {} takes {}", draft.graph().name_of(node.inputs[leader]),
+      partial.report(
+          "dtype", fmt::format("'{}' is {}, but in opset {}, {} takes {}", partial.graph().name_of(node.inputs[leader]),
                                name_of(meant), opset, node.op, onnx_io::listed_dtypes(formal.dtypes)));
     }
   }
 }
 
-void repair_attributes(PartialGraph& draft, Node& node) {
-  repair_window(draft, node);
-  if (node.op == "BatchNormalization") repair_spatial(draft, node);
+void repair_attributes(PartialGraph& partial, Node& node) {
+  repair_window(partial, node);
+  if (node.op == "BatchNormalization") repair_spatial(partial, node);
 }
 
 }  // namespace mxviz::onnx_import

@@ -1,4 +1,4 @@
-// Holds a node against its opset. Each fault is reported to the draft and mended by its likeliest reading, so that the
+// Checks a node by the rules of its opset. Each fault is reported, and fixed by its likeliest reading, so that the
 // rest of the file can still be understood.
 #pragma once
 
@@ -8,10 +8,10 @@
 namespace mxviz::onnx_import {
 
 // The opset that the node is written for: its own, unless only another fits it.
-int64_t fit_opset(PartialGraph& draft, onnx_io::FileNode& node);
+int64_t fit_opset(PartialGraph& partial, onnx_io::FileNode& node);
 
 // These take the node with its own inputs, still in the form of `opset`.
-void repair_dtypes(PartialGraph& draft, Node& node, int64_t opset);
-void repair_attributes(PartialGraph& draft, Node& node);
+void repair_dtypes(PartialGraph& partial, Node& node, int64_t opset);
+void repair_attributes(PartialGraph& partial, Node& node);
 
 }  // namespace mxviz::onnx_import

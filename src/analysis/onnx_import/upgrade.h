@@ -13,6 +13,6 @@ enum class Upgrade : uint8_t {
 };
 
 // Turns a node of `opset`, older or newer, into the dialect's form. Throws Fault for a bad attribute.
-Upgrade upgrade(PartialGraph& draft, Node& node, int64_t opset);
+Upgrade upgrade(PartialGraph& partial, Node& node, int64_t opset);
 
 }  // namespace mxviz::onnx_import

@@ -21,7 +21,7 @@ Node Draft::variable_like(const std::string& name, const TensorFacts& facts) {
   return node;
 }
 
-Draft::Draft(const Facts& source) : inference_(graph_, &source) {}
+Draft::Draft(const Facts& original) : inference_(graph_, &original) {}
 
 Values Draft::outputs_of(NodeId id) const {
   Values values(graph_[id].outputs.size());

@@ -14,13 +14,13 @@ namespace mxviz {
 // written into it too, and copied out when they are done; like folded nodes, they then stay behind unused.
 class Draft {
  public:
-  explicit Draft(const Facts& source);
+  explicit Draft(const Facts& original);
 
   static Node variable_like(const std::string& name, const TensorFacts& facts);
 
   // Its outputs, or the constants that they fold to. Throws Fault when inference refuses the node.
   Values add(Node node);
-  // A node that inference is not to judge: a variable, a gap, or an operator that the source already has wrong.
+  // A node that inference is not to judge: a variable, a gap, or an operator that the original already has wrong.
   Values add_unchecked(Node node, const std::vector<TensorFacts>& outputs = {});
   Value add_constant(Array array);
   void overrule(Value value, const TensorFacts& facts) { inference_.overrule(value, facts); }

@@ -20,8 +20,8 @@ void require_agreement(const std::string& name, const TensorFacts& made, const T
   }
 }
 
-// The source's sizes, so that rules meet the same forms on both sides; but a number is never given up.
-Shape in_terms_of_source(const Shape& made, Shape wanted) {
+// The original's sizes, so that rules meet the same forms on both sides; but a number is never given up.
+Shape in_terms_of_original(const Shape& made, Shape wanted) {
   for (int64_t axis = 0; made.has_rank() && axis < std::ssize(wanted.dims()); ++axis) {
     if (made[axis].is_number()) wanted[axis] = made[axis];
   }
@@ -30,24 +30,24 @@ Shape in_terms_of_source(const Shape& made, Shape wanted) {
 
 }  // namespace
 
-Pass::Pass(Rewriting& shared, const Graph& source, const Facts& facts, Pass* outer)
+Pass::Pass(Rewriting& shared, const Graph& original, const Facts& facts, Pass* outer)
     : shared_(shared),
-      source_(source),
+      original_(original),
       facts_(facts),
       outer_(outer),
-      values_(source.tensor_count()),
-      is_wanted_(source.tensor_count()),
-      is_head_(source.tensor_count()) {
-  shared_.nodes.raise(limits::kWrittenPerNode * source.size());
-  for (NodeId id = 0; id < source.size(); ++id) {
-    if (source[id].value) shared_.tables.raise(4 * source[id].value->byte_size());
-    for (const TensorRef input : source[id].inputs) {
-      if (input.present()) is_wanted_[source.tensor_index(input)] = true;
+      values_(original.tensor_count()),
+      is_wanted_(original.tensor_count()),
+      is_head_(original.tensor_count()) {
+  shared_.nodes.raise(limits::kWrittenPerNode * original.size());
+  for (NodeId id = 0; id < original.size(); ++id) {
+    if (original[id].value) shared_.tables.raise(4 * original[id].value->byte_size());
+    for (const TensorRef input : original[id].inputs) {
+      if (input.present()) is_wanted_[original.tensor_index(input)] = true;
     }
   }
-  for (const TensorRef head : source.heads) {
-    is_wanted_[source.tensor_index(head)] = true;
-    is_head_[source.tensor_index(head)] = outer == nullptr;
+  for (const TensorRef head : original.heads) {
+    is_wanted_[original.tensor_index(head)] = true;
+    is_head_[original.tensor_index(head)] = outer == nullptr;
   }
 }
 
@@ -79,13 +79,13 @@ void Pass::rewrite_node(NodeId id) {
     shared_.rule(*this);
     for (size_t index = 0; index < output_count(); ++index) {
       if (!wanted(index) || value_of(output(index)).present()) continue;
-      const std::string reason = fmt::format("its output '{}' has no ONNX form", source_.name_of(output(index)));
+      const std::string reason = fmt::format("its output '{}' has no ONNX form", original_.name_of(output(index)));
       if (outer_) block(reason);
       add_gap(reason);
     }
   } catch (const Fault& fault) {
     if (outer_) block(fmt::format("it holds '{}' ({}), and {}", node().name, node().op, fault.finding.message));
-    for (size_t index = 0; index < output_count(); ++index) values_[source_.tensor_index(output(index))] = {};
+    for (size_t index = 0; index < output_count(); ++index) values_[original_.tensor_index(output(index))] = {};
     caveats_.clear();
     add_gap(fault.finding.message);
   }
@@ -93,7 +93,7 @@ void Pass::rewrite_node(NodeId id) {
     if (outer_) outer_->caveat(severity, message);
     for (size_t index = 0; !outer_ && index < output_count(); ++index) {
       shared_.remarks.push_back(
-          {.source = id, .value = value_of(output(index)), .severity = severity, .message = message});
+          {.original = id, .value = value_of(output(index)), .severity = severity, .message = message});
     }
   }
 }
@@ -111,27 +111,29 @@ void Pass::add_gap(const std::string& reason) {
   const Values values = shared_.draft.add_unchecked(std::move(gap), known);
   label_new_nodes();
   for (size_t index = 0; index < values.size(); ++index) {
-    Value& value = values_[source_.tensor_index(output(index))];
+    Value& value = values_[original_.tensor_index(output(index))];
     if (value.present()) continue;
     value = values[index];
     shared_.sizes.notice(value, known[index].shape);
   }
   if (!values.empty())
-    shared_.remarks.push_back({.source = id_, .value = values.front(), .severity = Severity::error, .message = reason});
+    shared_.remarks.push_back(
+        {.original = id_, .value = values.front(), .severity = Severity::error, .message = reason});
 }
 
 Value Pass::named_head(TensorRef head, bool repeated) {
   const Value value = value_of(head);
-  if (!repeated && shared_.draft.graph().name_of(value) == source_.name_of(head)) return value;
+  if (!repeated && shared_.draft.graph().name_of(value) == original_.name_of(head)) return value;
   begin(head.node);
-  Node identity{.name = node().name, .op = "Identity", .inputs = {value}, .outputs = {{.name = source_.name_of(head)}}};
+  Node identity{
+      .name = node().name, .op = "Identity", .inputs = {value}, .outputs = {{.name = original_.name_of(head)}}};
   onnx_ops::resolve(identity);
   const Value named = shared_.draft.add_unchecked(std::move(identity), {facts(value)}).front();
   label_new_nodes();
   return named;
 }
 
-bool Pass::wanted(size_t index) const { return has(Out(index)) && is_wanted_[source_.tensor_index(output(index))]; }
+bool Pass::wanted(size_t index) const { return has(Out(index)) && is_wanted_[original_.tensor_index(output(index))]; }
 
 void Pass::label_new_nodes() {
   for (; first_unlabelled_ < shared_.draft.graph().size(); ++first_unlabelled_) {
@@ -150,12 +152,12 @@ void Pass::label_new_nodes() {
   }
 }
 
-void Pass::name_after_source(size_t index, Value value) {
+void Pass::name_after_original(size_t index, Value value) {
   Node& made = shared_.draft.edit(value.node);
   // A constant that is a head gets an Identity, which takes the name.
-  if (!made.outputs[value.index].hidden || (made.is_variable() && is_head_[source_.tensor_index(output(index))]))
+  if (!made.outputs[value.index].hidden || (made.is_variable() && is_head_[original_.tensor_index(output(index))]))
     return;
-  made.outputs[value.index] = {.name = source_.name_of(output(index)),
+  made.outputs[value.index] = {.name = original_.name_of(output(index)),
                                .hidden = dialect() == Dialect::onnx && node().outputs[index].hidden};
   if (made.is_variable()) {
     made.name = made.outputs.front().name;
@@ -166,14 +168,15 @@ void Pass::name_after_source(size_t index, Value value) {
 
 void Pass::set_output(size_t index, Value value) {
   if (!has(Out(index)) || !value.present()) return;
-  const TensorFacts& source = facts(Out(index));
-  require_agreement(source_.name_of(output(index)), facts(value), source);
-  values_[source_.tensor_index(output(index))] = value;
+  const TensorFacts& original = facts(Out(index));
+  require_agreement(original_.name_of(output(index)), facts(value), original);
+  values_[original_.tensor_index(output(index))] = value;
   if (value.node >= first_new_) {
-    name_after_source(index, value);
-    shared_.draft.overrule(value, {.shape = in_terms_of_source(shape(value), source.shape), .dtype = source.dtype});
+    name_after_original(index, value);
+    shared_.draft.overrule(value,
+                           {.shape = in_terms_of_original(shape(value), original.shape), .dtype = original.dtype});
   }
-  shared_.sizes.notice(value, source.shape);
+  shared_.sizes.notice(value, original.shape);
 }
 
 void Pass::set_outputs(const Values& values) {
@@ -259,7 +262,7 @@ void Pass::keep() {
   copy.inputs = inputs();
   try {
     if (copy.rule) return set_outputs(add(copy));
-  } catch (const Fault&) {  // the source has this fault already, and has reported it
+  } catch (const Fault&) {  // the original has this fault already, and has reported it
     copy.rule = nullptr;
   }
   const Values values = shared_.draft.add_unchecked(std::move(copy));

@@ -16,7 +16,7 @@ namespace mxviz {
 struct Rewriting {
   // A blocker or a caveat. It is reported only if the result needs `value`.
   struct Remark {
-    NodeId source;
+    NodeId original;
     Value value;
     Severity severity;
     std::string message;
@@ -31,25 +31,27 @@ struct Rewriting {
   limits::Budget tables{limits::kTableBytes, "bytes of tables for this model's ONNX form"};
 };
 
-// Takes the rule through one source graph, and is its emitter for the node in hand.
+// Takes the rule through one original graph, and is its emitter for the node in hand.
 class Pass final : public RewriteEmitter {
  public:
-  Pass(Rewriting& shared, const Graph& source, const Facts& facts, Pass* outer = nullptr);
+  Pass(Rewriting& shared, const Graph& original, const Facts& facts, Pass* outer = nullptr);
 
-  void bind(NodeId variable, Value value) { values_[source_.tensor_index({.node = variable})] = value; }
+  void bind(NodeId variable, Value value) { values_[original_.tensor_index({.node = variable})] = value; }
   Value add_variable(NodeId id, bool with_value);
   // At the top, a Fault makes the node a gap. In a subgraph it is passed on, and the outermost node becomes one.
   void rewrite_node(NodeId id);
-  Value value_of(TensorRef tensor) const { return tensor.present() ? values_[source_.tensor_index(tensor)] : Value{}; }
+  Value value_of(TensorRef tensor) const {
+    return tensor.present() ? values_[original_.tensor_index(tensor)] : Value{};
+  }
   Value named_head(TensorRef head, bool repeated);
 
   using RewriteEmitter::emit;
   using RewriteEmitter::facts;
 
-  const Node& node() const override { return source_[id_]; }
-  Dialect dialect() const override { return source_.dialect(); }
-  const TensorFacts& facts(Port port) const override { return FactsAt(source_, facts_, id_).facts(port); }
-  Dim subgraph_macs(size_t subgraph) const override { return FactsAt(source_, facts_, id_).subgraph_macs(subgraph); }
+  const Node& node() const override { return original_[id_]; }
+  Dialect dialect() const override { return original_.dialect(); }
+  const TensorFacts& facts(Port port) const override { return FactsAt(original_, facts_, id_).facts(port); }
+  Dim subgraph_macs(size_t subgraph) const override { return FactsAt(original_, facts_, id_).subgraph_macs(subgraph); }
 
   Value input(size_t index) const override { return has(In(index)) ? value_of(node().inputs[index]) : Value{}; }
   bool wanted(size_t index) const override;
@@ -71,16 +73,16 @@ class Pass final : public RewriteEmitter {
   TensorRef output(size_t index) const { return {.node = id_, .index = static_cast<uint32_t>(index)}; }
   Values add(Node made);
   void label_new_nodes();
-  void name_after_source(size_t index, Value value);
+  void name_after_original(size_t index, Value value);
   void add_gap(const std::string& reason);
   void keep_with_bodies();
   void set_outputs(const Values& values);
 
   Rewriting& shared_;
-  const Graph& source_;
+  const Graph& original_;
   const Facts& facts_;
   Pass* outer_;
-  Values values_;  // these three are by tensor of the source
+  Values values_;  // these three are by tensor of the original
   std::vector<bool> is_wanted_, is_head_;
 
   // Of the node in hand.

@@ -11,18 +11,18 @@ namespace mxviz {
 namespace {
 
 // One finding for all nodes of an operator that have the same remark.
-Findings gather(const Rewriting& rewriting, const std::vector<NodeId>& kept, const Graph& source) {
+Findings gather(const Rewriting& rewriting, const std::vector<NodeId>& kept, const Graph& original) {
   Findings findings;
   std::map<std::tuple<Severity, std::string, std::string>, size_t> places;
   std::set<std::pair<size_t, NodeId>> listed;
   for (const Rewriting::Remark& remark : rewriting.remarks) {
     if (!std::ranges::binary_search(kept, remark.value.node)) continue;
-    const Node& node = source[remark.source];
+    const Node& node = original[remark.original];
     const auto [place, is_new] = places.try_emplace({remark.severity, node.op, remark.message}, findings.size());
     if (is_new) findings.push_back({.severity = remark.severity, .place = {.pointer = node.pointer}});
-    if (!listed.emplace(place->second, remark.source).second) continue;
+    if (!listed.emplace(place->second, remark.original).second) continue;
     findings[place->second].nodes.push_back(node.name);
-    findings[place->second].node_ids.push_back(node.origins.empty() ? remark.source : node.origins.front());
+    findings[place->second].node_ids.push_back(node.origins.empty() ? remark.original : node.origins.front());
   }
   for (const auto& [key, place] : places) {
     const auto& [severity, op, message] = key;
@@ -38,17 +38,17 @@ Findings gather(const Rewriting& rewriting, const std::vector<NodeId>& kept, con
 
 }  // namespace
 
-Analysis rewrite(const Analysis& source, const RewriteRule& rule) {
-  const Graph& graph = source.graph;
+Analysis rewrite(const Analysis& original, const RewriteRule& rule) {
+  const Graph& graph = original.graph;
   const std::vector<bool> labels = feeds_only_labels(graph);
-  Rewriting rewriting{.rule = rule, .draft = Draft(source.facts)};
-  Pass pass(rewriting, graph, source.facts);
+  Rewriting rewriting{.rule = rule, .draft = Draft(original.facts)};
+  Pass pass(rewriting, graph, original.facts);
 
   // The inputs come first, so that any node can read a size from them.
   std::map<NodeId, Role> roles;
   Values roots;
   for (NodeId id = 0; id < graph.size(); ++id) {
-    const Role role = source.roles[id];
+    const Role role = original.roles[id];
     if (role != Role::input && role != Role::label) continue;
     const Value value = pass.add_variable(id, false);
     roles[value.node] = role;
@@ -57,7 +57,7 @@ Analysis rewrite(const Analysis& source, const RewriteRule& rule) {
     roots.push_back(value);
   }
   for (NodeId id = 0; id < graph.size(); ++id) {
-    const Role role = source.roles[id];
+    const Role role = original.roles[id];
     if (role == Role::operation) pass.rewrite_node(id);
     if (role == Role::parameter || role == Role::auxiliary) roles[pass.add_variable(id, true).node] = role;
   }

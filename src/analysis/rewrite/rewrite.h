@@ -31,6 +31,6 @@ inline constexpr std::string_view kGapOp = "mxviz.Gap";
 // - each node's `origins` are ids in the first graph of a chain of rewrites;
 // - nothing is left that no head needs, but for inputs other than labels;
 // - `findings` has an error for each gap that is left, and the rules' caveats. They name nodes of the first graph.
-Analysis rewrite(const Analysis& source, const RewriteRule& rule);
+Analysis rewrite(const Analysis& original, const RewriteRule& rule);
 
 }  // namespace mxviz

@@ -11,7 +11,7 @@ double Seeds::next() {
   constexpr uint32_t kClearBit = 16;
   if (given_.size() >= kLeast / 4) Emitter::block("the model has too many random generators");
   while (true) {
-    const uint32_t seed = (kLeast + static_cast<uint32_t>(source_() % kLeast)) & ~kClearBit;
+    const uint32_t seed = (kLeast + static_cast<uint32_t>(engine_() % kLeast)) & ~kClearBit;
     if (given_.insert(seed).second) return seed;
   }
 }

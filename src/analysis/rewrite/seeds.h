@@ -13,7 +13,7 @@ class Seeds {
   double next();
 
  private:
-  std::mt19937 source_;
+  std::mt19937 engine_;
   std::unordered_set<uint32_t> given_;
 };
 

@@ -4,16 +4,16 @@
 
 namespace mxviz {
 
-void Sizes::remember(const Dim& dim, const Source& source) {
-  const auto earlier = sources_.find(dim);
-  journal_.emplace_back(dim, earlier == sources_.end() ? std::nullopt : std::optional(earlier->second));
-  sources_[dim] = source;
+void Sizes::remember(const Dim& dim, const Carrier& carrier) {
+  const auto earlier = carriers_.find(dim);
+  journal_.emplace_back(dim, earlier == carriers_.end() ? std::nullopt : std::optional(earlier->second));
+  carriers_[dim] = carrier;
 }
 
 void Sizes::notice(Value value, const Shape& shape) {
   for (int64_t axis = 0; axis < std::ssize(shape.dims()); ++axis) {
     const Dim& dim = shape[axis];
-    if (dim.is_symbolic() && !sources_.contains(dim)) remember(dim, {.tensor = value, .axis = axis});
+    if (dim.is_symbolic() && !carriers_.contains(dim)) remember(dim, {.tensor = value, .axis = axis});
   }
 }
 
@@ -21,9 +21,9 @@ void Sizes::leave_body(size_t entered) {
   for (; journal_.size() > entered; journal_.pop_back()) {
     const auto& [dim, replaced] = journal_.back();
     if (replaced) {
-      sources_[dim] = *replaced;
+      carriers_[dim] = *replaced;
     } else {
-      sources_.erase(dim);
+      carriers_.erase(dim);
     }
   }
 }
@@ -45,14 +45,14 @@ Value Sizes::write(const Dims& dims, Emitter& out) {
 
 Value Sizes::write_one(const Dim& dim, Emitter& out) {
   if (dim.is_number()) return out.ints({dim.number()});
-  const auto found = sources_.find(dim);
-  Source source = found == sources_.end() ? Source{} : found->second;
-  if (source.size.present()) return source.size;
-  source.size = source.tensor.present()
-                    ? out.emit("Gather", {out.emit("Shape", {source.tensor}), out.ints({source.axis})})
-                    : compute(dim, out);
-  remember(dim, source);
-  return source.size;
+  const auto found = carriers_.find(dim);
+  Carrier carrier = found == carriers_.end() ? Carrier{} : found->second;
+  if (carrier.size.present()) return carrier.size;
+  carrier.size = carrier.tensor.present()
+                     ? out.emit("Gather", {out.emit("Shape", {carrier.tensor}), out.ints({carrier.axis})})
+                     : compute(dim, out);
+  remember(dim, carrier);
+  return carrier.size;
 }
 
 Value Sizes::compute(const Dim& dim, Emitter& out) {

@@ -19,18 +19,18 @@ class Sizes {
   void leave_body(size_t entered);
 
  private:
-  struct Source {
+  struct Carrier {
     Value tensor;
     int64_t axis = 0;
     Value size;  // once it has been written
   };
 
-  void remember(const Dim& dim, const Source& source);
+  void remember(const Dim& dim, const Carrier& carrier);
   Value write_one(const Dim& dim, Emitter& out);
   Value compute(const Dim& dim, Emitter& out);
 
-  std::unordered_map<Dim, Source> sources_;
-  std::vector<std::pair<Dim, std::optional<Source>>> journal_;  // what each change replaced
+  std::unordered_map<Dim, Carrier> carriers_;
+  std::vector<std::pair<Dim, std::optional<Carrier>>> journal_;  // what each change replaced
 };
 
 }  // namespace mxviz

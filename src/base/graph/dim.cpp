@@ -133,7 +133,7 @@ Dim extreme(Dim::Step step, Dim a, Dim b) {
 }
 
 // The range of a - b. Unlike the subtraction itself, it cannot overflow.
-Interval gap_between(const Dim& a, const Dim& b) {
+Interval range_of_difference(const Dim& a, const Dim& b) {
   if (a.is_symbolic() && b.is_symbolic()) return range_of(a - b);
   return {.low = range_of(a).low - range_of(b).high, .high = range_of(a).high - range_of(b).low};
 }
@@ -270,11 +270,11 @@ bool surely_equal(const Dim& a, const Dim& b) { return !a.is_unknown() && a == b
 bool surely_different(const Dim& a, const Dim& b) { return surely_less(a, b) || surely_less(b, a); }
 
 bool surely_less(const Dim& a, const Dim& b) {
-  return a.is_number() && b.is_number() ? a.number() < b.number() : gap_between(a, b).high < 0;
+  return a.is_number() && b.is_number() ? a.number() < b.number() : range_of_difference(a, b).high < 0;
 }
 
 bool surely_at_most(const Dim& a, const Dim& b) {
-  return a.is_number() && b.is_number() ? a.number() <= b.number() : gap_between(a, b).high <= 0;
+  return a.is_number() && b.is_number() ? a.number() <= b.number() : range_of_difference(a, b).high <= 0;
 }
 
 }  // namespace mxviz

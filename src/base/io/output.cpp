@@ -26,7 +26,7 @@ OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard 
   if (is_standard_output(path)) {
     file_ = Descriptor(::dup(STDOUT_FILENO));
   } else if (::stat(path.c_str(), &existing) != 0) {
-    start_draft();
+    start_temporary();
   } else if (!S_ISREG(existing.st_mode)) {
     file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
   } else if (was_input(existing)) {
@@ -38,24 +38,24 @@ OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard 
     std::error_code error;
     target_ = std::filesystem::canonical(path, error);  // a link stays a link
     if (error) fail(error.value());
-    start_draft();
+    start_temporary();
     ::fchmod(file_.get(), existing.st_mode & ACCESSPERMS);
   }
   if (file_.get() < 0) fail(errno);
 }
 
 OutputFile::~OutputFile() {
-  if (draft_.empty()) return;
-  ::unlink(draft_.c_str());
-  forget_unfinished(draft_.c_str());
+  if (temporary_.empty()) return;
+  ::unlink(temporary_.c_str());
+  forget_unfinished(temporary_.c_str());
 }
 
-// The draft lies beside the target, because only a rename within one file system is atomic.
-void OutputFile::start_draft() {
-  draft_ = target_.parent_path() / fmt::format(".mxviz-{}-{:08x}", ::getpid(), std::random_device()());
-  remember_unfinished(draft_.c_str());
-  file_ = Descriptor(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE));
-  if (file_.get() < 0) forget_unfinished(draft_.c_str());
+// The temporary file lies beside the target, because only a rename within one file system is atomic.
+void OutputFile::start_temporary() {
+  temporary_ = target_.parent_path() / fmt::format(".mxviz-{}-{:08x}", ::getpid(), std::random_device()());
+  remember_unfinished(temporary_.c_str());
+  file_ = Descriptor(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE));
+  if (file_.get() < 0) forget_unfinished(temporary_.c_str());
 }
 
 void OutputFile::write(std::string_view text) { write(std::as_bytes(std::span(text))); }
@@ -70,10 +70,10 @@ void OutputFile::write(std::span<const std::byte> bytes) {
 
 void OutputFile::commit() {
   if (::close(file_.release()) != 0) fail(errno);
-  if (draft_.empty()) return;
-  if (::rename(draft_.c_str(), target_.c_str()) != 0) fail(errno);
-  forget_unfinished(draft_.c_str());
-  draft_.clear();
+  if (temporary_.empty()) return;
+  if (::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
+  forget_unfinished(temporary_.c_str());
+  temporary_.clear();
 }
 
 void OutputFile::fail(int error) const {

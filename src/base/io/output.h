@@ -24,12 +24,12 @@ class OutputFile {
   void commit();
 
  private:
-  void start_draft();
+  void start_temporary();
   [[noreturn]] void fail(int error) const;
 
   std::string name_;
   std::filesystem::path target_;
-  std::string draft_;  // empty when there is none to remove
+  std::string temporary_;  // empty when there is none to remove
   Descriptor file_;
 };
 

@@ -16,17 +16,17 @@ std::optional<std::set<std::pair<dev_t, ino_t>>> inputs_read;  // none unless gu
 std::array<std::atomic<const char*>, 8> unfinished_paths;      // a signal handler can take no lock
 
 void remove_unfinished_and_die(int signal) {
-  for (const auto& slot : unfinished_paths) {
-    if (const char* path = slot.load()) ::unlink(path);
+  for (const auto& entry : unfinished_paths) {
+    if (const char* path = entry.load()) ::unlink(path);
   }
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
 
 void replace_unfinished(const char* old_path, const char* new_path) {
-  for (auto& slot : unfinished_paths) {
+  for (auto& entry : unfinished_paths) {
     const char* expected = old_path;
-    if (slot.compare_exchange_strong(expected, new_path)) return;
+    if (entry.compare_exchange_strong(expected, new_path)) return;
   }
 }
 

@@ -11,7 +11,7 @@
 namespace mxviz::onnx_ops {
 namespace {
 
-using Terms = std::span<const double>;
+using Operands = std::span<const double>;
 
 // For each axis, whether it is reduced.
 std::optional<std::vector<bool>> reduced_axes(const NodeFacts& node) {
@@ -42,49 +42,54 @@ void infer_reduction(ShapeContext& ctx) {
   }
 }
 
-double sum_of(Terms terms) { return std::accumulate(terms.begin(), terms.end(), 0.0); }
-double mean_of(Terms terms) { return sum_of(terms) / static_cast<double>(terms.size()); }
-double product_of(Terms terms) { return std::accumulate(terms.begin(), terms.end(), 1.0, std::multiplies<>()); }
-double squares_of(Terms terms) { return std::inner_product(terms.begin(), terms.end(), terms.begin(), 0.0); }
-double length_of(Terms terms) { return std::sqrt(squares_of(terms)); }
-double magnitudes_of(Terms terms) {
-  return std::accumulate(terms.begin(), terms.end(), 0.0, [](double sum, double term) { return sum + std::abs(term); });
+double sum_of(Operands operands) { return std::accumulate(operands.begin(), operands.end(), 0.0); }
+double mean_of(Operands operands) { return sum_of(operands) / static_cast<double>(operands.size()); }
+double product_of(Operands operands) {
+  return std::accumulate(operands.begin(), operands.end(), 1.0, std::multiplies<>());
 }
-double largest_of(Terms terms) {
-  kernels::decline_nan(terms);
-  return std::ranges::max(terms);
+double squares_of(Operands operands) {
+  return std::inner_product(operands.begin(), operands.end(), operands.begin(), 0.0);
 }
-double smallest_of(Terms terms) {
-  kernels::decline_nan(terms);
-  return std::ranges::min(terms);
+double length_of(Operands operands) { return std::sqrt(squares_of(operands)); }
+double magnitudes_of(Operands operands) {
+  return std::accumulate(operands.begin(), operands.end(), 0.0,
+                         [](double sum, double operand) { return sum + std::abs(operand); });
 }
-double log_of_sum(Terms terms) { return std::log(sum_of(terms)); }
-double log_of_powers(Terms terms) {
-  const double largest = largest_of(terms);
+double largest_of(Operands operands) {
+  kernels::decline_nan(operands);
+  return std::ranges::max(operands);
+}
+double smallest_of(Operands operands) {
+  kernels::decline_nan(operands);
+  return std::ranges::min(operands);
+}
+double log_of_sum(Operands operands) { return std::log(sum_of(operands)); }
+double log_of_powers(Operands operands) {
+  const double largest = largest_of(operands);
   kernels::decline_if(std::isinf(largest));
   double sum = 0;
-  for (const double term : terms) sum += std::exp(term - largest);
+  for (const double operand : operands) sum += std::exp(operand - largest);
   return largest + std::log(sum);
 }
-double not_for_integers(Terms /*terms*/) { return std::numeric_limits<double>::infinity(); }
+double not_for_integers(Operands /*operands*/) { return std::numeric_limits<double>::infinity(); }
 
 // Of integers, `bound` tells how large a value on the way may be, which must not overflow.
-Arrays reduce_with(const NodeFacts& node, double (*reduce)(Terms), double (*bound)(Terms)) {
+Arrays reduce_with(const NodeFacts& node, double (*reduce)(Operands), double (*bound)(Operands)) {
   const Array& data = kernels::filled_input(node, 0);
   const Array rows = transposed(data, marked_axes_last(*reduced_axes(node)));
   std::vector<double> results(count_of(kernels::output_dims(node)));
-  std::vector<double> terms(data.size() / results.size());
+  std::vector<double> operands(data.size() / results.size());
   for (size_t row = 0; row < results.size(); ++row) {
-    rows.read(row * terms.size(), terms);
-    results[row] = reduce(terms);
+    rows.read(row * operands.size(), operands);
+    results[row] = reduce(operands);
     if (!is_integer(data.dtype())) continue;
-    const double extreme = bound(terms);
+    const double extreme = bound(operands);
     if (std::abs(extreme) >= kernels::kExactInDouble || !kernels::are_in_range({&extreme, 1}, data.dtype())) return {};
   }
   return {kernels::output(node, results)};
 }
 
-template <double (*kReduce)(Terms), double (*kBound)(Terms) = kReduce>
+template <double (*kReduce)(Operands), double (*kBound)(Operands) = kReduce>
 Arrays by(const NodeFacts& node) {
   return reduce_with(node, kReduce, kBound);
 }

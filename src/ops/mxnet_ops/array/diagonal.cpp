@@ -88,9 +88,10 @@ class Triangle : public MxnetOperator {
 enum class Ones : uint8_t { classic_eye, eye, identity, triangle };
 
 // A matrix of zeros, with ones on a diagonal or up to it.
-class OnesMatrix : public Source {
+class OnesMatrix : public WithoutInputs {
  public:
-  OnesMatrix(AttrReader& attrs, Ones kind) : Source(read_source_dtype(attrs)), is_triangle_(kind == Ones::triangle) {
+  OnesMatrix(AttrReader& attrs, Ones kind)
+      : WithoutInputs(read_output_dtype(attrs)), is_triangle_(kind == Ones::triangle) {
     if (kind == Ones::identity) {
       shape_ = attrs.shape("shape");
       return;

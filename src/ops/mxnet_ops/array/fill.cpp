@@ -15,10 +15,10 @@ double read_fill_value(AttrReader& attrs) {
 }
 
 // Sizes that `shape` leaves open come from the readers of the output, as the batch size of an RNN's first state does.
-class Fill : public Source {
+class Fill : public WithoutInputs {
  public:
   Fill(AttrReader& attrs, std::optional<double> value)
-      : Source(read_source_dtype(attrs)),
+      : WithoutInputs(read_output_dtype(attrs)),
         shape_(attrs.shape("shape")),
         value_(value ? *value : read_fill_value(attrs)),
         shows_value_(!value) {}
@@ -133,10 +133,10 @@ class IndexArray : public ShapeReader {
   std::optional<Ints> axes_;
 };
 
-class Indices : public Source {
+class Indices : public WithoutInputs {
  public:
   explicit Indices(AttrReader& attrs)
-      : Source(read_source_dtype(attrs, is_from_mxnet2(attrs) ? DType::int64 : DType::int32)),
+      : WithoutInputs(read_output_dtype(attrs, is_from_mxnet2(attrs) ? DType::int64 : DType::int32)),
         sizes_(attrs.required<Ints>("dimensions", at_least(0))) {}
 
   void infer_shapes(ShapeContext& ctx) const override {

@@ -39,10 +39,10 @@ struct Progression {
   }
 };
 
-class Arange : public Source {
+class Arange : public WithoutInputs {
  public:
   Arange(AttrReader& attrs, Flavour flavour)
-      : Source(read_source_dtype(attrs)),
+      : WithoutInputs(read_output_dtype(attrs)),
         numbers_{attrs.required<double>("start"), attrs.value_or<double>("step", 1),
                  attrs.value_or<int64_t>("repeat", 1, at_least(1))},
         stop_(attrs.optional<double>("stop")),
@@ -90,10 +90,10 @@ class ArangeLike : public MxnetOperator {
   MaybeInt axis_;
 };
 
-class Linspace : public Source {
+class Linspace : public WithoutInputs {
  public:
   Linspace(AttrReader& attrs, bool is_logarithmic)
-      : Source(read_source_dtype(attrs)),
+      : WithoutInputs(read_output_dtype(attrs)),
         start_(read_bound(attrs, "start")),
         stop_(read_bound(attrs, "stop")),
         count_(attrs.required<int64_t>("num", at_least(0))),
@@ -126,12 +126,14 @@ class Linspace : public Source {
 };
 
 // a − b·cos(x) + c·cos(2x), over one period.
-class CosineWindow : public Source {
+class CosineWindow : public WithoutInputs {
  public:
-  using Terms = std::array<double, 3>;
+  using Coefficients = std::array<double, 3>;
 
-  CosineWindow(AttrReader& attrs, Terms terms)
-      : Source(read_source_dtype(attrs)), count_(std::max<int64_t>(attrs.required<int64_t>("M"), 0)), terms_(terms) {}
+  CosineWindow(AttrReader& attrs, Coefficients coefficients)
+      : WithoutInputs(read_output_dtype(attrs)),
+        count_(std::max<int64_t>(attrs.required<int64_t>("M"), 0)),
+        coefficients_(coefficients) {}
 
   void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), Shape{count_}); }
   void lower(Emitter& out) const override {
@@ -139,13 +141,13 @@ class CosineWindow : public Source {
     out.set_output(tabulate(out, {count_}, dtype(), [&](int64_t i) {
       if (count_ == 1) return 1.0;
       const double angle = 2 * std::numbers::pi * static_cast<double>(i) / static_cast<double>(count_ - 1);
-      return terms_[0] - terms_[1] * std::cos(angle) + terms_[2] * std::cos(2 * angle);
+      return coefficients_[0] - coefficients_[1] * std::cos(angle) + coefficients_[2] * std::cos(2 * angle);
     }));
   }
 
  private:
   int64_t count_;
-  Terms terms_;
+  Coefficients coefficients_;
 };
 
 }  // namespace
@@ -157,9 +159,9 @@ void add_ranges(Catalogue& catalogue) {
   catalogue.add<Linspace>("_linspace", Family::source, false);
   catalogue.add<Linspace>("_npi_linspace", Family::source, false);
   catalogue.add<Linspace>("_npi_logspace", Family::source, true);
-  catalogue.add<CosineWindow>("_npi_hanning", Family::source, CosineWindow::Terms{0.5, 0.5, 0});
-  catalogue.add<CosineWindow>("_npi_hamming", Family::source, CosineWindow::Terms{0.54, 0.46, 0});
-  catalogue.add<CosineWindow>("_npi_blackman", Family::source, CosineWindow::Terms{0.42, 0.5, 0.08});
+  catalogue.add<CosineWindow>("_npi_hanning", Family::source, CosineWindow::Coefficients{0.5, 0.5, 0});
+  catalogue.add<CosineWindow>("_npi_hamming", Family::source, CosineWindow::Coefficients{0.54, 0.46, 0});
+  catalogue.add<CosineWindow>("_npi_blackman", Family::source, CosineWindow::Coefficients{0.42, 0.5, 0.08});
 }
 
 }  // namespace mxviz::mxnet_ops::arrays

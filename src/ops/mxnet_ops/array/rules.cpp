@@ -21,7 +21,7 @@ double read_typed_number(AttrReader& attrs, const std::array<std::string_view, 3
   return attrs.required<double>(keys.at(kind));
 }
 
-DType read_source_dtype(AttrReader& attrs, DType fallback) {
+DType read_output_dtype(AttrReader& attrs, DType fallback) {
   attrs.ignore({"ctx"});
   return attrs.optional_or<DType>("dtype", fallback).value_or(fallback);
 }

@@ -21,7 +21,7 @@ std::optional<T> required_or_none(AttrReader& attrs, std::string_view key, Range
 double read_typed_number(AttrReader& attrs, const std::array<std::string_view, 3>& keys);
 
 // The `dtype` of an operator that has no input to take one from. Also reads its `ctx`.
-DType read_source_dtype(AttrReader& attrs, DType fallback = DType::float32);
+DType read_output_dtype(AttrReader& attrs, DType fallback = DType::float32);
 
 // The output has the dtype of the first input. The other inputs are indices, or give only their shape.
 class TypedByFirstInput : public MxnetOperator {
@@ -30,9 +30,9 @@ class TypedByFirstInput : public MxnetOperator {
 };
 
 // An operator without inputs, whose attributes give its dtype.
-class Source : public MxnetOperator {
+class WithoutInputs : public MxnetOperator {
  public:
-  explicit Source(DType dtype) : dtype_(dtype) {}
+  explicit WithoutInputs(DType dtype) : dtype_(dtype) {}
   Ports ports() const override { return {}; }
   void infer_types(ShapeContext& ctx) const override { ctx.unify(Out(), dtype_); }
 
