@@ -16,7 +16,6 @@ namespace {
 
 constexpr double kNarrowestPanel = 16;  // in ems, for its heading
 constexpr double kPanelGap = 5;         // in ems
-constexpr double kCurvePull = 0.62;     // from an end of a step to its control point, as a share of the step's height
 
 bool is_in_line(Point one, Point other) { return std::abs(one.x - other.x) < 0.01; }
 

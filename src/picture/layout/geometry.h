@@ -31,6 +31,9 @@ struct Rect {
 // Cubic Bézier segments: a start, then two control points and an end for each.
 using Curve = std::vector<Point>;
 
+// A bend's control points lie this share of its length from its ends, in the direction of the data.
+inline constexpr double kCurvePull = 0.62;
+
 // One line of text, printable and short enough for its place.
 struct TextLine {
   enum class Role : uint8_t { title, name, detail, note, message, label };

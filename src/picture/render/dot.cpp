@@ -4,8 +4,8 @@
 #include "picture/layout/buckets.h"
 #include "picture/layout/graphviz.h"
 #include "picture/render/dot_text.h"
+#include "picture/render/figures.h"
 #include "picture/render/formats.h"
-#include "picture/render/paint.h"
 
 namespace mxviz::render {
 namespace {

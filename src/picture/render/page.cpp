@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "picture/layout/measure.h"
+#include "picture/render/figures.h"
 #include "picture/render/paint.h"
 #include "picture/render/shaped_boxes.h"
 
@@ -16,15 +17,11 @@ namespace {
 constexpr double kPageMargin = 1.6;
 constexpr double kLegendWidth = 26;  // how wide the legend may be, below a narrower graph
 constexpr double kHeadWidth = 50;    // the same for the title and the remarks
-constexpr double kSwatchIndent = 1.5;
-constexpr double kPanelHeading = 3.6;
 constexpr double kBadgeIndent = 2;
 
 constexpr size_t kMostHeadLines = 4;  // for the title, and for each remark
 
 Font heading_font(const Style& style) { return {style.font_size * 1.3, style.font_width, true}; }
-
-bool shows_family(const Box& box) { return box.has_header() && box.mark != Mark::muted; }
 
 Geometry geometry_of(const Scene& scene, const Style& style) {
   std::vector<PlacedBox> boxes = layout::measure_boxes(scene, style);
@@ -132,33 +129,13 @@ double Page::place_legend(double left, double width, double top) {
 
 void Page::paint(Canvas& canvas) const {
   paint_graph(canvas, scene, style, geometry);
+
+  FigurePainter figures(canvas, style);
   for (size_t panel = 0; panel < scene.panels.size(); ++panel) {
-    paint_panel_heading(canvas, scene.panels[panel], geometry.panels[panel]);
+    figures.panel_heading(scene.panels[panel], geometry.panels[panel]);
   }
   for (const HeadLine& line : head_) paint_head_line(canvas, line);
-  for (const LegendEntry& entry : legend_) paint_legend_entry(canvas, entry);
-}
-
-void Page::paint_panel_heading(Canvas& canvas, const Panel& panel, const Rect& rect) const {
-  const double em = style.font_size;
-  const double rule_y = rect.y - 1.4 * em;
-  const double baseline = rule_y - em / 2;
-  const Font title_font{em * 1.15, style.font_width, true};
-  const std::string title = layout::fitted(panel.title, title_font, rect.width);
-
-  canvas.begin_figure("panel", panel.detail);
-  canvas.text({rect.x, baseline}, Align::left, title, title_font, style.text);
-
-  const double indent = title_font.width_of(title) + em * 0.7;
-  const bool has_room_for_detail = indent + 3 * em < rect.width;
-  if (!panel.detail.empty() && has_room_for_detail) {
-    const Font detail_font = layout::font_of(TextLine::Role::note, style);
-    const std::string detail = layout::fitted(panel.detail, detail_font, rect.width - indent);
-    canvas.text({rect.x + indent, baseline}, Align::left, detail, detail_font, style.soft_text);
-  }
-
-  canvas.rectangle({rect.x, rule_y, rect.width, 1}, {}, {.fill = style.group_outline});
-  canvas.end_figure();
+  for (const LegendEntry& entry : legend_) figures.legend_entry(entry.corner, entry.colour, entry.text);
 }
 
 void Page::paint_head_line(Canvas& canvas, const HeadLine& line) const {
@@ -170,23 +147,12 @@ void Page::paint_head_line(Canvas& canvas, const HeadLine& line) const {
   if (has_badge && line.is_first) {
     const double x = line.corner.x - (kBadgeIndent - 0.7) * style.font_size;
     const double y = line.corner.y + line.font.line_height() / 2;
-    paint_badge(canvas, {x, y}, remark->badge, remark->mark, style);
+    FigurePainter(canvas, style).badge({x, y}, remark->badge, remark->mark);
   }
 
   // A remark shows its mark in its badge if it has one, and else in its text.
   const Colour& colour = is_title || has_badge ? style.text : style.colour_of(remark->mark, style.soft_text);
   canvas.text({line.corner.x, line.corner.y + line.font.ascent()}, Align::left, line.text, line.font, colour);
-  canvas.end_figure();
-}
-
-void Page::paint_legend_entry(Canvas& canvas, const LegendEntry& entry) const {
-  const Font font = layout::font_of(TextLine::Role::note, style);
-  const Rect swatch{entry.corner.x, entry.corner.y + 1, font.size, font.size};
-  const Point baseline{entry.corner.x + kSwatchIndent * font.size, entry.corner.y + font.ascent()};
-
-  canvas.begin_figure("legend", {});
-  canvas.rectangle(swatch, {2, 2}, {.fill = entry.colour, .stroke = style.outline, .width = 0.6});
-  canvas.text(baseline, Align::left, entry.text, font, style.soft_text);
   canvas.end_figure();
 }
 

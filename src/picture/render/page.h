@@ -43,9 +43,7 @@ class Page {
   // Returns the bottom of the legend.
   double place_legend(double left, double width, double top);
 
-  void paint_panel_heading(Canvas& canvas, const Panel& panel, const Rect& rect) const;
   void paint_head_line(Canvas& canvas, const HeadLine& line) const;
-  void paint_legend_entry(Canvas& canvas, const LegendEntry& entry) const;
 
   std::vector<HeadLine> head_;
   std::vector<LegendEntry> legend_;

@@ -1,17 +1,16 @@
-// How boxes, edges and groups look.
+// Paints the figures of a laid-out graph, each in its turn.
 #pragma once
 
+#include <vector>
+
 #include "picture/render/canvas.h"
+#include "picture/render/figures.h"
 
 namespace mxviz::render {
 
 void paint_graph(Canvas& canvas, const Scene& scene, const Style& style, const Geometry& geometry);
 
-void paint_badge(Canvas& canvas, Point centre, std::string_view text, Mark mark, const Style& style);
-
-// The part of a curve that is drawn as a line: all but its arrow, which ends at the curve's last point.
-Curve shaft_of(Curve curve, Direction direction);
-
-Paint paint_of(const Edge& edge, const Style& style);
+// One for each difference of two models, in the order of painting.
+std::vector<Stripe> stripes_of(const Scene& scene, const Geometry& geometry);
 
 }  // namespace mxviz::render
