@@ -10,9 +10,13 @@ export default [
   {
     languageOptions: { globals: globals.browser },
     rules: {
+      complexity: ["error", 12],
       eqeqeq: "error",
       "no-eval": "error",
+      "no-nested-ternary": "error",
       "no-restricted-properties": ["error", ...markup],
+      "no-sequences": ["error", { allowInParentheses: false }],
+      "one-var": ["error", "never"],
       "prefer-const": "error",
     },
   },

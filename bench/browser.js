@@ -105,13 +105,17 @@ async function panAndSearch({ query, frames, deltaY }) {
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     return performance.now() - start;
   };
-  const [stage, input] = [document.querySelector("#stage"), document.querySelector("#query")];
-  const [pan, search, places] = [[], [], new Set()];
+  const stage = document.querySelector("#stage");
+  const input = document.querySelector("#query");
+  const pan = [];
+  const search = [];
+  const places = new Set();
   while (pan.length < frames) {
     pan.push(await timed(() => stage.dispatchEvent(new WheelEvent("wheel", { deltaY }))));
     places.add(stage.firstElementChild.getAttribute("transform"));
   }
   if (places.size < frames) throw new Error("the picture did not move in every frame");
+
   input.focus();
   for (const letter of query) {
     input.value += letter;

@@ -54,7 +54,8 @@ def netron_seconds(options: argparse.Namespace, model: models.Model) -> tuple[fl
 
 def report_fully_open(report: harness.Report, page: Path) -> None:
     frames = in_browser("frames", file=page, query=QUERY)
-    pan, search = frames["pan"], frames["search"]
+    pan = frames["pan"]
+    search = frames["search"]
     slow_frame = statistics.quantiles(pan, n=20)[-1]
     print(f"\n{LARGEST}, fully open:")
     print(f"- a frame of panning: median {statistics.median(pan):.0f} ms, 95th percentile {slow_frame:.0f} ms")
@@ -75,11 +76,14 @@ def main() -> int:
         flags.error("--only matches no model")
 
     report = harness.Report("Model", "Operators", "mxviz", "Page", "Netron", "Ratio")
-    gains, alone, pages = [], [], {}
+    gains: list[float] = []  # over Netron
+    alone: list[float] = []  # the seconds of the models that Netron is not tried on
+    pages: dict[str, Path] = {}
     with tempfile.TemporaryDirectory() as scratch:
         for suite, names in chosen.items():
             for model in models.recorded(options.corpus / f"{suite}.jsonl.xz", names, Path(scratch)):
-                page = pages[model.name] = model.symbol.with_suffix(".html")
+                page = model.symbol.with_suffix(".html")
+                pages[model.name] = page
                 ours = our_seconds(options, model, page)
                 against_peer = ["", ""]
                 if model.name in BESIDE_NETRON:

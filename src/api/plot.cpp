@@ -95,7 +95,7 @@ class Artist {
     if (options_.around) return neighbourhood(model);
     if (options_.beside_onnx) return beside_export(model);
     const auto view = folded_as_asked(views::ModelView{});
-    if (format_.is_page()) return page(viewer::model_content(model.analysis, view), model.stem);
+    if (format_.is_page()) return page(viewer::model_content(model.analysis, view), model);
     return picture(views::model_scene(model.analysis, view));
   }
 
@@ -125,7 +125,8 @@ class Artist {
     const NodeId centre = model.located([&] { return names::Resolver(analysis.graph).find_node(name); });
     const int64_t depth = options_.depth.value_or(kUsualDepth);
     Scene scene = views::neighbourhood_scene(analysis, centre, depth, options_.show_weights);
-    return page_or_picture(std::move(scene), {&analysis}, model.stem);
+    if (format_.is_page()) return page(viewer::scene_content(analysis, std::move(scene)), model);
+    return picture(std::move(scene));
   }
 
   Drawing beside_export(const model::Model& model) const {
@@ -135,11 +136,8 @@ class Artist {
     }
     const Analysis lowered = with_blockers_spelled(lower(model.analysis));
     const auto view = folded_as_asked(views::SideBySideView{model.source.name, "as mxviz exports it"});
-    return page_or_picture(views::export_scene(model.analysis, lowered, view), {&model.analysis, &lowered}, model.stem);
-  }
-
-  Drawing page_or_picture(Scene scene, const std::vector<const Analysis*>& shown, const std::string& stem) const {
-    return format_.is_page() ? page(viewer::scene_content(shown, std::move(scene)), stem) : picture(std::move(scene));
+    if (format_.is_page()) return page(viewer::export_content(model.analysis, lowered, view), model);
+    return picture(views::export_scene(model.analysis, lowered, view));
   }
 
   Drawing picture(Scene scene) const {
@@ -148,6 +146,11 @@ class Artist {
     scene.node_attributes = node_attributes_;
     Picture rendered = render_picture(scene, style_, *format_.rendered);
     return {.bytes = std::move(rendered.bytes), .diagnostics = to_diagnostics(rendered.findings)};
+  }
+
+  Drawing page(viewer::Content content, const model::Model& model) const {
+    content.unreachable_nodes = model.unreachable.size();
+    return page(std::move(content), model.stem);
   }
 
   Drawing page(viewer::Content content, const std::string& stem) const {

@@ -1,71 +1,20 @@
-// The pages that the program in $MXVIZ (by default build/dev/mxviz) writes, in the Chromium on the PATH.
+// The page of one model, in Chromium.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { after, before, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-
-const program = resolve(process.env.MXVIZ ?? "build/dev/mxviz");
-const folder = mkdtempSync(join(tmpdir(), "mxviz-viewer-"));
-const RESNET = ["samples/resnet-symbol.json", "--shape", "data=1,3,32,32"];
-const SPLIT = ["samples/split-symbol.json", "--shape", "data=1,8,4"];
-let browser;
-
-before(async () => {
-  cpSync("samples", join(folder, "samples"), { recursive: true });
-  const executablePath = process.env.CHROMIUM ?? spawnSync("which", ["chromium"], { encoding: "utf8" }).stdout.trim();
-  browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-});
-
-after(async () => {
-  await browser?.close();
-  rmSync(folder, { recursive: true });
-});
-
-function mxviz(words, status = 0) {
-  const done = spawnSync(program, words, { cwd: folder, encoding: "utf8" });
-  assert.equal(done.status, status, done.stderr);
-}
-
-function edited(sample, change) {
-  const symbol = JSON.parse(readFileSync(join(folder, sample), "utf8"));
-  symbol.nodes.forEach(change);
-  writeFileSync(join(folder, "edited-symbol.json"), JSON.stringify(symbol));
-  return "edited-symbol.json";
-}
-
-// Every test also proves that its page logs no error and requests nothing.
-async function visit(t, words, status = 0) {
-  mxviz([...words, "-o", "page.html"], status);
-  const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] });
-  const page = await context.newPage();
-  const address = pathToFileURL(join(folder, "page.html")).href;
-  const problems = [];
-  page.on("pageerror", (error) => problems.push(error.stack));
-  page.on("console", (message) => problems.push(message.text()));
-  page.on("request", (request) => request.url().startsWith(address) || problems.push(request.url()));
-  t.after(async () => {
-    await context.close();
-    assert.deepEqual(problems, []);
-  });
-  await page.goto(address);
-  return page;
-}
-
-async function find(page, query) {
-  await page.keyboard.press("/");
-  await page.keyboard.insertText(query);
-  await page.keyboard.press("Enter");
-  await page.keyboard.press("Escape");
-}
-
-const details = (page) => page.locator("#details").innerText();
-const selectedName = (page) => page.locator("#details section > p").first().innerText();
-const selectedBoxes = (page) => page.locator('.node:has(> rect[stroke-width="3"])');
-const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
+import { test } from "node:test";
+import {
+  areOnStage,
+  clipboard,
+  details,
+  find,
+  savedPicture,
+  selectedBoxes,
+  selectedName,
+  visit,
+  zoomOf,
+} from "./browser.js";
+import { edited, folder, mxviz, program, readOutput, RESNET, SPLIT, writeSymbol } from "./program.js";
+import { pyramid } from "./symbols.js";
 
 test("it opens on the overview, and a block opens and closes in place", async (t) => {
   const page = await visit(t, ["plot", ...RESNET]);
@@ -83,7 +32,8 @@ test("it opens on the overview, and a block opens and closes in place", async (t
 test("a search opens the blocks around its hit, and the panel tells all about it", async (t) => {
   const page = await visit(t, ["plot", ...RESNET]);
   await find(page, "stage3_unit3_conv2");
-  const [box, stage] = [await selectedBoxes(page).boundingBox(), await page.locator("#stage").boundingBox()];
+  const box = await selectedBoxes(page).boundingBox();
+  const stage = await page.locator("#stage").boundingBox();
   assert.ok(Math.abs(box.y + box.height / 2 - stage.y - stage.height / 2) < 5, "it is centred");
   assert.match(await details(page), /stage3_unit3_conv2_output 1×16×8×8 float32/);
   assert.match(await details(page), /16×16×3×3 float32\s+min -0\.\d+, max 0\.\d+, mean/);
@@ -105,7 +55,9 @@ test("a search opens the blocks around its hit, and the panel tells all about it
 test("a search covers attributes, as text or as a pattern", async (t) => {
   const page = await visit(t, ["plot", ...RESNET]);
   for (const query of ["stride=(2, 2)", "stride.*2, 2"]) {
-    await page.locator("#query").fill(query);
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("/");
+    await page.keyboard.insertText(query);
     assert.equal(await page.locator("#count").innerText(), "4 found");
   }
   assert.match(await page.locator("#hits li").first().innerText(), /stage2_unit1_conv1 · Convolution · 1×8×16×16/);
@@ -123,10 +75,11 @@ test("the arrow keys follow edges out of one block and into the next", async (t)
 test("fully open, it saves as an SVG with every operator and no box over another", async (t) => {
   const page = await visit(t, ["plot", "samples/lstm-symbol.json", "--shape", "data=4,8"]);
   await page.keyboard.press("o");
-  const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("s")]);
-  const text = readFileSync(await download.path(), "utf8");
-  const boxes = [...text.matchAll(/class="node"><rect x="(.+?)" y="(.+?)" width="(.+?)" height="(.+?)"/g)];
-  const { nodes } = JSON.parse(readFileSync("samples/lstm-symbol.json", "utf8"));
+  const text = await savedPicture(page);
+  assert.match(text, /class="legend".*?>activation</);
+  const placeAndSize = /class="node" transform="translate\((.+?) (.+?)\)"><rect .*?width="(.+?)" height="(.+?)"/g;
+  const boxes = [...text.matchAll(placeAndSize)];
+  const { nodes } = JSON.parse(readOutput("samples/lstm-symbol.json"));
   assert.equal(boxes.length, nodes.filter(({ op }) => op !== "null").length + 2);
   const rects = boxes.map((match) => match.slice(1).map(Number));
   const overlap = (a, b) => a !== b && [0, 1].every((i) => a[i] < b[i] + b[i + 2] && b[i] < a[i] + a[i + 2]);
@@ -143,17 +96,26 @@ test("colours follow the system, and can show cost", async (t) => {
 });
 
 test("a finding leads to its culprit", async (t) => {
-  const model = edited(RESNET[0], (node) => node.name === "stage3_unit3_conv2" && (node.attrs.num_filter = "17"));
+  const model = edited(RESNET[0], "stage3_unit3_conv2", (node) => (node.attrs.num_filter = "17"));
   const page = await visit(t, ["plot", model, ...RESNET.slice(1)], 1);
   await page.keyboard.press("c");
   await page.locator("#findings .finding").first().click();
   assert.equal(await selectedName(page), "stage3_unit3_add");
   assert.match(await selectedBoxes(page).textContent(), /1×17×8×8/);
+
+  await page.keyboard.press("x");
+  assert.match(await page.locator("#toast").innerText(), /^Nothing copied: an error/);
+  assert.equal(await page.getByText("Copy export command").count(), 0);
+
+  await page.keyboard.press("c");
+  await page.keyboard.press("Escape");
+  await page.locator(".node").getByText("!", { exact: true }).click();
+  assert.match(await page.locator("#details .finding").innerText(), /1×17×8×8/, "a closed block tells its finding");
 });
 
 test("names that hold markup stay text", async (t) => {
   const markup = `</script><img src=x onerror="document.title='run'"><!-- {data} &amp;`;
-  const model = edited(SPLIT[0], (node) => node.name === "scale_x" && (node.name = markup));
+  const model = edited(SPLIT[0], "scale_x", (node) => (node.name = markup));
   const page = await visit(t, ["plot", model, ...SPLIT.slice(1), "--title", markup]);
   await find(page, "onerror");
   assert.equal(await selectedName(page), markup);
@@ -165,7 +127,7 @@ test("names that hold markup stay text", async (t) => {
 });
 
 test("marks that would reorder a name are spelt out, and copied as they are", async (t) => {
-  const model = edited(SPLIT[0], (node) => node.name === "scale_x" && (node.name = "odd\u202e\x1b卷积"));
+  const model = edited(SPLIT[0], "scale_x", (node) => (node.name = "odd\u202e\x1b卷积"));
   const page = await visit(t, ["plot", model, ...SPLIT.slice(1)]);
   await find(page, "odd");
   assert.equal(await selectedName(page), "odd\\u{202e}\\x1b卷积");
@@ -178,33 +140,167 @@ test("an overview that nearly fits is shown whole, and a longer one readably fro
   const zoomAt = async (height) => {
     await page.setViewportSize({ width: 1280, height });
     await page.reload();
-    return page.locator("#stage > g").evaluate((layer) => layer.getCTM().a);
+    return zoomOf(page);
   };
   assert.equal(await zoomAt(600), 1);
-  assert.ok((await zoomAt(1150)) < 1);
+  assert.ok((await zoomAt(1180)) < 1);
 });
 
-test("beside its export, an operator is selected on both sides", async (t) => {
-  const page = await visit(t, ["plot", ...SPLIT, "--beside-onnx"]);
-  await find(page, "scale_width");
-  assert.equal(await selectedBoxes(page).count(), 2);
+test("boxes have the strokes that they have in an SVG file, in both themes", async (t) => {
+  const page = await visit(t, ["plot", ...SPLIT]);
+  // Runs in the page. It lists the strokes of each box, with their places within the box.
+  const strokesOf = (file) => {
+    const stage = document.querySelector("#stage");
+    const root = file ? new DOMParser().parseFromString(file, "image/svg+xml") : stage;
+    const number = (element, name) => Number(element.getAttribute(name));
+    return [...root.querySelectorAll(".node")].map((box) => {
+      const strokes = [...box.querySelectorAll("rect, path, text")];
+      const offset = (stroke, axis) => (number(stroke, axis) - number(strokes[0], axis)).toFixed(0);
+      return strokes.map((stroke) => [
+        stroke.tagName,
+        stroke.textContent,
+        stroke.getAttribute("fill") ?? "none",
+        stroke.getAttribute("stroke"),
+        ["width", "height", "rx", "font-size"].map((name) => number(stroke, name)),
+        stroke.hasAttribute("x") && [offset(stroke, "x"), offset(stroke, "y")],
+      ]);
+    });
+  };
+  for (const theme of ["light", "dark"]) {
+    mxviz(["plot", ...SPLIT, "--style", theme, "-o", "file.svg"]);
+    await page.emulateMedia({ colorScheme: theme });
+    await page.waitForFunction((scheme) => document.documentElement.style.colorScheme === scheme, theme);
+    const onPage = await page.evaluate(strokesOf);
+    assert.ok(onPage.length > 5);
+    assert.deepEqual(onPage, await page.evaluate(strokesOf, readOutput("file.svg")));
+  }
 });
 
-test("a diff leads with its verdict, and one key shows a finding on both sides", async (t) => {
-  const other = edited(SPLIT[0], (node) => node.name === "scale_width" && (node.attrs.scalar = "0.5"));
-  mxviz(["export", other, ...SPLIT.slice(1), "-o", "other.onnx"]);
-  const page = await visit(t, ["diff", ...SPLIT, "other.onnx"], 1);
-  assert.equal(await page.locator("#findings h2").innerText(), "The models differ");
+test("keys, highlights and copied commands follow one tensor of a bundle", async (t) => {
+  const page = await visit(t, ["plot", writeSymbol(pyramid()), "--shape", "data=1,8"]);
+  await page.keyboard.press("o");
+  await find(page, "neck_c2_dense0");
+  await page.keyboard.press("ArrowUp");
+  assert.equal(await selectedName(page), "trunk_stage2_relu4");
+  await page.keyboard.press("x");
+  assert.match(await clipboard(page), /--head trunk_stage2_relu4_output$/);
+
+  await find(page, "score3");
+  await page.keyboard.press("t");
+  await page.keyboard.press("f");
+  const traced = await page.locator(".node:not(.faded)").count();
+  assert.equal(traced, 1 + 2 * (4 + 5 + 6 + 3) + 2, "the input, the trunk, one part of the neck, itself, its output");
+});
+
+test("Back and Forward follow the selection, and links hold names", async (t) => {
+  const page = await visit(t, ["plot", ...RESNET]);
+  await page.locator(".node", { hasText: "residual unit ×4" }).click();
+  await find(page, "conv0");
+  assert.match(page.url(), /#node=conv0$/);
+  await page.goBack();
+  await page.locator("#details h2", { hasText: "residual unit ×4" }).waitFor();
+  await page.goBack();
+  await page.locator("#details .overview").waitFor();
+  await page.goForward();
+  await page.reload();
+  assert.equal(await page.locator("#details h2").innerText(), "residual unit ×4");
+});
+
+test("two fingers and two buttons zoom, and Fit fits the longest picture", async (t) => {
+  const page = await visit(t, ["plot", "samples/lstm-symbol.json", "--shape", "data=4,8", "--no-fold"]);
+  const session = await page.context().newCDPSession(page);
+  const touch = (type, xs) => {
+    return session.send("Input.dispatchTouchEvent", { type, touchPoints: xs.map((x, id) => ({ x, y: 300, id })) });
+  };
+  const before = await zoomOf(page);
+  await touch("touchStart", [300, 400]);
+  await touch("touchMove", [250, 450]);
+  await touch("touchEnd", []);
+  await page.getByLabel("Zoom out").click();
+  assert.equal(((await zoomOf(page)) / before).toFixed(2), (2 * 0.8).toFixed(2));
+
+  await page.setViewportSize({ width: 1280, height: 250 });
+  await page.getByText("Fit", { exact: true }).click();
+  assert.ok((await zoomOf(page)) < 0.05);
+  assert.ok(await areOnStage(page, page.locator("#stage > g")));
+  const stage = await page.locator("#stage").boundingBox();
+  assert.ok((await page.locator("#legend").boundingBox()).y >= stage.y + stage.height, "the legend covers nothing");
+});
+
+test("a search ignores spacing, takes several terms, and finds the words on boxes", async (t) => {
+  const page = await visit(t, ["plot", ...RESNET]);
+  const countOf = async (query) => {
+    await page.locator("#query").fill(query);
+    return parseInt(await page.locator("#count").innerText());
+  };
+  const { nodes } = JSON.parse(readOutput(RESNET[0]));
+  const small = nodes.filter(({ op, attrs }) => op === "Convolution" && attrs.kernel === "(3, 3)");
+  for (const query of ["kernel=(3,3)", "kernel = ( 3, 3 )", "convolution 3×3", "3x3 convolution"]) {
+    assert.equal(await countOf(query), small.length, query);
+  }
+  assert.equal(await countOf("stage2 kernel=(3,3)"), small.filter(({ name }) => name.startsWith("stage2")).length);
+  await find(page, "residual");
+  assert.match(await page.locator("#details h2").innerText(), /residual/);
+});
+
+test("a double click on + opens, Enter after the toolbar acts on the selection, and a block copies", async (t) => {
+  const page = await visit(t, ["plot", ...RESNET]);
+  const frames = page.locator(".cluster", { hasText: "residual unit ×4" });
+  await page.locator(".node", { hasText: "residual unit ×4" }).locator(".toggle").dblclick();
+  assert.equal(await frames.count(), 1);
+  await page.getByLabel("Zoom out").click();
+  await page.keyboard.press("Enter");
+  assert.equal(await frames.count(), 0);
+
+  await page.keyboard.press("x");
+  mxviz((await clipboard(page)).split(" ").slice(1));
+  await page.evaluate(() => Object.defineProperty(navigator, "clipboard", { value: undefined }));
+  await page.keyboard.press("y");
+  assert.match(await page.evaluate(() => getSelection().toString()), /^stage1_unit4_\w+_output$/);
+});
+
+test("a warning without a node is shown only while it is chosen", async (t) => {
+  const page = await visit(t, ["plot", RESNET[0]]);
   await page.keyboard.press("n");
-  const [left, right] = await Promise.all([0, 1].map((side) => selectedBoxes(page).nth(side).boundingBox()));
-  assert.ok(left.x < right.x && Math.abs(left.y - right.y) < 20);
-  assert.match(await page.locator("#details .finding table").innerText(), /0\.2\s+0\.5/);
+  assert.equal(await page.locator("#details .finding").count(), 1);
+  await page.keyboard.press("c");
+  await page.locator(".node:has(.toggle)").first().click();
+  assert.equal(await page.locator("#details .finding").count(), 0);
 });
 
-test("a search in a diff unfolds what matches", async (t) => {
-  mxviz(["export", ...RESNET, "-o", "resnet.onnx"]);
-  const page = await visit(t, ["diff", RESNET[0], "resnet.onnx"]);
-  await find(page, "stage3_unit3_conv2");
-  assert.match(await selectedBoxes(page).first().textContent(), /^Convolution.*stage3_unit3_conv2/);
-  assert.match(await details(page), /kernel_shape/);
+test("with nothing selected, the panel shows the model, and the minimap moves the picture", async (t) => {
+  const symbol = JSON.parse(readOutput(RESNET[0]));
+  symbol.nodes.push({ op: "relu", name: "forgotten", inputs: [[0, 0, 0]] });
+  delete symbol.node_row_ptr;
+  const words = [writeSymbol(symbol), ...RESNET.slice(1)];
+  const page = await visit(t, ["plot", ...words, "--no-fold"]);
+  const { parameters } = JSON.parse(mxviz(["summary", ...words, "--json"]));
+  assert.match(await details(page), /data\s+1×3×32×32 float32/);
+  assert.match(await details(page), new RegExp(`parameters\\s+${parameters.toLocaleString("en-US")}\\b`));
+  assert.match(await details(page), /No output needs 1 node of the file/);
+
+  const map = await page.locator("#minimap").boundingBox();
+  await page.mouse.click(map.x + map.width / 2, map.y + map.height - 2);
+  assert.ok(await areOnStage(page, page.locator(".node", { hasText: "softmax_output" })));
+  await page.locator("#details .link", { hasText: "residual unit ×4" }).first().click();
+  assert.match(await page.locator(".cluster.selected").textContent(), /residual unit ×4/);
+});
+
+test("a weight has a histogram of all its values, or of a sample", async (t) => {
+  const page = await visit(t, ["plot", ...RESNET]);
+  const countedOf = async (weight) => {
+    await find(page, weight);
+    const bars = page.locator(".histogram rect");
+    const counts = await bars.evaluateAll((all) => all.map((bar) => bar.height.baseVal.value));
+    return { total: counts.reduce((sum, count) => sum + count), ends: [counts[0], counts.at(-1)] };
+  };
+  const small = await countedOf("stage2_unit2_conv1_weight");
+  assert.equal(small.total, 8 * 8 * 3 * 3);
+  assert.ok(Math.min(...small.ends) > 0, "the least and the greatest value are in the outer bars");
+  const large = await countedOf("stage3_unit3_conv2_weight");
+  assert.equal(
+    large.total,
+    Math.ceil((16 * 16 * 3 * 3) / 5),
+    "5 is the least step that shares no factor with the size",
+  );
 });

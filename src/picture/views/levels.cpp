@@ -2,11 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <span>
+#include <string>
+#include <string_view>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "picture/views/block_labels.h"
 #include "picture/views/graph_placer.h"
+#include "picture/views/links.h"
 #include "picture/views/node_labels.h"
 #include "picture/views/opening.h"
 #include "picture/views/short_names.h"
@@ -17,201 +22,221 @@ namespace {
 using structure::BlockId;
 using structure::BlockTree;
 
-// The edges of the level around a box that enter it and leave it, one for each trunk.
-struct Border {
-  std::map<size_t, std::vector<TensorRef>> entering, leaving;
-};
+constexpr GroupId kFrame = 0;
+constexpr size_t kScreensInPicture = 3;  // a screen holds a third of what a picture does, and more is a click away
 
-std::map<BoxId, Border> borders_of(const Level& level) {
-  std::map<BoxId, Border> borders;
-  const std::vector<size_t> trunks = trunks_of(level.scene);
-  for (size_t index = 0; index < trunks.size(); ++index) {
-    const Edge& edge = level.scene.edges[index];
-    borders[edge.to].entering.emplace(trunks[index], edge.tensors);
-    borders[edge.from].leaving.emplace(trunks[index], edge.tensors);
-  }
-  return borders;
+// Adds an empty level as the inside of a box, and returns its index.
+size_t add_level_inside(Levels& all, Level& around, BoxId owner, size_t subject, bool starts_open) {
+  const Box& box = around.scene.boxes[owner];
+  const std::string title = box.count > 1 ? fmt::format("{} ×{}", box.title, box.count) : box.title;
+  Level level{.subject = subject, .depth = around.depth + 1, .starts_open = starts_open};
+  level.scene.groups.push_back({.title = title, .detail = box.name, .mark = box.mark});
+
+  const size_t index = all.levels.size();
+  around.inside[owner] = index;
+  all.levels.push_back(std::move(level));
+  return index;
 }
 
-Level level_inside(const Box& box, size_t subject, bool starts_open) {
-  Level level{.subject = subject, .is_inner = true, .starts_open = starts_open};
-  level.scene.groups.push_back(
-      {.title = box.count > 1 ? fmt::format("{} ×{}", box.title, box.count) : box.title, .detail = box.name});
-  return level;
+// Stands for all that is before a block, or after it. A stub may say "to `name`".
+BoxId add_outside_box(Scene& scene, std::string name) {
+  scene.boxes.push_back({.kind = Box::Kind::input, .name = std::move(name), .size = Size{8, 8}});
+  return static_cast<BoxId>(scene.boxes.size() - 1);
+}
+
+// The level around has labelled what comes in.
+void clear_labels_from(BoxId box, Scene& scene) {
+  for (Edge& edge : scene.edges) {
+    if (edge.from != box) continue;
+    edge.label.clear();
+    edge.port.clear();
+  }
 }
 
 // Fills the level of one graph, and adds those of its blocks.
 class GraphLevels {
  public:
-  // The levels of bodies are left empty, and added to `unfilled`.
-  GraphLevels(Levels& all, size_t top, const ModelView& view, std::vector<size_t>& unfilled)
+  // The levels of bodies are left empty, and added to `unfilled_graphs`.
+  GraphLevels(Levels& all, size_t top, const ModelView& view, std::vector<size_t>& unfilled_graphs)
       : all_(all),
-        top_(top),
-        subject_(all.subjects[all.levels[top].subject]),
+        top_(all.levels[top]),
+        subject_(all.subjects[top_.subject]),
         graph_(subject_.graph()),
         tree_(graph_),
         view_(view),
-        unfilled_(unfilled),
-        open_(tree_.size(), !view.boxes),
+        unfilled_graphs_(unfilled_graphs),
+        starts_open_(tree_.size(), !view.boxes),
         box_of_(graph_.size()) {}
 
   void run() {
     choose_open_blocks();
     fill_top();
-    for (; !jobs_.empty(); jobs_.pop_front()) fill(jobs_.front());
+    while (!unfilled_blocks_.empty()) {
+      fill(unfilled_blocks_.front());
+      unfilled_blocks_.pop_front();
+    }
   }
 
  private:
-  struct Job {
-    size_t level;
-    BlockId block;
+  struct UnfilledBlock {
+    size_t level = 0;
+    BlockId block = 0;
     std::string_view scope;
-    Border border;
   };
 
-  // A screen holds a third of what a picture does, and more is only a click away.
-  void choose_open_blocks() {
-    const auto open_from = [&](BlockId id) {
-      for (; id != structure::kNoBlock && !open_[id]; id = tree_[id].parent) open_[id] = true;
-    };
-    const std::vector<BlockId> asked_for = blocks_to_open(subject_, tree_, view_.opened, top_ == 0);
-    if (!view_.boxes) return;
-    const structure::Fold fold = structure::fold(tree_, {.boxes = *view_.boxes / 3, .with_examples = false});
-    for (const structure::Part& part : fold.parts) open_from(tree_[part.first].parent);
-    for (const BlockId id : asked_for) open_from(id);
+  void open_with_ancestors(BlockId id) {
+    while (id != structure::kNoBlock && !starts_open_[id]) {
+      starts_open_[id] = true;
+      id = tree_[id].parent;
+    }
   }
 
-  void fill_top() {
-    Level& level = all_.levels[top_];
-    const bool folds = unfolded_size(subject_) > view_.boxes.value_or(kUsualBoxes);
-    const std::span<const NodeId> operators = tree_.nodes(tree_.root());
-    const std::vector<BlockId> children =
-        folds ? tree_[tree_.root()].children : std::vector(operators.begin(), operators.end());
-    const std::string_view scope = folds ? scope_inside(graph_, tree_, tree_.root(), "") : "";
-    const GroupId group = level.is_inner ? 0 : kNoGroup;
-    GraphPlacer placer(subject_, level.scene, {.group = group, .stacks_ends = folds});
-    for (const BlockId child : children) placer.place(child_box(child, scope, group), tree_.nodes(child));
-    placer.connect();
-    finish(level, children, scope);
+  void choose_open_blocks() {
+    const bool names_must_exist = !top_.is_inner();
+    const std::vector<BlockId> asked_for = blocks_to_open(subject_, tree_, view_.opened, names_must_exist);
+    if (!view_.boxes) return;
+
+    const structure::FoldOptions outline{.boxes = *view_.boxes / kScreensInPicture, .with_examples = false};
+    const structure::Fold fold = structure::fold(tree_, outline);
+    for (const structure::Part& part : fold.parts) open_with_ancestors(tree_[part.first].parent);
+    for (const BlockId id : asked_for) open_with_ancestors(id);
   }
 
   Box child_box(BlockId id, std::string_view scope, GroupId group) const {
     Box box = part_box(subject_, tree_, {.first = id, .last = id}, scope);
+    const std::span<const NodeId> nodes = tree_.nodes(id);
     box.group = group;
-    box.nodes.assign(tree_.nodes(id).begin(), tree_.nodes(id).end());
+    box.nodes.assign(nodes.begin(), nodes.end());
     return box;
+  }
+
+  void fill_top() {
+    const BlockId root = tree_.root();
+    const bool folds = unfolded_size(subject_) > view_.boxes.value_or(kUsualBoxes);
+    const std::span<const NodeId> operators = tree_.nodes(root);
+    const std::vector<BlockId> children =
+        folds ? tree_[root].children : std::vector(operators.begin(), operators.end());
+    const std::string_view scope = folds ? scope_inside(graph_, tree_, root, "") : "";
+    const GroupId group = top_.is_inner() ? kFrame : kNoGroup;
+
+    GraphPlacer placer(subject_, top_.scene, {.group = group, .stacks_ends = folds});
+    for (const BlockId child : children) placer.place(child_box(child, scope, group), tree_.nodes(child));
+    placer.connect();
+    dim_unchanged_labels(top_.scene);
+    add_inner_levels(top_, children, scope);
   }
 
   // A unit opens down to its layers, as the units in it would be frames with little to say.
   std::vector<BlockId> shown_children(BlockId id) const {
-    using Kind = structure::Block::Kind;
-    if (tree_[id].kind != Kind::unit) return tree_[id].children;
+    constexpr auto kUnit = structure::Block::Kind::unit;
+    if (tree_[id].kind != kUnit) return tree_[id].children;
+
     std::vector<BlockId> shown;
-    for (std::vector<BlockId> stack{id}; !stack.empty();) {
-      const structure::Block& block = tree_[stack.back()];
-      if (block.kind != Kind::unit) shown.push_back(stack.back());
+    std::vector<BlockId> stack{id};
+    while (!stack.empty()) {
+      const BlockId next = stack.back();
       stack.pop_back();
-      if (block.kind == Kind::unit) stack.insert(stack.end(), block.children.rbegin(), block.children.rend());
+      const structure::Block& block = tree_[next];
+      if (block.kind == kUnit) {
+        stack.insert(stack.end(), block.children.rbegin(), block.children.rend());
+      } else {
+        shown.push_back(next);
+      }
     }
     return shown;
   }
 
-  void fill(const Job& job) {
-    Level& level = all_.levels[job.level];
-    std::vector<Box>& boxes = level.scene.boxes;
-    const std::vector<BlockId> children = shown_children(job.block);
+  void fill(const UnfilledBlock& unfilled) {
+    Level& level = all_.levels[unfilled.level];
+    Scene& scene = level.scene;
+    const std::vector<BlockId> children = shown_children(unfilled.block);
     for (const BlockId child : children) {
-      for (const NodeId id : tree_.nodes(child)) box_of_[id] = static_cast<BoxId>(boxes.size());
-      boxes.push_back(child_box(child, job.scope, 0));
+      for (const NodeId id : tree_.nodes(child)) box_of_[id] = static_cast<BoxId>(scene.boxes.size());
+      scene.boxes.push_back(child_box(child, unfilled.scope, kFrame));
     }
-    const auto add_port = [&](size_t trunk) {
-      boxes.push_back({.kind = Box::Kind::input, .size = Size{8, 8}});
-      return level.ports.emplace(boxes.size() - 1, trunk).first->first;
-    };
-    std::unordered_map<TensorRef, BoxId> port_of;
-    for (const auto& [trunk, tensors] : job.border.entering) {
-      const BoxId port = add_port(trunk);
-      for (const TensorRef tensor : tensors) port_of.emplace(tensor, port);
-    }
+
+    const BoxId before = add_outside_box(scene, "");
+    const BoxId after = add_outside_box(scene, "the end of this block");
+    links_of(unfilled.block, before, after).draw(subject_, scene);
+    dim_unchanged_labels(scene);
+    clear_labels_from(before, scene);
+    add_inner_levels(level, children, unfilled.scope);
+  }
+
+  Links links_of(BlockId block, BoxId before, BoxId after) const {
     Links links;
-    for (const NodeId id : tree_.nodes(job.block)) {
+    std::unordered_map<TensorRef, size_t> readers_inside;
+    for (const NodeId id : tree_.nodes(block)) {
       for (const TensorRef input : graph_[id].inputs) {
         if (!input.present() || subject_.is_weight(input.node)) continue;
-        const auto port = port_of.find(input);
-        links.add(port == port_of.end() ? box_of_[input.node] : port->second, box_of_[id], input);
+        const BoxId from = tree_.holds(block, input.node) ? box_of_[input.node] : before;
+        links.add(from, box_of_[id], input);
+        ++readers_inside[input];
       }
     }
-    for (const auto& [trunk, tensors] : job.border.leaving) {
-      const BoxId port = add_port(trunk);
-      for (const TensorRef tensor : tensors) links.add(box_of_[tensor.node], port, tensor);
+
+    for (const NodeId id : tree_.nodes(block)) {
+      for (uint32_t index = 0; index < graph_[id].outputs.size(); ++index) {
+        const TensorRef output{id, index};
+        const bool leaves = subject_.readers(output) > readers_inside[output];
+        if (leaves) links.add(box_of_[id], after, output);
+      }
     }
-    links.draw(subject_, level.scene);
-    finish(level, children, job.scope);
+    return links;
   }
 
   // The first boxes of `level` are `children`.
-  void finish(Level& level, const std::vector<BlockId>& children, std::string_view scope) {
-    dim_unchanged_labels(level.scene);
-    std::map<BoxId, Border> borders = borders_of(level);
+  void add_inner_levels(Level& level, const std::vector<BlockId>& children, std::string_view scope) {
     for (BoxId box = 0; box < children.size(); ++box) {
       const BlockId child = children[box];
-      const bool is_node = child < graph_.size();
-      if (is_node && graph_[child].subgraphs.empty()) continue;
-      level.inside[box] = all_.levels.size();
-      all_.levels.push_back(level_inside(level.scene.boxes[box], level.subject, open_[child]));
-      if (is_node) {
-        add_bodies(all_.levels.back(), child);
+      const bool is_operator = child < graph_.size();
+      if (is_operator && graph_[child].subgraphs.empty()) continue;
+
+      const size_t inner = add_level_inside(all_, level, box, level.subject, starts_open_[child]);
+      if (is_operator) {
+        add_bodies(all_.levels[inner], child);
       } else {
-        jobs_.push_back({level.inside[box], child, scope_inside(graph_, tree_, child, scope), std::move(borders[box])});
+        unfilled_blocks_.push_back({inner, child, scope_inside(graph_, tree_, child, scope)});
       }
     }
   }
 
+  // The inside of an operator has a box for each of its subgraphs.
   void add_bodies(Level& level, NodeId owner) {
-    for (BoxId index = 0; index < graph_[owner].subgraphs.size(); ++index) {
-      level.scene.boxes.push_back({.kind = Box::Kind::block,
-                                   .family = graph_[owner].family,
-                                   .title = graph_[owner].subgraphs[index].name,
-                                   .group = 0});
-      level.inside[index] = all_.levels.size();
-      unfilled_.push_back(all_.levels.size());
-      all_.levels.push_back(level_inside(level.scene.boxes.back(), all_.subjects.size(), true));
+    const Node& node = graph_[owner];
+    for (BoxId index = 0; index < node.subgraphs.size(); ++index) {
+      level.scene.boxes.push_back(
+          {.kind = Box::Kind::block, .family = node.family, .title = node.subgraphs[index].name, .group = kFrame});
+      const size_t body = all_.subjects.size();
       all_.subjects.push_back(subject_.body(owner, index));
+      unfilled_graphs_.push_back(add_level_inside(all_, level, index, body, /*starts_open=*/true));
     }
   }
 
   Levels& all_;
-  size_t top_;
+  Level& top_;
   const Subject& subject_;
   const Graph& graph_;
   BlockTree tree_;
   const ModelView& view_;
-  std::vector<size_t>& unfilled_;
-  std::vector<bool> open_;     // by block
-  std::vector<BoxId> box_of_;  // in the level that is being filled
-  std::deque<Job> jobs_;
+  std::vector<size_t>& unfilled_graphs_;
+  std::deque<UnfilledBlock> unfilled_blocks_;
+  std::vector<bool> starts_open_;  // by block
+  std::vector<BoxId> box_of_;      // by node, in the level that is being filled
 };
 
 }  // namespace
-
-std::vector<size_t> trunks_of(const Scene& scene) {
-  std::vector<size_t> trunks;
-  trunks.reserve(scene.edges.size());
-  std::map<std::pair<BoxId, uint32_t>, size_t> first;
-  for (const Edge& edge : scene.edges) {
-    trunks.push_back(first.emplace(std::pair(edge.from, edge.output), trunks.size()).first->second);
-  }
-  return trunks;
-}
 
 Levels model_levels(const Analysis& analysis, const ModelView& view) {
   Levels all;
   all.subjects.emplace_back(analysis);
   all.levels.emplace_back();
-  for (std::vector<size_t> unfilled{0}; !unfilled.empty();) {
-    const size_t top = unfilled.back();
-    unfilled.pop_back();
-    GraphLevels(all, top, view, unfilled).run();
+
+  std::vector<size_t> unfilled_graphs{0};
+  while (!unfilled_graphs.empty()) {
+    const size_t top = unfilled_graphs.back();
+    unfilled_graphs.pop_back();
+    GraphLevels(all, top, view, unfilled_graphs).run();
   }
   return all;
 }

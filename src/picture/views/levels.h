@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <deque>
 #include <map>
-#include <vector>
 
 #include "picture/scene/scene.h"
 #include "picture/views/model_view.h"
@@ -12,23 +11,26 @@
 
 namespace mxviz::views {
 
-// The inside of one box, with its own blocks closed, or a whole picture.
+// A whole picture, or the inside of one box, with its own blocks closed.
+//
+// Inside a box, group 0 of the scene is the frame. A block's scene ends with two boxes outside that frame, which are
+// not drawn: all that enters the block comes from the first, and all that leaves it goes to the second. Which edge of
+// the level around continues an edge of this one follows from their tensors.
 struct Level {
-  Scene scene;  // of a box: group 0 is its frame, and the boxes outside that are ports
+  Scene scene;
   size_t subject = 0;
-  bool is_inner = false;
+  size_t depth = 0;  // how many boxes it is inside
   bool starts_open = false;
   std::map<BoxId, size_t> inside;  // the level of each box that can be opened
-  std::map<BoxId, size_t> ports;   // the trunk of the level around that each port continues
+
+  bool is_inner() const { return depth > 0; }
+  bool is_drawn(BoxId box) const { return !is_inner() || scene.boxes[box].group != kNoGroup; }
 };
 
 struct Levels {
   std::deque<Subject> subjects;  // the model, then the bodies of its operators
   std::deque<Level> levels;      // the first is the model; each comes after the one around it
 };
-
-// For each edge, the first one that leaves the same box with the same tensor.
-std::vector<size_t> trunks_of(const Scene& scene);
 
 // Throws Failure as model_scene() does.
 Levels model_levels(const Analysis& analysis, const ModelView& view);

@@ -5,6 +5,17 @@
 #include "picture/views/node_labels.h"
 
 namespace mxviz::views {
+namespace {
+
+constexpr size_t kMostSeparateTensors = 2;  // a recurrent cell has two states
+
+void sort_without_repeats(std::vector<TensorRef>& tensors) {
+  std::ranges::sort(tensors);
+  const auto repeats = std::ranges::unique(tensors);
+  tensors.erase(repeats.begin(), repeats.end());
+}
+
+}  // namespace
 
 void Links::add(BoxId from, BoxId to, TensorRef tensor) {
   if (from == to) return;
@@ -14,12 +25,11 @@ void Links::add(BoxId from, BoxId to, TensorRef tensor) {
 }
 
 void Links::draw(const Subject& subject, Scene& scene) {
-  constexpr size_t kMostSeparateTensors = 2;  // a recurrent cell has two states
+  // Edges with the same `output` leave their box as one line, so each bundle gets a number that no tensor has.
   size_t next_bundle = subject.graph().tensor_count();
+
   for (Link& link : links_) {
-    std::vector<TensorRef>& tensors = link.tensors;
-    std::ranges::sort(tensors);
-    tensors.erase(std::ranges::unique(tensors).begin(), tensors.end());
+    sort_without_repeats(link.tensors);
     const Box& from = scene.boxes[link.from];
     const Box& to = scene.boxes[link.to];
     const auto add_edge = [&](Edge edge, size_t output) {
@@ -29,11 +39,15 @@ void Links::draw(const Subject& subject, Scene& scene) {
       edge.dashed = from.kind == Box::Kind::absent || to.kind == Box::Kind::absent;
       scene.edges.push_back(std::move(edge));
     };
-    if (tensors.size() > kMostSeparateTensors && (stands_for_many(from) || stands_for_many(to))) {
-      add_edge(bundle_edge(subject, tensors), next_bundle++);
+
+    const bool touches_block = stands_for_many(from) || stands_for_many(to);
+    if (touches_block && link.tensors.size() > kMostSeparateTensors) {
+      add_edge(bundle_edge(subject, link.tensors), next_bundle);
+      ++next_bundle;
     } else {
-      for (const TensorRef tensor : tensors)
+      for (const TensorRef tensor : link.tensors) {
         add_edge(tensor_edge(subject, tensor), subject.graph().tensor_index(tensor));
+      }
     }
   }
 }

@@ -223,7 +223,9 @@ std::vector<diff::Difference> export_blockers(const Analysis& lowered) {
     ++number;
     for (const NodeId id : finding.node_ids) {
       diff::Difference& blocker = blockers.emplace_back();
+      blocker.code = finding.code;
       blocker.message = finding.message;
+      blocker.help = finding.help;
       blocker.number = number;
       blocker.node_ids = {id};
       if (hole_of.contains(id)) blocker.other_node_ids = {hole_of[id]};
@@ -242,9 +244,12 @@ Scene comparison_scene(const diff::Comparison& comparison, const SideBySideView&
   return scene;
 }
 
+diff::Result export_result(const Analysis& model, const Analysis& lowered) {
+  return {.matches = matches_by_origin(model.graph, lowered.graph, model.roles), .findings = export_blockers(lowered)};
+}
+
 Scene export_scene(const Analysis& model, const Analysis& lowered, const SideBySideView& view) {
-  const diff::Result result{.matches = matches_by_origin(model.graph, lowered.graph, model.roles),
-                            .findings = export_blockers(lowered)};
+  const diff::Result result = export_result(model, lowered);
   return SideBySideBuilder(model, lowered, result, view).build(/*greys_matches=*/false);
 }
 

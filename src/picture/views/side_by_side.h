@@ -29,4 +29,7 @@ Scene comparison_scene(const diff::Comparison& comparison, const SideBySideView&
 // A model beside what lower() made of it, where operators that cannot be exported leave holes.
 Scene export_scene(const Analysis& model, const Analysis& lowered, const SideBySideView& view);
 
+// What export_scene() shows: the nodes that came from each other, and a finding for each node that blocks the export.
+diff::Result export_result(const Analysis& model, const Analysis& lowered);
+
 }  // namespace mxviz::views

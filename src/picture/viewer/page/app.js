@@ -1,181 +1,231 @@
-// What is open and what is selected, and everything that changes them.
-import { compose } from "./compose.js";
-import { byId, html } from "./dom.js";
-import { ancestorsOf, boxOf, data, levelAround, levelOf, matchOf } from "./model.js";
-import { Painter } from "./paint.js";
+// What is selected, and everything that changes it. It ties the parts of the page together.
+import { Addresses } from "./address.js";
+import { BoxTree } from "./boxes.js";
+import { Display } from "./display.js";
+import { byId } from "./dom.js";
+import { lineageOf } from "./emphasis.js";
+import { ExportCommands } from "./exporting.js";
+import { FindingList } from "./findings.js";
+import { Folding } from "./folding.js";
+import { middleOf, unionOf } from "./geometry.js";
+import { culpritsOf, Graph } from "./graph.js";
+import { distinct } from "./lists.js";
+import { applyPalette, showLegend, showSides } from "./margins.js";
+import { Minimap } from "./minimap.js";
 import { Panel } from "./panel.js";
 import { Search } from "./search.js";
 import { Stage } from "./stage.js";
 
-/** @import {Box, Rect} from "./model.js" */
-/** @import {Colouring} from "./paint.js" */
+/** @import {Box, Data, Finding} from "./data.js" */
+/** @import {Colouring} from "./shading.js" */
+
+/**
+ * A weight has the box of its operator, and a block has no node.
+ * @typedef {{box?: Box, node?: number, finding?: Finding}} Selection
+ */
+
+const SHOWN_OF_OPENED_BLOCK = 160; // of its height, at least
+
+/** @param {Box | undefined} box @returns {Selection} */
+function selectionOfBox(box) {
+  return { box, node: box?.nodes?.length === 1 ? box.nodes[0] : undefined };
+}
 
 export class App {
-  root = 0;
-  picture = compose(0);
-  /** @type {{box?: Box, node?: number}} */
+  /** @type {Selection} */
   selection = {};
-  finding = -1;
   showsLabels = true;
-  dark = matchMedia("(prefers-color-scheme: dark)");
+  showsLineage = false;
+  prefersDark = matchMedia("(prefers-color-scheme: dark)");
   colouring = /** @type {HTMLSelectElement} */ (byId("colouring"));
-  panel = new Panel(this);
-  search = new Search(
-    () => this.repaint(),
-    (node) => this.selectNode(node),
-  );
-  stage = new Stage((box, toggles) => (box && toggles ? this.toggle(box) : this.select(box)));
 
-  constructor() {
-    this.dark.addEventListener("change", () => this.repaint());
+  /** @param {Data} data */
+  constructor(data) {
+    this.graph = new Graph(data);
+    this.tree = new BoxTree(this.graph);
+    this.folding = new Folding(this.tree);
+    this.addresses = new Addresses(this.tree);
+    this.exportCommands = new ExportCommands(this.graph);
+    this.panel = new Panel(this);
+    this.findings = new FindingList(this.graph, (finding) => this.goTo({ finding }));
+    this.search = new Search(this.tree, { changed: () => this.repaint(), chosen: (hit) => this.goTo(hit) });
+    this.stage = new Stage(this.display(), {
+      pick: (box, toggles) => (box && toggles ? this.toggle(box) : this.pick(box)),
+      moved: () => this.onMove(),
+    });
+    this.minimap = new Minimap(this.stage);
+
+    this.prefersDark.addEventListener("change", () => this.repaint());
     this.colouring.addEventListener("change", () => this.repaint());
     addEventListener("hashchange", () => this.followAddress());
-    this.listFindings();
-    this.panel.show();
-    this.prepare();
-    this.showStart();
-    this.followAddress();
   }
 
-  /** All of the picture if it can be read that way, and otherwise where its main path starts. */
-  showStart() {
-    this.stage.fit(true);
-    const [, , width] = this.stage.view();
-    const first = this.picture.figures.find((figure) => figure.kind === "box")?.rect;
-    if (first && width < this.picture.bounds[2]) this.stage.move(first[0] + (first[2] - this.picture.bounds[2]) / 2, 0);
+  /** Two models that differ open on their first difference. */
+  start() {
+    this.select({});
+    const difference = this.graph.data.findings.find(({ number }) => number > 0);
+    const culprits = difference ? culpritsOf(difference) : [];
+    if (culprits.length > 0) this.reveal(this.boxesOf({ node: culprits[0], finding: difference }));
+    else this.stage.showStart();
+    if (location.hash) this.followAddress();
   }
 
-  /** In a comparison, the counterparts too. */
-  selectedBoxes() {
-    const { box, node } = this.selection;
-    const matched = node === undefined ? [] : (matchOf.get(node) ?? []).map((id) => boxOf(id, this.root));
-    const paired = box?.pair === undefined ? [] : levelAround(box).boxes.filter(({ pair }) => pair === box.pair);
-    return [box, ...matched, ...paired].filter((other) => other !== undefined);
+  onMove() {
+    showSides(this.graph.data.sides, this.folding.root, this.stage);
+    this.minimap.update();
   }
 
-  /** The box itself, or the closed block that hides it. @param {Box | undefined} box */
-  visible(box) {
-    return (box ? [box, ...ancestorsOf(box)] : []).find((other) => this.picture.rects.has(other));
+  /** The boxes that show a selection: its own, and with two models, its counterparts. @param {Selection} selection */
+  boxesOf({ box, node, finding }) {
+    const culprits = finding ? culpritsOf(finding) : [];
+    const nodes = node === undefined ? [] : [node, ...culprits, ...this.graph.matchOf(node)];
+    const own = distinct([this.folding.visible(box), ...nodes.map((member) => this.folding.visibleBoxOf(member))]);
+    return distinct([...own, ...own.slice(0, 1).flatMap((first) => this.tree.pairOf(first))]);
   }
 
-  painter(withSelection = true) {
-    const hits = withSelection ? this.search.hits.map((node) => this.visible(boxOf(node, this.root))) : [];
-    const look = {
-      palette: this.dark.matches ? data.dark : data.light,
+  /** What a selection gives to the rest of the model, or if nothing, its first output. @param {Selection} selection */
+  tensorsOf({ box, node }) {
+    if (node === undefined) return box ? (box.tensors ?? this.graph.leaving(this.tree.nodesIn(box))) : [];
+    const used = this.graph.leaving([node]);
+    return used.length > 0 ? used : this.graph.outputsOf(node).slice(0, 1);
+  }
+
+  /** @returns {Display} */
+  display() {
+    const hits = this.search.hits.map(({ box, node }) =>
+      node === undefined ? this.folding.visible(box) : this.folding.visibleBoxOf(node),
+    );
+    return new Display(this.tree, this.folding.picture, {
+      theme: this.prefersDark.matches ? "dark" : "light",
       colouring: /** @type {Colouring} */ (this.colouring.value),
-      selected: new Set(withSelection ? this.selectedBoxes() : []),
-      hits: new Set(hits.filter((box) => box !== undefined)),
       showsLabels: this.showsLabels,
-    };
-    return new Painter(look, this.picture.figures);
+      selected: new Set(this.boxesOf(this.selection)),
+      hits: new Set(distinct(hits)),
+      lineage: this.showsLineage ? this.lineage() : undefined,
+    });
   }
 
-  /** Gives the stage the present picture; it paints when it next moves. */
-  prepare() {
-    const painter = this.painter();
-    const { style } = document.documentElement;
-    for (const [name, colour] of Object.entries(painter.colours)) style.setProperty(`--${name}`, colour);
-    style.colorScheme = painter.colours.text > painter.colours.background ? "dark" : "light";
-    const entries = painter.legend().map(([name, colour]) => {
-      const swatch = html("i");
-      swatch.style.background = colour;
-      return html("div", {}, [swatch, name]);
-    });
-    byId("legend").replaceChildren(...entries);
-    this.stage.show(this.picture.figures, this.picture.bounds, painter);
+  lineage() {
+    const { box, node } = this.selection;
+    if (!box) return undefined;
+    const makers = (box.tensors ?? []).map((tensor) => this.graph.producerOf(tensor));
+    const nodes = node === undefined ? [...makers, ...this.tree.nodesIn(box)] : this.graph.matchOf(node);
+    return lineageOf(nodes, this.folding);
+  }
+
+  /** The stage paints the new picture when it next moves. */
+  refresh() {
+    const display = this.display();
+    applyPalette(display.palette);
+    showLegend(display);
+    this.stage.setDisplay(display);
   }
 
   repaint() {
-    this.prepare();
+    this.refresh();
     this.stage.update();
   }
 
-  /** @param {Box} [box] @param {number} [node] */
-  select(box, node = box?.nodes?.length === 1 ? box.nodes[0] : undefined) {
-    this.selection = { box, node };
-    const finding = data.findings[this.finding];
-    this.panel.show(box, node, finding?.nodes[0] === node ? finding : undefined);
-    let fragment = box ? `block=${levelOf.get(box)}.${levelAround(box).boxes.indexOf(box)}` : "";
-    if (node !== undefined) fragment = `node=${node}`;
-    history.replaceState(null, "", `#${fragment}`);
-    this.repaint();
+  /** Changes neither the view nor the address. @param {Selection} selection */
+  select(selection) {
+    this.selection = selection;
+    this.findings.show(selection.finding);
+    this.panel.show(selection);
+    this.refresh();
+  }
+
+  /** Makes the selection a step of the browser's history. */
+  remember() {
+    const address = this.addresses.addressOf(this.selection);
+    if (address !== location.hash.slice(1)) history.pushState(null, "", `#${address}`);
   }
 
   followAddress() {
-    const [, node] = /^#node=(\d+)$/.exec(location.hash) ?? [];
-    const [, level, index] = /^#block=(\d+)\.(\d+)$/.exec(location.hash) ?? [];
-    const box = data.levels[Number(level)]?.boxes[Number(index)];
-    if (Number(node) < data.nodes.length) this.selectNode(Number(node));
-    else if (box) this.selectBox(box);
+    this.show(this.addresses.selectionAt(location.hash.slice(1), this.folding.root));
   }
 
-  /** Opens the blocks around a box, and brings it into view. @param {Box} box @param {number} [node] */
-  selectBox(box, node, lazily = false) {
-    const blocks = ancestorsOf(box);
-    for (const { inside } of blocks) data.levels[inside ?? 0].open = true;
-    this.root = levelOf.get(blocks.at(-1) ?? box) ?? 0;
-    if (!this.picture.rects.has(box)) this.picture = compose(this.root);
-    this.select(box, node);
-    const rects = this.selectedBoxes().map((other) => this.picture.rects.get(other) ?? other.rect);
-    const [left, top] = [0, 1].map((axis) => Math.min(...rects.map((rect) => rect[axis])));
-    const [right, bottom] = [0, 1].map((axis) => Math.max(...rects.map((rect) => rect[axis] + rect[axis + 2])));
-    const fits = right - left < this.stage.element.clientWidth;
-    this.stage.reveal(fits ? [left, top, right - left, bottom - top] : rects[0], lazily);
+  /** Selects a box where it is. @param {Box} [box] */
+  pick(box) {
+    this.select(selectionOfBox(box));
+    this.remember();
+    this.stage.update();
   }
 
-  /** @param {number} node */
-  selectNode(node) {
-    const isHidden = boxOf(node, this.root)?.kind === "block";
-    const box = boxOf(node, isHidden ? (data.unfolded ?? this.root) : this.root);
-    if (box) this.selectBox(box, node);
-    else this.select(undefined, node);
+  /** Selects a box that is shown, and moves only if it is off the screen. @param {Box} box */
+  stepTo(box) {
+    this.select(selectionOfBox(box));
+    this.remember();
+    this.stage.keepInView(unionOf(this.rectsOf([box])));
+  }
+
+  /** Selects a box, a node or a finding, opens what hides it, and centres it. @param {Selection} target */
+  goTo(target) {
+    this.show(target);
+    this.remember();
+  }
+
+  /** @param {Selection} target */
+  show(target) {
+    const selection = this.completed(target);
+    if (selection.box) this.folding.uncover(selection.box);
+    this.select(selection);
+    if (selection.box) this.reveal(this.boxesOf(selection));
+    else this.stage.update();
+  }
+
+  /** Adds the culprit of a finding, the box of a node, and the node of a box. @param {Selection} target */
+  completed({ box, node, finding }) {
+    const nodes = distinct([node, ...(finding ? culpritsOf(finding) : [])]);
+    if (nodes.length === 0) return { ...selectionOfBox(box), finding };
+
+    const isFolded = nodes.some((member) => this.tree.boxOf(member, this.folding.root)?.kind === "block");
+    const root = (isFolded && this.tree.unfolded) || this.folding.root;
+    return { box: this.tree.boxOf(nodes[0], root), node: nodes[0], finding };
+  }
+
+  /** @param {Box[]} boxes */
+  rectsOf(boxes) {
+    return distinct(boxes.map((box) => this.folding.picture.rects.get(box)));
+  }
+
+  /** Both sides of two models come into view, however narrow the window is. @param {Box[]} boxes */
+  reveal(boxes) {
+    const rects = this.rectsOf(boxes);
+    if (rects.length > 0) this.stage.reveal(unionOf(rects), rects.length > 1);
+    else this.stage.showStart();
   }
 
   /** Opens or closes a block, which keeps its place on the screen. @param {Box} box */
   toggle(box) {
-    const before = this.picture.rects.get(box);
-    const unfolded = data.unfolded !== null && box.nodes?.length && boxOf(box.nodes[0], data.unfolded);
-    if (unfolded) return this.selectBox(unfolded);
-    if (box.inside === undefined || !before) return this.select(box);
-    data.levels[box.inside].open = !data.levels[box.inside].open;
-    this.picture = compose(this.root);
-    const after = /** @type {Rect} */ (this.picture.rects.get(box));
-    this.stage.camera.x += after[0] + after[2] / 2 - before[0] - before[2] / 2;
-    this.stage.camera.y += after[1] - before[1];
-    this.select(box);
-    this.stage.reveal([after[0] + after[2] / 2, after[1], 0, Math.min(after[3], 160)], true);
+    if (!this.tree.canOpen(box)) return this.pick(box);
+    if (box.inside === undefined) return this.goTo({ node: this.tree.nodesIn(box)[0] });
+
+    const [before] = this.rectsOf([box]);
+    this.folding.toggle(box);
+    const [after] = this.rectsOf([box]);
+    this.select(selectionOfBox(box));
+    this.remember();
+    this.stage.moveBy(middleOf(after) - middleOf(before), after.y - before.y);
+    const height = Math.min(after.height, SHOWN_OF_OPENED_BLOCK);
+    this.stage.keepInView({ x: middleOf(after), y: after.y, width: 0, height });
   }
 
-  /** @param {boolean} open */
-  setAll(open) {
-    for (const level of data.levels) level.open = open;
-    this.root = open ? (data.unfolded ?? 0) : 0;
-    this.picture = compose(this.root);
+  openAll() {
+    this.folding.openAll();
+    this.keepSelection();
+  }
+
+  closeAll() {
+    this.folding.closeAll();
+    this.keepSelection();
+  }
+
+  /** After the whole picture has changed, selects what is left of the selection. */
+  keepSelection() {
     const { box, node } = this.selection;
-    const kept = this.visible(node === undefined ? box : boxOf(node, this.root));
-    if (kept) return this.selectBox(kept);
-    this.select();
-    this.showStart();
-  }
-
-  listFindings() {
-    this.panel.listFindings(this.finding, (index) => this.showFinding(index));
-  }
-
-  /** @param {number} index It wraps around. */
-  showFinding(index) {
-    if (data.findings.length === 0) return;
-    this.finding = (index + data.findings.length) % data.findings.length;
-    this.listFindings();
-    const [culprit] = data.findings[this.finding].nodes;
-    if (culprit === undefined) this.select();
-    else this.selectNode(culprit);
-  }
-
-  save() {
-    const text = this.painter(false).document(this.picture.figures, this.picture.bounds);
-    const href = URL.createObjectURL(new Blob([text], { type: "image/svg+xml" }));
-    html("a", { href, download: `${document.title}.svg` }).click();
-    URL.revokeObjectURL(href);
+    const kept = node === undefined ? this.folding.visible(box) : this.folding.visibleBoxOf(node);
+    this.select(selectionOfBox(kept));
+    this.remember();
+    this.reveal(this.boxesOf(this.selection));
   }
 }

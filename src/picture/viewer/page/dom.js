@@ -6,8 +6,8 @@
 /** Spells out control characters, and marks that hide or reorder text, as pictures do. @param {string} text */
 function printable(text) {
   return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Noncharacter_Code_Point}]/gu, (character) => {
-    const hex = (character.codePointAt(0) ?? 0).toString(16).padStart(2, "0");
     if (character === "\n") return "\\n";
+    const hex = (character.codePointAt(0) ?? 0).toString(16).padStart(2, "0");
     return character < "\x80" ? `\\x${hex}` : `\\u{${hex}}`;
   });
 }
@@ -22,7 +22,9 @@ function filled(element, attributes, children) {
   for (const [key, value] of Object.entries(attributes)) {
     if (value !== undefined) element.setAttribute(key, String(value));
   }
-  for (const child of children) if (child) element.append(typeof child === "string" ? printable(child) : child);
+  for (const child of children) {
+    if (child) element.append(typeof child === "string" ? printable(child) : child);
+  }
   return element;
 }
 
@@ -36,33 +38,13 @@ export function svg(tag, attributes = {}, children = []) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** @param {string} kind @param {Child[]} children @param {() => void} action */
-export function button(kind, children, action) {
-  const element = html("button", { class: kind }, children);
-  element.addEventListener("click", action);
-  return element;
-}
-
-/** @param {Child[]} cells @param {string} [kind] */
-export function row(cells, kind) {
-  return html(
-    "tr",
-    { class: kind },
-    cells.map((cell) => html("td", {}, [cell])),
-  );
-}
-
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-let toastTimer = 0;
-
-/** @param {string} text */
-export async function copy(text) {
-  const refusal = await navigator.clipboard.writeText(text).catch(() => "The browser did not allow copying");
-  byId("toast").textContent = printable(`${refusal ?? "Copied"}: ${text}`);
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => byId("toast").replaceChildren(), 4000);
+/** Replaces all that an element holds. @param {HTMLElement} element @param {Child[]} children */
+export function refill(element, children) {
+  element.replaceChildren();
+  filled(element, {}, children);
 }

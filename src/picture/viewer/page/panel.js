@@ -1,182 +1,169 @@
-// The side panel: the findings, and all that is known of what is selected.
-import { button, byId, copy, html, row } from "./dom.js";
-import { ancestorsOf, countText, data, exportCommand, matchOf, readers } from "./model.js";
+// The lower part of the side panel: all that is known of what is selected.
+import { nameOfBox } from "./boxes.js";
+import { byId, html, refill } from "./dom.js";
+import { findingCard } from "./findings.js";
+import { distinct } from "./lists.js";
+import { overviewSection } from "./overview.js";
+import { copy } from "./toast.js";
+import {
+  button,
+  capped,
+  costTable,
+  histogramChart,
+  softText,
+  tableRow,
+  titledList,
+  titledTable,
+  wrappingName,
+} from "./widgets.js";
 
-/** @import {Box, Finding} from "./model.js" */
-/** @typedef {{selectNode: (node: number) => void, selectBox: (box: Box) => void, toggle: (box: Box) => void}} Actions */
+/** @import {App, Selection} from "./app.js" */
+/** @import {Box, GraphNode} from "./data.js" */
 
-const MOST_LINKS = 200;
-const isPair = data.levels[0].panels.length > 0;
-
-/** @param {string} heading @param {HTMLElement[]} rows */
-function table(heading, rows) {
-  return rows.length === 0 ? [] : [html("h3", {}, [heading]), html("table", {}, rows)];
-}
-
-/** @param {string} text */
-function aside(text) {
-  return html("div", { class: "soft" }, [text]);
-}
-
-/**
- * @template T
- * @param {T[]} items @param {(item: T, index: number) => HTMLElement} show
- */
-function capped(items, show) {
-  const rest = items.length - MOST_LINKS;
-  return [...items.slice(0, MOST_LINKS).map(show), ...(rest > 0 ? [aside(`and ${rest} more`)] : [])];
-}
-
-/** @param {Box} box */
-function nameOf(box) {
-  return box.lines
-    .filter(([role]) => role < 2)
-    .map(([, text]) => text)
-    .join(" · ");
-}
-
-/** @param {Box} box */
-function costTable(box) {
-  const costs = Object.entries({ parameters: box.parameters, "multiply-adds": box.macs });
-  return table(
-    "Cost",
-    costs.flatMap(([name, cost]) => (cost === undefined || cost === 0 ? [] : [row([name, countText(cost)])])),
-  );
-}
-
-/** @param {Finding} finding */
-function findingDetails({ severity, message, help, contrasts }) {
-  const heads = ["", ...data.levels[0].panels.map(({ title }) => title)].map((text) => html("th", {}, [text]));
-  return html("div", { class: `finding ${severity}` }, [
-    html("p", {}, [message]),
-    contrasts.length > 0 && html("table", {}, [html("tr", {}, heads), ...contrasts.map((cells) => row(cells))]),
-    help && aside(help),
-  ]);
+/** @param {GraphNode["attributes"][number]} attribute */
+function attributeRow([name, value, isDefault]) {
+  const row = tableRow([wrappingName(name), value], isDefault ? "faint" : undefined);
+  if (isDefault) row.title = "The default: the file leaves it out";
+  return row;
 }
 
 export class Panel {
-  /** @param {Actions} actions */
-  constructor(actions) {
-    this.actions = actions;
+  element = byId("details");
+
+  /** @param {App} app */
+  constructor(app) {
+    this.app = app;
+    this.tree = app.tree;
+    this.graph = app.tree.graph;
   }
 
-  /** @param {number} current @param {(index: number) => void} onChoose */
-  listFindings(current, onChoose) {
-    const items = capped(data.findings, ({ severity, number, message }, index) => {
-      const heading = html("b", {}, [number > 0 ? `${number}. ${severity} ` : `${severity} `]);
-      const item = button(`finding ${severity}`, [heading, message], () => onChoose(index));
-      item.setAttribute("aria-current", String(index === current));
-      return item;
-    });
-    byId("findings").replaceChildren(...(data.verdict ? [html("h2", {}, [data.verdict])] : []), ...items);
-    items[current]?.scrollIntoView({ block: "nearest" });
+  /** @param {Selection} selection */
+  show(selection) {
+    const cards = capped(this.findingsOf(selection), (finding) => findingCard(finding, this.graph.data.sides));
+    refill(this.element, [selection.box && this.trail(selection.box), ...cards, this.body(selection)]);
+    this.element.scrollTop = 0;
   }
 
-  /** @param {Box} [box] @param {number} [node] @param {Finding} [finding] */
-  show(box, node, finding) {
-    const nodes = node === undefined ? [] : (matchOf.get(node) ?? [node]);
-    const findings = data.findings.filter((other) => other === finding || nodes.includes(other.nodes[0]));
-    const parts = [...(box ? this.trail(box) : []), ...capped(findings, findingDetails)];
-    if (node !== undefined && isPair) parts.push(this.sideBySide(nodes));
-    else if (node !== undefined) parts.push(this.node(node, box?.nodes?.includes(node) ? box : undefined));
-    else if (box) parts.push(this.block(box));
-    else if (!finding)
-      parts.push(aside("Click a box to inspect it, or its + to open it. Press / to search, and ? for all the keys."));
-    byId("details").replaceChildren(...parts);
-    byId("details").scrollTop = 0;
+  /** @param {Selection} selection */
+  findingsOf({ box, node, finding }) {
+    if (node !== undefined) return distinct([finding, ...this.graph.findingsOf(this.graph.matchOf(node))]);
+    const boxes = box ? this.tree.pairOf(box) : [];
+    return distinct([finding, ...this.graph.findingsOf(boxes.flatMap((member) => this.tree.nodesIn(member)))]);
   }
 
-  /** @param {Box} box */
+  /** @param {Selection} selection */
+  body({ box, node, finding }) {
+    if (node !== undefined) return this.graph.isPair ? this.sideBySide(node) : this.nodeSection(node, box);
+    if (box) return this.boxSection(box);
+    return finding ? undefined : overviewSection(this);
+  }
+
+  /** The blocks around a box, from the outermost. @param {Box} box */
   trail(box) {
-    const links = ancestorsOf(box)
-      .reverse()
-      .flatMap((block) => [" › ", this.boxLink(block)]);
-    return links.length === 0 ? [] : [html("p", {}, links.slice(1))];
+    const blocks = this.tree.ancestorsOf(box).reverse();
+    const links = blocks.flatMap((block) => [" › ", this.boxLink(block)]);
+    return links.length > 0 && html("p", {}, links.slice(1));
   }
 
   /** @param {Box} box */
   boxLink(box) {
-    return button("link", [nameOf(box)], () => this.actions.selectBox(box));
+    return button("link", [nameOfBox(box)], () => this.app.goTo({ box }));
   }
 
   /** @param {number} node */
-  nodeLink(node, text = data.nodes[node].name) {
-    return button("link", [text], () => this.actions.selectNode(node));
+  nodeLink(node, text = this.graph.nodes[node].name) {
+    return button("link", [wrappingName(text)], () => this.app.goTo({ node }));
   }
 
-  /** @param {Box} box */
-  block(box) {
-    const inside = box.inside === undefined ? undefined : data.levels[box.inside];
+  /** For a box that is not one node: a block, an output, or a stack of inputs. @param {Box} box */
+  boxSection(box) {
+    const inside = this.tree.insideOf(box);
+    const nodes = this.tree.nodesIn(box);
     const contents = inside
       ? capped(inside.boxes, (child) => html("div", {}, [this.boxLink(child)]))
-      : capped(box.nodes ?? [], (node) => html("div", {}, [this.nodeLink(node)]));
+      : capped(nodes, (node) => html("div", {}, [this.nodeLink(node)]));
+    const outputs = capped(this.app.tensorsOf({ box }), (tensor) => this.output(tensor));
+    const makers = capped(box.tensors ?? [], (tensor) =>
+      html("div", {}, [this.nodeLink(this.graph.producerOf(tensor))]),
+    );
+    const toggleWord = this.app.folding.openLevelOf(box) ? "Close" : "Open";
+    const [title, ...otherLines] = box.lines;
     return html("section", {}, [
-      html("h2", {}, [box.lines[0][1]]),
-      ...box.lines.slice(1).map(([, text]) => aside(text)),
-      inside && button("small", [inside.open ? "Close" : "Open"], () => this.actions.toggle(box)),
+      html("h2", {}, [title]),
+      ...otherLines.map(softText),
+      this.tree.canOpen(box) && button("small", [toggleWord], () => this.app.toggle(box)),
       ...costTable(box),
-      contents.length > 0 && html("h3", {}, ["Contents"]),
-      ...contents,
+      ...titledList("Outputs", outputs),
+      ...titledList("Made by", makers),
+      ...titledList("Contents", contents),
     ]);
   }
 
-  /** @param {number[]} nodes */
-  sideBySide(nodes) {
-    const columns = data.levels[0].panels.map(({ title }, side) => {
-      const own = nodes.filter((node) => Number(node >= data.firstGraphSize) === side);
+  /** @param {number} selected */
+  sideBySide(selected) {
+    const match = this.graph.matchOf(selected);
+    const columns = this.graph.data.sides.map(({ title }, side) => {
+      const nodes = match.filter((node) => this.graph.sideOf(node) === side);
       return html("div", {}, [
         html("h3", {}, [title]),
-        ...capped(own, (node) => this.node(node)),
-        own.length === 0 && aside("No counterpart"),
+        ...capped(nodes, (node) => this.nodeSection(node)),
+        nodes.length === 0 && softText("No counterpart"),
       ]);
     });
     return html("div", { class: "columns" }, columns);
   }
 
-  /** @param {number} id @param {Box} [box] */
-  node(id, box) {
-    const { name, op, title, attributes, inputs, outputs, statistics } = data.nodes[id];
-    const settings = attributes.map(([key, value, isDefault]) => {
-      const line = row([key, value], isDefault ? "faint" : undefined);
-      if (isDefault) line.title = "The default: the file leaves it out";
-      return line;
-    });
+  /** @param {number} node @param {Box} [box] */
+  nodeSection(node, box) {
+    const { name, op, title, attributes, inputs, statistics = [], histogram } = this.graph.nodes[node];
+    const outputs = capped(this.graph.outputsOf(node), (tensor) => this.output(tensor));
+    const inputRows = capped(inputs, (input) => this.inputRow(input));
+    const valueRows = statistics.map((cells) => tableRow(cells));
+    const isOwnBox = box?.nodes?.includes(node);
     return html("section", {}, [
       html("h2", {}, [title ? `${title} (${op})` : op]),
       html("p", {}, [name]),
-      html("h3", {}, ["Outputs"]),
-      ...capped(outputs, (_, index) => this.output(id, index)),
-      ...table(
-        "Inputs",
-        capped(inputs, ([role, source, index]) => row([role, this.input(source, index)])),
-      ),
-      ...table("Attributes", settings),
-      ...table(
-        "Values",
-        (statistics ?? []).map((cells) => row(cells)),
-      ),
-      ...(box ? costTable(box) : []),
+      ...titledList("Outputs", outputs),
+      ...titledTable("Inputs", inputRows),
+      ...titledTable("Attributes", attributes.map(attributeRow)),
+      ...titledTable("Values", valueRows),
+      histogram && histogramChart(histogram),
+      ...(box && isOwnBox ? costTable(box) : []),
     ]);
   }
 
-  /** @param {number} source @param {number} index */
-  input(source, index) {
-    const { outputs, statistics } = data.nodes[source];
-    const [name, type] = outputs[index];
-    const values = statistics?.map((pair) => pair.join(" ")).join(", ");
-    return html("div", {}, [this.nodeLink(source, name), aside(type), values && aside(values)]);
+  /** @param {GraphNode["inputs"][number]} input */
+  inputRow([role, tensor, danglingName]) {
+    const { name, type, node } = this.graph.tensors[tensor];
+    const statistics = this.graph.nodes[node].statistics?.map((pair) => pair.join(" ")).join(", ");
+    const isDangling = danglingName !== undefined;
+    const description = html("div", {}, [
+      isDangling && html("div", { class: "wrong" }, [`The file says '${danglingName}', which is no tensor.`]),
+      isDangling && "Probably meant: ",
+      this.nodeLink(node, name),
+      softText(type),
+      statistics && softText(statistics),
+    ]);
+    return tableRow([role, description]);
   }
 
-  /** @param {number} id @param {number} index */
-  output(id, index) {
-    const [name, type, isHidden] = data.nodes[id].outputs[index];
-    const users = [...new Set(readers[id].filter(({ output }) => output === index).map(({ node }) => node))];
-    const command = exportCommand(id, index);
+  /** @param {number} tensor */
+  output(tensor) {
+    const { name, type, isHidden } = this.graph.tensors[tensor];
+    const { exportCommands } = this.app;
+    const canExport = !exportCommands.obstacleFor(tensor);
     return html("div", { class: isHidden ? "faint" : undefined }, [
-      html("p", {}, [html("b", {}, [name]), ` ${type}`, isHidden ? ", hidden" : ""]),
+      html("p", {}, [html("b", {}, [name]), ` ${type}`, isHidden && ", hidden"]),
       !isHidden && button("small", ["Copy name"], () => copy(name)),
-      command && button("small", ["Copy export command"], () => copy(command)),
-      ...capped(users, (node) => html("div", {}, ["→ ", this.nodeLink(node)])),
+      canExport && button("small", ["Copy export command"], () => copy(exportCommands.commandFor(tensor))),
+      ...capped(this.graph.readersOf(tensor), (reader) => this.readerLine(tensor, reader)),
     ]);
+  }
+
+  /** @param {number} tensor @param {number} reader */
+  readerLine(tensor, reader) {
+    const [, , danglingName] = this.graph.nodes[reader].inputs.find(([, input]) => input === tensor) ?? [];
+    const remark = danglingName !== undefined && softText(`probably meant; the file says '${danglingName}'`);
+    return html("div", {}, ["→ ", this.nodeLink(reader), remark]);
   }
 }

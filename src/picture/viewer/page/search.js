@@ -1,73 +1,30 @@
 // The search box and its list of hits.
-import { byId, html } from "./dom.js";
-import { data } from "./model.js";
+import { nameOfBox } from "./boxes.js";
+import { byId, html, refill } from "./dom.js";
+import { SearchIndex } from "./query.js";
 
-const MOST_ROWS = 100;
+/** @import {Selection} from "./app.js" */
+/** @import {BoxTree} from "./boxes.js" */
 
-/**
- * What each node can be found by, one fact to a line. MXNet copies an operator's attributes to its weights, where they
- * would only be hits for nothing.
- * @type {string[] | undefined}
- */
-let haystacks;
-
-/**
- * The nodes that hold `query`, as text or as a regular expression. Those with that very name come first, and weights
- * last.
- * @param {string} query
- */
-export function nodesMatching(query) {
-  haystacks ??= data.nodes.map(({ name, op, title, outputs, attributes }) =>
-    [
-      name,
-      op,
-      title,
-      ...outputs.map(([tensor]) => tensor),
-      ...(op === "weight" ? [] : attributes).map(([key, value]) => `${key}=${value}`),
-    ]
-      .join("\n")
-      .toLowerCase(),
-  );
-  const text = query.toLowerCase();
-  /** @type {RegExp | undefined} */
-  let pattern;
-  try {
-    pattern = new RegExp(query, "im");
-  } catch {
-    // Half-typed, or meant literally.
-  }
-  /** @type {number[][]} */
-  const ranks = [[], [], []];
-  haystacks.forEach((haystack, id) => {
-    if (!haystack.includes(text) && !pattern?.test(haystack)) return;
-    const { name, op, outputs } = data.nodes[id];
-    const isExact = name.toLowerCase() === text || outputs.some(([tensor]) => tensor.toLowerCase() === text);
-    ranks[isExact ? 0 : op === "weight" ? 2 : 1].push(id);
-  });
-  return ranks.flat();
-}
+const MOST_HIT_ROWS = 100;
 
 export class Search {
   input = /** @type {HTMLInputElement} */ (byId("query"));
   list = byId("hits");
-  /** @type {number[]} */
+  /** @type {SearchIndex | undefined} Made for the first search, so that the page opens sooner. */
+  index;
+  /** @type {Selection[]} */
   hits = [];
   current = -1;
 
-  /** @param {() => void} onChange @param {(node: number) => void} onChoose */
-  constructor(onChange, onChoose) {
-    this.onChange = onChange;
-    this.onChoose = onChoose;
+  /** @param {BoxTree} tree @param {{changed: () => void, chosen: (hit: Selection) => void}} listeners */
+  constructor(tree, listeners) {
+    this.tree = tree;
+    this.listeners = listeners;
     this.input.addEventListener("input", () => this.run());
     this.input.addEventListener("focus", () => this.showList(true));
     this.input.addEventListener("blur", () => this.showList(false));
-    this.input.addEventListener("keydown", (event) => {
-      const step = { Enter: event.shiftKey ? -1 : 1, ArrowDown: 1, ArrowUp: -1 }[event.key];
-      if (step) this.choose(this.current < 0 && step < 0 ? -1 : this.current + step);
-      if (step) this.showList(event.key !== "Enter");
-      if (event.key === "Escape") byId("stage").focus();
-      if (step || event.key === "Escape") event.preventDefault();
-    });
+    this.input.addEventListener("keydown", (event) => this.onKey(event));
   }
 
   start() {
@@ -82,43 +39,71 @@ export class Search {
 
   run() {
     const query = this.input.value.trim();
-    this.hits = query ? nodesMatching(query) : [];
+    this.hits = [];
     this.current = -1;
+    if (query) {
+      this.index ??= new SearchIndex(this.tree);
+      this.hits = this.index.find(query);
+    }
     this.showList(true);
-    this.onChange();
+    this.listeners.changed();
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    const { key, shiftKey } = event;
+    if (!["Enter", "ArrowDown", "ArrowUp", "Escape"].includes(key)) return;
+    event.preventDefault();
+    if (key === "Escape") return byId("stage").focus();
+
+    const goesBack = key === "ArrowUp" || (key === "Enter" && shiftKey);
+    this.choose(goesBack ? Math.max(this.current, 0) - 1 : this.current + 1);
+    this.showList(key !== "Enter");
   }
 
   /** @param {number} index It wraps around. */
   choose(index) {
     if (this.hits.length === 0) return;
     this.current = (index + this.hits.length) % this.hits.length;
-    this.onChoose(this.hits[this.current]);
+    this.listeners.chosen(this.hits[this.current]);
   }
 
-  /** @param {boolean} wanted */
-  showList(wanted) {
+  /** @param {boolean} isWanted */
+  showList(isWanted) {
     const { hits, current, list } = this;
     const count = current < 0 ? `${hits.length} found` : `${current + 1} of ${hits.length}`;
     byId("count").textContent = this.input.value.trim() ? count : "";
-    list.hidden = !wanted || hits.length === 0;
+    list.hidden = !isWanted || hits.length === 0;
     this.input.setAttribute("aria-expanded", String(!list.hidden));
-    const first = Math.max(0, current - MOST_ROWS / 2);
-    list.replaceChildren(...hits.slice(first, first + MOST_ROWS).map((id, offset) => this.hitRow(id, first + offset)));
-    list.children[current - first]?.scrollIntoView({ block: "nearest" });
+
+    const first = Math.max(0, current - MOST_HIT_ROWS / 2);
+    const rows = hits.slice(first, first + MOST_HIT_ROWS).map((hit, offset) => this.hitRow(hit, first + offset));
+    refill(list, rows);
+    rows[current - first]?.scrollIntoView({ block: "nearest" });
   }
 
-  /** @param {number} id @param {number} index */
-  hitRow(id, index) {
-    const { name, op, outputs } = data.nodes[id];
-    const item = html("li", { role: "option", "aria-selected": String(index === this.current) }, [
-      name,
-      html("span", { class: "soft" }, [` · ${op} · ${outputs[0]?.[1] ?? ""}`]),
-    ]);
-    item.addEventListener("mousedown", (event) => {
+  /** Its name, and then what tells it from others. @param {Selection} hit */
+  describe({ node, box }) {
+    const { graph } = this.tree;
+    /** @param {number} member */
+    const sideOf = (member) => (graph.isPair ? [graph.data.sides[graph.sideOf(member)].title] : []);
+    if (node === undefined) return box ? [nameOfBox(box), ...sideOf(this.tree.nodesIn(box)[0])] : [];
+
+    const { name, op } = graph.nodes[node];
+    const types = graph.outputsOf(node).map((tensor) => graph.tensors[tensor].type);
+    return [name, ...sideOf(node), op, ...types.slice(0, 1)];
+  }
+
+  /** @param {Selection} hit @param {number} index */
+  hitRow(hit, index) {
+    const [name, ...facts] = this.describe(hit);
+    const aside = html("span", { class: "soft" }, [facts.map((fact) => ` · ${fact}`).join("")]);
+    const row = html("li", { role: "option", "aria-selected": String(index === this.current) }, [name, aside]);
+    row.addEventListener("mousedown", (event) => {
       event.preventDefault();
       this.choose(index);
       byId("stage").focus();
     });
-    return item;
+    return row;
   }
 }

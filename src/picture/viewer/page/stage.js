@@ -1,165 +1,149 @@
-// The window on the picture: panning, zooming, and painting no more than is near the screen.
+// The window on the picture: where it looks, and painting no more than is near the screen.
 import { byId, svg } from "./dom.js";
-import { data } from "./model.js";
+import { bottomOf, clamp, contains, middleOf, overlaps, padded, rightOf } from "./geometry.js";
+import { Gestures } from "./gestures.js";
 
-/** @import {Box, Rect} from "./model.js" */
-/** @import {Figure} from "./compose.js" */
-/** @import {Painter} from "./paint.js" */
+/** @import {Box} from "./data.js" */
+/** @import {Display} from "./display.js" */
+/** @import {Point, Rect} from "./geometry.js" */
 
-const [LEAST_ZOOM, TEXT_ZOOM, LEGIBLE_ZOOM, READABLE_ZOOM, FIT_ZOOM, MOST_ZOOM] = [0.05, 0.3, 0.75, 1, 1.3, 4];
-const MARGIN = 24;
+// In pixels to one unit of the picture.
+const LEAST_ZOOM = 0.05; // unless the picture needs less to fit
+const TEXT_ZOOM = 0.3; // below it, text is left out
+const LEGIBLE_ZOOM = 0.75;
+const READABLE_ZOOM = 1;
+const MOST_FIT_ZOOM = 1.3;
+const MOST_ZOOM = 4;
 
-/** @param {Rect} a @param {Rect} b */
-function overlaps(a, b) {
-  return a[0] <= b[0] + b[2] && b[0] <= a[0] + a[2] && a[1] <= b[1] + b[3] && b[1] <= a[1] + a[3];
-}
-
-/** @param {Rect} a @param {Rect} b */
-function contains(a, b) {
-  return a[0] <= b[0] && a[1] <= b[1] && a[0] + a[2] >= b[0] + b[2] && a[1] + a[3] >= b[1] + b[3];
-}
-
-/** @param {number} value @param {number} low @param {number} high */
-function clamp(value, low, high) {
-  return Math.max(low, Math.min(high, value));
-}
+const STAGE_MARGIN = 24; // in pixels
+const KEPT_IN_VIEW = 0.2; // the share of the window that the picture cannot be moved out of
 
 export class Stage {
   element = byId("stage");
-  layer = svg("g", { "font-family": data.metrics.family });
-  /** The point of the picture at the top left corner, and the pixels to one of its units. */
-  camera = { x: 0, y: 0, zoom: 1 };
-  /** @type {Rect} */
-  bounds = [0, 0, 1, 1];
-  /** @type {{figures: Figure[], painter: Painter} | undefined} */
-  shown;
+  layer = svg("g");
+  /** The point of the picture that is at the top left corner. */
+  corner = { x: 0, y: 0 };
+  zoom = 1;
   /** @type {{area: Rect, withText: boolean} | undefined} */
   painted;
   /** @type {WeakMap<Element, Box>} */
   boxAt = new WeakMap();
 
-  /** @param {(box: Box | undefined, toggles: boolean) => void} onPick */
-  constructor(onPick) {
+  /**
+   * @param {Display} display
+   * @param {{pick: (box: Box | undefined, toggles: boolean) => void, moved: () => void}} listeners
+   */
+  constructor(display, listeners) {
+    this.display = display;
+    this.listeners = listeners;
+    this.layer.setAttribute("font-family", display.data.font);
     this.element.append(this.layer);
-    this.element.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
-    this.element.addEventListener("pointerdown", (event) => this.onPress(event, onPick));
+    new Gestures(this.element, {
+      pan: (across, down) => this.moveBy(across / this.zoom, down / this.zoom),
+      zoom: (factor, centre) => this.zoomBy(factor, centre),
+      pick: (target, toggles) => listeners.pick(this.boxAt.get(target.closest(".node, .cluster") ?? target), toggles),
+    });
     new ResizeObserver(() => this.update()).observe(this.element);
   }
 
-  /** @param {Figure[]} figures @param {Rect} bounds @param {Painter} painter */
-  show(figures, bounds, painter) {
-    this.shown = { figures, painter };
-    this.bounds = bounds;
+  /** It is painted at the next move or update(). @param {Display} display */
+  setDisplay(display) {
+    this.display = display;
     this.painted = undefined;
   }
 
-  /** @returns {Rect} */
+  /** The part of the picture that is on the screen. @returns {Rect} */
   view() {
-    const { x, y, zoom } = this.camera;
-    return [x, y, this.element.clientWidth / zoom, this.element.clientHeight / zoom];
+    const { clientWidth, clientHeight } = this.element;
+    return { ...this.corner, width: clientWidth / this.zoom, height: clientHeight / this.zoom };
   }
 
   update() {
-    // Some of the picture always stays in view.
-    const [left, top, across, down] = this.bounds;
-    const [, , width, height] = this.view();
-    const x = (this.camera.x = clamp(this.camera.x, left - width * 0.8, left + across - width * 0.2));
-    const y = (this.camera.y = clamp(this.camera.y, top - height * 0.8, top + down - height * 0.2));
-    this.layer.setAttribute("transform", `scale(${this.camera.zoom}) translate(${-x} ${-y})`);
-    const withText = this.camera.zoom >= TEXT_ZOOM;
-    if (!this.shown || (this.painted?.withText === withText && contains(this.painted.area, this.view()))) return;
+    const view = this.view();
+    const { bounds } = this.display.picture;
+    const keptAcross = view.width * KEPT_IN_VIEW;
+    const keptDown = view.height * KEPT_IN_VIEW;
+    view.x = clamp(view.x, bounds.x + keptAcross - view.width, rightOf(bounds) - keptAcross);
+    view.y = clamp(view.y, bounds.y + keptDown - view.height, bottomOf(bounds) - keptDown);
+    this.corner = { x: view.x, y: view.y };
+    this.listeners.moved();
+    this.layer.setAttribute("transform", `scale(${this.zoom}) translate(${-view.x} ${-view.y})`);
 
-    const area = /** @type {Rect} */ ([x - width / 2, y - height / 2, 2 * width, 2 * height]);
+    const withText = this.zoom >= TEXT_ZOOM;
+    const isPainted = this.painted?.withText === withText && contains(this.painted.area, view);
+    if (!isPainted) this.paint(padded(view, view.width / 2, view.height / 2), withText);
+  }
+
+  /** @param {Rect} area @param {boolean} withText */
+  paint(area, withText) {
     const elements = document.createDocumentFragment();
-    for (const figure of this.shown.figures) {
-      const element = overlaps(figure.rect, area) && this.shown.painter.paint(figure, withText);
-      if (element) elements.append(element);
-      if (element && "box" in figure && figure.box) this.boxAt.set(element, figure.box);
+    for (const figure of this.display.picture.figures) {
+      const element = overlaps(figure.rect, area) && this.display.element(figure, withText);
+      if (!element) continue;
+      elements.append(element);
+      if (figure.kind !== "line" && figure.box) this.boxAt.set(element, figure.box);
     }
     this.layer.replaceChildren(elements);
     this.painted = { area, withText };
   }
 
-  /** @param {number} dx @param {number} dy In the picture's units. */
-  move(dx, dy) {
-    this.camera.x += dx;
-    this.camera.y += dy;
+  /** @param {number} across @param {number} down In the picture's units. */
+  moveBy(across, down) {
+    this.corner = { x: this.corner.x + across, y: this.corner.y + down };
     this.update();
   }
 
-  /** Keeps the pixel (x, y) where it is. @param {number} factor */
-  zoom(factor, x = this.element.clientWidth / 2, y = this.element.clientHeight / 2) {
-    const before = this.camera.zoom;
-    const after = (this.camera.zoom = clamp(before * factor, LEAST_ZOOM, MOST_ZOOM));
-    this.move(x / before - x / after, y / before - y / after);
+  /** @param {number} factor @param {Point} centre The pixel that keeps its place. */
+  zoomBy(factor, centre = { x: this.element.clientWidth / 2, y: this.element.clientHeight / 2 }) {
+    const before = this.zoom;
+    const least = Math.min(LEAST_ZOOM, this.zoomThatFits(this.display.picture.bounds));
+    this.zoom = clamp(before * factor, least, MOST_ZOOM);
+    const shift = 1 / before - 1 / this.zoom;
+    this.moveBy(centre.x * shift, centre.y * shift);
   }
 
-  /** Shows the whole picture or, where text must stay readable and it is too long, its start. */
-  fit(readable = false) {
-    const [, , width, height] = this.bounds;
-    const { clientWidth, clientHeight } = this.element;
-    const whole = Math.min((clientWidth - 2 * MARGIN) / width, (clientHeight - 2 * MARGIN) / height);
-    this.camera.zoom = readable && whole < LEGIBLE_ZOOM ? READABLE_ZOOM : clamp(whole, LEAST_ZOOM, FIT_ZOOM);
-    this.centre(this.bounds);
+  /** @param {Rect} rect */
+  zoomThatFits({ width, height }) {
+    /** @param {number} pixels */
+    const room = (pixels) => Math.max(1, pixels - 2 * STAGE_MARGIN);
+    return Math.min(room(this.element.clientWidth) / width, room(this.element.clientHeight) / height);
+  }
+
+  fit() {
+    const { bounds } = this.display.picture;
+    this.zoom = Math.min(this.zoomThatFits(bounds), MOST_FIT_ZOOM);
+    this.centre(bounds);
+  }
+
+  /** All of the picture if it can be read that way, and otherwise its top, where its main path starts. */
+  showStart() {
+    const { bounds, figures } = this.display.picture;
+    if (this.zoomThatFits(bounds) >= LEGIBLE_ZOOM) return this.fit();
+
+    this.zoom = READABLE_ZOOM;
+    const first = figures.find((figure) => figure.kind === "node");
+    const isTooWide = first !== undefined && bounds.width > this.view().width;
+    this.centre(isTooWide ? { ...bounds, x: first.rect.x, width: first.rect.width } : bounds);
   }
 
   /** What is taller than the window is shown from its top. @param {Rect} rect */
-  centre([x, y, width, height]) {
-    const [, , across, down] = this.view();
-    this.camera.x = x + (width - across) / 2;
-    this.camera.y = y + Math.min((height - down) / 2, -MARGIN / this.camera.zoom);
+  centre(rect) {
+    const view = this.view();
+    const roomAbove = Math.max((view.height - rect.height) / 2, STAGE_MARGIN / this.zoom);
+    this.corner = { x: middleOf(rect) - view.width / 2, y: rect.y - roomAbove };
     this.update();
   }
 
-  /** Centres it, readably; or, if `lazily`, only when it is out of view. @param {Rect} rect */
-  reveal(rect, lazily = false) {
-    if (lazily && contains(this.view(), rect)) return this.update();
-    this.camera.zoom = Math.max(this.camera.zoom, lazily ? 0 : READABLE_ZOOM);
+  /** Centres it at a readable size, or at a smaller one if `mustFit` needs that. @param {Rect} rect */
+  reveal(rect, mustFit = false) {
+    this.zoom = Math.max(this.zoom, READABLE_ZOOM);
+    if (mustFit) this.zoom = Math.min(this.zoom, this.zoomThatFits(rect));
     this.centre(rect);
   }
 
-  /** @param {WheelEvent} event */
-  onWheel(event) {
-    event.preventDefault();
-    const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 20;
-    const [dx, dy] = [event.deltaX * unit, event.deltaY * unit];
-    const { left, top } = this.element.getBoundingClientRect();
-    if (event.ctrlKey || event.metaKey)
-      this.zoom(1.01 ** -clamp(dy, -25, 25), event.clientX - left, event.clientY - top);
-    else this.move(dx / this.camera.zoom, dy / this.camera.zoom);
-  }
-
-  /** @type {{box?: Box, time: number}} */
-  lastPress = { time: 0 };
-
-  /**
-   * A press becomes a drag or a pick. Painting replaces the elements, so the browser's own clicks would get lost.
-   * @param {PointerEvent} press @param {(box: Box | undefined, toggles: boolean) => void} onPick
-   */
-  onPress(press, onPick) {
-    if (press.button !== 0 || !press.isPrimary) return;
-    const target = /** @type {Element} */ (press.target);
-    const box = this.boxAt.get(target.closest(".node, .cluster") ?? target);
-    const isDouble = box === this.lastPress.box && press.timeStamp - this.lastPress.time < 400;
-    const onToggle = target.closest(".toggle") !== null;
-    this.lastPress = { box, time: isDouble || onToggle ? 0 : press.timeStamp };
-    const ended = new AbortController();
-    let last = press;
-    /** @param {PointerEvent} event */
-    const drag = (event) => {
-      const [dx, dy] = [last.clientX - event.clientX, last.clientY - event.clientY];
-      if (!event.isPrimary || (last === press && Math.hypot(dx, dy) < 4)) return;
-      last = event;
-      this.lastPress.time = 0;
-      this.move(dx / this.camera.zoom, dy / this.camera.zoom);
-    };
-    const release = () => {
-      ended.abort();
-      if (last === press) onPick(box, isDouble || onToggle);
-    };
-    this.element.setPointerCapture(press.pointerId);
-    this.element.addEventListener("pointermove", drag, { signal: ended.signal });
-    this.element.addEventListener("pointerup", release, { signal: ended.signal });
-    this.element.addEventListener("pointercancel", () => ended.abort(), { signal: ended.signal });
+  /** Moves only if it is out of view, and keeps the zoom. @param {Rect} rect */
+  keepInView(rect) {
+    if (contains(this.view(), rect)) this.update();
+    else this.centre(rect);
   }
 }

@@ -1,47 +1,47 @@
-// Where the arrow keys lead.
-import { data, levelAround, parentOf } from "./model.js";
+// Where the arrow keys lead. Up and down follow the tensors of the graph, whatever lines the picture has for them.
+import { rightOf } from "./geometry.js";
 
-/** @import {Box, Edge, Rect} from "./model.js" */
+/** @import {Box} from "./data.js" */
+/** @import {Folding} from "./folding.js" */
 
-/**
- * The box at the other end of the first edge that leaves `box`, or enters it, through any frames between.
- * @param {Box} box @param {boolean} forwards
- */
-export function alongEdge(box, forwards) {
-  const [near, far] = /** @type {("from" | "to")[]} */ (forwards ? ["from", "to"] : ["to", "from"]);
-  let level = levelAround(box);
-  /** @type {Edge | undefined} */
-  let edge = level.edges.find((other) => level.boxes[other[near] ?? -1] === box);
-  for (let outer = parentOf(box); edge && edge[far] === undefined && outer; outer = parentOf(outer)) {
-    /** @type {number | undefined} */
-    const port = edge.port;
-    level = levelAround(outer);
-    edge = level.edges.find((other) => other.trunk === port && level.boxes[other[near] ?? -1] === outer);
-  }
-  /** @type {Box | undefined} */
-  let found;
-  while (edge) {
-    /** @type {number} */
-    const trunk = edge.trunk;
-    found = level.boxes[edge[far] ?? -1];
-    if (found?.inside === undefined || !data.levels[found.inside].open) break;
-    level = data.levels[found.inside];
-    edge = level.edges.find((other) => other[near] === undefined && other.port === trunk);
-  }
-  return found;
+const ROW_WEIGHT = 4; // a step sideways prefers its own row
+
+/** The box that makes the first tensor that `box` reads. @param {Box} box @param {Folding} folding */
+export function boxBefore(box, folding) {
+  const { tree } = folding;
+  const [tensor] = box.tensors ?? tree.graph.entering(tree.nodesIn(box));
+  return tensor === undefined ? undefined : folding.visibleBoxOf(tree.graph.producerOf(tensor));
 }
 
-/**
- * The nearest box to the left (-1) or to the right (1).
- * @param {Box} box @param {number} side @param {Map<Box, Rect>} rects
- */
-export function beside(box, side, rects) {
-  const [x, y, width] = rects.get(box) ?? box.rect;
-  let [best, least] = [box, Infinity];
-  for (const [other, [left, top, across]] of rects) {
-    const gap = side > 0 ? left - x - width : x - left - across;
-    const distance = gap + 4 * Math.abs(top - y);
-    if (gap >= 0 && distance < least) [best, least] = [other, distance];
+/** The first box in an open block, and otherwise the first that reads from `box`. @param {Box} box @param {Folding} folding */
+export function boxAfter(box, folding) {
+  const inside = folding.openLevelOf(box);
+  if (inside) return inside.boxes[0];
+
+  const { tree } = folding;
+  const nodes = tree.nodesIn(box);
+  const [tensor] = tree.graph.leaving(nodes);
+  if (tensor === undefined) return undefined;
+  const own = new Set(nodes);
+  const reader = tree.graph.readersOf(tensor).find((node) => !own.has(node));
+  return reader === undefined ? tree.outputBoxOf(tensor, folding.root) : folding.visibleBoxOf(reader);
+}
+
+/** The nearest box to one side. @param {Box} box @param {Folding} folding @param {"left" | "right"} side */
+export function boxBeside(box, folding, side) {
+  const { rects } = folding.picture;
+  const own = rects.get(box);
+  if (!own) return undefined;
+
+  let nearest;
+  let leastDistance = Infinity;
+  for (const [other, rect] of rects) {
+    const gap = side === "right" ? rect.x - rightOf(own) : own.x - rightOf(rect);
+    const distance = gap + ROW_WEIGHT * Math.abs(rect.y - own.y);
+    if (gap >= 0 && distance < leastDistance) {
+      nearest = other;
+      leastDistance = distance;
+    }
   }
-  return best;
+  return nearest;
 }
