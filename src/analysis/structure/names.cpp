@@ -80,8 +80,8 @@ bool is_within(std::string_view name, std::string_view scope) {
 }
 
 std::string_view common_scope(std::string_view name, std::string_view other) {
-  const auto first_difference = std::ranges::mismatch(name, other).in1;
-  const std::string_view prefix(name.begin(), first_difference);
+  const size_t equal_bytes = std::ranges::mismatch(name, other).in1 - name.begin();
+  const std::string_view prefix = name.substr(0, equal_bytes);
   const bool is_whole_parts = is_within(name, prefix) && is_within(other, prefix);
   return is_whole_parts ? prefix : before_last_separator(prefix);
 }

@@ -51,8 +51,8 @@ WorkGraph work_graph_of(const Graph& graph, const std::vector<Block>& blocks) {
   }
 
   for (const TensorRef head : graph.heads) {
-    const Position at = head.present() ? position_of[head.node] : kNowhere;
-    if (at != kNowhere) items[at].escapes = true;
+    const bool has_item = head.present() && position_of[head.node] != kNowhere;
+    if (has_item) items[position_of[head.node]].escapes = true;
   }
   return in_standard_order(std::move(items), blocks);
 }

@@ -45,7 +45,7 @@ std::string siblings_name(const Graph& graph, const BlockTree& tree, BlockId fir
   const auto can_give_name = [&](NodeId id) { return !both_have_layers || graph[id].family == Family::layer; };
   const std::span<const NodeId> nodes = tree.nodes(first, last);
   const NodeId first_node = *std::ranges::find_if(nodes, can_give_name);
-  const NodeId last_node = *std::find_if(nodes.rbegin(), nodes.rend(), can_give_name);
+  const NodeId last_node = *std::ranges::find_if(nodes.rbegin(), nodes.rend(), can_give_name);
   return name_range(graph[first_node].name, graph[last_node].name, scope);
 }
 

@@ -59,6 +59,12 @@ std::vector<BoxId> GraphPlacer::reader_boxes(NodeId variable) const {
   return readers;
 }
 
+// A weight with one reader goes into that reader's frame.
+void GraphPlacer::add_variable(NodeId id, const std::vector<BoxId>& readers) {
+  box_of_[id] = add_box(variable_box(subject_, id));
+  if (subject_.is_weight(id) && readers.size() == 1) scene_.boxes.back().group = scene_.boxes[readers.front()].group;
+}
+
 void GraphPlacer::add_variables() {
   const bool stacks_inputs = options_.stacks_ends && input_count(subject_) > kMostSeparateEnds;
   std::map<std::vector<BoxId>, BoxId> stack_for_readers;
@@ -79,9 +85,8 @@ void GraphPlacer::add_variables() {
       continue;
     }
 
-    box_of_[id] = add_box(variable_box(subject_, id));
+    add_variable(id, readers);
     if (can_stack) stack_for_readers[readers] = box_of_[id];
-    if (is_weight && readers.size() == 1) scene_.boxes.back().group = scene_.boxes[readers.front()].group;
   }
 }
 

@@ -41,6 +41,7 @@ class GraphPlacer {
   BoxId add_box(Box box);
   BoxId add_absent_box(NodeId id, size_t others);
   void add_to_stack(BoxId stack, const std::string& name);
+  void add_variable(NodeId id, const std::vector<BoxId>& readers);
   void add_variables();
   void add_outputs();
   void add_surroundings();

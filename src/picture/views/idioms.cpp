@@ -37,7 +37,7 @@ const Node& join_of(const Graph& graph, std::span<const NodeId> nodes) {
   const auto can_join = [&](NodeId id) {
     return graph[id].family != Family::activation && graph[id].family != Family::normalisation;
   };
-  return graph[*std::find_if(nodes.rbegin(), nodes.rend(), can_join)];
+  return graph[*std::ranges::find_if(nodes.rbegin(), nodes.rend(), can_join)];
 }
 
 // Whether `tensor` comes from outside the unit through a few operators, of which one at most is a layer.

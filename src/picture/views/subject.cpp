@@ -5,19 +5,22 @@
 namespace mxviz::views {
 namespace {
 
+void set_roles_of_inputs(const Graph& body, const Node& reader, std::vector<Role>& roles) {
+  for (size_t port = 0; port < reader.inputs.size(); ++port) {
+    const TensorRef input = reader.inputs[port];
+    if (!input.present() || !body[input.node].is_variable()) continue;
+    if (reader.slot(port) == Slot::weight) roles[input.node] = Role::parameter;
+    if (reader.slot(port) == Slot::state) roles[input.node] = Role::auxiliary;
+  }
+}
+
 // Inference gives roles only to the nodes of the model itself. In a body, they follow from the ports that read them.
 std::vector<Role> roles_in_body(const Graph& body) {
   std::vector<Role> roles(body.size(), Role::operation);
   for (NodeId id = 0; id < body.size(); ++id) {
     const Node& node = body[id];
     if (node.is_variable()) roles[id] = node.value ? Role::parameter : Role::input;
-
-    for (size_t port = 0; port < node.inputs.size(); ++port) {
-      const TensorRef input = node.inputs[port];
-      if (!input.present() || !body[input.node].is_variable()) continue;
-      if (node.slot(port) == Slot::weight) roles[input.node] = Role::parameter;
-      if (node.slot(port) == Slot::state) roles[input.node] = Role::auxiliary;
-    }
+    set_roles_of_inputs(body, node, roles);
   }
   return roles;
 }
