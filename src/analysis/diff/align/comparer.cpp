@@ -147,7 +147,6 @@ void Comparer::compare_bodies(const Term& a, const Term& b, Aspects& aspects) co
 }
 
 bool Comparer::same_constant(const Term& a, const Term& b, const Link& link) const {
-  constexpr size_t kLeastRememberedSize = 1 << 14;
   const Operand& x = operand_at(a, link.model);
   const Operand& y = operand_at(b, link.other);
   if (!x.present() || !y.present()) return false;
@@ -168,9 +167,15 @@ bool Comparer::same_constant(const Term& a, const Term& b, const Link& link) con
     if (a.has_known_scales() != b.has_known_scales()) return true;
     if (!a.has_known_scales()) return same_stored_weights(a, b);
   }
+  return remembered_same_values(a, b, link);
+}
 
+bool Comparer::remembered_same_values(const Term& a, const Term& b, const Link& link) const {
+  constexpr size_t kLeastRememberedSize = 1 << 14;
+  const Operand& x = operand_at(a, link.model);
+  const Operand& y = operand_at(b, link.other);
   const bool is_worth_remembering =
-      first.value->size() >= kLeastRememberedSize && x.graph_tensor.present() && y.graph_tensor.present();
+      model[x].value->size() >= kLeastRememberedSize && x.graph_tensor.present() && y.graph_tensor.present();
   if (!is_worth_remembering) return same_values(a, b, link);
 
   const auto [verdict, is_new] = verdicts_.try_emplace({use_of(x, a), use_of(y, b)});
@@ -178,7 +183,6 @@ bool Comparer::same_constant(const Term& a, const Term& b, const Link& link) con
   return verdict->second;
 }
 
-// Both linked operands are constants with values.
 bool Comparer::same_values(const Term& a, const Term& b, const Link& link) const {
   if (links_layer_weights(a, b, link)) {
     return same_numbers(Weights::of_layer(model, a, /*scaled=*/true), Weights::of_layer(other, b, /*scaled=*/true));

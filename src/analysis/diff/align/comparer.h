@@ -64,6 +64,8 @@ class Comparer {
   Aspects compare(const Term& a, const Term& b, const Links& links, Search search) const;
   void compare_operands(const Term& a, const Term& b, const Link& link, Aspects& aspects) const;
   void compare_bodies(const Term& a, const Term& b, Aspects& aspects) const;
+  // For these two, both linked operands are constants with values.
+  bool remembered_same_values(const Term& a, const Term& b, const Link& link) const;
   bool same_values(const Term& a, const Term& b, const Link& link) const;
 
   WeightVerdicts& verdicts_;

@@ -14,7 +14,26 @@ bool is_affine_operation(const std::string& op, bool constant_is_first) {
   return op == "Add" || op == "Sub" || op == "Mul";
 }
 
-// The map for `x op constant` or `constant op x`: x / 4 has scale 0.25, and 3 - x has scale -1 and shift 3.
+// x / 4 has scale 0.25, and 3 - x has scale -1 and shift 3. False if that gives a number that is not finite.
+bool set_operation(Affine& map, const std::string& op, PerChannel numbers, bool constant_is_first) {
+  const bool divides = op == "Div";
+  const bool subtracts_constant = op == "Sub" && !constant_is_first;
+  for (double& number : numbers) {
+    if (divides) number = 1 / number;
+    if (subtracts_constant) number = -number;
+    if (!std::isfinite(number)) return false;
+  }
+
+  if (op == "Mul" || divides) {
+    map.scale = std::move(numbers);
+  } else {
+    map.shift = std::move(numbers);
+  }
+  if (op == "Sub" && constant_is_first) map.scale = {-1};
+  return true;
+}
+
+// The map for `x op constant` or `constant op x`.
 // None if it would have too many channels, or a number that is not finite.
 std::optional<Affine> map_for_constant(const Builder& terms, const std::string& op, const Operand& x,
                                        const Operand& constant, bool constant_is_first) {
@@ -32,21 +51,16 @@ std::optional<Affine> map_for_constant(const Builder& terms, const std::string& 
     map->recipe = recipe_of(op + (constant_is_first ? " from " : " by ") + text_of(terms[constant].recipe));
   }
 
-  const bool divides = op == "Div";
-  const bool subtracts_constant = op == "Sub" && !constant_is_first;
-  for (double& number : numbers) {
-    if (divides) number = 1 / number;
-    if (subtracts_constant) number = -number;
-    if (!std::isfinite(number)) return std::nullopt;
-  }
-
-  if (op == "Mul" || divides) {
-    map->scale = std::move(numbers);
-  } else {
-    map->shift = std::move(numbers);
-  }
-  if (op == "Sub" && constant_is_first) map->scale = {-1};
+  const bool are_finite = set_operation(*map, op, std::move(numbers), constant_is_first);
+  if (!are_finite) return std::nullopt;
   return map;
+}
+
+std::optional<Operand> simple_power(Builder& terms, const Operand& x, std::optional<double> exponent) {
+  if (exponent == 1) return x;
+  if (exponent == 2) return terms.binary("Mul", x, x);
+  if (exponent == 0.5) return terms.unary("Sqrt", x);
+  return std::nullopt;
 }
 
 // x > [0, 0, 0] is x > 0. Not if the constant is what gives the result its size.
@@ -74,11 +88,7 @@ std::optional<Operand> Builder::with_constant(const std::string& op, const Opera
   }
   if (!x.is_real()) return std::nullopt;
 
-  if (op == "Pow" && !constant_is_first) {
-    if (number == 1) return x;
-    if (number == 2) return binary("Mul", x, x);
-    if (number == 0.5) return unary("Sqrt", x);
-  }
+  if (op == "Pow" && !constant_is_first) return simple_power(*this, x, number);
   if (!is_affine_operation(op, constant_is_first)) return std::nullopt;
 
   std::optional<Affine> map = map_for_constant(*this, op, x, constant, constant_is_first);

@@ -51,29 +51,46 @@ std::vector<bool> terms_with_rounding_error(const Form& form) {
   return has_error;
 }
 
-}  // namespace
-
-void mark_exact_terms(Form& form) {
-  const std::vector<bool> has_rounding_error = terms_with_rounding_error(form);
-  std::vector<bool> error_grows_later(form.terms.size());
-
+// By term: a small error in its result may grow in a reader, or further on. That is so for x in Floor(x + y).
+std::vector<bool> terms_whose_error_may_grow(const Form& form) {
+  std::vector<bool> may_grow(form.terms.size());
   // From the outputs back, so that each term is visited after its readers.
   for (size_t count = form.terms.size(); count > 0; --count) {
     const size_t id = count - 1;
-    Term& term = form.terms[id];
-    const bool compares = term.op == "Max" || term.op == "Min";
-    term.is_exact = compares || (error_grows_later[id] && !has_rounding_error[id]);
-
+    const Term& term = form.terms[id];
     for (size_t place = 0; place < term.operands.size(); ++place) {
       const Operand& operand = term.operands[place];
       if (!operand.present()) continue;
 
       const ErrorResponse response = error_response(term, place);
-      const bool grows_here = response == ErrorResponse::may_grow;
-      const bool grows_after = response == ErrorResponse::hands_on && error_grows_later[id];
-      if (grows_here || grows_after) error_grows_later[operand.term] = true;
-      if (grows_here && !form.is_data(operand)) term.is_exact = true;  // the 0.5 in x > 0.5
+      const bool grows_later = response == ErrorResponse::hands_on && may_grow[id];
+      if (response == ErrorResponse::may_grow || grows_later) may_grow[operand.term] = true;
     }
+  }
+  return may_grow;
+}
+
+// One that is compared, as in x > 0.5, or whose error may grow in another way, as in Pow(x, 3).
+bool has_sensitive_constant(const Form& form, const Term& term) {
+  if (term.op == "Max" || term.op == "Min") return true;
+
+  for (size_t place = 0; place < term.operands.size(); ++place) {
+    const Operand& operand = term.operands[place];
+    const bool is_constant = operand.present() && !form.is_data(operand);
+    if (is_constant && error_response(term, place) == ErrorResponse::may_grow) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void mark_exact_terms(Form& form) {
+  const std::vector<bool> has_rounding_error = terms_with_rounding_error(form);
+  const std::vector<bool> error_may_grow = terms_whose_error_may_grow(form);
+  for (size_t id = 0; id < form.terms.size(); ++id) {
+    Term& term = form.terms[id];
+    const bool must_stay_exact = error_may_grow[id] && !has_rounding_error[id];
+    term.is_exact = must_stay_exact || has_sensitive_constant(form, term);
     if (term.is_exact) term.affine.tolerance = 0;
   }
 }

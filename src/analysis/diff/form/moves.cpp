@@ -18,6 +18,8 @@ bool counts_from_zero(const Ints& places) {
   return true;
 }
 
+bool lacks_pad_value(const NodeFacts& node) { return node.node().op == "Pad" && !node.has(In(kPadValueInput)); }
+
 // Only so that the evaluator reads that input. Which tensor it names does not matter.
 void add_pad_value_input(Node& pad) {
   pad.inputs.resize(std::max(pad.inputs.size(), kPadValueInput + 1));
@@ -66,7 +68,7 @@ std::optional<Array> MoveTracer::places_of_input(TensorRef tensor, const TensorF
 bool MoveTracer::trace(NodeId id, const NodeFacts& node, const OperandReader& read) {
   // The 0 that a Pad adds by default needs a place too.
   Node complete = node.node();
-  const bool pads_with_default = complete.op == "Pad" && !node.has(In(kPadValueInput));
+  const bool pads_with_default = lacks_pad_value(node);
   if (pads_with_default) add_pad_value_input(complete);
 
   const MaybeDType dtype = node.dtype(Out());

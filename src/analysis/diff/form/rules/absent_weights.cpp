@@ -69,6 +69,7 @@ std::vector<Recipe> recipes_of_outputs(const RuleContext& context) {
 
   const std::string whole = text_of(recipe_of_node(context));
   std::vector<Recipe> recipes;
+  recipes.reserve(context.node.outputs.size());
   for (size_t index = 0; index < context.node.outputs.size(); ++index) {
     recipes.push_back(recipe_of(fmt::format("{} of {}", index, whole)));
   }
