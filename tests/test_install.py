@@ -47,12 +47,18 @@ def test_a_moved_installation_finds_its_plugin_through_a_link(prefix, tmp_path):
     assert (tmp_path / "net.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_a_copy_of_the_built_program_finds_its_plugin(tmp_path):
+    copy = shutil.copy(BUILD / "mxviz", tmp_path)
+    run(copy, "plot", ROOT / "samples/split-symbol.json", "-o", tmp_path / "net.png")
+    assert (tmp_path / "net.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_without_the_plugin_only_png_and_pdf_are_refused(prefix, tmp_path):
-    (plugin,) = prefix.rglob("cairo.so")
+    (plugin,) = prefix.rglob("mxviz-cairo.so")
     plugin.unlink()
     plot = (prefix / "bin/mxviz", "plot", ROOT / "samples/split-symbol.json", "-o")
     run(*plot, tmp_path / "net.svg")
-    assert f"cannot draw the PNG: {plugin}" in run(*plot, tmp_path / "net.png", status=2).stderr
+    assert f"cannot draw the PNG: {plugin.name}" in run(*plot, tmp_path / "net.png", status=2).stderr
     assert not (tmp_path / "net.png").exists()
 
 

@@ -2,7 +2,8 @@ mxviz_module(USES api LINKS CLI11::CLI11)
 
 add_executable(mxviz main.cpp)
 target_link_libraries(mxviz PRIVATE mxviz_options mxviz_cli)
-set_target_properties(mxviz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(mxviz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                                       BUILD_RPATH ${PROJECT_BINARY_DIR}/${MXVIZ_PLUGIN_FOLDER})
 install(TARGETS mxviz)
 
 configure_file(version.h.in generated/cli/version.h @ONLY)

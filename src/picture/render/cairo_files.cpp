@@ -30,9 +30,11 @@ std::filesystem::path own_folder() {
 // Paths are relative, so that an installation can be moved.
 std::filesystem::path plugin_path() {
   const std::filesystem::path folder = own_folder();
-  std::filesystem::path beside = folder / MXVIZ_PLUGIN_PATH;  // for the library, and in a build folder
-  if (std::filesystem::exists(beside)) return beside;
-  return (folder / MXVIZ_LIBDIR_FROM_BINDIR / MXVIZ_PLUGIN_PATH).lexically_normal();
+  const std::filesystem::path plugin = MXVIZ_PLUGIN_PATH;
+  for (const std::filesystem::path& place : {folder, folder / MXVIZ_LIBDIR_FROM_BINDIR}) {
+    if (std::filesystem::exists(place / plugin)) return place / plugin;
+  }
+  return plugin.filename();  // a program that was copied out of its build folder has that in its RPATH
 }
 
 // It is never unloaded, as pango cannot be.
