@@ -1,4 +1,4 @@
-"""Shows how time grows with ten times the inputs, and how memory grows with ten times the weights."""
+"""Shows how CPU time grows with ten times the inputs, and how memory grows with ten times the weights."""
 
 import itertools
 import re
@@ -45,8 +45,9 @@ def time_growths(options: Namespace, report: harness.Report, folder: Path) -> It
             )
             for count in (INPUTS, 10 * INPUTS)
         )
-        growth = large.seconds / small.seconds
-        report.row(name, f"{INPUTS} inputs", small.time, large.time, harness.ratio(growth, large.bound))
+        growth = large.cpu_seconds / small.cpu_seconds
+        times = [f"{run.cpu_seconds * 1000:.0f} ms" for run in (small, large)]
+        report.row(name, f"{INPUTS} inputs", *times, harness.ratio(growth, large.bound))
         yield growth
 
 

@@ -39,6 +39,7 @@ COMMANDS = {
     "check": ["check", *NET],
     "page": ["plot", *NET, "-o", "net.html"],
     "export": ["export", *NET, "-o", "-"],
+    "diff": ["diff", "net-symbol.json", *NET],
     "arrays": ["summary", "net-0000.params"],
 }
 

@@ -17,6 +17,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "weights are used as they lie in their files");
 
+constexpr size_t kPieceBytes = size_t{8} << 20;  // how much of a large array is in memory while it is read once
+
 // A 16-bit float with this many bits of fraction: 10 in float16, 7 in bfloat16.
 template <int kFractionBits>
 struct ShortFloat {
@@ -154,6 +156,10 @@ struct Array::Storage {
   PageRelease release;
   std::function<Bytes()> make;
   std::mutex making;
+
+  void release_pages(std::span<const std::byte> part) const {
+    if (release) release(part);
+  }
 };
 
 Array::Array(DType dtype, Ints dims, std::shared_ptr<Storage> storage)
@@ -239,7 +245,6 @@ Array Array::part(size_t first, Ints dims) const {
 }
 
 void Array::for_each_piece(const std::function<void(const Array&)>& visit) const {
-  constexpr size_t kPieceBytes = size_t{8} << 20;
   const size_t piece_size = kPieceBytes / size_of(dtype_);
   const Array whole = transient();
   for (size_t first = 0; first < size_; first += piece_size) {
@@ -251,7 +256,7 @@ void Array::for_each_piece(const std::function<void(const Array&)>& visit) const
 }
 
 void Array::release_pages() const {
-  if (storage_->release) storage_->release(storage_->bytes);
+  storage_->release_pages(storage_->bytes);
 }
 
 Array Array::transient() const {
@@ -261,8 +266,17 @@ Array Array::transient() const {
 
 bool Array::operator==(const Array& other) const {
   if (dtype_ != other.dtype_ || dims_ != other.dims_) return false;
-  return storage_ == other.storage_ || size_ == 0 ||
-         std::memcmp(bytes().data(), other.bytes().data(), byte_size()) == 0;
+  if (storage_ == other.storage_) return true;
+
+  for (size_t first = 0; first < byte_size(); first += kPieceBytes) {
+    const size_t count = std::min(kPieceBytes, byte_size() - first);
+    const std::span<const std::byte> ours = bytes().subspan(first, count);
+    const std::span<const std::byte> theirs = other.bytes().subspan(first, count);
+    if (std::memcmp(ours.data(), theirs.data(), count) != 0) return false;
+    storage_->release_pages(ours);
+    other.storage_->release_pages(theirs);
+  }
+  return true;
 }
 
 }  // namespace mxviz

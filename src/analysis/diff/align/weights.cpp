@@ -1,7 +1,6 @@
 #include "analysis/diff/align/weights.h"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 #include <utility>
 
@@ -152,8 +151,7 @@ bool stored_alike(const Weights& a, const Weights& b) {
   if (!std::ranges::equal(a.scale_, b.scale_, are_close)) return false;
   if (!std::ranges::equal(a.input_scale_, b.input_scale_, are_close)) return false;
 
-  const auto bytes = a.array_.bytes();
-  return bytes.empty() || std::memcmp(bytes.data(), b.array_.bytes().data(), bytes.size()) == 0;
+  return a.array_.reshaped(b.array_.dims()) == b.array_;
 }
 
 Closeness::Closeness(const Weights& a, const Weights& b)
