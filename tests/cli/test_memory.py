@@ -39,7 +39,6 @@ COMMANDS = {
     "check": ["check", *NET],
     "page": ["plot", *NET, "-o", "net.html"],
     "export": ["export", *NET, "-o", "-"],
-    "diff": ["diff", "net-symbol.json", *NET],
     "arrays": ["summary", "net-0000.params"],
 }
 
@@ -49,3 +48,8 @@ COMMANDS = {
 def test_memory_stays_far_below_the_weights(binary, scratch, words, array_count):
     write_model_of_zeros(array_count)
     assert peak_bytes(binary, *words) < WEIGHT_BYTES / 2
+
+
+def test_a_large_array_is_compared_in_pieces(binary, scratch):
+    write_model_of_zeros(array_count=1)
+    assert peak_bytes(binary, "diff", "net-symbol.json", *NET) < WEIGHT_BYTES / 2

@@ -255,9 +255,7 @@ void Array::for_each_piece(const std::function<void(const Array&)>& visit) const
   }
 }
 
-void Array::release_pages() const {
-  storage_->release_pages(storage_->bytes);
-}
+void Array::release_pages() const { storage_->release_pages(storage_->bytes); }
 
 Array Array::transient() const {
   const std::scoped_lock lock(storage_->making);
