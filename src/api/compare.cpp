@@ -9,6 +9,7 @@
 #include "analysis/diff/diff.h"
 #include "api/bridge.h"
 #include "api/spelling.h"
+#include "base/diag/mention.h"
 #include "base/diag/usage.h"
 #include "report/comparison.h"
 
@@ -124,7 +125,8 @@ Comparison compare(const Model& model, const Model& other) {
 }
 
 std::string to_text(const Comparison& comparison, const Terminal& terminal) {
-  return report::comparison_text(api::state_of(comparison).comparison, api::to_report(terminal));
+  const std::string full_list = api::spelled(mention(option::to_json));
+  return report::comparison_text(api::state_of(comparison).comparison, api::to_report(terminal), full_list);
 }
 
 std::string to_json(const Comparison& comparison) {

@@ -24,6 +24,8 @@ std::string flag_of(const std::string& option) {
       {"Model::tensors()", "mxviz outputs MODEL"},
       {"Weights::load()", "mxviz summary"},
       {"Operators::all()", "mxviz ops"},
+      {"Model::export_onnx()", "mxviz export"},
+      {"to_json()", "--json"},
       {"Model::write_tensorboard()", "--format tensorboard"},
   };
   if (const auto found = irregular.find(option); found != irregular.end()) return std::string(found->second);

@@ -17,7 +17,9 @@ using diff::Difference;
 using diff::Match;
 using diff::Verdict;
 using Repeats = std::vector<const Difference*>;
+using Entries = std::map<size_t, Repeats>;  // by number
 
+// " at data 1×3×16×16"
 std::string input_shapes(const Analysis& analysis) {
   constexpr size_t kMostInputs = 4;
   std::vector<std::string> inputs;
@@ -26,57 +28,80 @@ std::string input_shapes(const Analysis& analysis) {
     if (analysis.roles[id] != Role::input || !shape.has_rank()) continue;
     inputs.push_back(fmt::format("{} {}", analysis.graph[id].name, shape.str()));
   }
+
+  if (inputs.empty()) return "";
   if (inputs.size() > kMostInputs) return " at the given shapes";
-  return inputs.empty() ? "" : fmt::format(" at {}", fmt::join(inputs, ", "));
+  return fmt::format(" at {}", fmt::join(inputs, ", "));
 }
 
+// ", where N is 2"
 std::string restrictions(const diff::Result& result) {
   constexpr size_t kLongest = 60;
+  if (result.verdict != Verdict::equivalent) return "";
+
   std::vector<std::string_view> conditions;
   for (const Difference& finding : result.findings) {
     if (finding.code == "restricted-size") conditions.emplace_back(finding.contrasts.at(0).value);
   }
-  if (conditions.empty() || result.verdict != Verdict::equivalent) return "";
+  if (conditions.empty()) return "";
+
   const std::string all = fmt::to_string(fmt::join(conditions, " and "));
   return all.size() > kLongest ? ", where the notes below allow" : ", where " + all;
 }
 
-std::string verdict_line(const diff::Comparison& comparison, const std::map<size_t, Repeats>& entries,
-                         const Terminal& terminal) {
-  const diff::Result& result = comparison.result;
-  const auto entries_that = [&](auto test) {
-    return static_cast<size_t>(
-        std::ranges::count_if(entries, [&](const auto& entry) { return test(*entry.second.front()); }));
-  };
-  const size_t faults = entries_that([](const Difference& first) { return first.severity == Severity::error; });
-  const size_t doubts = entries_that([](const Difference& first) { return first.code == diff::kUnproven; });
-  std::string summary = result.weights_compared ? "every output is proven equal" : "the structure is proven equal";
-  Ink ink = Ink::green;
-  if (result.verdict == Verdict::different) {
-    summary = counted(faults, "fault");
-    if (doubts > 0) summary += fmt::format(" and {}", counted(doubts, "unproven region"));
-    ink = Ink::red;
-  } else if (result.verdict == Verdict::undecided) {
-    summary = fmt::format("no fault, but {}", counted(doubts, "unproven region"));
-    ink = Ink::yellow;
+// "2 faults and 1 unproven region"
+std::string verdict_summary(const diff::Result& result, const Entries& entries) {
+  if (result.verdict == Verdict::equivalent) {
+    return result.weights_compared ? "every output is proven equal" : "the structure is proven equal";
   }
-  return fmt::format("{}: {}\n", terminal.paint(name_of(result.verdict), ink),
-                     printable(summary + input_shapes(comparison.model) + restrictions(result)));
+
+  size_t faults = 0;
+  size_t doubts = 0;
+  for (const auto& [number, repeats] : entries) {
+    if (repeats.front()->severity == Severity::error) ++faults;
+    if (repeats.front()->code == diff::kUnproven) ++doubts;
+  }
+
+  const std::string regions = counted(doubts, "unproven region");
+  if (result.verdict == Verdict::undecided) return "no fault, but " + regions;
+  if (doubts == 0) return counted(faults, "fault");
+  return fmt::format("{} and {}", counted(faults, "fault"), regions);
 }
 
-Finding gathered(const Repeats& repeats) {
-  Finding finding = *repeats.front();
-  std::vector<std::string> places;
+Ink verdict_ink(Verdict verdict) {
+  if (verdict == Verdict::equivalent) return Ink::green;
+  return verdict == Verdict::different ? Ink::red : Ink::yellow;
+}
+
+std::string verdict_line(const diff::Comparison& comparison, const Entries& entries, const Terminal& terminal) {
+  const diff::Result& result = comparison.result;
+  const std::string verdict = terminal.paint(name_of(result.verdict), verdict_ink(result.verdict));
+  const std::string details = verdict_summary(result, entries) + input_shapes(comparison.model) + restrictions(result);
+  return fmt::format("{}: {}\n", verdict, printable(details));
+}
+
+// The culprits of the repeats, each once, without that of the first finding.
+std::vector<std::string> further_culprits(const Repeats& repeats) {
+  std::vector<std::string> culprits;
   std::set<std::string> seen;
   for (const Difference* repeat : repeats) {
     const std::vector<std::string>& names = repeat->nodes.empty() ? repeat->other_nodes : repeat->nodes;
-    if (!names.empty() && seen.insert(names.front()).second && repeat != repeats.front())
-      places.push_back(names.front());
+    if (names.empty()) continue;
+    const bool is_new = seen.insert(names.front()).second;
+    if (is_new && repeat != repeats.front()) culprits.push_back(names.front());
   }
+  return culprits;
+}
+
+// The first finding, with a note on the rest.
+Finding gathered(const Repeats& repeats, std::string_view full_list) {
+  Finding finding = *repeats.front();
   if (repeats.size() == 1) return finding;
-  finding.notes.push_back(
-      {.message = fmt::format("likewise {}{}; --json lists each", counted(repeats.size() - 1, "more time"),
-                              places.empty() ? "" : ", at " + listed(places))});
+
+  const std::vector<std::string> culprits = further_culprits(repeats);
+  const std::string times = counted(repeats.size() - 1, "more time");
+  const std::string places = culprits.empty() ? "" : ", at " + listed(culprits);
+  finding.notes.push_back({.message = fmt::format("likewise {}{}; {} lists each", times, places, full_list)});
   return finding;
 }
 
@@ -92,6 +117,7 @@ Json difference_json(const Difference& finding) {
     values.push_back(Json::object(
         {{"subject", contrast.subject}, {"value", contrast.value}, {"other_value", contrast.other_value}}));
   }
+
   Json::Members members = finding_members(finding);
   members.insert(members.end(), {{"number", finding.number == 0 ? Json() : Json(finding.number)},
                                  {"defect", finding.defect.empty() ? Json() : Json(finding.defect)},
@@ -105,13 +131,14 @@ std::vector<std::string> node_names(const Graph& graph, const std::vector<NodeId
   std::vector<std::string> names;
   std::set<std::string_view> seen;  // the helpers of an ONNX node have its name
   for (const NodeId id : ids) {
-    if (seen.insert(graph[id].name).second || graph.dialect() != Dialect::onnx) names.push_back(graph[id].name);
+    const bool is_new = seen.insert(graph[id].name).second;
+    if (is_new || graph.dialect() != Dialect::onnx) names.push_back(graph[id].name);
   }
   return names;
 }
 
-std::string comparison_text(const diff::Comparison& comparison, const Terminal& terminal) {
-  std::map<size_t, Repeats> entries;
+std::string comparison_text(const diff::Comparison& comparison, const Terminal& terminal, std::string_view full_list) {
+  Entries entries;
   Findings remarks;
   for (const Difference& finding : comparison.result.findings) {
     if (finding.number == 0) {
@@ -120,10 +147,11 @@ std::string comparison_text(const diff::Comparison& comparison, const Terminal& 
       entries[finding.number].push_back(&finding);
     }
   }
+
   std::string text = verdict_line(comparison, entries, terminal);
   for (const auto& [number, repeats] : entries) {
-    text += fmt::format("\n{} {}", terminal.paint(fmt::format("{}.", number), Ink::bold),
-                        findings_text({gathered(repeats)}, terminal));
+    const std::string label = terminal.paint(fmt::format("{}.", number), Ink::bold);
+    text += fmt::format("\n{} {}", label, findings_text({gathered(repeats, full_list)}, terminal));
   }
   return remarks.empty() ? text : text + "\n" + findings_text(remarks, terminal);
 }
@@ -137,6 +165,7 @@ Json::Members comparison_json(const diff::Comparison& comparison) {
                                     {"other_nodes", node_names(comparison.other.graph, match.other_nodes)},
                                     {"state", state_name(match.state)}}));
   }
+
   std::vector<Json> findings(result.findings.size());
   std::ranges::transform(result.findings, findings.begin(), difference_json);
   return {{"verdict", name_of(result.verdict)},

@@ -1,3 +1,12 @@
+// Compares two models. docs/how-diff-works.md follows one example through these folders:
+//
+//   form/     brings each model to a normal form
+//   align/    finds the terms of the two forms that stand for each other; this is the proof
+//   explain/  finds a cause for each difference
+//   sizes/    checks that both run at the same named sizes
+//   trial/    runs both sides of a difference on random numbers
+//   verdict/  decides which causes are errors
+//   wording/  puts them in words
 #pragma once
 
 #include "analysis/diff/result.h"
@@ -8,7 +17,8 @@ namespace mxviz::diff {
 struct Comparison {
   // The two models at the input shapes at which they were compared: what one leaves open is taken from the other.
   // Node ids are unchanged.
-  Analysis model, other;
+  Analysis model;
+  Analysis other;
   Result result;
 };
 

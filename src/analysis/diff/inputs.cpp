@@ -1,59 +1,120 @@
+#include "analysis/diff/inputs.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
-#include "analysis/diff/interface.h"
 #include "analysis/infer/weight_signs.h"
 
 namespace mxviz::diff {
 namespace {
 
-// Variables of one name are one input.
+// By node: some output depends on it.
+std::vector<bool> needed_nodes(const Graph& graph) {
+  std::vector<bool> is_needed(graph.size());
+  for (const TensorRef head : graph.heads) is_needed[head.node] = true;
+  for (NodeId id = graph.size(); id-- > 0;) {
+    if (!is_needed[id]) continue;
+    for (const TensorRef input : graph[id].inputs) {
+      if (input.present()) is_needed[input.node] = true;
+    }
+  }
+  return is_needed;
+}
+
+// The variables of one model. Those of one name are one input, and the first stands for all.
 class Variables {
  public:
-  explicit Variables(const Analysis& analysis) : analysis(analysis), is_weight_(feeds_only_weights(analysis.graph)) {
-    const Graph& graph = analysis.graph;
-    std::vector<bool> read(graph.size());
-    for (const TensorRef head : graph.heads) read[head.node] = true;
-    for (NodeId id = graph.size(); id-- > 0;) {
-      for (const TensorRef input : graph[id].inputs) {
-        if (input.present() && read[id]) read[input.node] = true;
+  explicit Variables(const Analysis& analysis)
+      : analysis(analysis), feeds_only_weights_(feeds_only_weights(analysis.graph)) {
+    const std::vector<bool> is_needed = needed_nodes(analysis.graph);
+    for (NodeId id = 0; id < analysis.graph.size(); ++id) {
+      if (!node(id).is_variable() || by_name.contains(name(id))) continue;
+      by_name.emplace(name(id), id);
+
+      if (is_needed[id] && !is_surely_weight(id) && role(id) != Role::label) possible_inputs.push_back(id);
+      if (role(id) != Role::input) continue;
+      if (is_needed[id]) {
+        likely_inputs.push_back(id);
+      } else {
+        unused_inputs.push_back(id);
       }
     }
-    for (NodeId id = 0; id < graph.size(); ++id) {
-      if (!graph[id].is_variable() || !by_name.emplace(graph[id].name, id).second) continue;
-      if (read[id] && !is_surely_weight(id) && analysis.roles[id] != Role::label) possible_inputs.push_back(id);
-      if (analysis.roles[id] == Role::input) (read[id] ? inputs : unread).push_back(id);
-    }
   }
 
-  const std::string& name(NodeId id) const { return analysis.graph[id].name; }
-  bool is_fed(NodeId id) const { return analysis.roles[id] == Role::input || analysis.roles[id] == Role::label; }
+  const Node& node(NodeId id) const { return analysis.graph[id]; }
+  const std::string& name(NodeId id) const { return node(id).name; }
+  Role role(NodeId id) const { return analysis.roles[id]; }
+
   bool is_likely_weight(NodeId id) const {
-    const auto takes_weight = [&](const Use& use) { return is_weight_slot(analysis.graph[use.node].slot(use.input)); };
-    return !is_fed(id) && (is_weight_[id] || std::ranges::any_of(analysis.graph.uses(id), takes_weight));
+    if (is_fed(id)) return false;
+    const auto takes_weight = [&](const Use& use) { return is_weight_slot(node(use.node).slot(use.input)); };
+    return feeds_only_weights_[id] || std::ranges::any_of(analysis.graph.uses(id), takes_weight);
   }
 
-  // That its shape follows from the rest does not make it one: so does a mask's. And an ONNX file cannot tell an input
-  // from a weight that was left out of it.
+  // A variable whose shape follows from the rest may still be an input, such as a mask. And an ONNX file cannot tell
+  // an input from a weight that was left out of it.
   bool is_surely_weight(NodeId id) const {
-    const Node& node = analysis.graph[id];
     if (is_fed(id)) return false;
-    return node.value ||
-           (analysis.graph.dialect() != Dialect::onnx && (is_likely_weight(id) || is_marked_as_learnt(node)));
+    if (node(id).value) return true;
+    return is_mxnet() && (is_likely_weight(id) || is_marked_as_learnt(node(id)));
   }
+
+  // Only MXNet knows what is fed. An RNN's state that is an input there stays one, though the other model stores it.
+  bool is_surely_fed(NodeId id) const { return is_mxnet() && is_fed(id); }
 
   const Analysis& analysis;
   std::map<std::string, NodeId> by_name;
-  std::vector<NodeId> inputs, unread, possible_inputs;
+  std::vector<NodeId> likely_inputs;
+  std::vector<NodeId> possible_inputs;  // all that are used, and not surely weights or labels
+  std::vector<NodeId> unused_inputs;
 
  private:
-  std::vector<bool> is_weight_;
+  bool is_mxnet() const { return analysis.graph.dialect() != Dialect::onnx; }
+  bool is_fed(NodeId id) const { return role(id) == Role::input || role(id) == Role::label; }
+
+  std::vector<bool> feeds_only_weights_;
 };
 
-Dim shared_size(const Dim& a, const Dim& b, const std::string& input, int64_t axis) {
-  if (a.is_number() || (a.is_printable() && !b.is_number())) return a;
-  return b.is_printable() ? b : Dim::named(fmt::format("{}[{}]", input, axis));
+// A number wins over a name, and ours over theirs. Where neither has one, the size is named after its place: "data[0]".
+Dim common_size(const Dim& ours, const Dim& theirs, const std::string& input, int64_t axis) {
+  if (ours.is_number()) return ours;
+  if (theirs.is_number()) return theirs;
+  if (ours.is_printable()) return ours;
+  return theirs.is_printable() ? theirs : Dim::named(fmt::format("{}[{}]", input, axis));
+}
+
+// The shape at which two inputs are compared.
+struct CommonShape {
+  Shape shape;
+  bool clashes = false;     // 1×3 and 2×3
+  bool fixes_name = false;  // N×3 and 2×3
+};
+
+CommonShape common_shape(const Shape& ours, const Shape& theirs, const std::string& input) {
+  const bool have_ranks = ours.has_rank() && theirs.has_rank();
+  CommonShape common{.shape = ours.has_rank() ? ours : theirs, .clashes = have_ranks && ours.rank() != theirs.rank()};
+  if (!common.shape.has_rank()) return common;
+
+  for (int64_t axis = 0; axis < common.shape.rank(); ++axis) {
+    const Dim size = common.shape[axis];
+    const Dim their_size = have_ranks && axis < theirs.rank() ? theirs[axis] : Dim();
+    common.shape[axis] = common_size(size, their_size, input, axis);
+    if (!their_size.is_number()) continue;
+    if (size.is_number() && size != their_size) common.clashes = true;
+    if (size.is_symbolic() && size.is_printable()) common.fixes_name = true;
+  }
+  return common;
+}
+
+// A size that one inference made up means nothing to the next.
+std::optional<Shape> without_made_up_sizes(Shape shape) {
+  if (!shape.has_rank()) return std::nullopt;
+  for (int64_t axis = 0; axis < shape.rank(); ++axis) {
+    if (!shape[axis].is_printable()) shape[axis] = {};
+  }
+  return shape;
 }
 
 class InputMatcher {
@@ -61,109 +122,128 @@ class InputMatcher {
   InputMatcher(const Analysis& model, const Analysis& other) : model_(model), other_(other) {}
 
   InputPairing run() {
-    for (const auto& [name, a] : model_.by_name) {
-      if (const auto b = other_.by_name.find(name); b != other_.by_name.end()) pair_namesakes(a, b->second);
+    for (const auto& [name, ours] : model_.by_name) {
+      const auto theirs = other_.by_name.find(name);
+      if (theirs != other_.by_name.end()) pair_by_name(ours, theirs->second);
     }
     pair_by_position();
-    note_unread();
-    finish(model_, shapes_, result_.slots, result_.givens);
-    finish(other_, other_shapes_, result_.other_slots, result_.other_givens);
+    report_unused_inputs();
+    for (const Which side : kBothSides) {
+      add_unpaired_inputs(side);
+      result_.givens[side] = new_givens(side);
+    }
     return std::move(result_);
   }
 
  private:
-  using Slots = std::map<std::string, size_t>;
-  using Shapes = std::map<std::string, Shape>;
+  const Variables& variables(Which side) const { return side == Which::ours ? model_ : other_; }
 
-  void pair_namesakes(NodeId a, NodeId b) {
-    const bool both_lack_values = !model_.analysis.graph[a].value && !other_.analysis.graph[b].value;
-    // Only MXNet knows what is fed. A state that is an input there stays one, though the other model has it stored.
-    const auto insists = [](const Variables& side, NodeId id) {
-      return side.analysis.graph.dialect() != Dialect::onnx && side.is_fed(id);
-    };
-    const bool is_weight =
-        (model_.is_surely_weight(a) || other_.is_surely_weight(b)) && !insists(model_, a) && !insists(other_, b);
-    if (is_weight) weights_.insert(model_.name(a));
-    if (is_weight && both_lack_values) result_.shared_weights.insert(model_.name(a));
-    if (!is_weight && both_lack_values) pair(a, b);
+  void pair_by_name(NodeId ours, NodeId theirs) {
+    const std::string& name = model_.name(ours);
+    const bool both_lack_values = !model_.node(ours).value && !other_.node(theirs).value;
+    const bool is_fed = model_.is_surely_fed(ours) || other_.is_surely_fed(theirs);
+    const bool is_weight = !is_fed && (model_.is_surely_weight(ours) || other_.is_surely_weight(theirs));
+
+    if (is_weight) {
+      common_weights_.insert(name);
+      if (both_lack_values) result_.shared_weights.insert(name);
+    } else if (both_lack_values) {
+      pair(ours, theirs);
+    }
   }
 
-  // All that may be inputs, if the two have as many; else those that look like inputs.
+  // Takes the widest choice of variables that gives both sides as many; else the likely inputs, as far as they go.
   void pair_by_position() {
-    const auto left = [&](const std::vector<NodeId>& ids) { return unpaired(model_, ids, result_.slots); };
-    const auto right = [&](const std::vector<NodeId>& ids) { return unpaired(other_, ids, result_.other_slots); };
-    const auto choices = {std::pair(left(model_.possible_inputs), right(other_.possible_inputs)),
-                          std::pair(left(model_.inputs), right(other_.possible_inputs)),
-                          std::pair(left(model_.possible_inputs), right(other_.inputs)),
-                          std::pair(left(model_.inputs), right(other_.inputs))};
-    const auto is_even = [](const auto& choice) { return choice.first.size() == choice.second.size(); };
-    const auto& [ours, theirs] = *std::find_if(choices.begin(), std::prev(choices.end()), is_even);
-    for (size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) pair(ours[i], theirs[i]);
+    const Both<std::vector<NodeId>> possible = {unpaired(Which::ours, model_.possible_inputs),
+                                                unpaired(Which::theirs, other_.possible_inputs)};
+    const Both<std::vector<NodeId>> likely = {unpaired(Which::ours, model_.likely_inputs),
+                                              unpaired(Which::theirs, other_.likely_inputs)};
+    if (possible.ours.size() == possible.theirs.size()) return pair_in_order(possible.ours, possible.theirs);
+    if (likely.ours.size() == possible.theirs.size()) return pair_in_order(likely.ours, possible.theirs);
+    if (possible.ours.size() == likely.theirs.size()) return pair_in_order(possible.ours, likely.theirs);
+    pair_in_order(likely.ours, likely.theirs);
   }
 
-  std::vector<NodeId> unpaired(const Variables& side, std::vector<NodeId> ids, const Slots& slots) const {
-    std::erase_if(ids, [&](NodeId id) { return slots.contains(side.name(id)) || weights_.contains(side.name(id)); });
+  std::vector<NodeId> unpaired(Which side, std::vector<NodeId> ids) const {
+    std::erase_if(ids, [&](NodeId id) {
+      const std::string& name = variables(side).name(id);
+      return result_.positions[side].contains(name) || common_weights_.contains(name);
+    });
     return ids;
   }
 
-  void pair(NodeId a, NodeId b) {
-    result_.slots[model_.name(a)] = result_.other_slots[other_.name(b)] = next_slot_++;
-    if (model_.analysis.roles[a] == Role::label || std::ranges::binary_search(other_.unread, b)) return;
-    const TensorFacts& first = model_.analysis.facts[{a}];
-    const TensorFacts& second = other_.analysis.facts[{b}];
+  void pair_in_order(const std::vector<NodeId>& ours, const std::vector<NodeId>& theirs) {
+    for (size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) pair(ours[i], theirs[i]);
+  }
+
+  void pair(NodeId ours, NodeId theirs) {
+    const size_t position = next_position_++;
+    result_.positions.ours[model_.name(ours)] = position;
+    result_.positions.theirs[other_.name(theirs)] = position;
+    if (model_.role(ours) == Role::label || std::ranges::binary_search(other_.unused_inputs, theirs)) return;
+
+    const Both<TensorFacts> facts = {model_.analysis.facts[{ours}], other_.analysis.facts[{theirs}]};
     const auto report = [&](OtherInput::Kind kind) {
-      result_.suspects.push_back(Suspect::at(a, b, OtherInput{kind, {first, second}}));
+      result_.suspects.push_back(Suspect::at({ours, theirs}, OtherInput{kind, facts}));
     };
-    if (first.dtype && second.dtype && first.dtype != second.dtype) report(OtherInput::Kind::dtype);
-    const bool ranked = first.shape.has_rank() && second.shape.has_rank();
-    Shape shape = first.shape.has_rank() ? first.shape : second.shape;
-    bool clashes = ranked && first.shape.rank() != second.shape.rank();
-    bool narrows = false;
-    for (int64_t axis = 0; shape.has_rank() && axis < shape.rank(); ++axis) {
-      const Dim own = shape[axis];
-      const Dim theirs = ranked && axis < second.shape.rank() ? second.shape[axis] : Dim();
-      clashes |= own.is_number() && theirs.is_number() && own != theirs;
-      narrows |= own.is_symbolic() && own.is_printable() && theirs.is_number();
-      shape[axis] = shared_size(own, theirs, model_.name(a), axis);
+    const bool have_dtypes = facts.ours.dtype && facts.theirs.dtype;
+    if (have_dtypes && facts.ours.dtype != facts.theirs.dtype) report(OtherInput::Kind::dtype);
+
+    const CommonShape common = common_shape(facts.ours.shape, facts.theirs.shape, model_.name(ours));
+    if (common.clashes) {
+      report(OtherInput::Kind::shape);
+    } else if (common.fixes_name) {
+      report(OtherInput::Kind::fixed_size);
     }
-    if (clashes || narrows) report(clashes ? OtherInput::Kind::shape : OtherInput::Kind::fixed_size);
-    shapes_[model_.name(a)] = other_shapes_[other_.name(b)] = shape;
+    shapes_.ours[model_.name(ours)] = common.shape;
+    shapes_.theirs[other_.name(theirs)] = common.shape;
   }
 
-  void note_unread() {
-    for (const NodeId b : other_.unread) {
-      const auto namesake = model_.by_name.find(other_.name(b));
-      const NodeId a = namesake == model_.by_name.end() ? kNoNode : namesake->second;
-      if (a == kNoNode || model_.analysis.roles[a] != Role::input)
-        result_.suspects.push_back(Suspect::at(a, b, UnusedInput()));
+  void report_unused_inputs() {
+    for (const NodeId theirs : other_.unused_inputs) {
+      const auto same_name = model_.by_name.find(other_.name(theirs));
+      const NodeId ours = same_name == model_.by_name.end() ? kNoNode : same_name->second;
+      const bool is_our_input_too = ours != kNoNode && model_.role(ours) == Role::input;
+      if (!is_our_input_too) result_.suspects.push_back(Suspect::at({ours, theirs}, UnusedInput()));
     }
   }
 
-  void finish(const Variables& side, const Shapes& shapes, Slots& slots, Givens& givens) {
-    bool changes = false;
-    for (NodeId id = 0; id < side.analysis.graph.size(); ++id) {
-      const std::string& name = side.name(id);
-      if (!side.analysis.graph[id].is_variable() || weights_.contains(name)) continue;
-      // What has no counterpart is an input of its own, unless it is read as a weight.
-      const bool is_weight = side.is_surely_weight(id) || side.is_likely_weight(id);
-      if (!is_weight && !slots.contains(name)) slots[name] = next_slot_++;
-      if (side.analysis.roles[id] != Role::input && !shapes.contains(name)) continue;
-      const TensorFacts& facts = side.analysis.facts[{id}];
-      Shape shape = shapes.contains(name) ? shapes.at(name) : facts.shape;
-      changes |= shape != facts.shape;
-      // Fresh sizes belong to one inference.
-      for (int64_t axis = 0; shape.has_rank() && axis < shape.rank(); ++axis) {
-        if (!shape[axis].is_printable()) shape[axis] = {};
-      }
-      givens[id] = {.shape = shape.has_rank() ? std::optional(shape) : std::nullopt, .dtype = facts.dtype};
+  bool may_be_input(const Node& node) const { return node.is_variable() && !common_weights_.contains(node.name); }
+
+  // What has no counterpart is an input of its own, unless it is read as a weight.
+  void add_unpaired_inputs(Which side) {
+    const Variables& own = variables(side);
+    InputPositions& positions = result_.positions[side];
+    for (NodeId id = 0; id < own.analysis.graph.size(); ++id) {
+      if (!may_be_input(own.node(id)) || positions.contains(own.name(id))) continue;
+      if (own.is_surely_weight(id) || own.is_likely_weight(id)) continue;
+      positions[own.name(id)] = next_position_++;
     }
-    if (!changes) givens.clear();
   }
 
-  const Variables model_, other_;
-  std::set<std::string> weights_;  // names that both have, and that are no inputs
-  Shapes shapes_, other_shapes_;
-  size_t next_slot_ = 0;
+  // None if no input has changed its shape.
+  Givens new_givens(Which side) const {
+    const Variables& own = variables(side);
+    Givens givens;
+    bool has_changed = false;
+    for (NodeId id = 0; id < own.analysis.graph.size(); ++id) {
+      if (!may_be_input(own.node(id))) continue;
+      const bool is_paired = shapes_[side].contains(own.name(id));
+      if (!is_paired && own.role(id) != Role::input) continue;
+
+      const TensorFacts& facts = own.analysis.facts[{id}];
+      const Shape& shape = is_paired ? shapes_[side].at(own.name(id)) : facts.shape;
+      if (shape != facts.shape) has_changed = true;
+      givens[id] = {.shape = without_made_up_sizes(shape), .dtype = facts.dtype};
+    }
+    return has_changed ? givens : Givens();
+  }
+
+  const Variables model_;
+  const Variables other_;
+  std::set<std::string> common_weights_;       // names that both have, and that are no inputs
+  Both<std::map<std::string, Shape>> shapes_;  // of paired inputs, by name
+  size_t next_position_ = 0;
   InputPairing result_;
 };
 

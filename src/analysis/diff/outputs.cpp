@@ -1,134 +1,156 @@
+#include "analysis/diff/outputs.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <numeric>
 
 #include "analysis/diff/align/alignment.h"
-#include "analysis/diff/interface.h"
 
 namespace mxviz::diff {
 namespace {
 
-using Keys = std::vector<std::string>;  // by head; an empty one matches nothing
+// Two heads with the same key are paired. An empty key matches nothing.
+using KeyOfHead = std::string (*)(const Side& side, size_t head);
+using Keys = std::vector<std::string>;  // by head
 
-template <typename Key>
-Keys keys_of(const Side& side, Key key) {
-  Keys keys;
-  for (size_t head = 0; head < side.graph().heads.size(); ++head) keys.push_back(key(side, head));
-  return keys;
-}
+std::string full_name(const Side& side, size_t head) { return side.head_name(head); }
 
-std::string own_name(const Side& side, size_t head) {
-  return side.given().graph.name_of(side.given().graph.heads[head]);
-}
-
-// What MXNet's exporter calls an output: the node's name, and its index if it has several.
-std::string short_name(const Side& side, size_t head) {
+// "fc" for "fc_output", and "split2" for "split_output2".
+std::string name_without_suffix(const Side& side, size_t head) {
   constexpr std::string_view kSuffix = "_output";
-  std::string name = own_name(side, head);
-  const size_t end = name.find_last_not_of("0123456789") + 1;
-  if (std::string_view(name).substr(0, end).ends_with(kSuffix)) name.erase(end - kSuffix.size(), kSuffix.size());
+  std::string name = side.head_name(head);
+  const size_t digits_start = name.find_last_not_of("0123456789") + 1;
+  const bool has_suffix = std::string_view(name).substr(0, digits_start).ends_with(kSuffix);
+  if (has_suffix) name.erase(digits_start - kSuffix.size(), kSuffix.size());
   return name;
 }
 
-std::string indexed_name(const Side& side, size_t head) {
-  if (!side.is_mxnet()) return own_name(side, head);
+// What MXNet's exporter calls the outputs of the node "rnn": "rnn", "rnn1" and "rnn2".
+std::string exported_name(const Side& side, size_t head) {
+  if (!side.is_mxnet()) return side.head_name(head);
   const TensorRef tensor = side.given().graph.heads[head];
-  return side.given().graph[tensor.node].name + (tensor.index == 0 ? "" : std::to_string(tensor.index));
+  const std::string& node_name = side.given().graph[tensor.node].name;
+  return tensor.index == 0 ? node_name : node_name + std::to_string(tensor.index);
 }
 
-std::string shape_key(const Side& side, size_t head) { return side.facts()[side.graph().heads[head]].shape.str(); }
+std::string head_shape(const Side& side, size_t head) { return side.facts()[side.graph().heads[head]].shape.str(); }
+
+std::string same_for_all(const Side& /*side*/, size_t /*head*/) { return "any"; }
+
+// Heads that are proven equal get the same key. The form has all heads as its outputs.
+Keys proven_contents(const Side& side, const std::vector<uint32_t>& term_numbers) {
+  Keys keys(side.graph().heads.size());
+  for (size_t head = 0; head < keys.size(); ++head) {
+    const Operand& result = side.output(head);
+    const uint32_t number = term_numbers[result.term];
+    if (number == Alignment::kUnnumbered) continue;
+    keys[head] = fmt::format("{} {} {}", number, result.index, result.shape.str());
+  }
+  return keys;
+}
 
 class OutputMatcher {
  public:
-  OutputMatcher(const Side& model, const Side& other)
-      : model_(model),
-        other_(other),
-        partners_(model.graph().heads.size(), kFree),
-        taken_(other.graph().heads.size()) {}
+  explicit OutputMatcher(Sides sides)
+      : sides_(sides),
+        partners_(sides.ours.graph().heads.size(), kUnpaired),
+        is_taken_(sides.theirs.graph().heads.size()) {}
 
-  // Heads with one key are paired in their order.
-  void pair_by(const Keys& keys, const Keys& other_keys) {
-    std::map<std::string_view, std::deque<size_t>> waiting;
-    for (size_t b = 0; b < taken_.size(); ++b) {
-      if (!taken_[b] && !other_keys[b].empty()) waiting[other_keys[b]].push_back(b);
+  // Of the heads that are still unpaired, those with one key are paired in their order.
+  void pair_by(const Both<Keys>& keys) {
+    std::map<std::string_view, std::deque<size_t>> theirs_by_key;
+    for (size_t theirs = 0; theirs < is_taken_.size(); ++theirs) {
+      const std::string& key = keys.theirs[theirs];
+      if (!is_taken_[theirs] && !key.empty()) theirs_by_key[key].push_back(theirs);
     }
-    for (size_t a = 0; a < partners_.size(); ++a) {
-      std::deque<size_t>& same = waiting[keys[a]];
-      if (partners_[a] != kFree || same.empty()) continue;
-      partners_[a] = same.front();
-      taken_[same.front()] = true;
-      same.pop_front();
+    for (size_t ours = 0; ours < partners_.size(); ++ours) {
+      std::deque<size_t>& candidates = theirs_by_key[keys.ours[ours]];
+      if (partners_[ours] != kUnpaired || candidates.empty()) continue;
+      partners_[ours] = candidates.front();
+      is_taken_[candidates.front()] = true;
+      candidates.pop_front();
     }
   }
-  template <typename Key>
-  void pair_by(Key key) {
-    pair_by(keys_of(model_, key), keys_of(other_, key));
+
+  void pair_by(KeyOfHead key_of) {
+    Both<Keys> keys;
+    for (const Which side : kBothSides) {
+      const size_t heads = sides_[side].graph().heads.size();
+      for (size_t head = 0; head < heads; ++head) keys[side].push_back(key_of(sides_[side], head));
+    }
+    pair_by(keys);
   }
 
-  bool has_choice() const { return std::ranges::count(partners_, kFree) * std::ranges::count(taken_, false) > 1; }
+  // The rest can be paired in more than one way.
+  bool has_choice() const {
+    return std::ranges::count(partners_, kUnpaired) * std::ranges::count(is_taken_, false) > 1;
+  }
 
   OutputPairing result() const {
-    const auto node_of = [](const Side& side, size_t head) { return side.given().graph.heads[head].node; };
     OutputPairing pairing;
-    for (size_t a = 0; a < partners_.size(); ++a) {
-      if (partners_[a] == kFree) {
-        pairing.suspects.push_back(Suspect::at(node_of(model_, a), kNoNode, LoneOutput{false, a}));
-        continue;
+    for (size_t ours = 0; ours < partners_.size(); ++ours) {
+      if (partners_[ours] == kUnpaired) {
+        pairing.suspects.push_back(unpaired_output(Which::ours, ours));
+      } else {
+        pairing.heads.ours.push_back(ours);
+        pairing.heads.theirs.push_back(partners_[ours]);
       }
-      pairing.heads.push_back(a);
-      pairing.other_heads.push_back(partners_[a]);
     }
-    for (size_t b = 0; b < taken_.size(); ++b) {
-      if (!taken_[b]) pairing.suspects.push_back(Suspect::at(kNoNode, node_of(other_, b), LoneOutput{true, b}));
+    for (size_t theirs = 0; theirs < is_taken_.size(); ++theirs) {
+      if (!is_taken_[theirs]) pairing.suspects.push_back(unpaired_output(Which::theirs, theirs));
     }
-    if (const auto early = std::ranges::is_sorted_until(pairing.other_heads); early != pairing.other_heads.end()) {
-      const size_t own = pairing.heads[early - pairing.other_heads.begin()];
-      pairing.suspects.push_back(
-          Suspect::at(node_of(model_, own), node_of(other_, *early), OutputOrder{{own, *early}}));
-    }
+    report_other_order(pairing);
     return pairing;
   }
 
  private:
-  static constexpr size_t kFree = SIZE_MAX;
+  static constexpr size_t kUnpaired = SIZE_MAX;
 
-  const Side &model_, &other_;
-  std::vector<size_t> partners_;
-  std::vector<bool> taken_;
+  Suspect unpaired_output(Which side, size_t head) const {
+    return Suspect::at(both_with(side, sides_[side].head_node(head), kNoNode), UnpairedOutput{side, head});
+  }
+
+  void report_other_order(OutputPairing& pairing) const {
+    const std::vector<size_t>& their_heads = pairing.heads.theirs;
+    const auto too_early = std::ranges::is_sorted_until(their_heads);
+    if (too_early == their_heads.end()) return;
+
+    const Both<size_t> heads = {pairing.heads.ours[too_early - their_heads.begin()], *too_early};
+    const Both<NodeId> nodes = {sides_.ours.head_node(heads.ours), sides_.theirs.head_node(heads.theirs)};
+    pairing.suspects.push_back(Suspect::at(nodes, OutputOrder{heads}));
+  }
+
+  Sides sides_;
+  std::vector<size_t> partners_;  // by our head
+  std::vector<bool> is_taken_;    // by their head
 };
 
-Keys proven_contents(const Side& side, const std::vector<uint32_t>& numbers) {
-  return keys_of(side, [&](const Side&, size_t head) {
-    const Operand& result = side.form()[side.form().outputs[head]].operands[0];
-    const uint32_t number = numbers[result.term];
-    return number == Alignment::kUnnumbered ? "" : fmt::format("{} {} {}", number, result.index, result.shape.str());
-  });
-}
-
-void normalise_whole(Side& side, const std::map<std::string, size_t>& inputs, const FormOptions& reading) {
-  std::vector<size_t> heads(side.graph().heads.size());
-  std::iota(heads.begin(), heads.end(), 0);
-  side.normalise(inputs, heads, reading);
+Both<Keys> prove_contents(Both<Side&> sides, const InputPairing& inputs, const FormOptions& options) {
+  for (const Which side : kBothSides) {
+    std::vector<size_t> all_heads(sides[side].graph().heads.size());
+    std::iota(all_heads.begin(), all_heads.end(), 0);
+    sides[side].normalise(inputs.positions[side], all_heads, options);
+  }
+  WeightVerdicts verdicts;
+  const Alignment proof = number_equal_terms(Comparer(sides.ours.form(), sides.theirs.form(), verdicts));
+  return {proven_contents(sides.ours, proof.numbers), proven_contents(sides.theirs, proof.other_numbers)};
 }
 
 }  // namespace
 
-OutputPairing pair_outputs(Side& model, Side& other, const InputPairing& inputs, const FormOptions& reading) {
-  OutputMatcher matcher(model, other);
-  matcher.pair_by(own_name);
-  matcher.pair_by(short_name);
-  matcher.pair_by(indexed_name);
+OutputPairing pair_outputs(Both<Side&> sides, const InputPairing& inputs, const FormOptions& options) {
+  OutputMatcher matcher({sides.ours, sides.theirs});
+  matcher.pair_by(full_name);
+  matcher.pair_by(name_without_suffix);
+  matcher.pair_by(exported_name);
   if (matcher.has_choice()) {
-    normalise_whole(model, inputs.slots, reading);
-    normalise_whole(other, inputs.other_slots, reading);
-    WeightVerdicts verdicts;
-    const Alignment proof = number_equal_terms(Comparer(model.form(), other.form(), verdicts));
-    matcher.pair_by(proven_contents(model, proof.numbers), proven_contents(other, proof.other_numbers));
-    matcher.pair_by(shape_key);
+    matcher.pair_by(prove_contents(sides, inputs, options));
+    matcher.pair_by(head_shape);
   }
-  matcher.pair_by([](const Side&, size_t) { return std::string("any"); });
+  matcher.pair_by(same_for_all);
   return matcher.result();
 }
 

@@ -14,7 +14,7 @@ namespace mxviz::diff {
 
 enum class Verdict : uint8_t {
   equivalent,  // every output was proven equal
-  different,   // some finding is an error, which takes a witness
+  different,   // some finding is an error, and each error has a witness
   undecided,   // no difference was found, but some region is unproven
 };
 
@@ -31,7 +31,8 @@ struct Match {
     different,  // an error names one of these nodes
     undecided,
   };
-  std::vector<NodeId> nodes, other_nodes;
+  std::vector<NodeId> nodes;
+  std::vector<NodeId> other_nodes;
   State state = State::equal;
 };
 
@@ -39,7 +40,9 @@ inline constexpr std::string_view kUnproven = "unproven";  // the code of what m
 
 // One thing that the two models disagree on: {"bias", "2", "1"}.
 struct Contrast {
-  std::string subject, value, other_value;
+  std::string subject;
+  std::string value;
+  std::string other_value;
 };
 
 // `node_ids` and `other_node_ids` say where it is, culprit first. A remark on the whole comparison has neither.

@@ -1,35 +1,41 @@
 #include "analysis/diff/side.h"
 
 #include <algorithm>
+#include <set>
 
-#include "analysis/diff/form/normalise.h"
 #include "analysis/infer/inference.h"
 #include "analysis/rewrite/lower.h"
 
 namespace mxviz::diff {
 namespace {
 
-// The likeliest result of a node whose inputs do not fit is one like its data.
-TensorFacts likeliest_result(const Graph& graph, const Facts& facts, NodeId id) {
-  const std::vector<TensorRef>& inputs = graph[id].inputs;
-  const auto data =
-      std::ranges::find_if(inputs, [&](TensorRef input) { return input.present() && !facts[input].value; });
-  if (inputs.empty()) return {};
-  const TensorFacts& like = facts[data == inputs.end() ? inputs.front() : *data];
-  const TensorFacts& known = facts[{id}];
-  return {.shape = known.shape.has_rank() ? Shape() : like.shape, .dtype = known.dtype ? std::nullopt : like.dtype};
+// A guess for a step whose inputs do not fit, so that inference can go on: Add of 2×8 data and 5 numbers gives 2×8.
+// It has only what inference did not find.
+TensorFacts likeliest_result(const Graph& graph, const Facts& facts, NodeId step) {
+  const Node& node = graph[step];
+  if (node.inputs.empty()) return {};
+
+  const TensorRef data = first_data_input(node, facts);
+  const TensorFacts& input = facts[data.present() ? data : node.inputs.front()];
+  const TensorFacts& known = facts[{step}];
+  TensorFacts guess;
+  if (!known.shape.has_rank()) guess.shape = input.shape;
+  if (!known.dtype) guess.dtype = input.dtype;
+  return guess;
+}
+
+void round_to_float32(AttributeValue& value) {
+  if (auto* number = std::get_if<double>(&value)) *number = static_cast<float>(*number);
+  if (auto* numbers = std::get_if<std::vector<double>>(&value)) {
+    for (double& number : *numbers) number = static_cast<float>(number);
+  }
 }
 
 // An ONNX file has float32 attributes, so the steps must too, to equal their own export.
 void round_attributes(Graph& graph) {
   for (NodeId id = 0; id < graph.size(); ++id) {
     Node& node = graph.edit(id);
-    for (Attribute& attribute : node.attributes) {
-      if (auto* number = std::get_if<double>(&attribute.value)) *number = static_cast<float>(*number);
-      if (auto* numbers = std::get_if<std::vector<double>>(&attribute.value)) {
-        for (double& number : *numbers) number = static_cast<float>(number);
-      }
-    }
+    for (Attribute& attribute : node.attributes) round_to_float32(attribute.value);
     for (Subgraph& subgraph : node.subgraphs) {
       Graph body = *subgraph.graph;
       round_attributes(body);
@@ -38,13 +44,17 @@ void round_attributes(Graph& graph) {
   }
 }
 
-// MXNet says that slice_like gives H rows, as it refuses fewer, and that a while_loop gives as many as it may take
-// steps. Their Slice and Loop say less, here as in any file, and both sides of a proof have to know the same.
-bool knows_more_than_its_steps(const Analysis& lowered) {
+// Both sides of a proof have to know the same about shapes, but MXNet can know more than any ONNX file says:
+//
+//   slice_like to H rows   gives H rows, as MXNet refuses an input with fewer
+//   Slice of 8 rows to H   gives min(8, H)
+//
+// Likewise a while_loop gives as many rows as it may take rounds, and a Loop does not.
+bool may_know_more_than_its_steps(const Analysis& lowered) {
   for (NodeId id = 0; id < lowered.graph.size(); ++id) {
     const Node& node = lowered.graph[id];
-    if (node.op == "Loop" || (node.is_variable() && std::ranges::any_of(lowered.facts[{id}].shape, &Dim::is_symbolic)))
-      return true;
+    if (node.op == "Loop") return true;
+    if (node.is_variable() && std::ranges::any_of(lowered.facts[{id}].shape, &Dim::is_symbolic)) return true;
   }
   return false;
 }
@@ -56,12 +66,20 @@ bool depends_on_shapes(const Finding& finding, const Graph& graph) {
   return finding.code == "misshapen-weight" || finding.code == "missing-shape";
 }
 
+TensorRef first_data_input(const Node& node, const Facts& facts) {
+  for (const TensorRef input : node.inputs) {
+    if (input.present() && !facts[input].value) return input;
+  }
+  return {};
+}
+
 Side::Side(const Analysis& given) : given_(given) {
   if (given.graph.dialect() != Dialect::onnx) {
     lowered_ = lower(given);
     round_attributes(lowered_->graph);
   }
-  if (lowered_ ? knows_more_than_its_steps(*lowered_) : has_errors(given.findings)) inferred_ = infer();
+  const bool needs_inference = lowered_ ? may_know_more_than_its_steps(*lowered_) : has_errors(given.findings);
+  if (needs_inference) inferred_ = infer();
 }
 
 void Side::pin(NodeId step, std::vector<TensorFacts> outputs) {
@@ -77,64 +95,71 @@ void Side::unpin_all() {
   inferred_ = infer();
 }
 
+// Infers the steps with the pins in place, goes on past each shape error, and records those.
 Facts Side::infer() {
-  const Facts& own = first_facts();
-  Graph wiring = graph();
-  for (const auto& [step, outputs] : pins_) wiring.edit(step).rule = nullptr;
-  Inference inference(wiring, &own);
-  for (NodeId id = 0; id < wiring.size(); ++id) {
-    const auto pinned = pins_.find(id);
-    for (uint32_t index = 0; !wiring[id].rule && index < wiring[id].outputs.size(); ++index) {
-      const TensorFacts& known = pinned == pins_.end() ? own[{id, index}] : pinned->second[index];
-      inference.overrule({id, index}, {.shape = known.shape, .dtype = known.dtype});
+  Graph steps = graph();
+  for (const auto& [step, outputs] : pins_) steps.edit(step).rule = nullptr;
+
+  // A step without a rule gives what it is pinned to, or else what was known of it.
+  Inference inference(steps, &first_facts());
+  for (NodeId step = 0; step < steps.size(); ++step) {
+    if (steps[step].rule) continue;
+    for (uint32_t index = 0; index < steps[step].outputs.size(); ++index) {
+      const TensorFacts& known = is_pinned(step) ? pins_.at(step)[index] : first_facts()[{step, index}];
+      inference.overrule({step, index}, {.shape = known.shape, .dtype = known.dtype});
     }
   }
+
   inference.run();
-  for (NodeId id = 0; id < wiring.size(); ++id) {
-    if (!inference.failed(id)) continue;
-    inference.overrule({id}, likeliest_result(wiring, inference.facts(), id));
+  for (NodeId step = 0; step < steps.size(); ++step) {
+    if (!inference.failed(step)) continue;
+    inference.overrule({step}, likeliest_result(steps, inference.facts(), step));
     inference.run();
   }
-  std::erase_if(conflicts_, [&](const auto& conflict) { return !is_pinned(conflict.first); });
+
+  // A pinned step was not inferred this time, so it keeps the error that it had.
+  std::erase_if(shape_errors_, [&](const auto& entry) { return !is_pinned(entry.first); });
   for (Finding& finding : inference.take_findings()) {
-    if (finding.severity != Severity::error || !depends_on_shapes(finding, wiring)) continue;
-    finding.help.clear();  // it speaks of flags
-    conflicts_.emplace(finding.node_ids.front(), std::move(finding));
+    if (finding.severity != Severity::error || !depends_on_shapes(finding, steps)) continue;
+    finding.help.clear();  // it is advice for one model, not for a comparison
+    shape_errors_.emplace(finding.node_ids.front(), std::move(finding));
   }
   return inference.take_facts();
 }
 
-void Side::normalise(const std::map<std::string, size_t>& inputs, const std::vector<size_t>& heads,
-                     const FormOptions& reading) {
+void Side::normalise(const InputPositions& inputs, const std::vector<size_t>& heads, const FormOptions& options) {
   if (!pins_.empty()) pinned_facts_ = infer();
-  GraphToNormalise source{.options = reading,
-                          .graph = graph(),
-                          .facts = facts(),
-                          .original = lowered_ ? &given_.graph : nullptr,
-                          .true_shapes = true_shapes_};
+
+  GraphToNormalise steps{.options = options,
+                         .graph = graph(),
+                         .facts = facts(),
+                         .original = lowered_ ? &given_.graph : nullptr,
+                         .true_shapes = true_shapes_};
   for (const NodeId id : graph().free_variables()) {
-    if (const auto slot = inputs.find(graph()[id].name); slot != inputs.end())
-      source.input_positions[id] = slot->second;
+    const auto input = inputs.find(graph()[id].name);
+    if (input != inputs.end()) steps.input_positions[id] = input->second;
   }
-  for (const size_t head : heads) source.outputs.push_back(graph().heads[head]);
-  for (const auto& [step, finding] : conflicts_) source.misfits.insert(step);
-  form_ = diff::normalise(source);
+  for (const size_t head : heads) steps.outputs.push_back(graph().heads[head]);
+  for (const auto& [step, error] : shape_errors_) steps.misfits.insert(step);
+  form_ = diff::normalise(steps);
 }
 
-std::vector<NodeId> Side::origins(std::span<const NodeId> steps) const {
-  std::vector<NodeId> ids;
+std::vector<NodeId> Side::origins(Steps steps) const {
+  std::vector<NodeId> nodes;
   std::set<NodeId> seen;
   for (const NodeId step : steps) {
     for (const NodeId id : lowered_ ? graph()[step].origins : std::vector{step}) {
-      if (seen.insert(id).second) ids.push_back(id);
+      const bool is_new = seen.insert(id).second;
+      if (is_new) nodes.push_back(id);
     }
   }
-  return ids;
+  return nodes;
 }
 
 NodeId Side::origin(NodeId step) const {
   if (!lowered_ || step == kNoNode) return step;
-  return graph()[step].origins.empty() ? kNoNode : graph()[step].origins.front();
+  const std::vector<NodeId>& nodes = graph()[step].origins;
+  return nodes.empty() ? kNoNode : nodes.front();
 }
 
 Findings Side::caveats() const {
@@ -143,27 +168,38 @@ Findings Side::caveats() const {
   return caveats;
 }
 
-Findings Side::faults() const {
-  Findings faults;
-  for (const Finding& finding : given_.findings) {
-    if (finding.severity == Severity::error && (lowered_ || !depends_on_shapes(finding, graph())))
-      faults.push_back(finding);
-  }
-  if (lowered_ || !has_errors(given_.findings)) return faults;  // its conflicts only come of pins
-  // A shape that is written into the file cannot follow a pin, and a pin on an unknown shape is only a guess.
-  std::vector<bool> after_pin(graph().size()), after_guess(graph().size());
-  for (NodeId id = 0; id < graph().size(); ++id) {
-    for (const TensorRef input : graph()[id].inputs) {
+// The shape errors of an ONNX file, without those that a pin may have caused. That is so for a Reshape after a pin,
+// whose sizes are written into the file, and for any step after a pin on an unknown shape, which is only a guess.
+Findings Side::own_shape_errors() const {
+  std::vector<bool> follows_pin(graph().size());
+  std::vector<bool> follows_guess(graph().size());
+  for (NodeId step = 0; step < graph().size(); ++step) {
+    for (const TensorRef input : graph()[step].inputs) {
       if (!input.present()) continue;
-      const bool pinned = is_pinned(input.node);
-      after_pin[id] = after_pin[id] || after_pin[input.node] || pinned;
-      after_guess[id] =
-          after_guess[id] || after_guess[input.node] || (pinned && !is_printable(true_shapes_.at(input.node)));
+      const bool reads_pin = is_pinned(input.node);
+      const bool reads_guess = reads_pin && !is_printable(true_shapes_.at(input.node));
+      if (reads_pin || follows_pin[input.node]) follows_pin[step] = true;
+      if (reads_guess || follows_guess[input.node]) follows_guess[step] = true;
     }
   }
-  for (const auto& [step, finding] : conflicts_) {
-    if (!after_guess[step] && (!after_pin[step] || graph()[step].op != "Reshape")) faults.push_back(finding);
+
+  Findings errors;
+  for (const auto& [step, error] : shape_errors_) {
+    const bool is_reshape_after_pin = follows_pin[step] && graph()[step].op == "Reshape";
+    if (!follows_guess[step] && !is_reshape_after_pin) errors.push_back(error);
   }
+  return errors;
+}
+
+Findings Side::faults() const {
+  Findings faults = given_.findings;
+  std::erase_if(faults, [](const Finding& finding) { return finding.severity != Severity::error; });
+  // Shape errors that are not among the given findings only come of pins.
+  if (is_mxnet() || faults.empty()) return faults;
+
+  // The given findings stop at the first shape error on each way. Ours go on.
+  std::erase_if(faults, [&](const Finding& fault) { return depends_on_shapes(fault, graph()); });
+  append(faults, own_shape_errors());
   return faults;
 }
 

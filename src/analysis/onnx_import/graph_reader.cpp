@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "analysis/onnx_import/repair.h"
+#include "base/diag/mention.h"
 #include "formats/onnx_io/order.h"
 #include "formats/onnx_io/schema.h"
 #include "formats/onnx_io/unread.h"
@@ -176,7 +177,9 @@ TensorRef GraphReader::stand_in_for(const std::string& name) {
   if (producer.outputs.size() > 1) {
     makes += fmt::format(" {} '{}', and the exporter dropped the index", producer.outputs.size() == 2 ? "and" : "to",
                          producer.outputs.back().name);
-    finding.help = "MXNet's exporter does this from 1.5 to 1.8; use 'mxviz export', or name the output that was meant";
+    finding.help =
+        fmt::format("MXNet's exporter does this from 1.5 to 1.8; use '{}', or name the output that was meant",
+                    mention(option::export_onnx));
   }
   name_bytes_->spend(makes.size());
   finding.message += ": " + makes;
@@ -189,7 +192,8 @@ void GraphReader::define(const std::string& name, TensorRef tensor) {
   if (tensors_.contains(name) || unread_initializers_.contains(name)) {
     partial_.report("duplicate-name",
                     fmt::format("an earlier tensor is also named '{}', and in ONNX a name is an edge", name),
-                    "give the nodes distinct names before exporting, or use 'mxviz export', which does");
+                    fmt::format("give the nodes distinct names before exporting, or use '{}', which does",
+                                mention(option::export_onnx)));
   }
   tensors_[name] = tensor;
 }

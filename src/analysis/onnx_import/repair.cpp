@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/diag/mention.h"
 #include "base/graph/emitter.h"
 #include "formats/onnx_io/schema.h"
 #include "formats/onnx_io/versions.h"
@@ -152,7 +153,7 @@ int64_t fit_opset(PartialGraph& partial, onnx_io::FileNode& node) {
     return onnx_io::kNewestKnownOpset;
   } else if (node.op == "Crop" && stamp >= onnx_io::kNoExperimentsOpset) {
     partial.report("opset", fmt::format("the file is stamped opset {}, which has no Crop any more", stamp),
-                   "replace it with a Slice, or use 'mxviz export'");
+                   fmt::format("replace it with a Slice, or use '{}'", mention(option::export_onnx)));
   }
   return stamp;
 }

@@ -46,6 +46,8 @@ inline constexpr Option beside_onnx{"beside_onnx"};
 inline constexpr Option list_tensors{"Model::tensors()"};
 inline constexpr Option list_arrays{"Weights::load()"};
 inline constexpr Option list_operators{"Operators::all()"};
+inline constexpr Option export_onnx{"Model::export_onnx()"};
+inline constexpr Option to_json{"to_json()"};
 inline constexpr Option write_tensorboard{"Model::write_tensorboard()"};
 }  // namespace option
 

@@ -11,6 +11,7 @@
 
 #include "base/diag/letter_case.h"
 #include "base/diag/limits.h"
+#include "base/diag/mention.h"
 #include "formats/onnx_io/external_data.h"
 #include "formats/onnx_io/limits.h"
 #include "formats/onnx_io/schema.h"
@@ -169,7 +170,8 @@ void find_namesakes(std::vector<FileNode>& nodes) {
     node.faults.push_back(
         {.code = "duplicate-name",
          .message = "an earlier node has the same name",
-         .help = "give the nodes distinct names before exporting, or use 'mxviz export', which does"});
+         .help = fmt::format("give the nodes distinct names before exporting, or use '{}', which does",
+                             mention(option::export_onnx))});
   }
 }
 

@@ -54,6 +54,16 @@ TEST(Compare, GivesCausesAndMatchesAsData) {
   EXPECT_EQ(error_of([&] { Plotter({.around = "norm"}).draw(comparison); }).kind(), Error::Kind::unusable);
 }
 
+TEST(Compare, NamesFunctionsOfTheLibraryAndNoFlags) {
+  const std::string defect = to_text(compare(Model::load("samples/lrn"), Model::load("samples/lrn-mxnet-1.9.1.onnx")));
+  EXPECT_TRUE(has(defect, "'Model::export_onnx()' gets it right"));
+
+  const std::string repeats =
+      to_text(compare(Model::load("samples/split"), Model::load("samples/split-mxnet-1.5.1.onnx")));
+  EXPECT_TRUE(has(repeats, "; to_json() lists each"));
+  EXPECT_TRUE(has(repeats, "use 'Model::export_onnx()'"));
+}
+
 TEST(Compare, HasNoReportOfAComparisonThatItDidNotMake) {
   EXPECT_EQ(error_of([] { to_text(Comparison()); }).kind(), Error::Kind::unusable);
   EXPECT_EQ(error_of([] { Plotter().draw(Comparison()); }).kind(), Error::Kind::unusable);

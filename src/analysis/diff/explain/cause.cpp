@@ -7,25 +7,24 @@
 
 namespace mxviz::diff {
 
-const Setting* OtherSettings::find(std::string_view name) const {
-  const auto found = std::ranges::find(settings, name, &Setting::name);
-  return found == settings.end() ? nullptr : &*found;
+bool OtherSettings::has(std::string_view name) const {
+  return std::ranges::find(settings, name, &Setting::name) != settings.end();
 }
 
 Settings settings_of(const Attributes& ours, const Attributes& theirs, const std::vector<std::string>& names) {
   std::set<std::string> wanted(names.begin(), names.end());
-  for (const Attributes* attributes : {&ours, &theirs}) {
-    for (const Attribute& attribute : *attributes) {
-      if (names.empty()) wanted.insert(attribute.name);
-    }
+  if (names.empty()) {
+    for (const Attribute& attribute : ours) wanted.insert(attribute.name);
+    for (const Attribute& attribute : theirs) wanted.insert(attribute.name);
   }
+
   const auto copy = [](const Attribute* attribute) { return attribute ? std::optional(*attribute) : std::nullopt; };
   Settings settings;
   for (const std::string& name : wanted) {
-    const Attribute* first = find(ours, name);
-    const Attribute* second = find(theirs, name);
-    const bool are_alike = first && second ? same_value(first->value, second->value) : first == second;
-    if (!are_alike) settings.push_back({name, {copy(first), copy(second)}});
+    const Attribute* a = find(ours, name);
+    const Attribute* b = find(theirs, name);
+    const bool are_same = a && b ? same_value(a->value, b->value) : a == b;
+    if (!are_same) settings.push_back({name, {copy(a), copy(b)}});
   }
   return settings;
 }

@@ -10,10 +10,11 @@
 namespace mxviz::diff {
 
 struct KnownDefect {
-  std::string_view name, remedy;
+  std::string_view name;
+  std::string_view help;
   NodeId node;  // of the MXNet model
 };
 
-std::optional<KnownDefect> known_defect(const Suspect& suspect, const Side& model, const Side& other);
+std::optional<KnownDefect> known_defect(const Suspect& suspect, Sides sides);
 
 }  // namespace mxviz::diff

@@ -9,151 +9,185 @@ namespace {
 
 using Pattern = Diagnosis::Pattern;
 
-// Each of these ends at the first element that does not fit, so a wrong guess costs next to nothing.
-template <typename Place>
-bool is_rearranged(const Weights& a, const Weights& b, Place place_in_a) {
-  const Closeness same(a, b);
-  for (size_t i = 0; i < a.size(); ++i) {
-    if (!same(a[place_in_a(i)], b[i])) return false;
+// The elements as blocks × rows × columns × rest, where the rows are on a given axis.
+struct Plane {
+  size_t rows;
+  size_t columns;
+  size_t rest;
+};
+
+Plane plane_at(const Weights& weights, size_t axis) {
+  const Ints& dims = weights.dims();
+  const Dim rest = Shape(dims).from(static_cast<int64_t>(axis) + 2).elements();
+  return {static_cast<size_t>(dims[axis]), static_cast<size_t>(dims[axis + 1]), static_cast<size_t>(rest.number())};
+}
+
+// Each test for a pattern ends at the first element that does not fit, so a wrong guess costs next to nothing.
+template <typename OurIndex>
+bool is_rearranged(const Weights& ours, const Weights& theirs, OurIndex our_index_of) {
+  const Closeness same(ours, theirs);
+  for (size_t i = 0; i < ours.size(); ++i) {
+    if (!same(ours[our_index_of(i)], theirs[i])) return false;
   }
   return true;
 }
 
-// The elements as blocks × rows × columns × rest, where the rows are `axis`.
-struct Plane {
-  size_t rows, columns, rest;
-};
-Plane plane_at(const Weights& weights, size_t axis) {
-  const Ints& dims = weights.dims();
-  return {static_cast<size_t>(dims[axis]), static_cast<size_t>(dims[axis + 1]),
-          static_cast<size_t>(Shape(dims).from(static_cast<int64_t>(axis) + 2).elements().number())};
-}
-
-bool is_transposed(const Weights& a, const Weights& b, size_t axis) {
-  const Plane plane = plane_at(a, axis);
-  const size_t area = plane.rows * plane.columns;
-  return is_rearranged(a, b, [&](size_t i) {
-    const size_t cell = i / plane.rest % area;
-    return (i / plane.rest - cell + cell % plane.rows * plane.columns + cell / plane.rows) * plane.rest +
-           i % plane.rest;
+bool is_transposed(const Weights& ours, const Weights& theirs, size_t axis) {
+  const Plane plane = plane_at(ours, axis);
+  return is_rearranged(ours, theirs, [&](size_t i) {
+    const size_t cell = i / plane.rest % (plane.rows * plane.columns);
+    const size_t block_start = i / plane.rest - cell;
+    const size_t our_cell = cell % plane.rows * plane.columns + cell / plane.rows;
+    return (block_start + our_cell) * plane.rest + i % plane.rest;
   });
 }
 
-// The factor of each of `count` runs of `inner` elements, if that is all the difference.
-std::optional<std::vector<double>> factors_along(const Weights& a, const Weights& b, size_t count, size_t inner) {
-  const Closeness same(a, b);
+// Each filter is read from its end, as in a true convolution against a correlation.
+bool is_flipped(const Weights& ours, const Weights& theirs) {
+  const size_t filter_size = plane_at(ours, 0).rest;
+  return is_rearranged(ours, theirs, [&](size_t i) {
+    const size_t in_filter = i % filter_size;
+    return i - in_filter + (filter_size - 1 - in_filter);
+  });
+}
+
+bool is_reversed_on_axis_1(const Weights& ours, const Weights& theirs) {
+  const Plane plane = plane_at(ours, 0);
+  return is_rearranged(ours, theirs, [&](size_t i) {
+    const size_t column = i / plane.rest % plane.columns;
+    return i - column * plane.rest + (plane.columns - 1 - column) * plane.rest;
+  });
+}
+
+bool is_rounded_to_half(const Weights& ours, const Weights& theirs) {
+  for (size_t i = 0; i < ours.size(); ++i) {
+    const double value = ours[i];
+    const double rounded = Array::of_numbers(DType::float16, {}, {&value, 1}).number(0);
+    if (rounded != theirs[i]) return false;
+  }
+  return true;
+}
+
+// The factor of each of `count` runs of `inner` elements. Empty unless that is all the difference.
+std::vector<double> factors_along(const Weights& ours, const Weights& theirs, size_t count, size_t inner) {
+  const Closeness same(ours, theirs);
   std::vector<double> factors(count, NAN);
-  for (size_t i = 0; i < a.size(); ++i) {
+  for (size_t i = 0; i < ours.size(); ++i) {
     double& factor = factors[i / inner % count];
-    if (std::isnan(factor) && a[i] != 0) factor = b[i] / a[i];
-    if (!same(std::isnan(factor) ? 0 : a[i] * factor, b[i])) return std::nullopt;
+    if (std::isnan(factor) && ours[i] != 0) factor = theirs[i] / ours[i];
+    const double expected = std::isnan(factor) ? 0 : ours[i] * factor;
+    if (!same(expected, theirs[i])) return {};
   }
   const bool has_any = std::ranges::any_of(factors, [](double factor) { return !std::isnan(factor); });
-  return has_any ? std::optional(factors) : std::nullopt;
+  return has_any ? factors : std::vector<double>();
 }
 
-bool find_factors(const Weights& a, const Weights& b, Diagnosis& diagnosis) {
-  std::optional<std::vector<double>> factors = factors_along(a, b, 1, 1);
-  for (size_t axis = 0; !factors && axis < 2 && a.dims().size() >= 2; ++axis) {
-    const Plane plane = plane_at(a, 0);
-    const size_t count = axis == 0 ? plane.rows : plane.columns;
-    if (count < a.size()) factors = factors_along(a, b, count, plane.rest * (axis == 0 ? plane.columns : 1));
-    diagnosis.axis = axis;
-  }
-  if (factors) diagnosis.factors = std::move(*factors);
-  return factors.has_value();
+// One for all, else one for each index on axis 0, else on axis 1. A factor for each element would fit anything.
+void find_factors(const Weights& ours, const Weights& theirs, Diagnosis& diagnosis) {
+  diagnosis.factors = factors_along(ours, theirs, 1, 1);
+  if (!diagnosis.factors.empty() || ours.dims().size() < 2) return;
+
+  const auto [rows, columns, rest] = plane_at(ours, 0);
+  if (rows < ours.size()) diagnosis.factors = factors_along(ours, theirs, rows, columns * rest);
+  if (!diagnosis.factors.empty()) return;
+
+  diagnosis.axis = 1;
+  if (columns < ours.size()) diagnosis.factors = factors_along(ours, theirs, columns, rest);
 }
 
-std::string gate_order(const Weights& a, const Weights& b, std::string_view gates) {
-  if (gates.empty() || a.dims().size() != 3) return {};
-  const size_t block = a.size() / a.dims()[0] / gates.size();
-  const Closeness same(a, b);
-  std::string order;
-  for (size_t theirs = 0; theirs < gates.size(); ++theirs) {
-    for (size_t ours = 0; ours < gates.size() && order.size() == theirs; ++ours) {
-      size_t i = 0;
-      while (i < block && same(a[ours * block + i], b[theirs * block + i])) ++i;
-      if (i == block) order += gates[ours];
+// Their order of the gates, such as "ifco" for "iofc". Empty unless it is another order of the same gates.
+std::string their_gate_order(const Weights& ours, const Weights& theirs, std::string_view gates) {
+  if (gates.empty() || ours.dims().size() != 3) return {};
+
+  const size_t gate_size = ours.size() / ours.dims()[0] / gates.size();  // in the first direction
+  const Closeness same(ours, theirs);
+  const auto same_gate = [&](size_t our_gate, size_t their_gate) {
+    for (size_t i = 0; i < gate_size; ++i) {
+      if (!same(ours[our_gate * gate_size + i], theirs[their_gate * gate_size + i])) return false;
     }
+    return true;
+  };
+
+  std::string order;
+  for (size_t their_gate = 0; their_gate < gates.size(); ++their_gate) {
+    size_t our_gate = 0;
+    while (our_gate < gates.size() && !same_gate(our_gate, their_gate)) ++our_gate;
+    if (our_gate == gates.size()) return {};
+    order += gates[our_gate];
   }
   return order != gates && std::ranges::is_permutation(order, gates) ? order : "";
 }
 
-Pattern rearrangement(const Weights& a, const Weights& b, size_t& axis) {
-  const size_t rank = a.dims().size();
-  for (axis = 0; axis + 1 < rank; ++axis) {
-    if (is_transposed(a, b, axis)) return Pattern::transposed;
+// The first that fits. Sets the members of `diagnosis` that go with it.
+Pattern find_pattern(const Weights& ours, const Weights& theirs, Diagnosis& diagnosis) {
+  diagnosis.gates.theirs = their_gate_order(ours, theirs, diagnosis.gates.ours);
+  if (!diagnosis.gates.theirs.empty()) return Pattern::gate_order;
+
+  const size_t rank = ours.dims().size();
+  for (size_t axis = 0; axis + 1 < rank; ++axis) {
+    if (!is_transposed(ours, theirs, axis)) continue;
+    diagnosis.axis = axis;
+    return Pattern::transposed;
   }
-  axis = 0;
-  if (rank < 3) return Pattern::none;
-  const Plane plane = plane_at(a, 0);
-  const auto flipped = [&](size_t i) { return i - i % plane.rest + plane.rest - 1 - i % plane.rest; };
-  if (is_rearranged(a, b, flipped)) return Pattern::flipped;
-  const auto reversed = [&](size_t i) {
-    const size_t column = i / plane.rest % plane.columns;
-    return i - column * plane.rest + (plane.columns - 1 - column) * plane.rest;
-  };
-  return is_rearranged(a, b, reversed) ? Pattern::reversed : Pattern::none;
+  if (rank >= 3 && is_flipped(ours, theirs)) return Pattern::flipped;
+  if (rank >= 3 && is_reversed_on_axis_1(ours, theirs)) return Pattern::reversed;
+  if (is_rounded_to_half(ours, theirs)) return Pattern::rounded_to_half;
+
+  find_factors(ours, theirs, diagnosis);
+  return diagnosis.factors.empty() ? Pattern::none : Pattern::scaled;
 }
 
-bool is_rounded_to_half(const Weights& a, const Weights& b) {
-  for (size_t i = 0; i < a.size(); ++i) {
-    const double value = a[i];
-    if (Array::of_numbers(DType::float16, {}, {&value, 1}).number(0) != b[i]) return false;
-  }
-  return true;
-}
-
-Ints index_of(const Ints& dims, size_t flat) {
+Ints index_of(const Ints& dims, size_t position) {
   Ints index(dims.size());
-  for (size_t axis = dims.size(); axis-- > 0; flat /= dims[axis]) index[axis] = static_cast<int64_t>(flat % dims[axis]);
+  for (size_t axis = dims.size(); axis-- > 0;) {
+    index[axis] = static_cast<int64_t>(position % dims[axis]);
+    position /= dims[axis];
+  }
   return index;
 }
 
-// Goes through all elements. True if those that are off look like the same numbers in other places.
-bool measure(const Weights& a, const Weights& b, Diagnosis& diagnosis) {
-  constexpr double kSlight = 20;  // times the tolerance
-  const double slight = kSlight * tolerance_of(a.stored().dtype());
-  const Closeness same(a, b);
+// Fills in how far they are apart. Returns each side's sum of squares, over the elements that are off.
+Both<double> measure(const Weights& ours, const Weights& theirs, Diagnosis& diagnosis) {
+  constexpr double kTimesTolerance = 20;
+  const double slight = kTimesTolerance * tolerance_of(ours.stored().dtype());
+  const Closeness same(ours, theirs);
+  Both<double> squares = {0, 0};
   size_t worst = 0;
-  double squares = 0;
-  double other_squares = 0;
-  all_pieces(a, b, [&](size_t first, std::span<const double> ours, std::span<const double> theirs) {
-    for (size_t i = 0; i < ours.size(); ++i) {
-      if (same(ours[i], theirs[i])) continue;
-      ++diagnosis.count;
-      squares += ours[i] * ours[i];
-      other_squares += theirs[i] * theirs[i];
-      diagnosis.is_slight = diagnosis.is_slight && close(ours[i], theirs[i], slight);
-      const double error = std::isnan(ours[i] - theirs[i]) ? kInfinity : std::abs(ours[i] - theirs[i]);
-      if (error <= diagnosis.largest) continue;
-      diagnosis.largest = error;
-      worst = first + i;
-    }
+
+  const auto compare = [&](size_t position, double a, double b) {
+    if (same(a, b)) return;
+    ++diagnosis.count;
+    squares.ours += a * a;
+    squares.theirs += b * b;
+    diagnosis.is_slight = diagnosis.is_slight && close(a, b, slight);
+
+    const double error = std::isnan(a - b) ? kInfinity : std::abs(a - b);
+    if (error <= diagnosis.largest_error) return;
+    diagnosis.largest_error = error;
+    worst = position;
+  };
+  all_pieces(ours, theirs, [&](size_t first, std::span<const double> a, std::span<const double> b) {
+    for (size_t i = 0; i < a.size(); ++i) compare(first + i, a[i], b[i]);
     return true;
   });
-  diagnosis.worst = index_of(a.dims(), worst);
-  diagnosis.value = a[worst];
-  diagnosis.other_value = b[worst];
-  return !diagnosis.is_slight && close(squares, other_squares, tolerance_of(DType::float32));
+
+  diagnosis.worst_index = index_of(ours.dims(), worst);
+  diagnosis.worst_values = {ours[worst], theirs[worst]};
+  return squares;
 }
 
 }  // namespace
 
-Diagnosis diagnose(const Weights& a, const Weights& b, std::string_view gates) {
-  Diagnosis diagnosis{.gates = std::string(gates), .dims = a.dims(), .other_dims = b.dims()};
-  const bool has_same_numbers = measure(a, b, diagnosis);
+Diagnosis diagnose(const Weights& ours, const Weights& theirs, std::string_view gates) {
+  Diagnosis diagnosis{.gates = {.ours = std::string(gates)}, .dims = {ours.dims(), theirs.dims()}};
+  const Both<double> squares = measure(ours, theirs, diagnosis);
   if (diagnosis.count < 2) return diagnosis;
-  diagnosis.other_gates = gate_order(a, b, gates);
-  diagnosis.pattern = diagnosis.other_gates.empty() ? rearrangement(a, b, diagnosis.axis) : Pattern::gate_order;
-  if (diagnosis.pattern != Pattern::none) return diagnosis;
-  if (is_rounded_to_half(a, b)) {
-    diagnosis.pattern = Pattern::rounded_to_half;
-  } else if (find_factors(a, b, diagnosis)) {
-    diagnosis.pattern = Pattern::scaled;
-  } else if (has_same_numbers) {
-    diagnosis.pattern = Pattern::reordered;
-  }
+
+  diagnosis.pattern = find_pattern(ours, theirs, diagnosis);
+  // The same numbers in other places have the same sum of squares, and others hardly ever do.
+  const bool have_same_numbers =
+      !diagnosis.is_slight && close(squares.ours, squares.theirs, tolerance_of(DType::float32));
+  if (diagnosis.pattern == Pattern::none && have_same_numbers) diagnosis.pattern = Pattern::reordered;
   return diagnosis;
 }
 

@@ -1,4 +1,4 @@
-// In what way two constants differ.
+// In what way two constants differ: how much, where, and by which pattern.
 #pragma once
 
 #include <string>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/diff/align/weights.h"
+#include "analysis/diff/both.h"
 
 namespace mxviz::diff {
 
@@ -23,17 +24,17 @@ struct Diagnosis {
   Pattern pattern = Pattern::none;
   size_t axis = 0;
   std::vector<double> factors;
-  std::string gates, other_gates;  // a letter for each
+  Both<std::string> gates;  // a letter for each
 
-  Ints dims, other_dims;
-  size_t count = 0;    // of the elements that are off
-  double largest = 0;  // by how much
-  Ints worst;          // where
-  double value = 0, other_value = 0;
+  Both<Ints> dims;
+  size_t count = 0;  // of the elements that are off
+  double largest_error = 0;
+  Ints worst_index;
+  Both<double> worst_values = {};
   bool is_slight = true;  // none is off by much more than rounding
 };
 
 // They have the same size. `gates` has a letter for each gate where they belong to a recurrent layer.
-Diagnosis diagnose(const Weights& a, const Weights& b, std::string_view gates = {});
+Diagnosis diagnose(const Weights& ours, const Weights& theirs, std::string_view gates = {});
 
 }  // namespace mxviz::diff

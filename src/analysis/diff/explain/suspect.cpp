@@ -13,56 +13,45 @@ void add_each_once(std::vector<NodeId>& nodes, std::span<const NodeId> more) {
   }
 }
 
-struct StandingOf {
-  Standing operator()(const OtherSettings& cause) const {
-    return cause.is_telling ? Standing::setting : Standing::guess;
-  }
-  Standing operator()(const OtherShape& cause) const { return cause.at_output ? Standing::certain : Standing::guess; }
-  Standing operator()(const OtherDtype& cause) const { return cause.at_output ? Standing::certain : Standing::guess; }
-  Standing operator()(const OtherValues& cause) const {
-    return cause.diagnosis.is_slight ? Standing::guess : Standing::setting;
-  }
-  // Filters of another size. Other constants may be axes or sizes, which have several spellings.
-  Standing operator()(const OtherConstants& cause) const { return cause.place ? Standing::guess : Standing::setting; }
-  Standing operator()(const OtherBody& cause) const {
-    return cause.only_in_weights ? Standing::setting : Standing::guess;
-  }
-  Standing operator()(const LoneBias& /*cause*/) const { return Standing::setting; }
-  Standing operator()(const OtherSteps& cause) const {
-    return cause.change_output_type ? Standing::certain : Standing::guess;
-  }
-  Standing operator()(const OtherPrecision& /*cause*/) const { return Standing::certain; }
-  Standing operator()(const EdgeCase& /*cause*/) const { return Standing::remark; }
-  Standing operator()(const OtherInput& cause) const {
-    return cause.kind == OtherInput::Kind::fixed_size ? Standing::remark : Standing::certain;
-  }
-  Standing operator()(const UnusedInput& /*cause*/) const { return Standing::remark; }
-  Standing operator()(const LoneOutput& /*cause*/) const { return Standing::certain; }
-  Standing operator()(const OutputOrder& /*cause*/) const { return Standing::remark; }
-  Standing operator()(const RefusedSize& /*cause*/) const { return Standing::certain; }
-  Standing operator()(const LoneRequirement& /*cause*/) const { return Standing::doubt; }
-  Standing operator()(const SharedRequirement& /*cause*/) const { return Standing::remark; }
-  Standing operator()(const InvalidFile& /*cause*/) const { return Standing::certain; }
-  Standing operator()(const Caveat& /*cause*/) const { return Standing::remark; }
-  Standing operator()(Remark cause) const {
-    return cause == Remark::other_lacks_weights ? Standing::doubt : Standing::remark;
-  }
-  Standing operator()(const auto& /*cause*/) const { return Standing::guess; }
-};
+// A caller of the two models would see it, whatever the numbers are.
+bool is_certain(const Suspect& suspect) {
+  if (!suspect.explained_faults.empty()) return true;
+  if (const auto* shape = suspect.as<OtherShape>()) return shape->at_output;
+  if (const auto* dtype = suspect.as<OtherDtype>()) return dtype->at_output;
+  if (const auto* steps = suspect.as<OtherSteps>()) return steps->change_output_type;
+  if (const auto* input = suspect.as<OtherInput>()) return input->kind != OtherInput::Kind::fixed_size;
+  return suspect.is<HalfPrecision, UnpairedOutput, RefusedSize, InvalidFile>();
+}
+
+bool is_setting(const Suspect& suspect) {
+  if (const auto* settings = suspect.as<OtherSettings>()) return settings->is_decisive;
+  if (const auto* values = suspect.as<OtherValues>()) return !values->diagnosis.is_slight;
+  if (const auto* subgraph = suspect.as<OtherSubgraph>()) return subgraph->only_in_weights;
+  // Filters of another size are. Other constants may be axes or sizes, where [-1] and [1] can mean the same.
+  if (const auto* constants = suspect.as<OtherConstants>()) return !constants->place;
+  return suspect.is<OneSidedBias>();
+}
 
 }  // namespace
 
-Suspect Suspect::at(NodeId ours, NodeId theirs, Cause cause) {
-  Suspect suspect{.cause = std::move(cause), .subjects = {ours, theirs}};
-  suspect.involve({&ours, 1}, {&theirs, 1});
+Suspect Suspect::at(Both<NodeId> subjects, Cause cause) {
+  Suspect suspect{.cause = std::move(cause), .subjects = subjects};
+  suspect.involve({&subjects.ours, 1}, {&subjects.theirs, 1});
   return suspect;
 }
 
 void Suspect::involve(std::span<const NodeId> ours, std::span<const NodeId> theirs) {
-  add_each_once(nodes, ours);
-  add_each_once(other_nodes, theirs);
+  add_each_once(nodes.ours, ours);
+  add_each_once(nodes.theirs, theirs);
 }
 
-Standing Suspect::standing() const { return breaks.empty() ? std::visit(StandingOf(), cause) : Standing::certain; }
+Strength Suspect::strength() const {
+  if (is_certain(*this)) return Strength::certain;
+  if (is_setting(*this)) return Strength::setting;
+  if (is<OneSidedRequirement, OtherLacksWeights>()) return Strength::doubt;
+  const bool is_remark =
+      is<EdgeCase, OtherInput, UnusedInput, OutputOrder, SharedRequirement, Caveat, StructureOnly, OneTranslation>();
+  return is_remark ? Strength::remark : Strength::guess;
+}
 
 }  // namespace mxviz::diff

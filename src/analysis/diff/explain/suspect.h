@@ -1,27 +1,41 @@
-// A cause on its way to becoming a finding.
+// A suspect is a cause at its place, on its way to becoming a finding.
 #pragma once
 
 #include <compare>
 #include <span>
+#include <vector>
 
 #include "analysis/diff/explain/cause.h"
 
 namespace mxviz::diff {
 
-// What a cause needs before it makes two models `different`.
-enum class Standing : uint8_t {
-  remark,   // it never does
-  doubt,    // nor this, but it keeps them from being `equivalent`
-  guess,    // numbers that show it: Add(x, x) against Mul(x, 2) looks no better than against Mul(x, 3)
-  setting,  // one operator with other settings or weights: nothing, unless numbers show that it is undone
+// How far a cause, by itself, shows that two models are `different`.
+enum class Strength : uint8_t {
+  remark,   // not at all
+  doubt,    // not at all, but it keeps them from being `equivalent`
+  guess,    // only if numbers show it: Add(x, x) looks no more like Mul(x, 2) than like Mul(x, 3)
+  setting,  // one operator with other settings or weights: it does, unless numbers show that it is undone
   certain,
 };
 
 // Suspects with one root are effects of one fault, and become one finding.
 struct Root {
-  enum class Kind : uint8_t { own, gap, shape_read, shape_since, constants, swap, shifts, gates, region, quantisation };
-  Kind kind = Kind::own;
-  size_t first = 0, second = 0;
+  // What `first` and `second` are, for each kind.
+  enum class Kind : uint8_t {
+    none,
+    mismatch,         // the first mismatch, from which the others follow
+    shape_read,       // the tensor of the other model that several steps read in a wrong shape
+    shape_since,      // the pair from which the shapes differ
+    constants,        // the two constants, which several steps share
+    swapped_weights,  // our two constants
+    swapped_shifts,   // the two pairs
+    gate_order,       // the pair of recurrent layers
+    region,           // the pair at which an unproven region starts
+    quantisation,
+  };
+  Kind kind = Kind::none;
+  size_t first = 0;
+  size_t second = 0;
 
   auto operator<=>(const Root&) const = default;
 };
@@ -31,15 +45,14 @@ struct Ruling {
   enum class Kind : uint8_t {
     remark,
     error,
-    agrees,         // the numbers do
+    // The rest are doubts.
+    agrees,         // the numbers do, which is no proof
     may_be_undone,  // by a difference just after it, which could not be tried
     unknown,
   };
   Kind kind = Kind::remark;
   double deviation = 0;  // of an error that numbers showed
   Sizes sizes;           // at which they did
-
-  bool is_doubt() const { return kind > Kind::error; }
 };
 
 inline constexpr size_t kNoPair = SIZE_MAX;
@@ -48,21 +61,27 @@ inline constexpr size_t kNoPair = SIZE_MAX;
 struct Suspect {
   Cause cause;
   Both<NodeId> subjects = {kNoNode, kNoNode};  // that the message speaks of
-  std::vector<NodeId> nodes, other_nodes;      // all that are involved, culprit first
-  size_t pair = kNoPair;
+  Both<std::vector<NodeId>> nodes;             // all that are involved, culprit first
+  size_t pair = kNoPair;                       // in the alignment
   Root root;
-  std::vector<Finding> breaks;  // faults of the other file that it explains
+  Findings explained_faults;  // it is why the other file is invalid in these ways
   Ruling ruling;
 
-  static Suspect at(NodeId ours, NodeId theirs, Cause cause);
+  static Suspect at(Both<NodeId> subjects, Cause cause);
   void involve(std::span<const NodeId> ours, std::span<const NodeId> theirs);
 
   template <typename T>
   const T* as() const {
     return std::get_if<T>(&cause);
   }
-  Standing standing() const;
+  template <typename... AnyOf>
+  bool is() const {
+    return (std::holds_alternative<AnyOf>(cause) || ...);
+  }
+
+  Strength strength() const;
   bool is_error() const { return ruling.kind == Ruling::Kind::error; }
+  bool is_doubt() const { return ruling.kind > Ruling::Kind::error; }
 };
 using Suspects = std::vector<Suspect>;
 

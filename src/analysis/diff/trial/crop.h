@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <utility>
 
 #include "base/graph/graph.h"
 
@@ -10,25 +11,25 @@ namespace mxviz::diff {
 
 class Crop {
  public:
-  // Which axis the weights fix.
+  // Where the channels are. That axis has to stay whole, to fit the weights.
   enum class Kind : uint8_t { none, channels_first, channels_last };
 
   explicit Crop(Kind kind) : kind_(kind) {}
 
   Ints applied_to(const Ints& dims) const;
-  // A tensor that is drawn later has to fit those that were computed: after a stride of 2, 28 is 2 and not 4.
+  // A random tensor has to fit those that were computed. If a stride of 2 made 2 of the 4 that stand for 56, then 28 is
+  // cropped to 2 from now on, and not to 4.
   void remember(const Ints& dims, const Ints& cropped);
 
-  // Whether the operator does to the piece what it would to the whole. `before` is the most axes that are cropped in
-  // one of its inputs, `after` how many are in its result. A sum over a cropped axis does not; nor does a Slice or
-  // Reshape.
-  static bool is_faithful(const Node& node, size_t before, size_t after);
+  // Whether the operator does to the piece what it would to the whole. A Conv does. A Slice, a Reshape or a sum over a
+  // cropped axis does not. `cropped_before` is the most axes that are cropped in one of its inputs.
+  static bool suits(const Node& node, size_t cropped_before, size_t cropped_after);
   // Whether its windows lie as they would on the whole. SAME padding with a stride of 2 starts at 0 on 28, at -1 on 1.
   static bool keeps_windows(const Node& node, const Ints& dims, const Ints& cropped);
 
  private:
   Kind kind_;
-  std::map<std::pair<size_t, int64_t>, int64_t> sizes_;  // by axis, counted from the last, and true size
+  std::map<std::pair<size_t, int64_t>, int64_t> cropped_sizes_;  // by axis, counted from the last, and true size
 };
 
 }  // namespace mxviz::diff

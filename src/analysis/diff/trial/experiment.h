@@ -1,6 +1,7 @@
-// Whether two tensors differ on one draw of numbers, by more than rounding could explain.
+// Whether two tensors differ on one set of random numbers, by more than rounding could explain.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "analysis/diff/trial/run.h"
@@ -9,7 +10,7 @@ namespace mxviz::diff {
 
 struct Observation {
   enum class Kind : uint8_t {
-    failed,  // one was not computed, or both are NaN throughout
+    failed,  // one was not computed, both are NaN throughout, or rounding may explain the difference
     agree,
     differ,
   };
@@ -20,19 +21,19 @@ struct Observation {
 class Experiment {
  public:
   // With `checks_noise`, a difference counts only if shaking every result in its last places moves the two far less.
-  // Floor(x * 0.1 * 10) and Floor(x) are far apart wherever x is nearly whole, but so is each from itself.
-  Experiment(const Run::Setup& setup, bool has_halves, bool checks_noise);
+  // Floor(x * 0.1 * 10) and Floor(x) are far apart wherever x is nearly whole, but so is each from its shaken self.
+  Experiment(const Run::Setup& setup, bool checks_noise);
 
   // With `as_outputs`, shape and dtype count too.
-  Observation observe(TensorRef ours, TensorRef theirs, bool as_outputs);
-  double steps_spent() const;
+  Observation observe(Both<TensorRef> tensors, bool as_outputs);
+  double work_done() const;
 
  private:
-  Run& run(int shaking);
-  std::optional<double> noise_at(TensorRef ours, TensorRef theirs);
+  Run& run(int shaking = 0);
+  bool may_differ_by_crop(Both<TensorRef> tensors);
+  std::optional<double> noise_at(Both<TensorRef> tensors);
 
   Run::Setup setup_;
-  double agreement_;
   bool checks_noise_;
   std::map<int, Run> runs_;  // by direction of shaking
 };

@@ -8,14 +8,8 @@
 namespace mxviz::diff {
 namespace {
 
-constexpr int kDeepest = 200;  // calls inside each other
-// Tensors that go into a region are often made of one another, as x and Relu(x) are. So numbers are drawn a few steps
-// earlier, or at the last layer.
-constexpr int kLeadInSteps = 4;
-constexpr double kStepsPerDrawnElement = 16;
-
-// The others pick among their inputs, which every runtime does exactly.
-bool rounds(const Node& node) {
+// An operator that only picks among its inputs is exact in every runtime.
+bool may_round(const Node& node) {
   static const std::set<std::string_view> kPicking = {"Abs",  "Clip", "Max",       "MaxPool",   "Min",          "Neg",
                                                       "Relu", "TopK", "ReduceMax", "ReduceMin", "GlobalMaxPool"};
   return !kPicking.contains(node.op) && !onnx_ops::only_moves_elements(node);
@@ -23,143 +17,178 @@ bool rounds(const Node& node) {
 
 }  // namespace
 
-Run::Run(const Setup& setup) : setup_(setup), crop_(setup.crop), steps_left_(setup.most_steps) {}
+Run::Run(const Setup& setup) : setup_(setup), crop_(setup.crop), work_left_(setup.most_work) {}
 
-const Facts& Run::facts(size_t table) const {
-  const Side& side = setup_.anchors.side(side_of(table));
-  return setup_.region.is_whole ? side.true_facts() : side.facts();
+// A region reads the shapes that pins give it. A whole run has to take the models as they are.
+const Facts& Run::facts(Which side) const {
+  return setup_.region.is_whole ? model(side).true_facts() : model(side).facts();
 }
 
-std::optional<Ints> Run::true_dims(size_t table, TensorRef tensor) const try {
-  const Ints dims = numbers_at(facts(table)[tensor].shape, setup_.sizes);
-  const bool is_possible = std::ranges::all_of(dims, [](int64_t size) { return size >= 0; });
-  return is_possible ? std::optional(dims) : std::nullopt;
+// As without the crop.
+std::optional<Ints> Run::true_dims(Which side, TensorRef tensor) const try {
+  Ints dims = numbers_at(facts(side)[tensor].shape, setup_.sizes);
+  const bool has_negative = std::ranges::any_of(dims, [](int64_t size) { return size < 0; });
+  if (has_negative) return std::nullopt;
+  return dims;
 } catch (const Fault&) {
   return std::nullopt;
 }
 
-size_t Run::cropped_axes(size_t table, TensorRef tensor, const Array& value) const {
+size_t Run::cropped_axes(Which side, TensorRef tensor, const Array& value) const {
   if (setup_.crop == Crop::Kind::none) return 0;
-  const std::optional<Ints> dims = true_dims(table, tensor);
+  const std::optional<Ints> dims = true_dims(side, tensor);
   if (!dims || dims->size() != value.dims().size()) throw Fault("shape", "what was cropped is not known");
+
   size_t count = 0;
-  for (size_t axis = 0; axis < dims->size(); ++axis) count += (*dims)[axis] != value.dims()[axis] ? 1 : 0;
+  for (size_t axis = 0; axis < dims->size(); ++axis) {
+    if ((*dims)[axis] != value.dims()[axis]) ++count;
+  }
   return count;
 }
 
-bool Run::is_cropped(size_t which, TensorRef tensor) {
-  return setup_.crop != Crop::Kind::none && true_dims(which, tensor) != value(which, tensor)->dims();
+bool Run::is_cropped(Which side, TensorRef tensor) {
+  return setup_.crop != Crop::Kind::none && true_dims(side, tensor) != value(side, tensor)->dims();
 }
 
 void Run::compute_all() {
-  for (const size_t which : {kModel, kOther}) {
-    const Graph& graph = setup_.anchors.side(which).graph();
-    for (NodeId id = 0; id < graph.size(); ++id) {
-      if (!graph[id].is_variable() && !graph[id].outputs.empty()) value(which, {id});
+  for (const Which side : kBothSides) {
+    const Graph& graph = model(side).graph();
+    for (NodeId step = 0; step < graph.size(); ++step) {
+      if (!graph[step].is_variable() && !graph[step].outputs.empty()) value(side, {step});
     }
   }
 }
 
-const Array* Run::value(size_t table, TensorRef tensor, int depth) {
-  if (const std::optional<Array>& constant = facts(table)[tensor].value) return &*constant;
-  if (!tables_[table].contains(tensor)) {
+const Array* Run::value(Lane lane, TensorRef tensor, int depth) {
+  if (const std::optional<Array>& constant = facts(lane.side)[tensor].value) return &*constant;
+
+  Values& values = values_in(lane);
+  if (!values.contains(tensor)) {
     std::optional<Array> result;
     try {
-      result = found(table, tensor, depth);
+      result = new_value(lane, tensor, depth);
     } catch (const Fault&) {
       result.reset();  // a size that is not known, or that overflows
     }
-    tables_[table][tensor] = std::move(result);
+    values[tensor] = std::move(result);
   }
-  const std::optional<Array>& known = tables_[table].at(tensor);
+  const std::optional<Array>& known = values.at(tensor);
   return known ? &*known : nullptr;
 }
 
-std::optional<Array> Run::found(size_t table, TensorRef tensor, int depth) {
-  const size_t which = side_of(table);
-  const Side& side = setup_.anchors.side(which);
-  const TensorFacts& known = facts(table)[tensor];
-  if (known.elements && known.dtype && known.shape.numbers() && is_printable(Shape(*known.elements))) {
-    return Array::of_integers(*known.dtype, *known.shape.numbers(), numbers_at(*known.elements, setup_.sizes));
-  }
-  const TermId term = setup_.anchors.term_of(which, tensor);
-  const bool is_variable = side.graph()[tensor.node].is_variable();
-  const bool is_own =
-      table != kLeadIn && !is_variable && (setup_.region.is_whole || setup_.region.terms[which].contains(term));
-  const TensorRef source = is_own ? TensorRef{} : setup_.anchors.shared(which, tensor);
-  if (table == kLeadIn && source == tensor) return lead_in(tensor, depth);
-  if (source.present()) return handed_over(table, tensor, source, table == kLeadIn ? depth : 0);
-  if (!is_variable) return computed(table, tensor, depth);
+std::optional<Array> Run::new_value(Lane lane, TensorRef tensor, int depth) {
+  const Which side = lane.side;
+  if (std::optional<Array> sizes = known_sizes(side, tensor)) return sizes;
+
+  const TermId term = setup_.tensors.term_of(side, tensor);
+  const bool is_variable = model(side).graph()[tensor.node].is_variable();
+  const bool is_in_region = setup_.region.is_whole || setup_.region.terms[side].contains(term);
+  if (!lane.is_upstream && !is_variable && is_in_region) return computed(lane, tensor, depth);
+
+  const TensorRef shared = setup_.tensors.shared_tensor(side, tensor);
+  if (lane.is_upstream && shared == tensor) return upstream_value(tensor, depth);
+  // Upstream, the depth counts from the edge of the region.
+  if (shared.present()) return taken_from_upstream(side, tensor, shared, lane.is_upstream ? depth : 0);
+  if (!is_variable) return computed(lane, tensor, depth);
+
   // An input that only one side has. In a model that lacks weights, it may well be one of those.
-  const bool is_input = term != kNoTerm && side.form()[term].op == kInput && side.form().absent_weights == 0;
-  return is_input ? made_up(which, tensor) : std::nullopt;
+  const Form& form = model(side).form();
+  const bool is_surely_input = term != kNoTerm && form[term].op == kInput && form.absent_weights == 0;
+  return is_surely_input ? random_value(side, tensor) : std::nullopt;
 }
 
-// The same elements may have another shape here, or another float type.
-std::optional<Array> Run::handed_over(size_t table, TensorRef tensor, TensorRef source, int depth) {
-  const Array* const shared = value(kLeadIn, source, depth);
-  const MaybeDType dtype = facts(table)[tensor].dtype;
-  if (!shared || !dtype || (dtype != shared->dtype() && !(is_float(*dtype) && is_float(shared->dtype())))) {
-    return std::nullopt;
+// A tensor such as the result of Shape has the true sizes, also where the data is cropped.
+std::optional<Array> Run::known_sizes(Which side, TensorRef tensor) const {
+  const TensorFacts& known = facts(side)[tensor];
+  if (!known.elements || !known.dtype) return std::nullopt;
+  const std::optional<Ints> dims = known.shape.numbers();
+  if (!dims || !is_printable(Shape(*known.elements))) return std::nullopt;
+  return Array::of_integers(*known.dtype, *dims, numbers_at(*known.elements, setup_.sizes));
+}
+
+// `tensor` has the elements of `shared`, but may have another shape or another float type.
+std::optional<Array> Run::taken_from_upstream(Which side, TensorRef tensor, TensorRef shared, int depth) {
+  const Array* const upstream = value(kUpstream, shared, depth);
+  const MaybeDType dtype = facts(side)[tensor].dtype;
+  if (!upstream || !dtype) return std::nullopt;
+  const bool are_floats = is_float(*dtype) && is_float(upstream->dtype());
+  if (dtype != upstream->dtype() && !are_floats) return std::nullopt;
+
+  Array array = onnx_ops::converted(*upstream, *dtype);
+  const std::optional<Ints> dims = true_dims(side, tensor);
+  if (dims == true_dims(Which::ours, shared)) return array;
+  if (!dims) return std::nullopt;
+  return array.reshaped(*dims);
+}
+
+// Tensors that go into a region often depend on each other, as x and Relu(x) do, and random numbers for each would not.
+// So the random numbers go in a few steps earlier, or at the last layer.
+std::optional<Array> Run::upstream_value(TensorRef tensor, int depth) {
+  constexpr int kStepsUpstream = 4;
+  const Term& term = model(Which::ours).form()[setup_.tensors.term_of(Which::ours, tensor)];
+  if (term.op == kInput) return random_value(Which::ours, tensor);
+  if (!term.is_layer() && depth < kStepsUpstream) {
+    if (std::optional<Array> result = computed(kUpstream, tensor, depth)) return result;
   }
-  Array array = onnx_ops::converted(*shared, *dtype);
-  const std::optional<Ints> dims = true_dims(table, tensor);
-  if (dims == true_dims(kLeadIn, source)) return array;
-  return dims ? std::optional(array.reshaped(*dims)) : std::nullopt;
+
+  // Whole numbers that the model computes are sizes or indices, which cannot be just anything.
+  const MaybeDType dtype = facts(Which::ours)[tensor].dtype;
+  if (!dtype || is_integer(*dtype)) return std::nullopt;
+  return random_value(Which::ours, tensor);
 }
 
-std::optional<Array> Run::lead_in(TensorRef tensor, int depth) {
-  const Term& term = setup_.anchors.side(kModel).form()[setup_.anchors.term_of(kModel, tensor)];
-  if (term.op == kInput) return made_up(kModel, tensor);
-  if (!term.is_layer() && depth < kLeadInSteps) {
-    if (std::optional<Array> result = computed(kLeadIn, tensor, depth)) return result;
-  }
-  // Whole numbers that were computed are sizes or indices, which cannot be just anything.
-  const MaybeDType dtype = facts(kModel)[tensor].dtype;
-  return dtype && !is_integer(*dtype) ? made_up(kModel, tensor) : std::nullopt;
-}
-
-std::optional<Array> Run::computed(size_t table, TensorRef tensor, int depth) {
-  const Node& node = setup_.anchors.side(side_of(table)).graph()[tensor.node];
+std::optional<Array> Run::computed(Lane lane, TensorRef tensor, int depth) {
+  constexpr int kDeepest = 200;  // calls inside each other
+  const NodeId step = tensor.node;
+  const Node& node = model(lane.side).graph()[step];
   if (depth > kDeepest || !node.rule) return std::nullopt;
+
   std::vector<const Array*> inputs(node.inputs.size());
   size_t cropped_before = 0;
   for (size_t place = 0; place < inputs.size(); ++place) {
     if (!node.inputs[place].present()) continue;
-    inputs[place] = value(table, node.inputs[place], depth + 1);
+    inputs[place] = value(lane, node.inputs[place], depth + 1);
     if (!inputs[place]) return std::nullopt;
-    cropped_before = std::max(cropped_before, cropped_axes(table, node.inputs[place], *inputs[place]));
+    cropped_before = std::max(cropped_before, cropped_axes(lane.side, node.inputs[place], *inputs[place]));
   }
-  std::optional<std::vector<Array>> results = onnx_ops::evaluate(node, inputs, steps_left_);
+
+  std::optional<std::vector<Array>> results = onnx_ops::evaluate(node, inputs, work_left_);
   if (!results) return std::nullopt;
   if (cropped_before > 0) {
-    if (!Crop::is_faithful(node, cropped_before, cropped_axes(table, {tensor.node}, results->front()))) {
-      return std::nullopt;
-    }
-    const TensorRef data = node.inputs[0];
-    if (data.present() && !Crop::keeps_windows(node, true_dims(table, data).value(), inputs[0]->dims()))
-      return std::nullopt;
-    crop_.remember(true_dims(table, {tensor.node}).value(), results->front().dims());
+    if (!suits_crop(lane.side, step, inputs[0], cropped_before, results->front())) return std::nullopt;
+    crop_.remember(true_dims(lane.side, {step}).value(), results->front().dims());
   }
+
+  const bool shakes = setup_.shaking != 0 && may_round(node);
   for (uint32_t index = 0; index < results->size(); ++index) {
     Array& result = (*results)[index];
-    if (setup_.shaking != 0 && rounds(node)) result = shaken(result, setup_.shaking, tensor.node);
-    if (index != tensor.index) tables_[table].try_emplace({tensor.node, index}, result);
+    if (shakes) result = shaken(result, setup_.shaking, step);
+    if (index != tensor.index) values_in(lane).try_emplace({step, index}, result);
   }
   return (*results)[tensor.index];
 }
 
-std::optional<Array> Run::made_up(size_t table, TensorRef tensor) {
-  const std::optional<Ints> dims = true_dims(table, tensor);
-  const MaybeDType dtype = facts(table)[tensor].dtype;
+// `data` is the step's first input; null if that is left out.
+bool Run::suits_crop(Which side, NodeId step, const Array* data, size_t cropped_before, const Array& result) const {
+  const Node& node = model(side).graph()[step];
+  if (!Crop::suits(node, cropped_before, cropped_axes(side, {step}, result))) return false;
+  return !data || Crop::keeps_windows(node, true_dims(side, node.inputs[0]).value(), data->dims());
+}
+
+std::optional<Array> Run::random_value(Which side, TensorRef tensor) {
+  constexpr double kWorkPerElement = 16;
+  const std::optional<Ints> dims = true_dims(side, tensor);
+  const MaybeDType dtype = facts(side)[tensor].dtype;
   if (!dims || !dtype) return std::nullopt;
+
   const Ints cropped = crop_.applied_to(*dims);
-  const double steps = kStepsPerDrawnElement * static_cast<double>(onnx_ops::count_of(cropped));
-  if (steps > steps_left_) return std::nullopt;
-  steps_left_ -= steps;
-  const Range possible = setup_.anchors.side(table).form()[setup_.anchors.term_of(table, tensor)].range;
-  const uint64_t seed = 2 * std::hash<TensorRef>()(tensor) + table;
-  return drawn(setup_.draw, *dtype, cropped, possible, seed);
+  const double work = kWorkPerElement * static_cast<double>(onnx_ops::count_of(cropped));
+  if (work > work_left_) return std::nullopt;
+  work_left_ -= work;
+
+  const Range possible = model(side).form()[setup_.tensors.term_of(side, tensor)].range;
+  const uint64_t seed = 2 * std::hash<TensorRef>()(tensor) + static_cast<uint64_t>(side);
+  return random_array(setup_.sampling, *dtype, cropped, possible, seed);
 }
 
 }  // namespace mxviz::diff

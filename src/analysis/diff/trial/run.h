@@ -1,63 +1,75 @@
-// One draw of numbers through a region of both ONNX graphs. Tensors are computed when they are asked for.
+// One set of random numbers, sent through a region of both models. Tensors are computed when they are asked for.
+//
+//   Conv, Relu   upstream: both models have it. Random numbers stand for the Conv's result, and the Relu is run once
+//   LRN | LRN    the region: each side runs its own steps
 #pragma once
 
-#include <array>
+#include <optional>
 #include <set>
 #include <unordered_map>
 
-#include "analysis/diff/sizes.h"
-#include "analysis/diff/trial/anchors.h"
+#include "analysis/diff/sizes/sizes.h"
 #include "analysis/diff/trial/crop.h"
-#include "analysis/diff/trial/draw.h"
+#include "analysis/diff/trial/sampling.h"
+#include "analysis/diff/trial/tensor_map.h"
 
 namespace mxviz::diff {
 
 struct Region {
-  // The terms that each side computes for itself. What they read is the same on both sides: the model's.
-  std::array<std::set<TermId>, 2> terms;
-  bool is_whole = false;  // all terms but the inputs
-  std::vector<double> landmarks;
+  Both<std::set<TermId>> terms;
+  bool is_whole = false;          // it has all terms but the inputs, whatever `terms` says
+  std::vector<double> constants;  // single numbers in the terms that differ
 };
 
 class Run {
  public:
   struct Setup {
-    const Anchors& anchors;
+    const TensorMap& tensors;
     const Region& region;
     const Sizes& sizes;
-    const Draw& draw;
+    const Sampling& sampling;
     Crop::Kind crop;
-    double most_steps;
-    int shaking = 0;  // see shaken()
+    double most_work;  // in multiply-adds, roughly
+    int shaking = 0;   // the direction for shaken(); 0 for none
   };
 
   explicit Run(const Setup& setup);
 
-  // Null when it cannot be computed: for an unknown operator, absent weights, or too many steps.
-  const Array* value(size_t which, TensorRef tensor) { return value(which, tensor, 0); }
+  // Null when it cannot be computed: for an unknown operator, absent weights, or too much work.
+  const Array* value(Which side, TensorRef tensor) { return value({.side = side}, tensor, 0); }
   void compute_all();  // in data-flow order, so that no call goes deep
-  double steps_spent() const { return setup_.most_steps - steps_left_; }
-  bool is_cropped(size_t which, TensorRef tensor);
+  double work_done() const { return setup_.most_work - work_left_; }
+  bool is_cropped(Which side, TensorRef tensor);
 
  private:
-  // What leads up to the region is computed once, in the model, and has a table of its own.
-  static constexpr size_t kLeadIn = 2;
-  static size_t side_of(size_t table) { return table == kLeadIn ? kModel : table; }
+  // A tensor of ours can have two values: one upstream, which both sides read, and one that our side computes.
+  struct Lane {
+    Which side;
+    bool is_upstream = false;
+  };
+  static constexpr Lane kUpstream{Which::ours, true};
+  using Values = std::unordered_map<TensorRef, std::optional<Array>>;
 
-  const Facts& facts(size_t table) const;
-  std::optional<Ints> true_dims(size_t table, TensorRef tensor) const;
-  size_t cropped_axes(size_t table, TensorRef tensor, const Array& value) const;
-  const Array* value(size_t table, TensorRef tensor, int depth);
-  std::optional<Array> found(size_t table, TensorRef tensor, int depth);
-  std::optional<Array> handed_over(size_t table, TensorRef tensor, TensorRef source, int depth);
-  std::optional<Array> lead_in(TensorRef tensor, int depth);
-  std::optional<Array> computed(size_t table, TensorRef tensor, int depth);
-  std::optional<Array> made_up(size_t table, TensorRef tensor);
+  const Side& model(Which side) const { return setup_.tensors.models.sides[side]; }
+  const Facts& facts(Which side) const;
+  Values& values_in(Lane lane) { return lane.is_upstream ? upstream_values_ : own_values_[lane.side]; }
+  std::optional<Ints> true_dims(Which side, TensorRef tensor) const;
+  size_t cropped_axes(Which side, TensorRef tensor, const Array& value) const;
+
+  const Array* value(Lane lane, TensorRef tensor, int depth);
+  std::optional<Array> new_value(Lane lane, TensorRef tensor, int depth);
+  std::optional<Array> known_sizes(Which side, TensorRef tensor) const;
+  std::optional<Array> taken_from_upstream(Which side, TensorRef tensor, TensorRef shared, int depth);
+  std::optional<Array> upstream_value(TensorRef tensor, int depth);
+  std::optional<Array> computed(Lane lane, TensorRef tensor, int depth);
+  bool suits_crop(Which side, NodeId step, const Array* data, size_t cropped_before, const Array& result) const;
+  std::optional<Array> random_value(Which side, TensorRef tensor);
 
   Setup setup_;
   Crop crop_;
-  double steps_left_;
-  std::array<std::unordered_map<TensorRef, std::optional<Array>>, 3> tables_;
+  double work_left_;
+  Both<Values> own_values_;
+  Values upstream_values_;
 };
 
 }  // namespace mxviz::diff

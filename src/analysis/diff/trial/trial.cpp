@@ -1,199 +1,201 @@
 #include "analysis/diff/trial/trial.h"
 
 #include <algorithm>
-#include <cmath>
-#include <set>
+#include <map>
 
 namespace mxviz::diff {
 namespace {
 
-using Outcome = Trial::Outcome;
+// For results that agree.
+Trial::Outcome same_or_faint(double deviation) {
+  constexpr double kRounding = 3e-7;  // of one result in float32
+  return deviation > kRounding ? Trial::Outcome::faint : Trial::Outcome::same;
+}
 
-// A step is about a nanosecond. Results are kept, so steps bound memory too.
-constexpr double kSmallRun = 2e6;  // any trial may take this, so that none depends on how many came before
-constexpr double kLargestRun = 5e8;
-constexpr double kLeastInAll = 1e9;
-constexpr double kMorePerWeight = 1e3;
-constexpr double kMostInAll = 3e9;
-
-constexpr size_t kPairsAhead = 12;  // after each difference
-constexpr size_t kMostPairs = 48;
-constexpr size_t kMostSiblings = 4;
-
-// Whether the graph surely takes more than that to run, at any size.
-bool takes_more_than(const Side& side, double steps) {
-  for (NodeId id = 0; id < side.graph().size() && steps >= 0; ++id) {
-    steps -= static_cast<double>(macs_of(side.graph(), side.true_facts(), id).maybe_number().value_or(0));
+// The pair's own term on that side, and the terms in its mismatches.
+std::vector<TermId> terms_up_to(const Alignment& alignment, const Pair& pair, Which side) {
+  std::vector<TermId> terms = {term_ids(pair)[side]};
+  for (const size_t index : pair.mismatches) {
+    std::ranges::copy(term_ids(alignment.mismatches[index])[side], std::back_inserter(terms));
   }
-  return steps < 0;
+  return terms;
 }
 
-bool has_wide_window(const Term& term) {
-  constexpr int64_t kNarrow = 3;
-  const Ints* kernel = find_value<Ints>(term.attributes, "kernel_shape");
-  const Ints* dilations = find_value<Ints>(term.attributes, "dilations");
-  const auto exceeds = [](const Ints* sizes, int64_t most) {
-    return sizes && !sizes->empty() && std::ranges::max(*sizes) > most;
-  };
-  return exceeds(kernel, kNarrow) || exceeds(dilations, 1);
-}
-
-// The numbers in the term's steps that stand alone: bounds, thresholds, one mean.
-void add_landmarks(const Side& side, const Term& term, std::vector<double>& landmarks) {
-  constexpr double kLargest = 1e7;
-  for (const NodeId step : term.steps) {
-    for (const TensorRef input : side.graph()[step].inputs) {
-      const std::optional<Array>& value = side.facts()[input].value;
-      if (value && value->size() == 1 && std::abs(value->number(0)) < kLargest) landmarks.push_back(value->number(0));
+void add_readers(const Aligned& models, Which side, PairReaders& readers) {
+  // A term that equals several is in several pairs. The first stands for all that are clean.
+  std::multimap<TermId, size_t> pairs_by_term;
+  for (size_t index = 0; index < models.alignment.pairs.size(); ++index) {
+    const Pair& pair = models.alignment.pairs[index];
+    for (const TermId reader : terms_up_to(models.alignment, pair, side)) {
+      for (const Operand& operand : models.form(side)[reader].operands) {
+        const auto [first, end] = pairs_by_term.equal_range(operand.term);
+        for (auto read = first; read != end; ++read) readers[read->second].push_back(index);
+      }
     }
-  }
-  for (const Attribute& attribute : term.attributes) {
-    const auto* number = std::get_if<double>(&attribute.value);
-    if (number && std::abs(*number) < kLargest) landmarks.push_back(*number);
+    const TermId term = term_ids(pair)[side];
+    if (!pair.is_clean() || !pairs_by_term.contains(term)) pairs_by_term.emplace(term, index);
   }
 }
+
+// Goes from pair to reader, and stops on each way where the two sides agree.
+class Follower {
+ public:
+  Follower(const TensorMap& tensors, const PairReaders& readers, std::span<const size_t> pairs, Experiment& experiment)
+      : tensors_(tensors), models_(tensors.models), readers_(readers), pairs_(pairs), experiment_(experiment) {}
+
+  Trial run() {
+    arrivals_[pairs_.front()] = {};
+    for (const size_t index : pairs_) {
+      if (arrivals_.contains(index)) visit(index, arrivals_.at(index));
+    }
+
+    std::erase(trial_.untried, pairs_.front());
+    if (shows_at_output_) trial_.untried.clear();  // nothing can undo it there
+    trial_.outcome = outcome();
+    return std::move(trial_);
+  }
+
+ private:
+  using TensorPairs = std::vector<Both<TensorRef>>;
+
+  // The difference, as it comes to a pair.
+  struct Arrival {
+    double deviation = 0;  // as last seen on the way
+    bool is_lost = false;  // something on the way could not be run
+  };
+
+  Trial::Outcome outcome() const {
+    if (trial_.deviation > 0) return Trial::Outcome::differ;
+    if (has_unobserved_way_) return Trial::Outcome::unknown;
+    if (trial_.passed.size() > 1) return Trial::Outcome::undone;
+    return same_or_faint(deviation_in_agreement_);
+  }
+
+  // The first that fails or differs, else the one that agrees least. None for no tensors.
+  std::optional<Observation> observe(const TensorPairs& tensors, bool as_outputs) {
+    std::optional<Observation> worst;
+    for (const Both<TensorRef>& each : tensors) {
+      const Observation seen = experiment_.observe(each, as_outputs);
+      if (seen.kind != Observation::Kind::agree) return seen;
+      if (!worst || seen.deviation > worst->deviation) worst = seen;
+    }
+    return worst;
+  }
+
+  // None if the graphs have no tensors for them, as where a Transpose was moved past the term.
+  TensorPairs results_of(const Pair& pair) const {
+    const Term& term = models_.terms(pair).ours;
+    const size_t outputs = term.op == kOutput ? 1 : models_.sides.ours.graph()[term.steps.front()].outputs.size();
+    TensorPairs results;
+    for (uint32_t index = 0; index < outputs; ++index) {
+      const TensorRef ours = tensors_.tensor_of(Which::ours, pair.model, index);
+      const TensorRef theirs = tensors_.tensor_of(Which::theirs, pair.other, index);
+      if (ours.present() && theirs.present()) results.push_back({ours, theirs});
+    }
+    return results;
+  }
+
+  // What the pair reads through its mismatches. None unless that is all that differs, and all of it has tensors.
+  TensorPairs mismatched_inputs_of(const Pair& pair) const {
+    if (pair.aspects.any()) return {};
+    TensorPairs inputs;
+    for (const size_t index : pair.mismatches) {
+      const auto [x, y] = models_.operands(pair, models_.alignment.mismatches[index].link);
+      if (!x.present() || !y.present()) return {};
+      const TensorRef ours = tensors_.tensor_of(Which::ours, x.term, x.index);
+      const TensorRef theirs = tensors_.tensor_of(Which::theirs, y.term, y.index);
+      if (!ours.present() || !theirs.present()) return {};
+      inputs.push_back({ours, theirs});
+    }
+    return inputs;
+  }
+
+  void visit(size_t index, Arrival arrival) {
+    const Pair& pair = models_.alignment.pairs[index];
+    const bool is_output = models_.terms(pair).ours.op == kOutput;
+
+    std::optional<Observation> seen = Observation();
+    if (!arrival.is_lost) {
+      seen = observe(results_of(pair), is_output);
+      arrival.is_lost = seen && seen->kind == Observation::Kind::failed;
+      // A layer without weights cannot be run, but what goes into it can be compared.
+      if (arrival.is_lost) seen = observe(mismatched_inputs_of(pair), false).value_or(Observation());
+    }
+    const auto was_seen_to = [&](Observation::Kind kind) { return seen && seen->kind == kind; };
+
+    if (was_seen_to(Observation::Kind::failed) && !pair.is_clean()) {
+      trial_.untried.push_back(index);
+    } else {
+      trial_.passed.push_back(index);
+    }
+
+    if (was_seen_to(Observation::Kind::agree)) {
+      deviation_in_agreement_ = std::max(deviation_in_agreement_, seen->deviation);
+      return;
+    }
+    if (was_seen_to(Observation::Kind::differ)) {
+      arrival.deviation = seen->deviation;
+      if (is_output) shows_at_output_ = true;
+    }
+    pass_on(index, arrival);
+  }
+
+  void pass_on(size_t index, const Arrival& arrival) {
+    bool leaves_region = arrival.is_lost || readers_[index].empty();
+    for (const size_t reader : readers_[index]) {
+      if (!std::ranges::binary_search(pairs_, reader)) {
+        leaves_region = true;
+        continue;
+      }
+      Arrival& next = arrivals_[reader];
+      next.deviation = std::max(next.deviation, arrival.deviation);
+      next.is_lost = next.is_lost || arrival.is_lost;
+    }
+    if (!leaves_region) return;
+
+    trial_.deviation = std::max(trial_.deviation, arrival.deviation);
+    if (arrival.deviation == 0) has_unobserved_way_ = true;
+  }
+
+  const TensorMap& tensors_;
+  const Aligned& models_;
+  const PairReaders& readers_;
+  std::span<const size_t> pairs_;
+  Experiment& experiment_;
+
+  std::map<size_t, Arrival> arrivals_;  // by pair
+  Trial trial_;
+  double deviation_in_agreement_ = 0;  // the largest among the results that agreed
+  bool has_unobserved_way_ = false;    // a way out of the region on which the two were never compared
+  bool shows_at_output_ = false;
+};
 
 }  // namespace
 
-Trials::Trials(const Side& model, const Side& other, const Comparer& comparer, const Alignment& alignment,
-               std::vector<Sizes> sizes)
-    : comparer_(comparer),
-      alignment_(alignment),
-      anchors_(model, other, alignment),
-      sizes_(std::move(sizes)),
-      readers_(readers_of_pairs(anchors_, alignment)),
-      is_fixed_(alignment.pairs.size()) {
-  const auto weights = static_cast<double>(std::max(comparer.model.stored, comparer.other.stored));
-  steps_left_ = std::min(kLeastInAll + kMorePerWeight * weights, kMostInAll);
-  for (size_t index = 0; index < alignment.pairs.size(); ++index) {
-    if (!is_clean(index)) unclean_.push_back(index);
+// Each side has readers of its own: where one lacks a shortcut, only the other reads the block's input twice.
+PairReaders readers_of_pairs(const Aligned& models) {
+  PairReaders readers(models.alignment.pairs.size());
+  for (const Which side : kBothSides) add_readers(models, side, readers);
+  return readers;
+}
+
+Trial compare_outputs(const TensorMap& tensors, Experiment& experiment) {
+  const auto& [model, other] = tensors.models.sides;
+  bool has_failed = false;
+  double deviation = 0;
+  for (size_t position = 0; position < model.form().outputs.size(); ++position) {
+    const Both<TensorRef> outputs = {model.output(position).graph_tensor, other.output(position).graph_tensor};
+    const Observation seen = experiment.observe(outputs, true);
+    if (seen.kind == Observation::Kind::differ) return {.outcome = Trial::Outcome::differ, .deviation = seen.deviation};
+    if (seen.kind == Observation::Kind::failed) has_failed = true;
+    deviation = std::max(deviation, seen.deviation);
   }
+  return {.outcome = has_failed ? Trial::Outcome::unknown : same_or_faint(deviation)};
 }
 
-// As far as other differences follow closely, and from the last of them up to a layer, which would hide nothing.
-std::vector<size_t> Trials::pairs_after(size_t pair, size_t most) const {
-  std::vector<size_t> pairs;
-  size_t needed = 1;
-  for (std::set<size_t> next = {pair}; !next.empty();) {
-    pairs.push_back(next.extract(next.begin()).value());
-    if (!is_clean(pairs.back())) needed = pairs.size();
-    if (pairs.size() >= std::min(needed + kPairsAhead, most)) break;
-    const std::vector<size_t>& readers = readers_[pairs.back()];
-    for (const size_t reader : std::span(readers).first(std::min(readers.size(), kMostPairs))) {
-      if (!is_fixed_[reader]) next.insert(reader);
-    }
-  }
-  while (needed < pairs.size() && !comparer_.model[alignment_.pairs[pairs[needed]].model].is_layer()) ++needed;
-  pairs.resize(needed);
-  return pairs;
-}
-
-std::vector<size_t> Trials::differences_after(size_t pair) const {
-  std::vector<size_t> pairs = pairs_after(pair, kPairsAhead);
-  std::erase_if(pairs, [&](size_t later) { return later == pair || is_clean(later); });
-  return pairs;
-}
-
-bool Trials::changes_size(size_t pair) const {
-  const Pair& own = alignment_.pairs[pair];
-  const Side& other = anchors_.side(kOther);
-  const Term& theirs = other.form()[own.other];
-  return other.is_pinned(theirs.steps[0]) ||
-         surely_different(comparer_.model[own.model].shape.elements(), theirs.shape.elements());
-}
-
-void Trials::include(size_t pair, Plan& plan) const {
-  Region& region = plan.region;
-  const Pair& own = alignment_.pairs[pair];
-  const auto add = [&](size_t which, TermId term) {
-    const Side& side = anchors_.side(which);
-    const bool is_new = region.terms[which].insert(term).second;
-    if (!is_new || own.is_clean()) return;
-    add_landmarks(side, side.form()[term], region.landmarks);
-    plan.has_wide_window = plan.has_wide_window || has_wide_window(side.form()[term]);
-  };
-  add(kModel, own.model);
-  add(kOther, own.other);
-  for (const size_t index : own.mismatches) {
-    for (const size_t gap : {index, alignment_.mismatches[index].first}) {
-      for (const TermId term : alignment_.mismatches[gap].terms) add(kModel, term);
-      for (const TermId term : alignment_.mismatches[gap].other_terms) add(kOther, term);
-    }
-  }
-}
-
-bool Trials::is_short() const { return alignment_.pairs.size() <= kMostPairs; }
-
-Trial Trials::run_whole() {
-  Plan plan{.region = {.is_whole = true}, .thorough = true};
-  if (comparer_.model.absent_weights + comparer_.other.absent_weights > 0) return {};
-  for (const size_t pair : unclean_) include(pair, plan);
-  // A model of many layers has an operator somewhere that cropping would not suit.
-  return is_short() || !takes_more_than(anchors_.side(kModel), kLargestRun / 2) ? carry_out(plan) : Trial();
-}
-
-Trial Trials::run_from(size_t pair, bool thorough) {
-  Plan plan{.pairs = pairs_after(pair, thorough ? kMostPairs : kPairsAhead / 2), .thorough = thorough};
-  for (const size_t each : plan.pairs) include(each, plan);
-  // A difference on another branch may undo this one where the two meet: q * 2 times k / 2.
-  const auto own = std::ranges::lower_bound(unclean_, pair) - unclean_.begin();
-  const auto first = static_cast<size_t>(std::max<ptrdiff_t>(own - kMostSiblings, 0));
-  for (size_t place = first; place < std::min(own + kMostSiblings + 1, unclean_.size()); ++place) {
-    const size_t sibling = unclean_[place];
-    if (is_fixed_[sibling] || std::ranges::binary_search(plan.pairs, sibling)) continue;
-    const std::vector<size_t> branch = pairs_after(sibling, kPairsAhead);
-    const auto meeting = std::ranges::find_first_of(branch, plan.pairs);
-    if (meeting == branch.end()) continue;
-    for (const size_t each : std::span(branch.begin(), meeting)) include(each, plan);
-  }
-  Trial trial = carry_out(plan);
-  trial.is_cut_short = plan.pairs.size() + kPairsAhead > kMostPairs;
-  return trial;
-}
-
-// At the true size if that is small, else on a piece, and at the true size after all if a piece does not settle it.
-Trial Trials::carry_out(const Plan& plan) {
-  using Kind = Crop::Kind;
-  Trial best;
-  for (const Sizes& sizes : sizes_) {
-    for (const auto& [crop, is_small] : {std::pair(Kind::none, true), std::pair(Kind::channels_first, false),
-                                         std::pair(Kind::channels_last, false), std::pair(Kind::none, false)}) {
-      if (!is_small && steps_left_ <= kSmallRun) break;
-      Trial trial = with_all_draws(plan, sizes, crop, is_small ? kSmallRun : kLargestRun);
-      const bool is_complete = trial.is_complete();
-      const bool may_have_missed = crop != Kind::none && plan.has_wide_window && trial.outcome < Outcome::undone;
-      const bool is_settled = is_complete && !may_have_missed;
-      if (is_complete || best.outcome == Outcome::unknown) best = std::move(trial);
-      if (is_settled && best.outcome == Outcome::differ) return best;
-      if (is_settled) break;
-    }
-  }
-  return best;
-}
-
-Trial Trials::with_all_draws(const Plan& plan, const Sizes& sizes, Crop::Kind crop, double most_steps) {
-  constexpr size_t kMostFailures = 2;  // before the first success; indices suit only the draw of whole numbers
-  const bool is_small = most_steps <= kSmallRun;
-  Trial result;
-  size_t failures = 0;
-  for (const Draw& draw : draws_for(plan.region.landmarks)) {
-    if (failures >= kMostFailures && result.outcome == Outcome::unknown && draw.kind != Draw::Kind::wholes) continue;
-    const double steps = is_small ? most_steps : std::min(most_steps, steps_left_);
-    Experiment experiment({anchors_, plan.region, sizes, draw, crop, steps}, comparer_.has_halves, plan.thorough);
-    Trial trial = plan.region.is_whole ? compare_outputs(anchors_, experiment)
-                                       : chase(anchors_, alignment_, readers_, plan.pairs, experiment);
-    if (!is_small) steps_left_ -= experiment.steps_spent();
-    trial.sizes = sizes;
-    const bool is_complete = trial.is_complete();
-    if (is_complete && trial.outcome == Outcome::differ) return trial;
-    failures += is_complete ? 0 : 1;
-    const bool had_complete = result.is_complete();
-    if (is_complete ? !had_complete || trial.outcome > result.outcome : result.outcome == Outcome::unknown) {
-      result = std::move(trial);
-    }
-    if (!is_complete && !had_complete && result.outcome == Outcome::differ) return result;  // no draw gets further
-  }
-  return result;
+Trial follow_difference(const TensorMap& tensors, const PairReaders& readers, std::span<const size_t> pairs,
+                        Experiment& experiment) {
+  return Follower(tensors, readers, pairs, experiment).run();
 }
 
 }  // namespace mxviz::diff

@@ -1,52 +1,41 @@
-// Runs both models, or the neighbourhood of a difference in both, with the same random numbers going in.
-// Numbers can show that a difference is real, or that it is undone further on. They prove nothing equal.
+// What one set of random numbers shows of a difference. Pairs are given by their index in the alignment.
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "analysis/diff/trial/chase.h"
+#include "analysis/diff/trial/experiment.h"
 
 namespace mxviz::diff {
 
-class Trials {
- public:
-  // `sizes` are the choices for the named sizes.
-  Trials(const Side& model, const Side& other, const Comparer& comparer, const Alignment& alignment,
-         std::vector<Sizes> sizes);
-
-  // From the inputs to the outputs.
-  Trial run_whole();
-  bool is_short() const;  // the models are no longer than a single trial may be
-  // The first difference to be shown decides the verdict, so that trial is `thorough`: it looks further, and for noise.
-  Trial run_from(size_t pair, bool thorough);
-  bool changes_size(size_t pair) const;  // the two results surely have different numbers of elements
-  // Later trials take the model's result there for both sides, and do not look past it.
-  void take_as_fixed(size_t pair) { is_fixed_[pair] = true; }
-  // The pairs just after it that differ too.
-  std::vector<size_t> differences_after(size_t pair) const;
-
- private:
-  struct Plan {
-    std::vector<size_t> pairs;  // that are observed, in data-flow order; none when the outputs are
-    Region region;
-    bool thorough;
-    bool has_wide_window = false;  // whose far taps would see only padding on a piece
+struct Trial {
+  // Each says more than the one before it.
+  enum class Outcome : uint8_t {
+    unknown,
+    same,    // the two gave the very same numbers
+    faint,   // they gave nearly the same
+    undone,  // they gave other numbers, and what follows made them agree again
+    differ,
   };
+  Outcome outcome = Outcome::unknown;
+  double deviation = 0;         // of `differ`: the largest, relative to the largest element
+  Sizes sizes;                  // of `differ`
+  std::vector<size_t> passed;   // the pairs that the difference was followed to
+  std::vector<size_t> untried;  // pairs just after it that differ too and could not be run; they might undo it
+  bool is_cut_short = false;    // differences go on beyond the last pair that was run
 
-  bool is_clean(size_t pair) const { return alignment_.pairs[pair].is_clean(); }
-  std::vector<size_t> pairs_after(size_t pair, size_t most) const;
-  void include(size_t pair, Plan& plan) const;
-  Trial carry_out(const Plan& plan);
-  Trial with_all_draws(const Plan& plan, const Sizes& sizes, Crop::Kind crop, double most_steps);
-
-  const Comparer& comparer_;
-  const Alignment& alignment_;
-  Anchors anchors_;
-  std::vector<Sizes> sizes_;
-  PairReaders readers_;
-  std::vector<size_t> unclean_;
-  std::vector<bool> is_fixed_;
-  double steps_left_;  // for all trials that are not small
+  bool is_complete() const { return outcome != Outcome::unknown && untried.empty(); }
 };
+
+// By pair: the pairs that read its result, directly or through a mismatch.
+using PairReaders = std::vector<std::vector<size_t>>;
+PairReaders readers_of_pairs(const Aligned& models);
+
+Trial compare_outputs(const TensorMap& tensors, Experiment& experiment);
+
+// Follows the difference at the first of `pairs` through the rest. It is undone if on every way the numbers come to
+// agree, as those of x + 3 and x do at a Softmax.
+Trial follow_difference(const TensorMap& tensors, const PairReaders& readers, std::span<const size_t> pairs,
+                        Experiment& experiment);
 
 }  // namespace mxviz::diff
