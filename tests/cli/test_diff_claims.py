@@ -23,6 +23,7 @@ def outcome(answer):
 
 X = "float[8] x"
 ROWS = "float[N,8] x"
+LARGE = "float[1,16,64,64] x"
 
 PAIRS = {
     # Exact numbers.
@@ -169,6 +170,32 @@ PAIRS = {
     "zeros for padding": (X, "y = Pad(x, {int64[2] 0, 2})", "y = Concat<axis=0>(x, {float[2] 0, 0})", "equivalent"),
     # No witness.
     "hidden by what follows": (X, "t = Add(x, {float 3}); y = Softmax(t)", "y = Softmax(x)", "undecided unproven"),
+    # Equal, but not on a small piece of the input.
+    "norm for a mean square": (
+        LARGE,
+        "n = LpNormalization<axis=-1>(x); y = Mul(n, {float 8})",
+        "s = Mul(x, x); m = ReduceMean<axes=[-1]>(s); r = Sqrt(m); y = Div(x, r)",
+        "undecided unproven",
+    ),
+    "softmax for a mean": (
+        LARGE,
+        "n = Softmax<axis=2>(x); y = Mul(n, {float 64})",
+        "e = Exp(x); m = ReduceMean<axes=[2]>(e); y = Div(e, m)",
+        "undecided unproven",
+    ),
+    "product for a mean": (
+        "float[1,2,128,128] x",
+        "k = Transpose<perm=[0,1,3,2]>(x); p = MatMul(x, k); y = Div(p, {float 128})",
+        "a = Unsqueeze(x, {int64[1] 3}); b = Unsqueeze(x, {int64[1] 2}); p = Mul(a, b);"
+        "y = ReduceMean<axes=[-1], keepdims=0>(p)",
+        "undecided unproven",
+    ),
+    "softmax on another axis of a huge input": (
+        "float[1,64,4000,4000] x",
+        "y = Softmax<axis=1>(x)",
+        "y = Softmax<axis=2>(x)",
+        "different attribute",
+    ),
     "argmax by top one": (X, "y = ArgMax(x)", "v, y = TopK(x, {int64[1] 1})", "undecided unproven"),
 }
 

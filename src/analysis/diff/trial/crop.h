@@ -4,10 +4,13 @@
 
 #include <map>
 #include <utility>
+#include <vector>
 
 #include "base/graph/graph.h"
 
 namespace mxviz::diff {
+
+using CroppedAxes = std::vector<bool>;  // by axis of one tensor
 
 class Crop {
  public:
@@ -21,15 +24,20 @@ class Crop {
   // cropped to 2 from now on, and not to 4.
   void remember(const Ints& dims, const Ints& cropped);
 
-  // Whether the operator does to the piece what it would to the whole. A Conv does. A Slice, a Reshape or a sum over a
-  // cropped axis does not. `cropped_before` is the most axes that are cropped in one of its inputs.
-  static bool suits(const Node& node, size_t cropped_before, size_t cropped_after);
+  // Whether the operator does to the piece what it would to the whole. A Conv does. A Slice, a Reshape or a ReduceSum
+  // over a cropped axis does not.
+  static bool suits(const Node& node, const std::vector<CroppedAxes>& inputs, const CroppedAxes& result);
+  // Refuses a step that would make the run have both a sum and a mean over cropped axes. The two differ by the length
+  // of the axis: Softmax(x) * 64 is Exp(x) / mean(Exp(x)) on 64 elements, but not on 4.
+  bool add_step(const Node& node, const std::vector<CroppedAxes>& inputs, const CroppedAxes& result);
   // Whether its windows lie as they would on the whole. SAME padding with a stride of 2 starts at 0 on 28, at -1 on 1.
   static bool keeps_windows(const Node& node, const Ints& dims, const Ints& cropped);
 
  private:
   Kind kind_;
   std::map<std::pair<size_t, int64_t>, int64_t> cropped_sizes_;  // by axis, counted from the last, and true size
+  bool has_sum_ = false;                                         // over a cropped axis, in some step so far
+  bool has_mean_ = false;                                        // likewise
 };
 
 }  // namespace mxviz::diff

@@ -34,16 +34,13 @@ std::optional<Ints> Run::true_dims(Which side, TensorRef tensor) const try {
   return std::nullopt;
 }
 
-size_t Run::cropped_axes(Which side, TensorRef tensor, const Array& value) const {
-  if (setup_.crop == Crop::Kind::none) return 0;
+CroppedAxes Run::cropped_axes(Which side, TensorRef tensor, const Array& value) const {
   const std::optional<Ints> dims = true_dims(side, tensor);
   if (!dims || dims->size() != value.dims().size()) throw Fault("shape", "what was cropped is not known");
 
-  size_t count = 0;
-  for (size_t axis = 0; axis < dims->size(); ++axis) {
-    if ((*dims)[axis] != value.dims()[axis]) ++count;
-  }
-  return count;
+  CroppedAxes axes(dims->size());
+  for (size_t axis = 0; axis < axes.size(); ++axis) axes[axis] = (*dims)[axis] != value.dims()[axis];
+  return axes;
 }
 
 bool Run::is_cropped(Which side, TensorRef tensor) {
@@ -144,20 +141,16 @@ std::optional<Array> Run::computed(Lane lane, TensorRef tensor, int depth) {
   if (depth > kDeepest || !node.rule) return std::nullopt;
 
   std::vector<const Array*> inputs(node.inputs.size());
-  size_t cropped_before = 0;
   for (size_t place = 0; place < inputs.size(); ++place) {
     if (!node.inputs[place].present()) continue;
     inputs[place] = value(lane, node.inputs[place], depth + 1);
     if (!inputs[place]) return std::nullopt;
-    cropped_before = std::max(cropped_before, cropped_axes(lane.side, node.inputs[place], *inputs[place]));
   }
 
   std::optional<std::vector<Array>> results = onnx_ops::evaluate(node, inputs, work_left_);
   if (!results) return std::nullopt;
-  if (cropped_before > 0) {
-    if (!suits_crop(lane.side, step, inputs[0], cropped_before, results->front())) return std::nullopt;
-    crop_.remember(true_dims(lane.side, {step}).value(), results->front().dims());
-  }
+  const bool suits_crop = setup_.crop == Crop::Kind::none || fit_crop_to(lane.side, step, inputs, results->front());
+  if (!suits_crop) return std::nullopt;
 
   const bool shakes = setup_.shaking != 0 && may_round(node);
   for (uint32_t index = 0; index < results->size(); ++index) {
@@ -168,11 +161,24 @@ std::optional<Array> Run::computed(Lane lane, TensorRef tensor, int depth) {
   return (*results)[tensor.index];
 }
 
-// `data` is the step's first input; null if that is left out.
-bool Run::suits_crop(Which side, NodeId step, const Array* data, size_t cropped_before, const Array& result) const {
+// Tells the crop of a step that was run. False if its result cannot stand for that on the whole.
+bool Run::fit_crop_to(Which side, NodeId step, const std::vector<const Array*>& inputs, const Array& result) {
   const Node& node = model(side).graph()[step];
-  if (!Crop::suits(node, cropped_before, cropped_axes(side, {step}, result))) return false;
-  return !data || Crop::keeps_windows(node, true_dims(side, node.inputs[0]).value(), data->dims());
+  std::vector<CroppedAxes> input_axes(inputs.size());
+  for (size_t place = 0; place < inputs.size(); ++place) {
+    if (inputs[place]) input_axes[place] = cropped_axes(side, node.inputs[place], *inputs[place]);
+  }
+  const auto has_any = [](const CroppedAxes& axes) { return std::ranges::count(axes, true) > 0; };
+  if (std::ranges::none_of(input_axes, has_any)) return true;
+
+  const CroppedAxes result_axes = cropped_axes(side, {step}, result);
+  if (!Crop::suits(node, input_axes, result_axes)) return false;
+  const Array* const data = inputs[0];
+  if (data && !Crop::keeps_windows(node, true_dims(side, node.inputs[0]).value(), data->dims())) return false;
+
+  const bool is_added = crop_.add_step(node, input_axes, result_axes);
+  if (is_added) crop_.remember(true_dims(side, {step}).value(), result.dims());
+  return is_added;
 }
 
 std::optional<Array> Run::random_value(Which side, TensorRef tensor) {

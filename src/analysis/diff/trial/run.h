@@ -54,7 +54,7 @@ class Run {
   const Facts& facts(Which side) const;
   Values& values_in(Lane lane) { return lane.is_upstream ? upstream_values_ : own_values_[lane.side]; }
   std::optional<Ints> true_dims(Which side, TensorRef tensor) const;
-  size_t cropped_axes(Which side, TensorRef tensor, const Array& value) const;
+  CroppedAxes cropped_axes(Which side, TensorRef tensor, const Array& value) const;
 
   const Array* value(Lane lane, TensorRef tensor, int depth);
   std::optional<Array> new_value(Lane lane, TensorRef tensor, int depth);
@@ -62,7 +62,7 @@ class Run {
   std::optional<Array> taken_from_upstream(Which side, TensorRef tensor, TensorRef shared, int depth);
   std::optional<Array> upstream_value(TensorRef tensor, int depth);
   std::optional<Array> computed(Lane lane, TensorRef tensor, int depth);
-  bool suits_crop(Which side, NodeId step, const Array* data, size_t cropped_before, const Array& result) const;
+  bool fit_crop_to(Which side, NodeId step, const std::vector<const Array*>& inputs, const Array& result);
   std::optional<Array> random_value(Which side, TensorRef tensor);
 
   Setup setup_;
