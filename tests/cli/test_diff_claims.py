@@ -17,12 +17,18 @@ def answer_of(mxviz, *words):
     return json.loads(mxviz("diff", *words, "--json", status=None).stdout)
 
 
+def needing(index):
+    """Relu(x), in a model that runs only if x has an element of that index."""
+    return f"f = Reshape(x, {{int64[1] -1}}); g = Gather(f, {{int64 {index}}}); y = Relu(x)"
+
+
 def outcome(answer):
     return " ".join([answer["verdict"], *sorted({finding["code"] for finding in answer["findings"]})])
 
 
 X = "float[8] x"
 ROWS = "float[N,8] x"
+IN_FIFTIES = "w = Reshape(x, {int64[2] -1, 400});"
 LARGE = "float[1,16,64,64] x"
 
 PAIRS = {
@@ -147,6 +153,20 @@ PAIRS = {
         "a = Reshape(x, {int64[2] 2, 8}); y = Relu(a)",
         "a = Reshape(x, {int64[1] 16}); b = Relu(a); y = Reshape(b, {int64[2] 2, 8})",
         "equivalent restricted-size",
+    ),
+    "bound on a multiple": (ROWS, needing(799), needing(935), "different shape"),
+    "bound that only some multiples break": (
+        ROWS,
+        f"{IN_FIFTIES} {needing(599)}",
+        f"{IN_FIFTIES} {needing(935)}",
+        "different shape",
+    ),
+    "bounds that come to the same": (ROWS, needing(793), needing(799), "equivalent restricted-size"),
+    "bound beside a size that is hard to find": (
+        f"{ROWS}, float[M,3] z",
+        "r = Reshape(z, {int64[1] 300}); y = Relu(x)",
+        f"r = Reshape(z, {{int64[1] 300}}); {needing(39)}",
+        "undecided unproven",
     ),
     "mean of four": (
         ROWS,

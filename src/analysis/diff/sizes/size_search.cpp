@@ -58,6 +58,19 @@ Sizes with_value(Sizes sizes, const Names& names, int64_t value) {
   return sizes;
 }
 
+// The bounds, and two more for each size that has to equal a number: "3*N is 300" is at least 300, and at most.
+Requirements as_bounds(const Requirements& requirements) {
+  Requirements bounds;
+  for (const auto& [kind, left, right, step] : requirements) {
+    const bool equals_number = kind == Requirement::Kind::equal && (left.is_number() || right.is_number());
+    if (equals_number) bounds.push_back({Requirement::Kind::at_least, right, left, step});
+    if (equals_number || kind == Requirement::Kind::at_least) {
+      bounds.push_back({Requirement::Kind::at_least, left, right, step});
+    }
+  }
+  return bounds;
+}
+
 bool is_among(const Requirement& requirement, const Requirements& others) {
   return std::ranges::any_of(others, [&](const Requirement& other) { return requirement.says_the_same(other); });
 }
@@ -144,6 +157,30 @@ std::vector<Sizes> SizeSearch::sizes_breaking(const Requirement& requirement, co
   return found;
 }
 
+// For a bound on one name: the least value at which it fails, though those of `kept` on that name hold.
+// The values worth trying are not enough for that: "3*N is at least 351" turns at 117. So those between them are tried
+// too, unless the bound holds at both ends of the stretch, or a bound of `kept` fails at both.
+std::optional<int64_t> SizeSearch::least_value_breaking(const Requirement& bound, Requirements kept) {
+  if (checks_left_ == 0) return std::nullopt;
+  const Names names = bound.names();
+  std::erase_if(kept, [&](const Requirement& each) { return each.names() != names; });
+  const Requirements kept_bounds = as_bounds(kept);
+
+  const auto can_skip = [&](const Sizes& low, const Sizes& high) {
+    const auto fails_at_both = [&](const Requirement& each) { return !holds(each, low) && !holds(each, high); };
+    return (holds(bound, low) && holds(bound, high)) || std::ranges::any_of(kept_bounds, fails_at_both);
+  };
+  int64_t value = 1;
+  for (const int64_t next : values_) {
+    if (value < next && can_skip(with_value({}, names, value), with_value({}, names, next))) value = next;
+    for (; value <= next && checks_left_ > 0; ++value) {
+      const Sizes sizes = with_value({}, names, value);
+      if (!holds(bound, sizes) && all_hold(kept, sizes)) return value;
+    }
+  }
+  return std::nullopt;
+}
+
 std::vector<Sizes> SizeSearch::trial_sizes() {
   if (names_.empty()) return {Sizes()};
 
@@ -158,15 +195,16 @@ std::vector<Sizes> SizeSearch::trial_sizes() {
 // For a requirement that only `side` has. None if the requirements of the opposite side imply it, as "H is at least 5"
 // implies "H is at least 3".
 std::optional<Suspect> SizeSearch::settle_one_sided(const Requirement& requirement, Which side) {
-  const std::vector<Sizes> candidates = sizes_breaking(requirement, requirements_[opposite(side)]);
-  for (const Sizes& sizes : candidates) {
-    if (std::optional<Suspect> witness = difference_at(sides_, sizes)) return witness;
+  const Requirements& kept = requirements_[opposite(side)];
+  if (requirement.is_bound() && requirement.names().size() == 1) {
+    const std::optional<int64_t> value = least_value_breaking(requirement, kept);
+    if (!value && checks_left_ > 0) return std::nullopt;
+    if (value) values_.insert(*value);
   }
 
-  // For a bound on one name, the values that were tried are all those at which it could start to hold.
-  const bool is_bound_on_one_name = requirement.is_bound() && requirement.names().size() == 1;
-  if (candidates.empty() && is_bound_on_one_name && checks_left_ > 0) return std::nullopt;
-
+  for (const Sizes& sizes : sizes_breaking(requirement, kept)) {
+    if (std::optional<Suspect> witness = difference_at(sides_, sizes)) return witness;
+  }
   const NodeId node = sides_[side].origin(requirement.step);
   return Suspect::at(both_with(side, node, kNoNode), OneSidedRequirement{requirement, side});
 }

@@ -34,6 +34,7 @@ class SizeSearch {
   std::optional<Sizes> made_to_fit(Sizes sizes, const Requirements& requirements);
   std::optional<Sizes> made_to_fit_last(const Sizes& sizes, std::span<const Requirement> requirements);
   std::vector<Sizes> sizes_breaking(const Requirement& requirement, const Requirements& kept);
+  std::optional<int64_t> least_value_breaking(const Requirement& bound, Requirements kept);
 
   std::optional<Suspect> settle_one_sided(const Requirement& requirement, Which side);
   Suspects shared_requirements();
