@@ -44,7 +44,7 @@ test("beside its export, blocks open, weights have counterparts, and what blocks
     "samples/resnet-0000.params",
   ]);
   await page.keyboard.press("n");
-  assert.match(await page.locator("#details .finding.error").innerText(), /cannot export.*secret/);
+  assert.match(await page.locator("#details .finding.error").innerText(), /cannot export .stage2_unit2_relu1/);
   assert.equal(await page.getByText("Copy export command").count(), 0);
 
   const column = (side) => page.locator(".columns > div").nth(side);
@@ -99,4 +99,20 @@ test("an input that names no tensor shows what the file says, and what was meant
   await page.keyboard.press("n");
   await find(page, "scale_width");
   assert.match(await details(page), /The file says 'split', which is no tensor.\s+Probably meant:\s+split_output/);
+});
+
+test("one block opens on both sides together, with its rows level", async (t) => {
+  const page = await visit(t, ["plot", ...RESNET, "--beside-onnx"]);
+  const blocks = page.locator(".node:has(.toggle)");
+  await blocks.filter({ hasText: "residual unit" }).first().locator(".toggle").click();
+  assert.equal(await page.locator(".cluster:has(.toggle)").count(), 2);
+  assert.ok((await blocks.count()) > 0, "the others stay closed");
+
+  await find(page, "stage3_unit4_conv2");
+  const left = await selectedBoxes(page).nth(0).boundingBox();
+  const right = await selectedBoxes(page).nth(1).boundingBox();
+  assert.ok(left.x < right.x && Math.abs(left.y - right.y) < 2);
+  await page.keyboard.press("Backspace");
+  assert.equal(await selectedBoxes(page).count(), 2);
+  assert.equal(await page.locator(".node", { hasText: "stage3_unit4_conv2" }).count(), 0);
 });

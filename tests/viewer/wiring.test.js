@@ -15,6 +15,7 @@ const SAMPLES = {
   lstm: ["samples/lstm-symbol.json", "--shape", "data=4,8"],
   unet: ["samples/unet-symbol.json", "--shape", "data=1,1,64,64"],
   "resnet beside its export": [...RESNET, "--beside-onnx"],
+  "lstm beside its export": ["samples/lstm-symbol.json", "--shape", "data=N,8", "--beside-onnx"],
   "split beside its export": [...SPLIT, "--beside-onnx"],
 };
 

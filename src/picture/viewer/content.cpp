@@ -3,17 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <functional>
+#include <optional>
 #include <utility>
 
 #include "picture/viewer/counterparts.h"
-#include "picture/views/links.h"
+#include "picture/views/paired_levels.h"
 
 namespace mxviz::viewer {
 namespace {
-
-using SceneMaker = std::function<Scene(const views::SideBySideView&)>;
 
 void add_findings(const Analysis& analysis, Content& content) {
   for (const Finding& finding : analysis.findings) {
@@ -33,21 +30,9 @@ std::vector<std::string> input_shapes(const Analysis& analysis) {
   return shapes;
 }
 
-Content pair_content(const Analysis& model, const Analysis& other, const diff::Result& result,
-                     views::SideBySideView view, const SceneMaker& make_scene) {
-  Content content{.findings = result.findings};
-  views::Levels& all = content.levels;
-  all.subjects.emplace_back(model);
-  all.subjects.emplace_back(other);
-  content.matches = counterparts(all.subjects[0], all.subjects[1], result.matches);
-
-  all.levels.push_back({.scene = make_scene(view)});
-  const bool has_blocks = std::ranges::any_of(all.levels.front().scene.boxes, views::stands_for_many);
-  if (has_blocks) {
-    view.boxes.reset();
-    content.unfolded_level = all.levels.size();
-    all.levels.push_back({.scene = make_scene(view)});
-  }
+Content pair_content(views::Levels levels, const diff::Result& result) {
+  Content content{.levels = std::move(levels), .findings = result.findings};
+  content.matches = counterparts(content.levels.subjects[0], content.levels.subjects[1], result.matches);
   return content;
 }
 
@@ -69,14 +54,16 @@ Content scene_content(const Analysis& analysis, Scene scene) {
 
 Content comparison_content(const diff::Comparison& comparison, const views::SideBySideView& view) {
   const auto make_scene = [&](const views::SideBySideView& how) { return views::comparison_scene(comparison, how); };
-  Content content = pair_content(comparison.model, comparison.other, comparison.result, view, make_scene);
+  Content content =
+      pair_content(views::paired_levels(comparison.model, comparison.other, view, make_scene), comparison.result);
   content.compared_shapes = input_shapes(comparison.model);
   return content;
 }
 
 Content export_content(const Analysis& model, const Analysis& lowered, const views::SideBySideView& view) {
   const auto make_scene = [&](const views::SideBySideView& how) { return views::export_scene(model, lowered, how); };
-  Content content = pair_content(model, lowered, views::export_result(model, lowered), view, make_scene);
+  Content content =
+      pair_content(views::paired_levels(model, lowered, view, make_scene), views::export_result(model, lowered));
   add_findings(model, content);
   return content;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,9 +12,7 @@
 namespace mxviz::viewer {
 
 struct Content {
-  views::Levels levels;  // the title of the first scene is the verdict
-  // Where blocks have no levels of their own: the same picture with all of them open.
-  std::optional<size_t> unfolded_level;
+  views::Levels levels;                    // the title of the first scene is the verdict
   std::vector<diff::Difference> findings;  // their nodes are of the first two subjects
   std::vector<diff::Match> matches;        // as counterparts() gives them
   // "data=1,3,32,32". A comparison may take them from the other model, so the export command may lack them.
@@ -23,14 +20,13 @@ struct Content {
   size_t unreachable_nodes = 0;  // of the first model's file: no head needs them
 };
 
-// Blocks open one by one. Throws Failure as views::model_scene() does.
+// Throws Failure as views::model_scene() does.
 Content model_content(const Analysis& analysis, const views::ModelView& view);
 
 // A finished scene of one model.
 Content scene_content(const Analysis& analysis, Scene scene);
 
-// For both of these, what matches is folded as `view` says, and opens all at once. They throw Failure as
-// views::comparison_scene() does.
+// Both throw Failure as views::comparison_scene() does.
 Content comparison_content(const diff::Comparison& comparison, const views::SideBySideView& view);
 Content export_content(const Analysis& model, const Analysis& lowered, const views::SideBySideView& view);
 

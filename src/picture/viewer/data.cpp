@@ -73,8 +73,7 @@ Json page_data(const Content& content, const PageOptions& options) {
                      {"sides", sides_json(whole)},
                      {"font", light.font},
                      {"curvePull", kCurvePull},
-                     {"palettes", Json::object({{"light", palette_json(light)}, {"dark", palette_json(dark)}})},
-                     {"unfolded", content.unfolded_level}};
+                     {"palettes", Json::object({{"light", palette_json(light)}, {"dark", palette_json(dark)}})}};
   add_facts(content, numberings, data);
 
   Looks looks(light, dark);

@@ -4,10 +4,12 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
 
+#include "picture/layout/measure.h"
 #include "picture/render/figures.h"
 #include "picture/render/paint.h"
 #include "picture/viewer/facts_json.h"
@@ -26,6 +28,28 @@ bool touches(const Rect& rect, Point point) {
   return is_level && rect.x <= point.x && point.x <= rect.right();
 }
 
+// Twins are laid out apart. Their rows come out level because the two boxes of a pair get one size.
+std::vector<PlacedBox> measured_boxes(const views::Levels& all, const views::Level& level, const Style& style) {
+  std::vector<PlacedBox> boxes = layout::measure_boxes(level.scene, style);
+  if (!level.twin) return boxes;
+
+  const Scene& twin = all.levels[*level.twin].scene;
+  const std::vector<PlacedBox> twin_boxes = layout::measure_boxes(twin, style);
+  std::map<uint32_t, Rect> twin_rects;  // by pair
+  for (BoxId id = 0; id < twin.boxes.size(); ++id) {
+    if (twin.boxes[id].seat.pair) twin_rects[*twin.boxes[id].seat.pair] = twin_boxes[id].rect;
+  }
+
+  for (BoxId id = 0; id < boxes.size(); ++id) {
+    const std::optional<uint32_t> pair = level.scene.boxes[id].seat.pair;
+    if (!pair || !twin_rects.contains(*pair)) continue;
+    Rect& rect = boxes[id].rect;
+    rect.width = std::max(rect.width, twin_rects[*pair].width);
+    rect.height = std::max(rect.height, twin_rects[*pair].height);
+  }
+  return boxes;
+}
+
 class LevelWriter {
  public:
   LevelWriter(const views::Levels& all, const views::Level& level, const Numberings& numberings, const Style& style,
@@ -36,7 +60,7 @@ class LevelWriter {
         numberings_(numberings),
         style_(style),
         looks_(looks),
-        geometry_(lay_out(scene_, style)),
+        geometry_(lay_out(scene_, style, measured_boxes(all, level, style))),
         frame_(level.is_inner() ? geometry_.groups.front().rect
                                 : Rect{0, 0, geometry_.size.width, geometry_.size.height}),
         arriving_(scene_.boxes.size()),
@@ -78,13 +102,14 @@ class LevelWriter {
     const Numbering& numbering = numberings_[subject_of(id)];
     const auto inside = level_.inside.find(id);
     const bool opens = inside != level_.inside.end();
+    const bool has_subgraphs = opens && box.kind == Box::Kind::op && box.nodes.size() == 1;
     if (opens) members.emplace_back("inside", inside->second);
 
     if (box.kind == Box::Kind::output) {
       std::vector<TensorRef> heads;
       for (const Edge* edge : arriving_[id]) heads.insert(heads.end(), edge->tensors.begin(), edge->tensors.end());
       members.emplace_back("tensors", numbering.of(heads));
-    } else if (!opens || box.kind == Box::Kind::op) {
+    } else if (!opens || has_subgraphs) {
       members.emplace_back("nodes", numbering.of(box.nodes));
     }
   }
@@ -202,6 +227,7 @@ class LevelWriter {
 
   Json stripes_json() const {
     std::vector<Json> stripes;
+    if (scene_.panels.empty()) return Json::array(stripes);
     for (const render::Stripe& stripe : render::stripes_of(scene_, geometry_)) {
       stripes.push_back(Json::object(item_members(stripe.rect, looks_.stripe(stripe.mark))));
     }

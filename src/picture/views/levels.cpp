@@ -1,17 +1,13 @@
 #include "picture/views/levels.h"
 
-#include <fmt/format.h>
-
 #include <span>
-#include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "picture/views/block_labels.h"
+#include "picture/views/block_level.h"
 #include "picture/views/graph_placer.h"
-#include "picture/views/links.h"
 #include "picture/views/node_labels.h"
 #include "picture/views/opening.h"
 #include "picture/views/short_names.h"
@@ -22,36 +18,7 @@ namespace {
 using structure::BlockId;
 using structure::BlockTree;
 
-constexpr GroupId kFrame = 0;
 constexpr size_t kScreensInPicture = 3;  // a screen holds a third of what a picture does, and more is a click away
-
-// Adds an empty level as the inside of a box, and returns its index.
-size_t add_level_inside(Levels& all, Level& around, BoxId owner, size_t subject, bool starts_open) {
-  const Box& box = around.scene.boxes[owner];
-  const std::string title = box.count > 1 ? fmt::format("{} ×{}", box.title, box.count) : box.title;
-  Level level{.subject = subject, .depth = around.depth + 1, .starts_open = starts_open};
-  level.scene.groups.push_back({.title = title, .detail = box.name, .mark = box.mark});
-
-  const size_t index = all.levels.size();
-  around.inside[owner] = index;
-  all.levels.push_back(std::move(level));
-  return index;
-}
-
-// Stands for all that is before a block, or after it. A stub may say "to `name`".
-BoxId add_outside_box(Scene& scene, std::string name) {
-  scene.boxes.push_back({.kind = Box::Kind::input, .name = std::move(name), .size = Size{8, 8}});
-  return static_cast<BoxId>(scene.boxes.size() - 1);
-}
-
-// The level around has labelled what comes in.
-void clear_labels_from(BoxId box, Scene& scene) {
-  for (Edge& edge : scene.edges) {
-    if (edge.from != box) continue;
-    edge.label.clear();
-    edge.port.clear();
-  }
-}
 
 // Fills the level of one graph, and adds those of its blocks.
 class GraphLevels {
@@ -65,8 +32,7 @@ class GraphLevels {
         tree_(graph_),
         view_(view),
         unfilled_graphs_(unfilled_graphs),
-        starts_open_(tree_.size(), !view.boxes),
-        box_of_(graph_.size()) {}
+        starts_open_(tree_.size(), !view.boxes) {}
 
   void run() {
     choose_open_blocks();
@@ -82,6 +48,7 @@ class GraphLevels {
     size_t level = 0;
     BlockId block = 0;
     std::string_view scope;
+    std::vector<TensorRef> leaving;
   };
 
   void open_with_ancestors(BlockId id) {
@@ -148,45 +115,15 @@ class GraphLevels {
 
   void fill(const UnfilledBlock& unfilled) {
     Level& level = all_.levels[unfilled.level];
-    Scene& scene = level.scene;
     const std::vector<BlockId> children = shown_children(unfilled.block);
-    for (const BlockId child : children) {
-      for (const NodeId id : tree_.nodes(child)) box_of_[id] = static_cast<BoxId>(scene.boxes.size());
-      scene.boxes.push_back(child_box(child, unfilled.scope, kFrame));
-    }
-
-    const BoxId before = add_outside_box(scene, "");
-    const BoxId after = add_outside_box(scene, "the end of this block");
-    links_of(unfilled.block, before, after).draw(subject_, scene);
-    dim_unchanged_labels(scene);
-    clear_labels_from(before, scene);
+    for (const BlockId child : children) level.scene.boxes.push_back(child_box(child, unfilled.scope, kFrame));
+    connect_block(subject_, level.scene, unfilled.leaving, DanglingInputs::drawn);
     add_inner_levels(level, children, unfilled.scope);
-  }
-
-  Links links_of(BlockId block, BoxId before, BoxId after) const {
-    Links links;
-    std::unordered_map<TensorRef, size_t> readers_inside;
-    for (const NodeId id : tree_.nodes(block)) {
-      for (const TensorRef input : graph_[id].inputs) {
-        if (!input.present() || subject_.is_weight(input.node)) continue;
-        const BoxId from = tree_.holds(block, input.node) ? box_of_[input.node] : before;
-        links.add(from, box_of_[id], input);
-        ++readers_inside[input];
-      }
-    }
-
-    for (const NodeId id : tree_.nodes(block)) {
-      for (uint32_t index = 0; index < graph_[id].outputs.size(); ++index) {
-        const TensorRef output{id, index};
-        const bool leaves = subject_.readers(output) > readers_inside[output];
-        if (leaves) links.add(box_of_[id], after, output);
-      }
-    }
-    return links;
   }
 
   // The first boxes of `level` are `children`.
   void add_inner_levels(Level& level, const std::vector<BlockId>& children, std::string_view scope) {
+    std::vector<std::vector<TensorRef>> leaving = leaving_tensors(level.scene);
     for (BoxId box = 0; box < children.size(); ++box) {
       const BlockId child = children[box];
       const bool is_operator = child < graph_.size();
@@ -196,7 +133,7 @@ class GraphLevels {
       if (is_operator) {
         add_bodies(all_.levels[inner], child);
       } else {
-        unfilled_blocks_.push_back({inner, child, scope_inside(graph_, tree_, child, scope)});
+        unfilled_blocks_.push_back({inner, child, scope_inside(graph_, tree_, child, scope), std::move(leaving[box])});
       }
     }
   }
@@ -222,7 +159,6 @@ class GraphLevels {
   std::vector<size_t>& unfilled_graphs_;
   std::deque<UnfilledBlock> unfilled_blocks_;
   std::vector<bool> starts_open_;  // by block
-  std::vector<BoxId> box_of_;      // by node, in the level that is being filled
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <deque>
 #include <map>
+#include <optional>
 
 #include "picture/scene/scene.h"
 #include "picture/views/model_view.h"
@@ -22,13 +23,14 @@ struct Level {
   size_t depth = 0;  // how many boxes it is inside
   bool starts_open = false;
   std::map<BoxId, size_t> inside;  // the level of each box that can be opened
+  std::optional<size_t> twin;      // with two models: the inside of the same block on the other side
 
   bool is_inner() const { return depth > 0; }
   bool is_drawn(BoxId box) const { return !is_inner() || scene.boxes[box].group != kNoGroup; }
 };
 
 struct Levels {
-  std::deque<Subject> subjects;  // the model, then the bodies of its operators
+  std::deque<Subject> subjects;  // the model, then the bodies of its operators; or two models
   std::deque<Level> levels;      // the first is the model; each comes after the one around it
 };
 

@@ -6,7 +6,7 @@ import { numberedWhereEqual } from "./lists.js";
 
 /** @import {Selection} from "./app.js" */
 /** @import {BoxTree} from "./boxes.js" */
-/** @import {Box, Level} from "./data.js" */
+/** @import {Box} from "./data.js" */
 
 const NODE_KEYS = ["node", "other"]; // by side
 
@@ -48,14 +48,14 @@ export class Addresses {
     if (this.graph.sideOf(nodes[0]) === 1) fields.set("side", "other");
   }
 
-  /** Empty if the page has nothing of that name. @param {string} address @param {Level} root @returns {Selection} */
-  selectionAt(address, root) {
+  /** Empty if the page has nothing of that name. @param {string} address @returns {Selection} */
+  selectionAt(address) {
     const fields = new URLSearchParams(address);
     const node = this.nodeCalled(fields.get("node"), 0) ?? this.nodeCalled(fields.get("other"), 1);
     const finding = this.graph.data.findings.find(
       (candidate) => candidate.code === fields.get("finding") && culpritsOf(candidate)[0] === node,
     );
-    return { node, finding, box: this.outputAt(fields, root) ?? this.blockAt(fields) };
+    return { node, finding, box: this.outputAt(fields) ?? this.blockAt(fields) };
   }
 
   /** @param {string | null} name @param {number} side */
@@ -65,10 +65,10 @@ export class Addresses {
     return found < 0 ? undefined : found;
   }
 
-  /** @param {URLSearchParams} fields @param {Level} root */
-  outputAt(fields, root) {
+  /** @param {URLSearchParams} fields */
+  outputAt(fields) {
     const head = this.graph.data.heads.find((tensor) => this.graph.tensors[tensor].name === fields.get("output"));
-    return head === undefined ? undefined : this.tree.outputBoxOf(head, root);
+    return head === undefined ? undefined : this.tree.outputs.get(head);
   }
 
   /** @param {URLSearchParams} fields */
@@ -76,7 +76,7 @@ export class Addresses {
     const side = fields.has("side") ? 1 : 0;
     const first = this.nodeCalled(fields.get("first"), side);
     const last = this.nodeCalled(fields.get("last"), side);
-    const innermost = first === undefined ? undefined : this.tree.boxOf(first, this.tree.folded);
+    const innermost = first === undefined ? undefined : this.tree.boxOf(first);
     if (!innermost) return undefined;
     return [innermost, ...this.tree.ancestorsOf(innermost)].find((box) => this.tree.nodesIn(box).at(-1) === last);
   }

@@ -71,7 +71,7 @@ export class App {
   }
 
   onMove() {
-    showSides(this.graph.data.sides, this.folding.root, this.stage);
+    showSides(this.stage);
     this.minimap.update();
   }
 
@@ -95,7 +95,7 @@ export class App {
     const hits = this.search.hits.map(({ box, node }) =>
       node === undefined ? this.folding.visible(box) : this.folding.visibleBoxOf(node),
     );
-    return new Display(this.tree, this.folding.picture, {
+    return new Display(this.graph.data, this.folding.picture, {
       theme: this.prefersDark.matches ? "dark" : "light",
       colouring: /** @type {Colouring} */ (this.colouring.value),
       showsLabels: this.showsLabels,
@@ -141,7 +141,7 @@ export class App {
   }
 
   followAddress() {
-    this.show(this.addresses.selectionAt(location.hash.slice(1), this.folding.root));
+    this.show(this.addresses.selectionAt(location.hash.slice(1)));
   }
 
   /** Selects a box where it is. @param {Box} [box] */
@@ -167,7 +167,8 @@ export class App {
   /** @param {Selection} target */
   show(target) {
     const selection = this.completed(target);
-    if (selection.box) this.folding.uncover(selection.box);
+    const culprits = selection.finding ? culpritsOf(selection.finding) : [];
+    this.folding.uncover(distinct([selection.box, ...culprits.map((node) => this.tree.boxOf(node))]));
     this.select(selection);
     if (selection.box) this.reveal(this.boxesOf(selection));
     else this.stage.update();
@@ -177,10 +178,7 @@ export class App {
   completed({ box, node, finding }) {
     const nodes = distinct([node, ...(finding ? culpritsOf(finding) : [])]);
     if (nodes.length === 0) return { ...selectionOfBox(box), finding };
-
-    const isFolded = nodes.some((member) => this.tree.boxOf(member, this.folding.root)?.kind === "block");
-    const root = (isFolded && this.tree.unfolded) || this.folding.root;
-    return { box: this.tree.boxOf(nodes[0], root), node: nodes[0], finding };
+    return { box: this.tree.boxOf(nodes[0]), node: nodes[0], finding };
   }
 
   /** @param {Box[]} boxes */
@@ -197,8 +195,7 @@ export class App {
 
   /** Opens or closes a block, which keeps its place on the screen. @param {Box} box */
   toggle(box) {
-    if (!this.tree.canOpen(box)) return this.pick(box);
-    if (box.inside === undefined) return this.goTo({ node: this.tree.nodesIn(box)[0] });
+    if (box.inside === undefined) return this.pick(box);
 
     const [before] = this.rectsOf([box]);
     this.folding.toggle(box);

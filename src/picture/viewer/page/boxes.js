@@ -9,18 +9,19 @@ export class BoxTree {
   levels = new Map();
   /** @type {Map<Level, Box>} The box that opens to each level. */
   owners = new Map();
-  /** @type {Map<number, Box[]>} Of each node. Two models have a folded picture and an unfolded one, with a box in each. */
+  /** @type {Map<number, Box>} Of each node that has one. */
   homes = new Map();
-  /** @type {Map<number, Box[]>} Of each head, likewise. */
+  /** @type {Map<number, Box>} Of each head. */
   outputs = new Map();
+  /** @type {Map<number, Box[]>} */
+  pairs = new Map();
 
   /** @param {Graph} graph */
   constructor(graph) {
-    const { levels, unfolded } = graph.data;
     this.graph = graph;
-    this.folded = levels[0];
-    this.unfolded = unfolded === null ? undefined : levels[unfolded];
-    for (const level of levels) {
+    /** The level of the whole picture. */
+    this.root = graph.data.levels[0];
+    for (const level of graph.data.levels) {
       for (const box of level.boxes) this.add(box, level);
     }
   }
@@ -30,8 +31,9 @@ export class BoxTree {
     this.levels.set(box, level);
     const inside = this.insideOf(box);
     if (inside) this.owners.set(inside, box);
-    for (const node of box.nodes ?? []) addTo(this.homes, node, box);
-    for (const tensor of box.tensors ?? []) addTo(this.outputs, tensor, box);
+    if (box.pair !== undefined) addTo(this.pairs, box.pair, box);
+    for (const node of box.nodes ?? []) this.homes.set(node, box);
+    for (const tensor of box.tensors ?? []) this.outputs.set(tensor, box);
   }
 
   /** @param {Box} box */
@@ -41,7 +43,7 @@ export class BoxTree {
 
   /** @param {Box} box */
   levelOf(box) {
-    return this.levels.get(box) ?? this.folded;
+    return this.levels.get(box) ?? this.root;
   }
 
   /** @param {Box} box */
@@ -55,43 +57,28 @@ export class BoxTree {
     return parent ? [parent, ...this.ancestorsOf(parent)] : [];
   }
 
-  /** The level of the whole picture that it is in. @param {Box} box */
-  rootOf(box) {
-    return this.levelOf(box) === this.unfolded ? this.unfolded : this.folded;
-  }
-
-  /** @param {Box} box */
-  canOpen(box) {
-    const opensInUnfolded = this.unfolded !== undefined && (box.nodes ?? []).length > 1;
-    return opensInUnfolded || box.inside !== undefined;
-  }
-
   /** In a data-flow order. @param {Box} box @returns {number[]} */
   nodesIn(box) {
     const children = this.insideOf(box)?.boxes ?? [];
     return box.nodes ?? children.flatMap((child) => this.nodesIn(child));
   }
 
-  /**
-   * A weight without a box is in the box of its first reader.
-   * @param {number} node @param {Level} root @returns {Box | undefined}
-   */
-  boxOf(node, root) {
-    const own = this.homes.get(node)?.find((box) => this.rootOf(box) === root);
+  /** A weight without a box is in the box of its first reader. @param {number} node @returns {Box | undefined} */
+  boxOf(node) {
+    const own = this.homes.get(node);
     if (own || !this.graph.nodes[node].isWeight) return own;
     const [reader] = this.graph.outputsOf(node).flatMap((tensor) => this.graph.readersOf(tensor));
-    return reader === undefined ? undefined : this.boxOf(reader, root);
+    return reader === undefined ? undefined : this.boxOf(reader);
   }
 
-  /** @param {number} head @param {Level} root */
-  outputBoxOf(head, root) {
-    return this.outputs.get(head)?.find((box) => this.rootOf(box) === root);
-  }
-
-  /** The boxes of both models in its row. @param {Box} box */
+  /** The boxes of both models that do its job, itself among them. @param {Box} box */
   pairOf(box) {
-    if (box.pair === undefined) return [box];
-    return this.levelOf(box).boxes.filter((other) => other.pair === box.pair);
+    return box.pair === undefined ? [box] : (this.pairs.get(box.pair) ?? []);
+  }
+
+  /** Those of its pair that are in another level: the inside of the same block on the other side. @param {Box} box */
+  twinsOf(box) {
+    return this.pairOf(box).filter((other) => this.levelOf(other) !== this.levelOf(box));
   }
 }
 

@@ -20,7 +20,7 @@ const ZOOM_STEP = 1.25;
  * @param {App} app @param {(box: Box, folding: Folding) => Box | undefined} next
  */
 function takeStep(app, next) {
-  const { boxes } = app.folding.root;
+  const { boxes } = app.tree.root;
   const start = boxes.find(({ kind }) => kind === "input") ?? boxes[0];
   const box = app.selection.box ? next(app.selection.box, app.folding) : start;
   if (box) app.stepTo(box);

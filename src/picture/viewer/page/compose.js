@@ -3,12 +3,12 @@
 import { bottomOf, boundsOf, middleOf, rightOf, toRect, unionOf } from "./geometry.js";
 import { LabelPlacer } from "./labels.js";
 import { Router } from "./routing.js";
-import { BEND, stretch } from "./stretch.js";
+import { BEND, Stretcher } from "./stretch.js";
 
 /** @import {Box, Item, Level} from "./data.js" */
 /** @import {Point, Rect} from "./geometry.js" */
 /** @import {Crossings, Line, Piece} from "./routing.js" */
-/** @import {OpenLevelOf, Stretched} from "./stretch.js" */
+/** @import {Openings, Stretched} from "./stretch.js" */
 
 /**
  * An item in its place. `kind` is its class in SVG, as in mxviz's other pictures. A frame has the box that it opens.
@@ -53,7 +53,7 @@ class LevelPlacer {
     const boxes = level.boxes.map((box) => this.placeBox(box));
     const stubs = level.stubs.map((stub) => this.placeRigid("stub", stub));
 
-    const router = new Router([...boxes, ...stubs], this.moved);
+    const router = new Router([...boxes, ...stubs], this.moved, this.stretched.hasGrown);
     const lines = level.edges.map((edge) => router.linesOf(edge));
     for (const line of lines.flat()) this.figures.push(line);
 
@@ -99,9 +99,9 @@ class LevelPlacer {
   }
 }
 
-/** @param {Level} root @param {OpenLevelOf} openLevelOf @returns {Picture} */
-export function compose(root, openLevelOf) {
-  const stretched = stretch(root, openLevelOf);
+/** @param {Level} root @param {Openings} openings @returns {Picture} */
+export function compose(root, openings) {
+  const stretched = new Stretcher(openings).stretch(root);
   /** @type {Figure[]} */
   const placed = [];
   new LevelPlacer(stretched, { x: 0, y: 0 }, placed).place();

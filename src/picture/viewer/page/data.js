@@ -26,7 +26,7 @@
  * @typedef {object} BoxFacts
  * @property {"op" | "input" | "output" | "weight" | "block" | "absent"} kind
  * @property {string} [family] The family whose colour it has.
- * @property {number} [pair] The boxes of two models that stand in one row have the same number.
+ * @property {number} [pair] The boxes of two models that do one job have the same number, in whatever levels.
  * @property {number | null} [parameters] Null when unknown.
  * @property {number | null} [macs] Null when unknown.
  * @property {number} [inside] The level that it opens to.
@@ -114,7 +114,6 @@
  * @property {Finding[]} findings
  * @property {number[][]} matches The nodes of both models that do one job.
  * @property {Level[]} levels The first is the whole picture.
- * @property {number | null} unfolded The whole picture with all blocks open, where blocks have no levels.
  * @property {string} font
  * @property {number} curvePull Where the control points of a bend lie, as a share of its height.
  * @property {Stroke[]} strokes

@@ -5,9 +5,8 @@ import { padded } from "./geometry.js";
 import { Replayer } from "./replay.js";
 import { Shading } from "./shading.js";
 
-/** @import {BoxTree} from "./boxes.js" */
 /** @import {Figure, Picture, Placed} from "./compose.js" */
-/** @import {Box} from "./data.js" */
+/** @import {Box, Data} from "./data.js" */
 /** @import {Line} from "./routing.js" */
 /** @import {Colouring} from "./shading.js" */
 
@@ -24,10 +23,9 @@ import { Shading } from "./shading.js";
 const RING_MARGIN = 2.5;
 
 export class Display {
-  /** @param {BoxTree} tree @param {Picture} picture @param {Settings} settings */
-  constructor(tree, picture, settings) {
-    this.data = tree.graph.data;
-    this.tree = tree;
+  /** @param {Data} data @param {Picture} picture @param {Settings} settings */
+  constructor(data, picture, settings) {
+    this.data = data;
     this.picture = picture;
     this.settings = settings;
     this.palette = this.data.palettes[settings.theme];
@@ -77,7 +75,7 @@ export class Display {
 
   /** @param {Element} element @param {Placed} figure @param {Box} box */
   addToggle(element, figure, box) {
-    if (!this.tree.canOpen(box)) return;
+    if (box.inside === undefined) return;
     const { open, close } = this.data.toggles;
     const look = figure.kind === "cluster" ? close : open;
     element.append(this.replayer.at("toggle", { look, lines: [] }, { x: 0, y: 0 }));

@@ -56,7 +56,7 @@ export function linesAt(picture, readers, sources) {
 
 /** The boxes and lines of all that feeds `nodes` or follows from them. @param {number[]} nodes @param {Folding} folding */
 export function lineageOf(nodes, folding) {
-  const { tree, picture, root } = folding;
+  const { tree, picture } = folding;
   const { graph } = tree;
   const earlier = graph.upstreamOf(nodes);
   const later = graph.downstreamOf(nodes);
@@ -65,7 +65,7 @@ export function lineageOf(nodes, folding) {
   const feeding = boxesOf(new Set([...earlier].filter((node) => !graph.nodes[node].isWeight)));
   const following = boxesOf(later);
   const heads = graph.data.heads.filter((head) => later.has(graph.producerOf(head)));
-  const outputs = distinct(heads.map((head) => tree.outputBoxOf(head, root)));
+  const outputs = distinct(heads.map((head) => tree.outputs.get(head)));
 
   // A closed block may also have tensors that have nothing to do with `nodes`.
   const related = new Set([...earlier, ...later]);

@@ -1,21 +1,23 @@
 // Which blocks are open, and the picture that follows from that.
 import { compose } from "./compose.js";
+import { distinct } from "./lists.js";
 
 /** @import {BoxTree} from "./boxes.js" */
-/** @import {Box, Level} from "./data.js" */
+/** @import {Box} from "./data.js" */
 
 export class Folding {
   /** @param {BoxTree} tree */
   constructor(tree) {
     this.tree = tree;
-    /** @type {Level} The level of the whole picture. */
-    this.root = tree.folded;
     this.openLevels = new Set(tree.graph.data.levels.filter((level) => level.startsOpen));
     this.picture = this.composed();
   }
 
   composed() {
-    return compose(this.root, (box) => this.openLevelOf(box));
+    return compose(this.tree.root, {
+      openLevelOf: (box) => this.openLevelOf(box),
+      twinsOf: (box) => this.tree.twinsOf(box),
+    });
   }
 
   /** Its inside, if it is open. @param {Box} box */
@@ -33,35 +35,39 @@ export class Folding {
 
   /** @param {number} node */
   visibleBoxOf(node) {
-    return this.visible(this.tree.boxOf(node, this.root));
+    return this.visible(this.tree.boxOf(node));
+  }
+
+  /** With two models, on both sides. @param {Box} box @param {boolean} isOpen */
+  setOpen(box, isOpen) {
+    const insides = distinct(this.tree.pairOf(box).map((member) => this.tree.insideOf(member)));
+    for (const inside of insides) {
+      if (isOpen) this.openLevels.add(inside);
+      else this.openLevels.delete(inside);
+    }
   }
 
   /** @param {Box} box */
   toggle(box) {
-    const inside = this.tree.insideOf(box);
-    if (!inside) return;
-    if (this.openLevels.has(inside)) this.openLevels.delete(inside);
-    else this.openLevels.add(inside);
+    this.setOpen(box, !this.openLevelOf(box));
     this.picture = this.composed();
   }
 
-  /** Opens the blocks around a box. @param {Box} box */
-  uncover(box) {
-    if (this.picture.rects.has(box)) return;
-    for (const inner of [box, ...this.tree.ancestorsOf(box)]) this.openLevels.add(this.tree.levelOf(inner));
-    this.root = this.tree.rootOf(box);
+  /** Opens the blocks around some boxes. @param {Box[]} boxes */
+  uncover(boxes) {
+    const hidden = boxes.filter((box) => !this.picture.rects.has(box));
+    if (hidden.length === 0) return;
+    for (const block of hidden.flatMap((box) => this.tree.ancestorsOf(box))) this.setOpen(block, true);
     this.picture = this.composed();
   }
 
   openAll() {
     this.openLevels = new Set(this.tree.graph.data.levels);
-    this.root = this.tree.unfolded ?? this.tree.folded;
     this.picture = this.composed();
   }
 
   closeAll() {
     this.openLevels.clear();
-    this.root = this.tree.folded;
     this.picture = this.composed();
   }
 }

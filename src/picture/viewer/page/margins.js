@@ -1,8 +1,8 @@
 // What lies around the picture and follows it: the colours of the page, the legend, and the names of two models.
 import { byId, html, refill } from "./dom.js";
-import { bottomOf, rightOf, toRect } from "./geometry.js";
+import { bottomOf, rightOf } from "./geometry.js";
 
-/** @import {Data, Level, Palette} from "./data.js" */
+/** @import {Palette} from "./data.js" */
 /** @import {Display} from "./display.js" */
 /** @import {Stage} from "./stage.js" */
 
@@ -25,13 +25,14 @@ export function showLegend(display) {
 
 /**
  * Once the headings of two models have left the screen, their names stay at its top, each over its side.
- * @param {Data["sides"]} sides @param {Level} root @param {Stage} stage
+ * @param {Stage} stage
  */
-export function showSides(sides, root, stage) {
+export function showSides(stage) {
+  const { sides } = stage.display.data;
   if (sides.length === 0) return;
   const view = stage.view();
-  const names = root.headings.map((heading, side) => {
-    const rect = toRect(heading.rect);
+  const headings = stage.display.picture.figures.filter(({ kind }) => kind === "panel");
+  const names = headings.map(({ rect }, side) => {
     const left = Math.max(rect.x, view.x);
     const right = Math.min(rightOf(rect), rightOf(view));
     const isOnScreen = bottomOf(rect) - rect.height / 2 > view.y && rect.x >= view.x;

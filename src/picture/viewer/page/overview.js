@@ -42,6 +42,6 @@ export function overviewSection(panel) {
     ...titledTable("Inputs", tensorRows(panel, graph.modelInputs())),
     ...titledTable("Outputs", tensorRows(panel, outputs)),
     ...costTable(totals),
-    ...titledList("Blocks", outlineOf(panel, tree.folded.boxes)),
+    ...titledList("Blocks", outlineOf(panel, tree.root.boxes)),
   ]);
 }

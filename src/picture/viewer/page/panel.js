@@ -91,7 +91,7 @@ export class Panel {
     return html("section", {}, [
       html("h2", {}, [title]),
       ...otherLines.map(softText),
-      this.tree.canOpen(box) && button("small", [toggleWord], () => this.app.toggle(box)),
+      inside && button("small", [toggleWord], () => this.app.toggle(box)),
       ...costTable(box),
       ...titledList("Outputs", outputs),
       ...titledList("Made by", makers),

@@ -43,7 +43,7 @@ function nodeCandidate(tree, node) {
 
   // MXNet copies an operator's attributes to its weights, where they would only be hits for nothing.
   if (!isWeight) {
-    const box = tree.boxOf(node, tree.unfolded ?? tree.folded);
+    const box = tree.boxOf(node);
     facts.push(...attributes.map(([key, value]) => `${key}=${value}`));
     if (box?.kind === "op") facts.push(...box.lines);
   }

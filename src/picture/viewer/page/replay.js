@@ -74,9 +74,12 @@ export class Replayer {
       x: refitted(x, look.width, rect.width),
       y: refitted(y, look.height, rect.height),
     });
-    const elements = this.strokesOf(look, shade)
-      .filter((stroke) => withText || stroke.shape !== "text")
-      .map((stroke) => strokeElement(stroke, toPoints(stroke.points).map(place), item.lines));
+    const strokes = this.strokesOf(look, shade).filter((stroke) => withText || stroke.shape !== "text");
+    const elements = strokes.map((stroke) => {
+      const points = toPoints(stroke.points);
+      const isLeftAligned = stroke.shape === "text" && !stroke.attributes["text-anchor"];
+      return strokeElement(stroke, isLeftAligned ? points : points.map(place), item.lines);
+    });
     return svg("g", { class: kind, transform: `translate(${rect.x} ${rect.y})` }, elements);
   }
 

@@ -71,7 +71,8 @@ function leftToRight(one, other) {
 function strandsOf({ tensors }, from, to) {
   const exits = from?.crossings?.exits;
   const entries = to?.crossings?.entries;
-  if (!exits && !entries) return [{ tensors, laneOffset: 0 }];
+  const staysWhole = tensors.length === 0 || (!exits && !entries);
+  if (staysWhole) return [{ tensors, laneOffset: 0 }];
 
   const ways = tensors.flatMap((tensor) => {
     const start = exits?.get(tensor)?.point;
@@ -104,11 +105,15 @@ export class Router {
   /** @type {Map<number, Point>} Where a tensor enters alone. All its readers share that place. */
   soleEntries = new Map();
 
-  /** @param {Piece[]} pieces @param {(point: Point) => Point} moved Where a point of the layout has gone. */
-  constructor(pieces, moved) {
+  /**
+   * @param {Piece[]} pieces
+   * @param {(point: Point) => Point} moved Where a point of the layout has gone.
+   * @param {boolean} isStretched Otherwise all has moved alike.
+   */
+  constructor(pieces, moved, isStretched) {
     this.pieces = pieces;
     this.moved = moved;
-    this.isStretched = pieces.some((piece) => piece.crossings);
+    this.isStretched = isStretched;
     this.rows = this.isStretched ? rowsOf(pieces) : [];
   }
 
@@ -175,6 +180,12 @@ export class Router {
   rerouted(laidOut, strand, from, to) {
     const first = laidOut[0];
     const last = laidOut[laidOut.length - 1];
+    if (from && to && this.rowOf(from) === this.rowOf(to)) {
+      // Both are in one frame, beside a taller box.
+      const [start] = this.departure(first, from, strand);
+      return [start, ...laidOut.slice(1, -1).map(this.moved), ...this.arrival(last, to, strand)];
+    }
+
     const lanes = this.lanesOf(laidOut, strand.laneOffset);
     const points = [
       ...(from ? this.departure(first, from, strand) : []),
@@ -199,10 +210,14 @@ export class Router {
     const firstPassed = countWhile(this.rows, (row) => row.top <= laidOut[0].y);
     const afterPassed = countWhile(this.rows, (row) => row.bottom < last.y);
     return this.rows.slice(firstPassed, afterPassed).flatMap(({ top, bottom }) => {
-      const lane = laidOut.find((point) => point.y >= bottom) ?? last;
-      const x = lane.x;
+      const { x } = laidOut.find((point) => point.y >= bottom) ?? last;
       return [top, bottom].map((y) => this.moved({ x, y })).map((point) => ({ x: point.x + offset, y: point.y }));
     });
+  }
+
+  /** @param {Piece} piece */
+  rowOf(piece) {
+    return this.rows[countWhile(this.rows, ({ bottom }) => bottom < bottomOf(piece.laidOut))];
   }
 
   /** Straight down, past the rest of its row. @param {Point} laidOut @param {Piece} piece @param {Strand} strand */
@@ -211,8 +226,7 @@ export class Router {
     const onOutline = { x: shiftedX(laidOut, piece), y: bottomOf(piece.rect) };
     const start = (isOpen && strand.start) || onOutline;
 
-    const row = this.rows[countWhile(this.rows, ({ bottom }) => bottom < bottomOf(piece.laidOut))];
-    const rowBottom = this.moved({ x: 0, y: row.bottom }).y;
+    const rowBottom = this.moved({ x: 0, y: this.rowOf(piece).bottom }).y;
     const leastY = piece.box && !isOpen ? start.y + BEND : start.y;
     return [start, { x: start.x, y: Math.max(leastY, rowBottom - BEND) }];
   }

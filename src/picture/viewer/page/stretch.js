@@ -3,7 +3,11 @@ import { toRect } from "./geometry.js";
 import { countWhile } from "./lists.js";
 
 /** @import {Box, Level} from "./data.js" */
-/** @typedef {(box: Box) => Level | undefined} OpenLevelOf */
+
+/**
+ * What is open. The twins of a box stand beside it in another level, and it gets as much height as they need.
+ * @typedef {{openLevelOf: (box: Box) => Level | undefined, twinsOf: (box: Box) => Box[]}} Openings
+ */
 
 /**
  * A level with room for its open boxes. `x` and `y` say where a coordinate of its layout has gone.
@@ -14,6 +18,7 @@ import { countWhile } from "./lists.js";
  * @property {(at: number) => number} x
  * @property {(at: number) => number} y
  * @property {Map<Box, Stretched>} opened
+ * @property {boolean} hasGrown
  */
 
 /** Room above and below an open box, in which edges bend towards their places on its frame. */
@@ -48,24 +53,44 @@ function stretchedAxis(spans) {
   };
 }
 
-/** @param {Level} level @param {OpenLevelOf} openLevelOf @returns {Stretched} */
-export function stretch(level, openLevelOf) {
-  /** @type {Map<Box, Stretched>} */
-  const opened = new Map();
-  const across = [];
-  const down = [];
-  for (const box of level.boxes) {
-    const inside = openLevelOf(box);
-    if (!inside) continue;
+export class Stretcher {
+  /** @type {Map<Level, Stretched>} */
+  known = new Map();
 
-    const inner = stretch(inside, openLevelOf);
-    const rect = toRect(box.rect);
-    opened.set(box, inner);
-    across.push({ begin: rect.x, length: rect.width, needs: inner.width });
-    down.push({ begin: rect.y, length: rect.height, needs: inner.height + 2 * BEND });
+  /** @param {Openings} openings */
+  constructor(openings) {
+    this.openings = openings;
   }
 
-  const x = stretchedAxis(across);
-  const y = stretchedAxis(down);
-  return { level, width: x(level.width), height: y(level.height), x, y, opened };
+  /** Nothing for a closed box. @param {Box} box @returns {Stretched | undefined} */
+  insideOf(box) {
+    const level = this.openings.openLevelOf(box);
+    if (level && !this.known.has(level)) this.known.set(level, this.stretch(level));
+    return level && this.known.get(level);
+  }
+
+  /** @param {Level} level @returns {Stretched} */
+  stretch(level) {
+    /** @type {Map<Box, Stretched>} */
+    const opened = new Map();
+    const across = [];
+    const down = [];
+    for (const box of level.boxes) {
+      const rect = toRect(box.rect);
+      const own = this.insideOf(box);
+      if (own) {
+        opened.set(box, own);
+        across.push({ begin: rect.x, length: rect.width, needs: own.width });
+      }
+
+      const twins = this.openings.twinsOf(box).map((twin) => this.insideOf(twin));
+      for (const inner of [own, ...twins]) {
+        if (inner) down.push({ begin: rect.y, length: rect.height, needs: inner.height + 2 * BEND });
+      }
+    }
+
+    const x = stretchedAxis(across);
+    const y = stretchedAxis(down);
+    return { level, width: x(level.width), height: y(level.height), x, y, opened, hasGrown: down.length > 0 };
+  }
 }

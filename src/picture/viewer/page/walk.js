@@ -24,7 +24,7 @@ export function boxAfter(box, folding) {
   if (tensor === undefined) return undefined;
   const own = new Set(nodes);
   const reader = tree.graph.readersOf(tensor).find((node) => !own.has(node));
-  return reader === undefined ? tree.outputBoxOf(tensor, folding.root) : folding.visibleBoxOf(reader);
+  return reader === undefined ? tree.outputs.get(tensor) : folding.visibleBoxOf(reader);
 }
 
 /** The nearest box to one side. @param {Box} box @param {Folding} folding @param {"left" | "right"} side */
