@@ -44,6 +44,19 @@ export function pyramid() {
   return builder.finish();
 }
 
+/** Its last block ends in an operator with a body and three outputs, as those of an int8 model do. */
+export function fused() {
+  const body = new SymbolBuilder();
+  for (const op of ["relu", "tanh", "abs"]) body.add(op, op, [0]);
+
+  const builder = new SymbolBuilder();
+  for (let last = 0; last < 60; last++) {
+    const node = builder.add("_CachedOp", `part${Math.floor(last / 10)}_fused${last}`, [last]);
+    builder.nodes[node].subgraphs = [body.finish()];
+  }
+  return { nodes: builder.nodes, heads: [0, 1, 2].map((output) => [builder.nodes.length - 1, output, 0]) };
+}
+
 /** Operators in nested scopes, with many edges that skip far ahead. The size is also the seed. */
 export function tangle(size) {
   const builder = new SymbolBuilder();

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { mxviz, readOutput, RESNET, SPLIT, writeSymbol } from "./program.js";
-import { pyramid, tangle } from "./symbols.js";
+import { fused, pyramid, tangle } from "./symbols.js";
 import { checkWiring, dataOf } from "./wiring.js";
 
 function plotted(words) {
@@ -26,6 +26,12 @@ for (const [name, words] of Object.entries(SAMPLES)) {
 test("the wiring of a bundle that parts inside a block", () => {
   const data = plotted(["plot", writeSymbol(pyramid()), "--shape", "data=1,8"]);
   assert.ok(data.levels[0].edges.some(({ tensors }) => tensors.length === 3));
+  assert.ok(checkWiring(data) > 0);
+});
+
+test("the wiring of operators with bodies and several outputs", () => {
+  const data = plotted(["plot", writeSymbol(fused()), "--shape", "data=1,8"]);
+  assert.ok(data.levels.length > 60, "each body has a level");
   assert.ok(checkWiring(data) > 0);
 });
 

@@ -1,8 +1,8 @@
 // Puts the open levels together into one picture. Each keeps the layout that mxviz gave it, stretched where its boxes
 // have grown. Nothing here knows how a figure looks, or needs a browser.
 import { bottomOf, boundsOf, middleOf, rightOf, toRect, unionOf } from "./geometry.js";
-import { LabelPlacer } from "./labels.js";
-import { Router } from "./routing.js";
+import { isLabelledInside, isUnderBox, labelRect } from "./labels.js";
+import { Router, rowsOf } from "./routing.js";
 import { BEND, Stretcher } from "./stretch.js";
 
 /** @import {Box, Item, Level} from "./data.js" */
@@ -52,16 +52,24 @@ class LevelPlacer {
 
     const boxes = level.boxes.map((box) => this.placeBox(box));
     const stubs = level.stubs.map((stub) => this.placeRigid("stub", stub));
+    return this.placeEdges([...boxes, ...stubs]);
+  }
 
-    const router = new Router([...boxes, ...stubs], this.moved, this.stretched.hasGrown);
-    const lines = level.edges.map((edge) => router.linesOf(edge));
+  /** With their labels. @param {Piece[]} pieces @returns {Crossings} */
+  placeEdges(pieces) {
+    const { level, hasGrown } = this.stretched;
+    const { edges } = level;
+    const labels = level.labels.filter((label) => !isLabelledInside(edges[label.edge], pieces));
+    const looseLabels = labels.filter((label) => !isUnderBox(label, edges[label.edge]));
+    const obstacles = [...pieces.map(({ laidOut }) => laidOut), ...looseLabels.map(({ rect }) => toRect(rect))];
+
+    const router = new Router(pieces, this.moved, hasGrown ? rowsOf(obstacles) : undefined);
+    const lines = edges.map((edge) => router.linesOf(edge));
     for (const line of lines.flat()) this.figures.push(line);
 
-    const labels = new LabelPlacer(router);
-    for (const item of level.labels) {
+    for (const item of labels) {
       const [line] = lines[item.edge];
-      const rect = labels.place(item, level.edges[item.edge], line);
-      if (rect) this.figures.push({ kind: "label", rect, item, line });
+      this.figures.push({ kind: "label", rect: labelRect(item, edges[item.edge], line, this.moved), item, line });
     }
     return router.crossings;
   }

@@ -1,56 +1,40 @@
-// Keeps the labels of one level beside their edges.
-import { overlaps, padded, toRect } from "./geometry.js";
-import { addTo } from "./lists.js";
+// Keeps the labels of one level beside their edges. The label of a box's only output stands right under the box. Those
+// of several outputs stand further down, where their lines have parted.
+import { toRect } from "./geometry.js";
 import { BEND } from "./stretch.js";
 
 /** @import {Edge, Item} from "./data.js" */
 /** @import {Point, Rect} from "./geometry.js" */
-/** @import {Line, Piece, Router} from "./routing.js" */
+/** @import {Line, Piece} from "./routing.js" */
 
-const LABEL_MARGIN = 4;
-const RECENT_LABELS = 4; // of one box, which a new label avoids
+const LABEL_MARGIN = 4; // from its line
 
-/** Whether the level inside the edge's open box already labels it. @param {Edge} edge @param {Piece} [from] */
-function isLabelledInside({ tensors }, from) {
-  const exit = from?.crossings?.exits.get(tensors[0]);
+/** Whether the level inside the edge's open box already labels it. @param {Edge} edge @param {Piece[]} pieces */
+export function isLabelledInside({ tensors, routes: [{ from }] }, pieces) {
+  const exit = from === undefined ? undefined : pieces[from].crossings?.exits.get(tensors[0]);
   return exit !== undefined && (tensors.length > 1 || !exit.isInBundle);
 }
 
-/**
- * Under its box if it was there, and otherwise halfway round the first bend, where the box's edges have parted.
- * @param {Rect} laidOut @param {Edge} edge @param {Point[]} points @returns {Rect}
- */
-function besideLine(laidOut, edge, [start, bend, next]) {
-  const [startX, startY] = edge.routes[0].points;
-  const wasUnder = Math.abs(laidOut.x - startX) < BEND && laidOut.y - startY < BEND;
-  if (wasUnder) return { ...laidOut, x: start.x + LABEL_MARGIN, y: start.y + laidOut.y - startY };
-  return { ...laidOut, x: (bend.x + next.x) / 2 + LABEL_MARGIN, y: (bend.y + next.y) / 2 - laidOut.height };
+/** How far the label is below the start of its edge. @param {Item} label @param {Edge} edge */
+function depthOf(label, edge) {
+  const [, startY] = edge.routes[0].points;
+  return toRect(label.rect).y - startY;
 }
 
-export class LabelPlacer {
-  /** @type {Map<Piece | undefined, Rect[]>} The labels of each box so far. */
-  placed = new Map();
+/** @param {Item} label @param {Edge} edge */
+export function isUnderBox(label, edge) {
+  return depthOf(label, edge) < BEND;
+}
 
-  /** @param {Router} router */
-  constructor(router) {
-    this.router = router;
-  }
-
-  /**
-   * @param {Item} label @param {Edge} edge @param {Line} line The first line of the edge.
-   * @returns {Rect | undefined} Nothing for a label that is not needed.
-   */
-  place(label, edge, line) {
-    const laidOut = toRect(label.rect);
-    const from = this.router.piece(edge.routes[0].from);
-    if (isLabelledInside(edge, from)) return undefined;
-    if (!this.router.isStretched) return { ...laidOut, ...this.router.moved(laidOut) };
-
-    const rect = besideLine(laidOut, edge, line.points);
-    const siblings = this.placed.get(from)?.slice(-RECENT_LABELS) ?? [];
-    const collides = siblings.some((sibling) => overlaps(padded(sibling, -1), rect));
-    if (collides) rect.y += rect.height;
-    addTo(this.placed, from, rect);
-    return rect;
-  }
+/**
+ * @param {Item} label @param {Edge} edge @param {Line} line The first line of the edge.
+ * @param {(point: Point) => Point} moved Where a point of the layout has gone.
+ * @returns {Rect}
+ */
+export function labelRect(label, edge, { points: [start] }, moved) {
+  const laidOut = toRect(label.rect);
+  const onLine = isUnderBox(label, edge)
+    ? { x: start.x, y: start.y + depthOf(label, edge) }
+    : moved({ x: laidOut.x - LABEL_MARGIN, y: laidOut.y });
+  return { ...laidOut, x: onLine.x + LABEL_MARGIN, y: onLine.y };
 }

@@ -153,7 +153,12 @@ export class Panel {
     const { exportCommands } = this.app;
     const canExport = !exportCommands.obstacleFor(tensor);
     return html("div", { class: isHidden ? "faint" : undefined }, [
-      html("p", {}, [html("b", {}, [name]), ` ${type}`, isHidden && ", hidden"]),
+      html("p", {}, [
+        html("b", {}, [wrappingName(name)]),
+        " ",
+        html("span", { class: "type" }, [type]),
+        isHidden && ", hidden",
+      ]),
       !isHidden && button("small", ["Copy name"], () => copy(name)),
       canExport && button("small", ["Copy export command"], () => copy(exportCommands.commandFor(tensor))),
       ...capped(this.graph.readersOf(tensor), (reader) => this.readerLine(tensor, reader)),

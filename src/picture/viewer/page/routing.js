@@ -43,14 +43,16 @@ import { BEND } from "./stretch.js";
  * @typedef {{tensors: number[], start?: Point, end?: Point, laneOffset: number}} Strand
  */
 
+/** @typedef {{top: number, bottom: number}} Row */
+
 // The strands of a bundle run side by side in its lane.
 const STRAND_SPACING = 4;
 const WIDEST_BUNDLE = 16;
 
-/** The stretches of y that pieces take up in the layout, from the top. @param {Piece[]} pieces */
-function rowsOf(pieces) {
-  const rects = pieces.map((piece) => piece.laidOut).sort((one, other) => one.y - other.y);
-  /** @type {{top: number, bottom: number}[]} */
+/** The stretches of y that `obstacles` take up, from the top. @param {Rect[]} obstacles */
+export function rowsOf(obstacles) {
+  const rects = [...obstacles].sort((one, other) => one.y - other.y);
+  /** @type {Row[]} */
   const rows = [];
   for (const rect of rects) {
     const last = rows.at(-1);
@@ -108,13 +110,13 @@ export class Router {
   /**
    * @param {Piece[]} pieces
    * @param {(point: Point) => Point} moved Where a point of the layout has gone.
-   * @param {boolean} isStretched Otherwise all has moved alike.
+   * @param {Row[]} [rows] Of the layout, if it is stretched. Otherwise all has moved alike, and keeps its shape.
    */
-  constructor(pieces, moved, isStretched) {
+  constructor(pieces, moved, rows) {
     this.pieces = pieces;
     this.moved = moved;
-    this.isStretched = isStretched;
-    this.rows = this.isStretched ? rowsOf(pieces) : [];
+    this.isStretched = rows !== undefined;
+    this.rows = rows ?? [];
   }
 
   /** @param {number} [index] */
@@ -193,14 +195,9 @@ export class Router {
       ...(to ? this.arrival(last, to, strand) : []),
     ];
 
-    // A line crosses the frame where it is going anyway. But the outputs of a closed box all start at one point, and
-    // must part first.
+    // A line crosses the frame where it is going anyway.
     if (!from) points.unshift({ x: points[0].x, y: this.moved(first).y });
-    if (from && !to) {
-      const mustPart = !from.crossings && lanes.length === 0;
-      const x = mustPart ? last.x + from.shift.x : points[points.length - 1].x;
-      points.push({ x, y: this.moved(last).y });
-    }
+    if (!to) points.push({ x: points[points.length - 1].x, y: this.moved(last).y });
     return points;
   }
 
