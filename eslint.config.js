@@ -14,11 +14,11 @@ export default [
       eqeqeq: "error",
       "no-eval": "error",
       "no-nested-ternary": "error",
-      "no-restricted-properties": ["error", ...markup],
       "no-sequences": ["error", { allowInParentheses: false }],
       "one-var": ["error", "never"],
       "prefer-const": "error",
     },
   },
+  { files: ["src/**"], rules: { "no-restricted-properties": ["error", ...markup] } },
   { files: ["bench/**", "tests/**"], languageOptions: { globals: globals.node } },
 ];
