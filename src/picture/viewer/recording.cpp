@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 namespace mxviz::viewer {
@@ -58,6 +59,13 @@ Json stroke_json(const Stroke& stroke) {
 }
 
 }  // namespace
+
+// Of the few members in which strokes mostly differ.
+size_t StrokeTable::Hash::operator()(const Stroke& stroke) const {
+  const std::hash<std::string> of_text;
+  const size_t place = std::hash<double>()(stroke.coordinates.back());
+  return place + of_text(stroke.fill) + of_text(stroke.text);
+}
 
 size_t StrokeTable::add(Stroke stroke) {
   const size_t next_index = indices_.size();

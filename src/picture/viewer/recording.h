@@ -1,14 +1,13 @@
 // A canvas that keeps its strokes, so that the page can replay them. page/data.js describes their JSON.
 #pragma once
 
-#include <compare>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "base/json/json.h"
@@ -33,7 +32,7 @@ struct Stroke {
   std::optional<size_t> line;  // which of the figure's lines a text is
   std::string text;            // if it is none of them
 
-  std::partial_ordering operator<=>(const Stroke&) const = default;
+  bool operator==(const Stroke&) const = default;
 };
 
 // All strokes of a page, each once.
@@ -43,7 +42,11 @@ class StrokeTable {
   Json json() const;
 
  private:
-  std::map<Stroke, size_t> indices_;
+  struct Hash {
+    size_t operator()(const Stroke& stroke) const;
+  };
+
+  std::unordered_map<Stroke, size_t, Hash> indices_;
 };
 
 // The strokes of one figure, as indices into the table.

@@ -2,6 +2,8 @@
 import { byId } from "./dom.js";
 import { contains, overlaps } from "./geometry.js";
 
+/** @import {Picture} from "./compose.js" */
+/** @import {Palette} from "./data.js" */
 /** @import {Display} from "./display.js" */
 /** @import {Rect} from "./geometry.js" */
 /** @import {Stage} from "./stage.js" */
@@ -12,7 +14,7 @@ export class Minimap {
   frame = byId("minimap-window");
   /** Pixels to one unit of the picture. A long picture is squeezed more along than across. */
   scale = { x: 1, y: 1 };
-  /** @type {{display: Display, height: number} | undefined} */
+  /** @type {{picture: Picture, palette: Palette, height: number} | undefined} */
   drawn;
 
   /** @param {Stage} stage */
@@ -54,10 +56,14 @@ export class Minimap {
     this.element.classList.toggle("needed", isNeeded);
     if (!isNeeded) return;
 
-    const isDrawn = this.drawn?.display === display && this.drawn.height === clientHeight;
-    if (!isDrawn) this.draw(display, clientWidth, clientHeight);
+    if (!this.isDrawn(display, clientHeight)) this.draw(display, clientWidth, clientHeight);
     const { x, y, width, height } = this.onMap(view);
     Object.assign(this.frame.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
+  }
+
+  /** @param {Display} display @param {number} height */
+  isDrawn({ picture, palette }, height) {
+    return this.drawn?.picture === picture && this.drawn.palette === palette && this.drawn.height === height;
   }
 
   /** @param {Display} display @param {number} width @param {number} height */
@@ -66,7 +72,7 @@ export class Minimap {
     const { colours, families } = display.palette;
     const across = width / bounds.width;
     this.scale = { x: across, y: Math.min(across, height / bounds.height) };
-    this.drawn = { display, height };
+    this.drawn = { picture: display.picture, palette: display.palette, height };
     this.canvas.width = width;
     this.canvas.height = height;
 
