@@ -148,9 +148,11 @@ std::vector<Sizes> SizeSearch::sizes_breaking(const Requirement& requirement, co
   for (const int64_t value : values_) {
     std::set<Sizes> candidates = {counting_from(value, 0)};
     for (const Names& names : choices) candidates.insert(with_value(*start, names, value));
+    std::erase_if(candidates, [](const Sizes& sizes) { return !are_realistic(sizes); });
+    if (candidates.empty()) break;  // larger values only make them larger
 
     for (const Sizes& sizes : candidates) {
-      if (are_realistic(sizes) && !holds(requirement, sizes) && all_hold(kept, sizes)) found.push_back(sizes);
+      if (!holds(requirement, sizes) && all_hold(kept, sizes)) found.push_back(sizes);
     }
     if (found.size() >= kEnough) break;
   }
