@@ -102,8 +102,8 @@ CommonShape common_shape(const Shape& ours, const Shape& theirs, const std::stri
     const Dim their_size = have_ranks && axis < theirs.rank() ? theirs[axis] : Dim();
     common.shape[axis] = common_size(size, their_size, input, axis);
     if (!their_size.is_number()) continue;
-    if (size.is_number() && size != their_size) common.clashes = true;
-    if (size.is_symbolic() && size.is_printable()) common.fixes_name = true;
+    common.clashes |= size.is_number() && size != their_size;
+    common.fixes_name |= size.is_symbolic() && size.is_printable();
   }
   return common;
 }

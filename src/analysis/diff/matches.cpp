@@ -137,9 +137,7 @@ class Grouping {
     std::vector<NodeId> latest_place(count_);  // among the groups that a node depends on
     for (NodeId id = 0; id < count_; ++id) {
       if (node(id).is_variable() && !is_input(id)) continue;
-      for (const TensorRef input : node(id).inputs) {
-        if (input.present()) latest_place[id] = std::max(latest_place[id], latest_place[offset(id) + input.node]);
-      }
+      latest_place[id] = latest_among_inputs(id, latest_place);
 
       const auto [entry, is_new] = index_by_root.try_emplace(root(id), groups.size());
       if (is_new) groups.push_back({.place = is_ours(id) ? id : latest_place[id]});
@@ -171,6 +169,14 @@ class Grouping {
   NodeId producer_of(NodeId id) const {
     const std::vector<TensorRef>& inputs = node(id).inputs;
     return inputs.empty() || !inputs[0].present() ? kNoNode : offset(id) + inputs[0].node;
+  }
+
+  NodeId latest_among_inputs(NodeId id, const std::vector<NodeId>& places) const {
+    NodeId latest = 0;
+    for (const TensorRef input : node(id).inputs) {
+      if (input.present()) latest = std::max(latest, places[offset(id) + input.node]);
+    }
+    return latest;
   }
 
   // A group's root is its first node, and so one of ours if it has any.

@@ -24,6 +24,26 @@ TensorFacts likeliest_result(const Graph& graph, const Facts& facts, NodeId step
   return guess;
 }
 
+void run_past_errors(Inference& inference, const Graph& steps) {
+  inference.run();
+  for (NodeId step = 0; step < steps.size(); ++step) {
+    if (!inference.failed(step)) continue;
+    inference.overrule({step}, likeliest_result(steps, inference.facts(), step));
+    inference.run();
+  }
+}
+
+// By step: it depends on one of `starts`.
+std::vector<bool> steps_after(const Graph& steps, const std::set<NodeId>& starts) {
+  std::vector<bool> follows(steps.size());
+  const auto leads_back = [&](TensorRef input) {
+    return input.present() && (follows[input.node] || starts.contains(input.node));
+  };
+  for (NodeId step = 0; step < steps.size(); ++step)
+    follows[step] = std::ranges::any_of(steps[step].inputs, leads_back);
+  return follows;
+}
+
 void round_to_float32(AttributeValue& value) {
   if (auto* number = std::get_if<double>(&value)) *number = static_cast<float>(*number);
   if (auto* numbers = std::get_if<std::vector<double>>(&value)) {
@@ -110,12 +130,7 @@ Facts Side::infer() {
     }
   }
 
-  inference.run();
-  for (NodeId step = 0; step < steps.size(); ++step) {
-    if (!inference.failed(step)) continue;
-    inference.overrule({step}, likeliest_result(steps, inference.facts(), step));
-    inference.run();
-  }
+  run_past_errors(inference, steps);
 
   // A pinned step was not inferred this time, so it keeps the error that it had.
   std::erase_if(shape_errors_, [&](const auto& entry) { return !is_pinned(entry.first); });
@@ -171,17 +186,14 @@ Findings Side::caveats() const {
 // The shape errors of an ONNX file, without those that a pin may have caused. That is so for a Reshape after a pin,
 // whose sizes are written into the file, and for any step after a pin on an unknown shape, which is only a guess.
 Findings Side::own_shape_errors() const {
-  std::vector<bool> follows_pin(graph().size());
-  std::vector<bool> follows_guess(graph().size());
-  for (NodeId step = 0; step < graph().size(); ++step) {
-    for (const TensorRef input : graph()[step].inputs) {
-      if (!input.present()) continue;
-      const bool reads_pin = is_pinned(input.node);
-      const bool reads_guess = reads_pin && !is_printable(true_shapes_.at(input.node));
-      if (reads_pin || follows_pin[input.node]) follows_pin[step] = true;
-      if (reads_guess || follows_guess[input.node]) follows_guess[step] = true;
-    }
+  std::set<NodeId> pinned;
+  std::set<NodeId> guessed;
+  for (const auto& [step, true_shape] : true_shapes_) {
+    pinned.insert(step);
+    if (!is_printable(true_shape)) guessed.insert(step);
   }
+  const std::vector<bool> follows_pin = steps_after(graph(), pinned);
+  const std::vector<bool> follows_guess = steps_after(graph(), guessed);
 
   Findings errors;
   for (const auto& [step, error] : shape_errors_) {

@@ -6,15 +6,22 @@
 namespace mxviz::diff {
 namespace {
 
-// Which of our constants, other than `except`, has these numbers. Absent if none has.
-TensorRef our_copy_of(const Side& model, const Weights& theirs, TensorRef except) {
-  for (const Term& term : model.form().terms) {
-    if (!term.is_layer() || lacks_weights(model.form(), term)) continue;
+// The weights of one of our layers that have these numbers, once its scales are folded in.
+TensorRef our_layer_with(const Form& model, const Weights& theirs, TensorRef except) {
+  for (const Term& term : model.terms) {
+    if (!term.is_layer() || lacks_weights(model, term)) continue;
     const TensorRef tensor = term.operands[1].graph_tensor;
     if (!tensor.present() || tensor == except) continue;
-    const Weights ours = Weights::of_layer(model.form(), term, true);
+    const Weights ours = Weights::of_layer(model, term, true);
     if (ours.dims() == theirs.dims() && same_numbers(ours, theirs)) return tensor;
   }
+  return {};
+}
+
+// Which of our constants, other than `except`, has these numbers. Absent if none has.
+TensorRef our_copy_of(const Side& model, const Weights& theirs, TensorRef except) {
+  const TensorRef of_layer = our_layer_with(model.form(), theirs, except);
+  if (of_layer.present()) return of_layer;
 
   const Array& stored = theirs.stored();
   for (NodeId id = 0; id < model.graph().size(); ++id) {

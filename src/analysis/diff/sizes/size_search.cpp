@@ -106,8 +106,8 @@ bool SizeSearch::holds(const Requirement& requirement, const Sizes& sizes) {
 
 bool SizeSearch::all_hold(std::span<const Requirement> requirements, const Sizes& sizes) {
   // The last is the likeliest to fail.
-  return std::all_of(requirements.rbegin(), requirements.rend(),
-                     [&](const Requirement& requirement) { return holds(requirement, sizes); });
+  return std::ranges::all_of(requirements.rbegin(), requirements.rend(),
+                             [&](const Requirement& requirement) { return holds(requirement, sizes); });
 }
 
 // Changes `sizes` to meet one requirement after another.

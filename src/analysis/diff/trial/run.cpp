@@ -134,22 +134,27 @@ std::optional<Array> Run::upstream_value(TensorRef tensor, int depth) {
   return random_value(Which::ours, tensor);
 }
 
+std::optional<Run::Inputs> Run::input_values(Lane lane, const Node& node, int depth) {
+  Inputs inputs(node.inputs.size());
+  for (size_t place = 0; place < inputs.size(); ++place) {
+    if (!node.inputs[place].present()) continue;
+    inputs[place] = value(lane, node.inputs[place], depth);
+    if (!inputs[place]) return std::nullopt;
+  }
+  return inputs;
+}
+
 std::optional<Array> Run::computed(Lane lane, TensorRef tensor, int depth) {
   constexpr int kDeepest = 200;  // calls inside each other
   const NodeId step = tensor.node;
   const Node& node = model(lane.side).graph()[step];
   if (depth > kDeepest || !node.rule) return std::nullopt;
 
-  std::vector<const Array*> inputs(node.inputs.size());
-  for (size_t place = 0; place < inputs.size(); ++place) {
-    if (!node.inputs[place].present()) continue;
-    inputs[place] = value(lane, node.inputs[place], depth + 1);
-    if (!inputs[place]) return std::nullopt;
-  }
-
-  std::optional<std::vector<Array>> results = onnx_ops::evaluate(node, inputs, work_left_);
+  const std::optional<Inputs> inputs = input_values(lane, node, depth + 1);
+  if (!inputs) return std::nullopt;
+  std::optional<std::vector<Array>> results = onnx_ops::evaluate(node, *inputs, work_left_);
   if (!results) return std::nullopt;
-  const bool suits_crop = setup_.crop == Crop::Kind::none || fit_crop_to(lane.side, step, inputs, results->front());
+  const bool suits_crop = setup_.crop == Crop::Kind::none || fit_crop_to(lane.side, step, *inputs, results->front());
   if (!suits_crop) return std::nullopt;
 
   const bool shakes = setup_.shaking != 0 && may_round(node);
@@ -162,7 +167,7 @@ std::optional<Array> Run::computed(Lane lane, TensorRef tensor, int depth) {
 }
 
 // Tells the crop of a step that was run. False if its result cannot stand for that on the whole.
-bool Run::fit_crop_to(Which side, NodeId step, const std::vector<const Array*>& inputs, const Array& result) {
+bool Run::fit_crop_to(Which side, NodeId step, const Inputs& inputs, const Array& result) {
   const Node& node = model(side).graph()[step];
   std::vector<CroppedAxes> input_axes(inputs.size());
   for (size_t place = 0; place < inputs.size(); ++place) {

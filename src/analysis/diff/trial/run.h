@@ -48,6 +48,7 @@ class Run {
     bool is_upstream = false;
   };
   static constexpr Lane kUpstream{Which::ours, true};
+  using Inputs = std::vector<const Array*>;  // null for one that is left out
   using Values = std::unordered_map<TensorRef, std::optional<Array>>;
 
   const Side& model(Which side) const { return setup_.tensors.models.sides[side]; }
@@ -61,8 +62,9 @@ class Run {
   std::optional<Array> known_sizes(Which side, TensorRef tensor) const;
   std::optional<Array> taken_from_upstream(Which side, TensorRef tensor, TensorRef shared, int depth);
   std::optional<Array> upstream_value(TensorRef tensor, int depth);
+  std::optional<Inputs> input_values(Lane lane, const Node& node, int depth);
   std::optional<Array> computed(Lane lane, TensorRef tensor, int depth);
-  bool fit_crop_to(Which side, NodeId step, const std::vector<const Array*>& inputs, const Array& result);
+  bool fit_crop_to(Which side, NodeId step, const Inputs& inputs, const Array& result);
   std::optional<Array> random_value(Which side, TensorRef tensor);
 
   Setup setup_;

@@ -171,28 +171,32 @@ Trial Trials::run_from(size_t pair, bool thorough) {
 }
 
 Trial Trials::carry_out(const Plan& plan) {
-  // At the true size if that is small, else on a piece, and at the true size after all if no piece settles it.
+  Trial best;
+  for (const Sizes& sizes : sizes_) {
+    const bool is_settled = try_all_crops(plan, sizes, best);
+    if (is_settled && best.outcome == Outcome::differ) break;
+  }
+  return best;
+}
+
+// At the true size if that is small, else on a piece, and at the true size after all if no piece settles it.
+// Keeps the trial that says most in `best`. False if none settled it.
+bool Trials::try_all_crops(const Plan& plan, const Sizes& sizes, Trial& best) {
   constexpr Attempt kAttempts[] = {{.crop = Crop::Kind::none, .is_small = true},
                                    {.crop = Crop::Kind::channels_first, .is_small = false},
                                    {.crop = Crop::Kind::channels_last, .is_small = false},
                                    {.crop = Crop::Kind::none, .is_small = false}};
-  Trial best;
-  for (const Sizes& sizes : sizes_) {
-    for (const Attempt attempt : kAttempts) {
-      if (!attempt.is_small && work_left_ <= kSmallRun) break;
+  for (const Attempt attempt : kAttempts) {
+    if (!attempt.is_small && work_left_ <= kSmallRun) return false;
 
-      Trial trial = try_all_samplings(plan, sizes, attempt);
-      const bool saw_nothing = trial.outcome < Outcome::undone;
-      const bool crop_may_hide_it = saw_nothing && attempt.crop != Crop::Kind::none && plan.has_wide_window;
-      const bool is_settled = trial.is_complete() && !crop_may_hide_it;
-      if (trial.is_complete() || best.outcome == Outcome::unknown) best = std::move(trial);
-      if (!is_settled) continue;
-
-      if (best.outcome == Outcome::differ) return best;
-      break;
-    }
+    Trial trial = try_all_samplings(plan, sizes, attempt);
+    const bool saw_nothing = trial.outcome < Outcome::undone;
+    const bool crop_may_hide_it = saw_nothing && attempt.crop != Crop::Kind::none && plan.has_wide_window;
+    const bool is_settled = trial.is_complete() && !crop_may_hide_it;
+    if (trial.is_complete() || best.outcome == Outcome::unknown) best = std::move(trial);
+    if (is_settled) return true;
   }
-  return best;
+  return false;
 }
 
 Trial Trials::try_all_samplings(const Plan& plan, const Sizes& sizes, Attempt attempt) {

@@ -47,6 +47,7 @@ class Trials {
   void include_other_branches(size_t pair, Plan& plan) const;
 
   Trial carry_out(const Plan& plan);
+  bool try_all_crops(const Plan& plan, const Sizes& sizes, Trial& best);
   Trial try_all_samplings(const Plan& plan, const Sizes& sizes, Attempt attempt);
   Trial try_sampling(const Plan& plan, const Sizes& sizes, Attempt attempt, const Sampling& sampling);
 

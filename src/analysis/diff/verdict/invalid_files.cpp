@@ -112,6 +112,15 @@ class DifferencesAtFaults {
   std::set<Root> explained_roots_;
 };
 
+// They look replaced, whatever the other model has in their place.
+std::set<NodeId> unreadable_nodes(const Findings& faults, const Graph& graph) {
+  std::set<NodeId> nodes;
+  for (const Finding& fault : faults) {
+    if (!fault.node_ids.empty() && !graph[fault.node_ids.front()].rule) nodes.insert(fault.node_ids.front());
+  }
+  return nodes;
+}
+
 Suspect their_fault(const Finding& fault, const Counterparts& counterparts) {
   Suspect invalid{.cause = InvalidFile{.fault = fault, .side = Which::theirs}};
   for (const NodeId& id : fault.node_ids) invalid.involve({&counterparts[id], 1}, {&id, 1});
@@ -136,14 +145,12 @@ Suspects with_faults_of_files(Suspects suspects, Sides sides, const Counterparts
     }
   }
 
-  std::set<NodeId> unreadable;  // nodes of ours, which look replaced whatever the other model has there
-  for (const Finding& fault : sides.ours.faults()) {
+  const Findings our_faults = sides.ours.faults();
+  for (const Finding& fault : our_faults) {
     result.push_back({.cause = InvalidFile{.fault = fault, .side = Which::ours}, .nodes = {.ours = fault.node_ids}});
-    if (fault.node_ids.empty()) continue;
-    const NodeId node = fault.node_ids.front();
-    if (!sides.ours.given().graph[node].rule) unreadable.insert(node);
   }
 
+  const std::set<NodeId> unreadable = unreadable_nodes(our_faults, sides.ours.given().graph);
   for (Suspect& suspect : suspects) {
     const bool is_at_unreadable = suspect.is<OtherSteps>() && unreadable.contains(suspect.subjects.ours);
     if (!is_at_unreadable && !differences.is_explained(suspect)) result.push_back(std::move(suspect));
