@@ -35,9 +35,13 @@ class PairedLevels {
     }
   }
 
-  // The list of levels grows on the way.
+  // The list of levels grows on the way, so no iterator would stay valid.
   void run() {
-    for (size_t index = 0; index < all_.levels.size(); ++index) add_inner_levels(all_.levels[index]);
+    size_t next = 0;
+    while (next < all_.levels.size()) {
+      add_inner_levels(all_.levels[next]);
+      ++next;
+    }
   }
 
  private:
