@@ -47,6 +47,15 @@ bool is_square(const Term& term) {
   return term.op == "Mul" && term.operands[0].same_tensor_and_shape(term.operands[1]);
 }
 
+// With a negative bias or alpha, an LRN can change signs.
+bool divides_by_positive(const Term& term) {
+  const auto is_negative = [](const Attribute& attribute) {
+    const auto* number = std::get_if<double>(&attribute.value);
+    return number && *number < 0;
+  };
+  return term.op == "LRN" && std::ranges::none_of(term.attributes, is_negative);
+}
+
 // `first` is the range of the first operand, and `all` covers every operand.
 Range range_from_operands(const Term& term, const Range& first, const Range& all) {
   static const std::set<std::string_view> kStayWithinOperands = {
@@ -57,7 +66,7 @@ Range range_from_operands(const Term& term, const Range& first, const Range& all
   if (term.op == "Clip") return clipped_range(first, term);
   if (is_square(term)) return kNotNegative;
 
-  const bool keeps_sign = term.op == "Add" || term.op == "Mul" || term.op == "ReduceSum" || term.op == "LRN";
+  const bool keeps_sign = term.op == "Add" || term.op == "Mul" || term.op == "ReduceSum" || divides_by_positive(term);
   return keeps_sign && all.low >= 0 ? kNotNegative : kUnbounded;
 }
 
