@@ -21,3 +21,15 @@ def verdict_on(mxviz, inputs, first, second, write=saved):
 def test_an_lrn_keeps_signs_only_with_a_positive_bias(mxviz, bias, expected):
     start = f"r = Relu(x); n = LRN<size=1, beta=1.0, bias={bias}>(r);"
     assert verdict_on(mxviz, IMAGE, start + "y = Relu(n)", start + "y = Identity(n)") == expected
+
+
+def test_a_pad_shows_in_a_window_that_has_no_data(mxviz):
+    body = """r = Relu(x); p = Pad(r, {int64[8] 0,0,0,0,0,0,1,1}, {float VALUE});
+              y = MaxPool<kernel_shape=[2,2], strides=[2,2], ceil_mode=1>(p)"""
+    assert verdict_on(mxviz, IMAGE, body.replace("VALUE", "0"), body.replace("VALUE", "-5")) == "different"
+
+
+@pytest.mark.parametrize(("stride", "expected"), [(2, "equivalent"), (4, "undecided")])
+def test_same_padding_below_zero_is_not_no_padding(mxviz, stride, expected):
+    body = f'y = Conv<strides=[{stride},{stride}], auto_pad="MODE">(x, {{float[1,2,1,1] 2,3}})'
+    assert verdict_on(mxviz, IMAGE, body.replace("MODE", "SAME_UPPER"), body.replace("MODE", "VALID")) == expected

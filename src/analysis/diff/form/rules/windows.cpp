@@ -26,6 +26,7 @@ struct WindowAxis {
   int64_t dilation = 1;
   int64_t pad_before = 0;
   int64_t pad_after = 0;
+  bool rounds_up = false;  // ceil_mode
 
   // How far the last window reaches past the end of the input.
   Dim overhang() const {
@@ -37,12 +38,21 @@ struct WindowAxis {
   // One window takes in the whole axis.
   bool is_global() const { return output == 1 && input == kernel && dilation == 1 && pad_before == 0; }
   bool reads_padding() const { return pad_before > 0 || (pad_after > 0 && overhang() != 0); }
-  bool always_reads_data() const { return dilation == 1 && pad_before < kernel && pad_after < kernel; }
+  // With `ceil_mode`, the last window may start after the data even if the padding is smaller than the kernel.
+  bool always_reads_data() const {
+    const bool last_starts_in_data = !rounds_up || surely_less(overhang(), kernel);
+    return dilation == 1 && pad_before < kernel && pad_after < kernel && last_starts_in_data;
+  }
 };
 using Window = std::vector<WindowAxis>;
 
 // SAME_UPPER puts the odd element of the padding after the data, and SAME_LOWER before it.
 void set_same_padding(WindowAxis& axis, const std::string& auto_pad) {
+  // Where the windows leave two or more elements over, ONNX Runtime moves them towards the middle, and others do not.
+  const SlidingWindow unpadded{axis.kernel, axis.stride, axis.dilation, {}};
+  const bool has_small_stride = surely_at_most(axis.stride, unpadded.span(1) + 1);
+  require(has_small_stride || surely_at_most(axis.input, unpadded.span(axis.output) + 1));
+
   const Padding::Side larger = auto_pad == "SAME_UPPER" ? Padding::Side::after : Padding::Side::before;
   const Padding padding = Padding::split(axis.overhang().number(), larger);
   axis.pad_before = padding.before;
@@ -55,6 +65,7 @@ Window window_of(const RuleContext& context, const Ints& kernel) {
   const Ints dilations = onnx_ops::ints_of(context.node, "dilations", Ints(rank, 1));
   const Ints pads = onnx_ops::ints_of(context.node, "pads", Ints(2 * rank));
   const std::string& auto_pad = onnx_ops::text_of(context.node, "auto_pad");
+  const auto* ceil_mode = find_value<int64_t>(context.node.attributes, "ceil_mode");
   require(strides.size() == rank && dilations.size() == rank && pads.size() == 2 * rank);
 
   const Shape& input = context.input(0).shape;
@@ -67,7 +78,8 @@ Window window_of(const RuleContext& context, const Ints& kernel) {
                     .output = context.result[kFirstSpatialAxis + i],
                     .kernel = kernel[i],
                     .stride = strides[i],
-                    .dilation = kernel[i] == 1 ? 1 : dilations[i]};
+                    .dilation = kernel[i] == 1 ? 1 : dilations[i],
+                    .rounds_up = ceil_mode && *ceil_mode != 0};
     if (auto_pad == "NOTSET") {
       axis.pad_before = pads[i];
       axis.pad_after = pads[i + rank];
