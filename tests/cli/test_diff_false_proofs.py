@@ -33,3 +33,22 @@ def test_a_pad_shows_in_a_window_that_has_no_data(mxviz):
 def test_same_padding_below_zero_is_not_no_padding(mxviz, stride, expected):
     body = f'y = Conv<strides=[{stride},{stride}], auto_pad="MODE">(x, {{float[1,2,1,1] 2,3}})'
     assert verdict_on(mxviz, IMAGE, body.replace("MODE", "SAME_UPPER"), body.replace("MODE", "VALID")) == expected
+
+
+PRODUCT = "m = MatMul(x, {float[3,3] 1,2,3,-4,5,6,7,-8,9});"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        PRODUCT + "f = Floor(m); s = Mul(f, ONE); y = Floor(s)",
+        PRODUCT + "a = ArgMax<axis=1>(m); f = Cast<to=1>(a); s = Mul(f, ONE); y = Floor(s)",
+        PRODUCT + "r = Relu(m); s = Add(r, ONE); y = Floor(s)",
+        PRODUCT + "c = Clip(m, {float 0}, {float 1}); s = Sub(ONE, c); y = Log(s)",
+        PRODUCT + "c = Concat<axis=0>(m, x); s = Mul(c, ONE); y = Floor(s)",
+        "b = Mul(x, {float 1000000}); s = Mul(b, ONE); y = Sin(s)",
+    ],
+)
+def test_a_small_error_in_exact_numbers_can_grow(mxviz, body):
+    first, second = (body.replace("ONE", one) for one in ["{float 0.9999995}", "{float 1.0000001}"])
+    assert verdict_on(mxviz, ROWS, first, second) != "equivalent"

@@ -1,6 +1,9 @@
 #include "analysis/diff/form/exactness.h"
 
+#include <algorithm>
 #include <set>
+
+#include "analysis/diff/form/prune.h"
 
 namespace mxviz::diff {
 namespace {
@@ -9,7 +12,7 @@ namespace {
 enum class ErrorResponse : uint8_t {
   absorbs,   // it rounds by as much itself: Conv, Tanh
   hands_on,  // the result has about the same error: Add, Slice
-  may_grow,  // Floor, Log, and all that is not known to be one of the others
+  may_grow,  // Floor, Log, Sin of a large number, and all that is not known to be one of the others
 };
 
 bool rounds_sums(const Term& term) {
@@ -19,9 +22,9 @@ bool rounds_sums(const Term& term) {
 }
 
 ErrorResponse error_response(const Term& term, size_t place) {
-  static const std::set<std::string_view> kSmooth = {kOutput, "Sigmoid", "Tanh",     "Erf",     "Exp",       "Sin",
-                                                     "Cos",   "Elu",     "Selu",     "Celu",    "Softplus",  "LRN",
-                                                     "Atan",  "Asinh",   "Softsign", "Softmax", "LogSoftmax"};
+  static const std::set<std::string_view> kSmooth = {kOutput, "Sigmoid", "Tanh",     "Erf",      "Exp",
+                                                     "Elu",   "Selu",    "Celu",     "Softplus", "LRN",
+                                                     "Atan",  "Asinh",   "Softsign", "Softmax",  "LogSoftmax"};
   static const std::set<std::string_view> kLinear = {kAffine,   "Add",       "Sub",       "Mul",       "Max",
                                                      "Min",     "Clip",      "PRelu",     "Abs",       "Where",
                                                      "MaxPool", "ReduceMax", "ReduceMin", "ReduceSum", "Resize"};
@@ -34,29 +37,36 @@ ErrorResponse error_response(const Term& term, size_t place) {
   return is_linear ? ErrorResponse::hands_on : ErrorResponse::may_grow;
 }
 
-// By term: its elements carry the rounding error of a sum, as those of Relu(Conv(x)) do.
-// Those of Sigmoid(Conv(x)) do not, because Sigmoid flattens out at exactly 1.
+// Whether all its elements carry the rounding error of a sum, given the terms before it that do.
+// An operator that jumps, clips or flattens out gives exact numbers again: Floor, Relu at 0, Sigmoid at 1.
+bool carries_rounding_error(const Term& term, const std::vector<bool>& has_error) {
+  static const std::set<std::string_view> kCompute = {kAffine, "Add", "Sub",   "Mul",  "Div",      "Pow",
+                                                      "Log",   "Abs", "PRelu", "Sqrt", "ReduceSum"};
+  static const std::set<std::string_view> kChoose = {"Transpose", "Slice",   "Concat",    "Expand",    kMoves,  "Max",
+                                                     "Min",       "MaxPool", "ReduceMax", "ReduceMin", "Resize"};
+  if (rounds_sums(term)) return true;
+
+  const auto brings_error = [&](const Operand& x) { return x.present() && has_error[x.term]; };
+  if (kCompute.contains(term.op)) return std::ranges::any_of(term.operands, brings_error);
+  if (kChoose.contains(term.op)) return std::ranges::all_of(term.operands, brings_error);
+  return term.op == "Gather" && term.understood && brings_error(term.operands[0]);
+}
+
 std::vector<bool> terms_with_rounding_error(const Form& form) {
   std::vector<bool> has_error(form.terms.size());
-  for (TermId id = 0; id < has_error.size(); ++id) {
-    const Term& term = form[id];
-    has_error[id] = rounds_sums(term);
-
-    for (size_t place = 0; place < term.operands.size(); ++place) {
-      const Operand& operand = term.operands[place];
-      if (!operand.present() || !has_error[operand.term]) continue;
-      if (error_response(term, place) != ErrorResponse::absorbs) has_error[id] = true;
-    }
-  }
+  for (TermId id = 0; id < has_error.size(); ++id) has_error[id] = carries_rounding_error(form[id], has_error);
   return has_error;
 }
 
 // By term: a small error in its result may grow in a reader, or further on. That is so for x in Floor(x + y).
 std::vector<bool> terms_whose_error_may_grow(const Form& form) {
+  const std::vector<uint32_t> readers = count_readers(form);
   std::vector<bool> may_grow(form.terms.size());
   // From the outputs back, so that each term is visited after its readers.
   for (size_t count = form.terms.size(); count > 0; --count) {
     const size_t id = count - 1;
+    if (readers[id] == 0) continue;
+
     const Term& term = form.terms[id];
     for (size_t place = 0; place < term.operands.size(); ++place) {
       const Operand& operand = term.operands[place];

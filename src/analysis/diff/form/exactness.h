@@ -12,7 +12,7 @@ namespace mxviz::diff {
 //   Floor(x / 3)    is not    Floor(x * 0.33333334)
 //   Log(1 - x)      is not    Log(1 - 0.9999999 * x)
 // It is not so after a layer, as in Floor(Conv(x) / 3). The runtime rounds the layer's sums in an order of its own,
-// which moves the result as much.
+// which moves the result as much. But in Floor(ArgMax(Conv(x)) / 3) the numbers are exact again.
 void mark_exact_terms(Form& form);
 
 }  // namespace mxviz::diff
