@@ -52,3 +52,9 @@ PRODUCT = "m = MatMul(x, {float[3,3] 1,2,3,-4,5,6,7,-8,9});"
 def test_a_small_error_in_exact_numbers_can_grow(mxviz, body):
     first, second = (body.replace("ONE", one) for one in ["{float 0.9999995}", "{float 1.0000001}"])
     assert verdict_on(mxviz, ROWS, first, second) != "equivalent"
+
+
+@pytest.mark.parametrize(("back", "is_undone"), [("700", True), ("699.999", False)])
+def test_shifts_that_nearly_cancel_leave_a_shift(mxviz, back, is_undone):
+    there_and_back = f"a = Add(x, {{float 700}}); y = Sub(a, {{float {back}}})"
+    assert (verdict_on(mxviz, ROWS, there_and_back, "y = Identity(x)") == "equivalent") == is_undone

@@ -108,7 +108,8 @@ bool Affine::shifts() const {
 
 bool Affine::cancels() const {
   const Affine identity{.tolerance = tolerance};
-  return is_known() && !loses_digits() && same_affine(*this, identity);
+  if (!is_known() || loses_digits()) return false;
+  return same_affine(*this, identity) && !shifts_lie_apart(*this, identity);
 }
 
 bool Affine::loses_digits() const {
