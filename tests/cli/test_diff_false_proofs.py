@@ -2,6 +2,8 @@
 
 import json
 
+import onnx
+import onnx.parser
 import pytest
 from onnx_text import saved
 
@@ -58,3 +60,30 @@ def test_a_small_error_in_exact_numbers_can_grow(mxviz, body):
 def test_shifts_that_nearly_cancel_leave_a_shift(mxviz, back, is_undone):
     there_and_back = f"a = Add(x, {{float 700}}); y = Sub(a, {{float {back}}})"
     assert (verdict_on(mxviz, ROWS, there_and_back, "y = Identity(x)") == "equivalent") == is_undone
+
+
+def saved_plainly(path, inputs, body):
+    """For subgraphs, whose braces `saved` would take for constants, and for a vendor's operators."""
+    header = '<ir_version: 8, opset_import: ["" : 17, "com.microsoft" : 1]>'
+    onnx.save(onnx.parser.parse_model(f"{header} net ({inputs}) => (float[2] y) {{ {body} }}"), path)
+    return path
+
+
+def branches(result, if_true, if_false):
+    """The first branch makes t, and the second makes e."""
+    then_branch = f"then_branch = yes () => (float[2] t) {{ {if_true} }}"
+    else_branch = f"else_branch = no () => (float[2] e) {{ {if_false} }}"
+    return f"{result} = If(c) <{then_branch}, {else_branch}> "
+
+
+def test_an_unused_capture_does_not_stand_in_for_that_of_the_other_branch(mxviz):
+    first = branches("y", "t = Abs(a) unused = Abs(b)", "e = Abs(d)")
+    second = branches("y", "t = Abs(a)", "e = Abs(b) unused = Abs(d)")
+    inputs = "float[2] a, float[2] b, float[2] d, bool c"
+    assert verdict_on(mxviz, inputs, first, second, saved_plainly) != "equivalent"
+
+
+def test_a_small_error_can_grow_after_a_branch(mxviz):
+    body = branches("i", "k = Constant<value_float=HALF>() t = Mul(x, k)", "e = Abs(x)") + "y = Floor(i)"
+    first, second = body.replace("HALF", "0.5"), body.replace("HALF", "0.4999998")
+    assert verdict_on(mxviz, "float[2] x, bool c", first, second, saved_plainly) != "equivalent"

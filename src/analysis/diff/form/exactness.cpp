@@ -59,7 +59,7 @@ std::vector<bool> terms_with_rounding_error(const Form& form) {
 }
 
 // By term: a small error in its result may grow in a reader, or further on. That is so for x in Floor(x + y).
-std::vector<bool> terms_whose_error_may_grow(const Form& form) {
+std::vector<bool> terms_whose_error_may_grow(const Form& form, bool is_body) {
   const std::vector<uint32_t> readers = count_readers(form);
   std::vector<bool> may_grow(form.terms.size());
   // From the outputs back, so that each term is visited after its readers.
@@ -74,7 +74,8 @@ std::vector<bool> terms_whose_error_may_grow(const Form& form) {
 
       const ErrorResponse response = error_response(term, place);
       const bool grows_later = response == ErrorResponse::hands_on && may_grow[id];
-      if (response == ErrorResponse::may_grow || grows_later) may_grow[operand.term] = true;
+      const bool leaves_body = is_body && term.op == kOutput;
+      if (response == ErrorResponse::may_grow || grows_later || leaves_body) may_grow[operand.term] = true;
     }
   }
   return may_grow;
@@ -94,9 +95,9 @@ bool has_sensitive_constant(const Form& form, const Term& term) {
 
 }  // namespace
 
-void mark_exact_terms(Form& form) {
+void mark_exact_terms(Form& form, bool is_body) {
   const std::vector<bool> has_rounding_error = terms_with_rounding_error(form);
-  const std::vector<bool> error_may_grow = terms_whose_error_may_grow(form);
+  const std::vector<bool> error_may_grow = terms_whose_error_may_grow(form, is_body);
   for (size_t id = 0; id < form.terms.size(); ++id) {
     Term& term = form.terms[id];
     const bool must_stay_exact = error_may_grow[id] && !has_rounding_error[id];

@@ -13,6 +13,8 @@ namespace mxviz::diff {
 //   Log(1 - x)      is not    Log(1 - 0.9999999 * x)
 // It is not so after a layer, as in Floor(Conv(x) / 3). The runtime rounds the layer's sums in an order of its own,
 // which moves the result as much. But in Floor(ArgMax(Conv(x)) / 3) the numbers are exact again.
-void mark_exact_terms(Form& form);
+//
+// The outputs of a body may go on to such an operator outside it, or in the next round of a loop.
+void mark_exact_terms(Form& form, bool is_body);
 
 }  // namespace mxviz::diff

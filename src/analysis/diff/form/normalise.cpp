@@ -73,7 +73,7 @@ class Normaliser {
     add_outputs();
 
     form_.terms = terms_.take_terms();
-    mark_exact_terms(form_);
+    mark_exact_terms(form_, is_body_);
     fuse_affine_maps(form_, terms_.number_budget);
     flatten_concats(form_);
     drop_unread_terms(form_);
@@ -285,6 +285,7 @@ class Normaliser {
     size_t first_capture = context.inputs.size();
     for (size_t index = 0; index < node.subgraphs.size(); ++index) {
       term.bodies.push_back(normalise_body(id, index, first_capture, term.operands));
+      term.sizes.emplace_back(std::ssize(term.operands));  // tells which operands belong to which body
       first_capture += node.subgraphs[index].captures;
     }
     return all_outputs(terms_.add(std::move(term), context.result, context.dtype), node);
@@ -305,6 +306,7 @@ class Normaliser {
     for (size_t i = 0; i < parameter_count; ++i) body.input_positions[variables[i]] = i;
 
     Normaliser inner(body, terms_.number_budget);
+    inner.is_body_ = true;
     for (size_t i = 0; i < subgraph.captures; ++i) {
       const Operand outside = read(graph_[id].inputs[first_capture + i]);
       inner.captures_.emplace(variables[parameter_count + i], Capture{outside, &terms_[outside]});
@@ -326,6 +328,7 @@ class Normaliser {
   Form form_;
 
   // Only in a body.
+  bool is_body_ = false;
   std::map<NodeId, Capture> captures_;  // by the variable that stands for each
   Operands captured_inputs_;
 };
