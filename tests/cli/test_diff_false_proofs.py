@@ -5,6 +5,7 @@ import json
 import onnx
 import onnx.parser
 import pytest
+from files import symbol
 from onnx_text import saved
 
 ROWS = "float[2,3] x"
@@ -87,3 +88,18 @@ def test_a_small_error_can_grow_after_a_branch(mxviz):
     body = branches("i", "k = Constant<value_float=HALF>() t = Mul(x, k)", "e = Abs(x)") + "y = Floor(i)"
     first, second = body.replace("HALF", "0.5"), body.replace("HALF", "0.4999998")
     assert verdict_on(mxviz, "float[2] x, bool c", first, second, saved_plainly) != "equivalent"
+
+
+def test_two_branches_that_draw_numbers_are_not_one(mxviz):
+    a, b = (branches(name, "t = RandomNormal<shape=[2]>()", "e = RandomUniform<shape=[2]>()") for name in "ab")
+    twice = a + b + "y = Sub(a, b)"
+    assert verdict_on(mxviz, "bool c", twice, a + "y = Sub(a, a)", saved_plainly) != "equivalent"
+    assert verdict_on(mxviz, "bool c", twice, twice, saved_plainly) == "equivalent"
+
+
+def test_two_shuffles_are_not_one(mxviz):
+    nodes = ["data", ("_shuffle", "a", [0], {}), ("_shuffle", "b", [0], {})]
+    twice = symbol(*nodes, ("elemwise_sub", "y", [1, 2], {})).rename("twice-symbol.json")
+    once = symbol(*nodes, ("elemwise_sub", "y", [1, 1], {}))
+    assert verdict(mxviz, twice, once, "--shape", "data=3,3") != "equivalent"
+    assert verdict(mxviz, twice, twice, "--shape", "data=3,3") == "equivalent"

@@ -11,6 +11,11 @@ bool Term::is_commutative() const {
 }
 
 bool Term::is_random() const {
+  if (op.starts_with(kUnknownPrefix) || op.starts_with(kMxnetPrefix)) return true;
+
+  const auto draws_numbers = [](const std::shared_ptr<const Form>& body) { return body && body->has_random_terms; };
+  if (std::ranges::any_of(bodies, draws_numbers)) return true;
+
   return op.starts_with("Random") || op == "Multinomial" || op == "Bernoulli" || op == "Dropout";
 }
 

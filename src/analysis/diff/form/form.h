@@ -40,6 +40,10 @@ inline constexpr std::string_view kDense = "Dense";
 // The elements of its operands, in the order that the attribute `places` lists.
 inline constexpr std::string_view kMoves = "Moves";
 
+// What comes before the name of an operator of which nothing is known.
+inline constexpr std::string_view kUnknownPrefix = "Unknown ";
+inline constexpr std::string_view kMxnetPrefix = "MXNet ";  // it has no ONNX form
+
 // An output of a term, as one reader sees it.
 struct Operand {
   TermId term = kNoTerm;  // kNoTerm: an optional input that is left out
@@ -109,7 +113,7 @@ struct Term {
   bool is_leaf() const { return op == kConstant || op == kSizes; }
   bool has_known_scales() const { return !affine.scale.empty() && !input_scale.empty(); }
   bool is_commutative() const;
-  bool is_random() const;
+  bool is_random() const;   // or it may be: two such terms on the same operands need not be equal
   bool only_moves() const;  // each element of the result is a copy of one that it reads
   // Its second operand is constant weights, and `affine` is applied to its output channels.
   bool is_layer() const { return understood && (op == kDense || op == "Conv" || op == "ConvTranspose"); }
@@ -126,6 +130,7 @@ struct Form {
   std::vector<TermId> outputs;    // by position
   Operands tensors;               // by tensor of the ONNX graph: the term that has its elements, if one is left
   std::vector<bool> transparent;  // by node: it hands on the elements of an input unchanged, as a Reshape does
+  bool has_random_terms = false;
   size_t absent_weights = 0;
   size_t stored = 0;   // how many numbers the graph's own constants have
   size_t derived = 0;  // how many more were worked out from them

@@ -46,7 +46,7 @@ std::multiset<double> random_seeds(const Graph& graph) {
 
 // An MXNet operator that has no ONNX form is compared as the MXNet node, without notes such as `__lr_mult__`.
 void describe_as_mxnet_node(Term& term, const Node& original) {
-  term.op = "MXNet " + original.op;
+  term.op = std::string(kMxnetPrefix) + original.op;
   term.attributes = original.attributes;
   std::erase_if(term.attributes, [](const Attribute& attribute) { return attribute.name.starts_with("__"); });
   term.bodies.resize(original.subgraphs.size());  // null, so they equal nothing
@@ -77,6 +77,7 @@ class Normaliser {
     fuse_affine_maps(form_, terms_.number_budget);
     flatten_concats(form_);
     drop_unread_terms(form_);
+    form_.has_random_terms = std::ranges::any_of(form_.terms, &Term::is_random);
     return std::move(form_);
   }
 
@@ -273,7 +274,7 @@ class Normaliser {
     if (has_seed_of_its_own(node)) unset(term.attributes, "seed");
 
     // A file's own operator "Dense" must not pass for the form's.
-    if (!node.rule) term.op = "Unknown " + node.op;
+    if (!node.rule) term.op = std::string(kUnknownPrefix) + node.op;
     if (node.op == kConstant && !find(node.attributes, onnx_ops::kRecordAttribute)) term.op = kUnreadable;
     const bool has_no_onnx_form = node.op == kGapOp && given_.original && !node.origins.empty();
     if (has_no_onnx_form) describe_as_mxnet_node(term, (*given_.original)[node.origins.back()]);
