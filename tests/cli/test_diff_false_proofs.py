@@ -103,3 +103,10 @@ def test_two_shuffles_are_not_one(mxviz):
     once = symbol(*nodes, ("elemwise_sub", "y", [1, 1], {}))
     assert verdict(mxviz, twice, once, "--shape", "data=3,3") != "equivalent"
     assert verdict(mxviz, twice, twice, "--shape", "data=3,3") == "equivalent"
+
+
+def test_the_type_of_a_zero_point_counts(mxviz):
+    body = """s = Constant<value_float=0.1>() z = Constant<value=TYPE {0}>()
+              q = com.microsoft.QuantizeLinear(x, s, z) y = com.microsoft.DequantizeLinear(q, s, z)"""
+    first, second = body.replace("TYPE", "int8"), body.replace("TYPE", "uint8")
+    assert verdict_on(mxviz, "float[2] x", first, second, saved_plainly) != "equivalent"

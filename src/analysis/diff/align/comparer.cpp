@@ -25,6 +25,15 @@ bool differ_in_type(const Term& a, const Term& b) {
   return !are_floats || a.op == kOutput;
 }
 
+// The type of a constant can be a setting, as a zero point of int8 or uint8 is. Floats stand for each other, and so
+// do the two types of indices.
+bool are_interchangeable(MaybeDType a, MaybeDType b) {
+  if (!a || !b || a == b) return true;
+
+  const auto is_index = [](DType dtype) { return dtype == DType::int32 || dtype == DType::int64; };
+  return (is_float(*a) && is_float(*b)) || (is_index(*a) && is_index(*b));
+}
+
 bool links_layer_weights(const Term& a, const Term& b, const Link& link) {
   return a.is_layer() && b.is_layer() && link.model == 1;
 }
@@ -154,6 +163,7 @@ bool Comparer::same_constant(const Term& a, const Term& b, const Link& link) con
   const Term& first = model[x];
   const Term& second = other[y];
   if (first.op != second.op || first.sizes != second.sizes) return false;
+  if (!a.understood && !are_interchangeable(x.dtype, y.dtype)) return false;
 
   const bool are_layer_weights = links_layer_weights(a, b, link);
   const bool same_shape =
