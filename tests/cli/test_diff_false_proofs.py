@@ -1,6 +1,7 @@
 """Pairs that give other results, although a rule of the normal form comes close to making them one."""
 
 import json
+import math
 
 import onnx
 import onnx.parser
@@ -110,3 +111,14 @@ def test_the_type_of_a_zero_point_counts(mxviz):
               q = com.microsoft.QuantizeLinear(x, s, z) y = com.microsoft.DequantizeLinear(q, s, z)"""
     first, second = body.replace("TYPE", "int8"), body.replace("TYPE", "uint8")
     assert verdict_on(mxviz, "float[2] x", first, second, saved_plainly) != "equivalent"
+
+
+@pytest.mark.parametrize(("shape", "other_shape"), [((1, 1, 4, 1), (1, 1, 1, 4)), ((2, 1, 4, 4), (2, 4, 1, 4))])
+def test_the_axes_of_an_absent_bias_count(mxviz, shape, other_shape):
+    def with_bias(shape):
+        bias = ("null", "b", [], {"__init__": "zeros", "__shape__": (math.prod(shape),)})
+        return symbol("data", bias, ("Reshape", "r", [1], {"shape": shape}), ("broadcast_add", "y", [0, 2], {}))
+
+    first = with_bias(shape).rename("first-symbol.json")
+    assert verdict(mxviz, first, with_bias(other_shape), "--shape", "data=2,4,4,4") != "equivalent"
+    assert verdict(mxviz, first, with_bias(shape), "--shape", "data=2,4,4,4") == "equivalent"

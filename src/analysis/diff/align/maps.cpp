@@ -48,6 +48,10 @@ bool same_map(const Form& model, const Term& a, const Form& other, const Term& b
     return one_was_folded || !shifts_lie_apart(a.affine, b.affine);
   }
 
+  // An absent bias on the rows is not one on the columns. A side that has its numbers may have one for all channels.
+  const bool has_one_number = a.affine.is_uniform() || b.affine.is_uniform();
+  if (!a.is_layer() && !has_one_number && !a.affine.same_channels(b.affine)) return false;
+
   // Absent numbers cannot be multiplied out, so the stages are compared one by one. A side that has its weights may
   // have fewer stages, because an optimiser can fold a BatchNorm into them. A side that has none cannot.
   const bool may_be_folded = first_lacks_weights != second_lacks_weights;

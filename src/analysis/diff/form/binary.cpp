@@ -33,6 +33,15 @@ bool set_operation(Affine& map, const std::string& op, PerChannel numbers, bool 
   return true;
 }
 
+// Empty unless the constant is repeated along an axis in the middle, as 2×1×2 is in 2×2×2. A map's channels miss that.
+std::string describe_repeats(const Operand& constant, const Operand& x) {
+  const Shape view = broadcast_views(x, constant)[1].shape;
+  for (int64_t axis = 1; axis + 1 < view.rank(); ++axis) {
+    if (view[axis] == 1) return view.str();
+  }
+  return "";
+}
+
 // The map for `x op constant` or `constant op x`.
 // None if it would have too many channels, or a number that is not finite.
 std::optional<Affine> map_for_constant(const Builder& terms, const std::string& op, const Operand& x,
@@ -48,7 +57,8 @@ std::optional<Affine> map_for_constant(const Builder& terms, const std::string& 
     terms.number_budget.spend(map->channels);
     numbers = by_channel(*value, constant.shape, x.shape);
   } else {
-    map->recipe = recipe_of(op + (constant_is_first ? " from " : " by ") + text_of(terms[constant].recipe));
+    const std::string operation = op + (constant_is_first ? " from " : " by ");
+    map->recipe = recipe_of(operation + text_of(terms[constant].recipe) + describe_repeats(constant, x));
   }
 
   const bool are_finite = set_operation(*map, op, std::move(numbers), constant_is_first);
