@@ -77,12 +77,8 @@ std::optional<Operand> simple_power(Builder& terms, const Operand& x, std::optio
 void shrink_if_one_number(Builder& terms, Operand& operand, const Operand& partner, const Shape& result) {
   if (!terms.scalar(operand) || partner.shape.elements() != result.elements()) return;
 
-  const Array& all = terms[operand].value.value();
-  const auto first_bytes = all.bytes().first(size_of(all.dtype()));
-  const Array first(all.dtype(), {}, Array::Bytes(first_bytes.begin(), first_bytes.end()));
-
   const TensorRef graph_tensor = operand.graph_tensor;
-  operand = terms.constant(first, Shape::scalar(), all.dtype());
+  operand = terms.first_element(operand);
   operand.graph_tensor = graph_tensor;
 }
 

@@ -73,6 +73,13 @@ Operand Builder::filled_with(int64_t number, Shape shape, DType dtype) {
   return constant(Array::of_integers(dtype, {}, Ints{number}), std::move(shape), dtype);
 }
 
+Operand Builder::first_element(const Operand& x) {
+  const Array& all = (*this)[x].value.value();
+  const auto first_bytes = all.bytes().first(size_of(all.dtype()));
+  const Array first(all.dtype(), {}, Array::Bytes(first_bytes.begin(), first_bytes.end()));
+  return constant(first, Shape::scalar(), all.dtype());
+}
+
 std::vector<Term> Builder::take_terms() {
   return {std::make_move_iterator(terms_.begin()), std::make_move_iterator(terms_.end())};
 }

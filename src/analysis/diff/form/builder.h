@@ -48,6 +48,7 @@ class Builder {
   Operand add(Term term, Shape shape, MaybeDType dtype);  // a term that is there already is not added again
   Operand constant(std::optional<Array> value, Shape shape, MaybeDType dtype);
   Operand filled_with(int64_t number, Shape shape, DType dtype);
+  Operand first_element(const Operand& x);  // of a constant that has one, as a scalar
   std::vector<Term> take_terms();
 
   // unary.cpp. Only `affine` and `scaled_by` need printable shapes.

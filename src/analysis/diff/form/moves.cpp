@@ -37,9 +37,10 @@ std::vector<const Array*> pointers_to(const std::vector<std::optional<Array>>& v
 
 // A constant that is one number throughout has one place, so that a Pad with 0 equals a Concat with zeros.
 Array MoveTracer::places_of_origin(const Operand& origin) {
-  const std::optional<double> number = terms_.scalar(origin);
-  Operand elements = flat(origin);
-  if (number) elements = terms_.constant(Array::of_numbers(*origin.dtype, {}, {&*number, 1}), Shape{1}, origin.dtype);
+  // A fill is one term whatever its size, also where no double holds its number.
+  const std::optional<Array>& value = terms_[origin].value;
+  const bool is_one_number = terms_.scalar(origin) || (value && value->size() == 1);
+  const Operand elements = is_one_number ? terms_.first_element(origin).seen_as({1}) : flat(origin);
 
   const auto [entry, is_new] = first_places_.try_emplace({elements.term, elements.index}, next_place_);
   if (is_new) {
@@ -49,7 +50,7 @@ Array MoveTracer::places_of_origin(const Operand& origin) {
 
   const int64_t first_place = entry->second;
   Ints places(origin.shape.elements().number(), first_place);
-  if (!number) std::iota(places.begin(), places.end(), first_place);
+  if (!is_one_number) std::iota(places.begin(), places.end(), first_place);
   return Array::of_integers(DType::int64, *origin.shape.numbers(), places);
 }
 
