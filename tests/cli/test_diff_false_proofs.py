@@ -2,6 +2,7 @@
 
 import json
 import math
+from pathlib import Path
 
 import onnx
 import onnx.parser
@@ -100,7 +101,7 @@ def test_two_branches_that_draw_numbers_are_not_one(mxviz):
 
 def test_two_shuffles_are_not_one(mxviz):
     nodes = ["data", ("_shuffle", "a", [0], {}), ("_shuffle", "b", [0], {})]
-    twice = symbol(*nodes, ("elemwise_sub", "y", [1, 2], {})).rename("twice-symbol.json")
+    twice = Path(symbol(*nodes, ("elemwise_sub", "y", [1, 2], {}))).rename("twice-symbol.json")
     once = symbol(*nodes, ("elemwise_sub", "y", [1, 1], {}))
     assert verdict(mxviz, twice, once, "--shape", "data=3,3") != "equivalent"
     assert verdict(mxviz, twice, twice, "--shape", "data=3,3") == "equivalent"
@@ -119,7 +120,7 @@ def test_the_axes_of_an_absent_bias_count(mxviz, shape, other_shape):
         bias = ("null", "b", [], {"__init__": "zeros", "__shape__": (math.prod(shape),)})
         return symbol("data", bias, ("Reshape", "r", [1], {"shape": shape}), ("broadcast_add", "y", [0, 2], {}))
 
-    first = with_bias(shape).rename("first-symbol.json")
+    first = Path(with_bias(shape)).rename("first-symbol.json")
     assert verdict(mxviz, first, with_bias(other_shape), "--shape", "data=2,4,4,4") != "equivalent"
     assert verdict(mxviz, first, with_bias(shape), "--shape", "data=2,4,4,4") == "equivalent"
 
