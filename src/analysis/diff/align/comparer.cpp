@@ -163,7 +163,8 @@ bool Comparer::same_constant(const Term& a, const Term& b, const Link& link) con
   const Term& first = model[x];
   const Term& second = other[y];
   if (first.op != second.op || first.sizes != second.sizes) return false;
-  if (!a.understood && !are_interchangeable(x.dtype, y.dtype)) return false;
+  // What a standard operator makes of such a type shows in the type of its result.
+  if (a.op.starts_with(kUnknownPrefix) && !are_interchangeable(x.dtype, y.dtype)) return false;
 
   const bool are_layer_weights = links_layer_weights(a, b, link);
   const bool same_shape =
