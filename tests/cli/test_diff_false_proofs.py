@@ -129,6 +129,6 @@ def test_a_fill_at_two_sizes_is_not_taken_for_data(mxviz):
     fills = "".join(f"f{size} = ConstantOfShape<value=int64[1] HUGE>(s{size}) " for size in (2, 4))
     start = "s2 = Constant<value_ints=[2]>() s4 = Constant<value_ints=[4]>() " + fills
     start = start.replace("HUGE", f"{{{2**53 + 1}}}")
-    end = "u = com.microsoft.Unknown(c) y = Cast<to=1>(u)"
+    end = "k = Constant<value_int=12345678>() e = Equal(c, k) y = Cast<to=1>(e)"
     first, second = (f"{start} c = Concat<axis=0>({parts}) {end}" for parts in ["f2, x, f4", "f2, x, f2, x"])
     assert verdict_on(mxviz, "int64[2] x", first, second, saved_plainly) != "equivalent"
