@@ -132,3 +132,17 @@ def test_a_fill_at_two_sizes_is_not_taken_for_data(mxviz):
     end = "k = Constant<value_int=12345678>() e = Equal(c, k) y = Cast<to=1>(e)"
     first, second = (f"{start} c = Concat<axis=0>({parts}) {end}" for parts in ["f2, x, f4", "f2, x, f2, x"])
     assert verdict_on(mxviz, "int64[2] x", first, second, saved_plainly) != "equivalent"
+
+
+@pytest.mark.parametrize(
+    "of_nothing",
+    [
+        "s = Slice(c, {int64[1] 0}, {int64[1] 0}); n = ReduceMax<axes=[0]>(s);",
+        "s = Slice(c, {int64[1] 0}, {int64[1] 0}); n = ReduceMean<axes=[0]>(s);",
+        "n = MaxPool<kernel_shape=[2], dilations=[2], pads=[1,1]>(c);",
+    ],
+)
+def test_a_result_of_no_elements_leaves_their_bounds(mxviz, of_nothing):
+    start = "c = Clip(x, {float 1});" + of_nothing
+    clipped_again = start + "y = Clip(n, {float 1})"
+    assert verdict_on(mxviz, "float[1,1,1] x", clipped_again, start + "y = Identity(n)") != "equivalent"

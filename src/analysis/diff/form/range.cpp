@@ -56,11 +56,20 @@ bool divides_by_positive(const Term& term) {
   return term.op == "LRN" && std::ranges::none_of(term.attributes, is_negative);
 }
 
+// The largest of no elements is -inf, and their mean is 0. The window of a dilated pool can hold only padding.
+bool may_combine_nothing(const Term& term) {
+  if (term.op == "MaxPool") {
+    const auto is_dilated = [](int64_t dilation) { return dilation > 1; };
+    return std::ranges::any_of(term.attribute<Ints>("dilations"), is_dilated);
+  }
+  return term.op.starts_with("Reduce") && !surely_less(0, term.operands[0].shape.elements());
+}
+
 // `first` is the range of the first operand, and `all` covers every operand.
 Range range_from_operands(const Term& term, const Range& first, const Range& all) {
   static const std::set<std::string_view> kStayWithinOperands = {
       "Transpose", "Slice", "Concat", "Expand", "MaxPool", "ReduceMax", "ReduceMin", "ReduceMean", "Max", "Min"};
-  if (kStayWithinOperands.contains(term.op)) return all;
+  if (kStayWithinOperands.contains(term.op)) return may_combine_nothing(term) ? kUnbounded : all;
   if (term.op == "AveragePool") return hull(first, {0, 0});  // its padding may count
   if (term.op == kAffine) return mapped_range(first, term.affine);
   if (term.op == "Clip") return clipped_range(first, term);
