@@ -146,3 +146,9 @@ def test_a_result_of_no_elements_leaves_their_bounds(mxviz, of_nothing):
     start = "c = Clip(x, {float 1});" + of_nothing
     clipped_again = start + "y = Clip(n, {float 1})"
     assert verdict_on(mxviz, "float[1,1,1] x", clipped_again, start + "y = Identity(n)") != "equivalent"
+
+
+def test_same_padding_of_a_dilated_pool_is_not_worked_out(mxviz):
+    pool = "y = MaxPool<kernel_shape=[2,2], dilations=[2,2], PADDING>(x)"
+    first, second = pool.replace("PADDING", 'auto_pad="SAME_UPPER"'), pool.replace("PADDING", "pads=[1,1,1,1]")
+    assert verdict_on(mxviz, IMAGE, first, second) == "undecided"

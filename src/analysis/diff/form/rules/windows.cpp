@@ -242,6 +242,12 @@ Term average_pool_term(const RuleContext& context, Window window) {
 
 Operands pool_rule(const RuleContext& context) {
   const Window window = window_of(context, onnx_ops::ints_of(context.node, "kernel_shape"));
+
+  // ONNX Runtime works out SAME padding as if the pool had no dilation.
+  const auto is_dilated = [](const WindowAxis& axis) { return axis.dilation > 1; };
+  const bool pads_to_same = onnx_ops::text_of(context.node, "auto_pad").starts_with("SAME");
+  require(!pads_to_same || std::ranges::none_of(window, is_dilated));
+
   if (std::ranges::all_of(window, &WindowAxis::is_global)) return global_pool_rule(context);
 
   Term term = context.node.op == "MaxPool" ? max_pool_term(context, window) : average_pool_term(context, window);
