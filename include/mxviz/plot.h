@@ -45,6 +45,10 @@ struct PlotOptions {
   // Only for HTML; other formats ignore them.
   bool follow_system_theme = false;  // light or dark as the reader's system is, in place of `style`
   std::string export_command{};      // if set, the page offers it, with "--head NAME" added, for a chosen tensor
+
+  // Only for SVG, PNG and PDF. A figure that fills one page: "slide", "a4", "letter", or "800x600" in points. It
+  // chooses its own detail and direction.
+  std::optional<std::string> page{};
 };
 
 struct Drawing {
@@ -61,7 +65,8 @@ class MXVIZ_API Plotter {
 
   std::string format() const;  // one of picture_formats(), which is also its usual extension
 
-  // These throw Error for a name that is not in the model, and for a picture that is too large for its format.
+  // These throw Error for a name that is not in the model, and for a picture that is too large for its format
+  // or its page.
   Drawing draw(const Model& model) const;
   Drawing draw(const Comparison& comparison) const;  // side by side, with the differences marked
 

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <utility>
 
+#include "analysis/cost/summary.h"
 #include "analysis/names/names.h"
 #include "analysis/rewrite/lower.h"
 #include "analysis/rewrite/rewrite.h"
@@ -14,6 +15,7 @@
 #include "base/diag/mention.h"
 #include "base/diag/usage.h"
 #include "mxviz/front_end.h"
+#include "picture/poster/poster.h"
 #include "picture/render/render.h"
 #include "picture/viewer/page.h"
 #include "picture/views/model_view.h"
@@ -55,6 +57,40 @@ void check_page(const PlotOptions& options) {
   refuse_usage(mention(unused) + " has no effect on an HTML page", "leave it out, or write an SVG file");
 }
 
+void check_poster(const PlotOptions& options, const Format& format) {
+  const std::string page = mention(option::page);
+  if (format.is_page() || format.rendered == PictureFormat::dot) {
+    refuse_usage(fmt::format("{} cannot be written as {}", page, format.name), "write an SVG, PNG or PDF file");
+  }
+
+  const std::vector<std::pair<std::string, bool>> chosen_by_page = {
+      {mention(option::detail), options.detail.has_value()},
+      {mention(option::fold, "false"), !options.fold},
+      {mention(option::direction), options.direction != PlotOptions::Direction::down},
+      {mention(option::around), options.around.has_value()},
+      {mention(Option{"show_weights"}), options.show_weights},
+      {mention(option::node_attributes), !options.node_attributes.empty()}};
+  for (const auto& [other, is_given] : chosen_by_page) {
+    if (!is_given) continue;
+    refuse_usage(fmt::format("{} has no effect with {}, which chooses the boxes and their places", other, page),
+                 "leave out one of the two");
+  }
+}
+
+poster::Totals totals_of(const model::Model& model) {
+  const auto number_of = [](const cost::Total& total) -> std::optional<double> {
+    const Dim whole = total.whole();
+    if (!whole.is_number()) return std::nullopt;
+    return static_cast<double>(whole.number());
+  };
+  const cost::Summary summary = cost::summarise(model);
+  return {.name = model.stem, .parameters = number_of(summary.parameters), .macs = number_of(summary.macs)};
+}
+
+Drawing drawing_of(Picture picture) {
+  return {.bytes = std::move(picture.bytes), .diagnostics = to_diagnostics(picture.findings)};
+}
+
 Direction direction_of(PlotOptions::Direction direction) {
   if (direction == PlotOptions::Direction::up) return Direction::up;
   return direction == PlotOptions::Direction::right ? Direction::right : Direction::down;
@@ -86,6 +122,10 @@ class Artist {
     format_ = choose_format(options_.format, file_name);
     style_ = load_style(options_.style);
     for (const std::string& text : options_.node_attributes) node_attributes_.push_back(parse_node_attribute(text));
+    if (options_.page) {
+      check_poster(options_, format_);
+      poster_ = {poster::parse_paper(*options_.page), style_, *format_.rendered, options_.title};
+    }
     if (format_.is_page()) check_page(options_);
   }
 
@@ -95,6 +135,7 @@ class Artist {
     if (options_.around) return neighbourhood(model);
     if (options_.beside_onnx) return beside_export(model);
     const auto view = folded_as_asked(views::ModelView{});
+    if (poster_) return drawing_of(poster::model_poster(model.analysis, view, totals_of(model), *poster_));
     if (format_.is_page()) return page(viewer::model_content(model.analysis, view), model);
     return picture(views::model_scene(model.analysis, view));
   }
@@ -106,7 +147,9 @@ class Artist {
     }
     const auto view = folded_as_asked(views::SideBySideView{compared.name, compared.other_name});
     if (format_.is_page()) return page(viewer::comparison_content(compared.comparison, view), compared.stem);
-    return picture(views::comparison_scene(compared.comparison, view));
+    const diff::Comparison& comparison = compared.comparison;
+    const auto scene_for = [&](const views::SideBySideView& how) { return views::comparison_scene(comparison, how); };
+    return pair_picture({{&comparison.model, &comparison.other}, scene_for}, view);
   }
 
  private:
@@ -137,15 +180,22 @@ class Artist {
     const Analysis lowered = with_blockers_spelled(lower(model.analysis));
     const auto view = folded_as_asked(views::SideBySideView{model.source.name, "as mxviz exports it"});
     if (format_.is_page()) return page(viewer::export_content(model.analysis, lowered, view), model);
-    return picture(views::export_scene(model.analysis, lowered, view));
+    const auto scene_for = [&](const views::SideBySideView& how) {
+      return views::export_scene(model.analysis, lowered, how);
+    };
+    return pair_picture({{&model.analysis, &lowered}, scene_for}, view);
+  }
+
+  Drawing pair_picture(const poster::ModelPair& pair, const views::SideBySideView& view) const {
+    if (poster_) return drawing_of(poster::pair_poster(pair, view, *poster_));
+    return picture(pair.scene_for(view));
   }
 
   Drawing picture(Scene scene) const {
     if (!options_.title.empty()) scene.title = options_.title;
     scene.direction = direction_of(options_.direction);
     scene.node_attributes = node_attributes_;
-    Picture rendered = render_picture(scene, style_, *format_.rendered);
-    return {.bytes = std::move(rendered.bytes), .diagnostics = to_diagnostics(rendered.findings)};
+    return drawing_of(render_picture(scene, style_, *format_.rendered));
   }
 
   Drawing page(viewer::Content content, const model::Model& model) const {
@@ -166,6 +216,7 @@ class Artist {
   Format format_;
   Style style_;
   std::vector<NodeAttribute> node_attributes_;
+  std::optional<poster::Request> poster_;
 };
 
 }  // namespace

@@ -23,6 +23,7 @@ std::vector<Flag> PictureRequest::flags() {
            picture_formats()},
           {"--style", "NAME|FILE", &style,
            fmt::format("Colours and type: {}, or a style file", fmt::join(builtin_styles(), ", "))},
+          {"--page", "SIZE", &options.page, "Fill one page: slide, a4, letter, or WIDTHxHEIGHT in points"},
           {"--direction", "WAY", &direction, "Which way the data flows", {"down", "up", "right"}},
           {"--title", "TEXT", &options.title, "A heading above the picture"},
           {"--node-attr", "KEY=VALUE", &options.node_attributes, "A Graphviz attribute for every box"},

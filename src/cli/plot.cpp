@@ -34,6 +34,7 @@ class PlotCommand final : public Command {
             .flags = with_model_flags(request_, std::move(flags)),
             .examples = {{"mxviz plot net-symbol.json --shape data=1,3,224,224", "An overview, as net.svg"},
                          {"mxviz plot net-symbol.json -o net.html --open", "A page to explore in the browser"},
+                         {"mxviz plot net-symbol.json --page slide -o net.png", "A figure for one slide"},
                          {"mxviz plot net-symbol.json --unfold stage2 -o net.pdf", "With one block open"},
                          {"mxviz plot net-symbol.json --around fc1 -o fc1.png", "One layer and its neighbours"},
                          {"mxviz plot net-symbol.json net.onnx", "Beside an export of it"},
@@ -75,6 +76,7 @@ class PlotCommand final : public Command {
         {"--no-fold", no_fold_},
         {"--style", picture_.style.has_value()},
         {"--direction", picture_.direction != "down"},
+        {"--page", view.page.has_value()},
         {"--title", !view.title.empty()},
         {"--node-attr", !view.node_attributes.empty()},
         {"--open", picture_.open}};

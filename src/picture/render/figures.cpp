@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <utility>
 
 #include "picture/layout/measure.h"
 #include "picture/layout/placement.h"
@@ -23,8 +24,7 @@ Point heading_of(Direction direction) {
   return {0, direction == Direction::down ? 1.0 : -1.0};
 }
 
-Point arrow_base(Point tip, Direction direction) {
-  const Point heading = heading_of(direction);
+Point arrow_base(Point tip, Point heading) {
   return {tip.x - heading.x * layout::kArrowLength, tip.y - heading.y * layout::kArrowLength};
 }
 
@@ -78,6 +78,25 @@ void FigurePainter::box(const Box& box, const PlacedText& placed, std::string_vi
     const Colour& fill = is_title ? header_colour : body_colour;
     corner.y = line(text, corner, Align::centre, colour_of(text, box, fill, style_));
     if (is_title && is_split) corner.y += 2 * layout::kTextPadding;
+  }
+  corner_badge(rect, badge, box.mark);
+  canvas_.end_figure();
+}
+
+void FigurePainter::tile(const Box& box, const PlacedText& placed, std::string_view badge, const Colour& fill) {
+  Paint card = outline_paint(box, style_);
+  card.fill = fill;
+  const double radius = radius_of(box, placed.rect, style_);
+  const Corners corners{radius, radius};
+
+  canvas_.begin_figure("node", box.tooltip);
+  const Rect rect = stack(placed.rect, box.count, corners, card);
+  canvas_.rectangle(rect, corners, card);
+
+  Point corner = rect.centre();
+  corner.y -= layout::size_of(placed.lines, style_).height / 2;
+  for (const TextLine& text : placed.lines) {
+    corner.y = line(text, corner, Align::centre, colour_of(text, box, fill, style_));
   }
   corner_badge(rect, badge, box.mark);
   canvas_.end_figure();
@@ -165,10 +184,11 @@ void FigurePainter::toggle(Point centre, std::string_view sign) {
   canvas_.end_figure();
 }
 
-void FigurePainter::arrow(const Edge& edge, Point tip, Direction direction) {
+void FigurePainter::arrow(const Edge& edge, Point tip, Direction direction) { arrow(edge, tip, heading_of(direction)); }
+
+void FigurePainter::arrow(const Edge& edge, Point tip, Point heading) {
   const Paint paint = paint_of(edge, style_);
-  const Point heading = heading_of(direction);
-  const Point base = arrow_base(tip, direction);
+  const Point base = arrow_base(tip, heading);
   const double half_width = kArrowHalfWidth + (paint.width - 1) * 0.8;
   const Point sideways{heading.y * half_width, heading.x * half_width};
   const Point one_wing{base.x + sideways.x, base.y + sideways.y};
@@ -235,8 +255,10 @@ std::string_view badge_of(const Scene& scene, std::string_view own, Mark mark) {
   return mark == Mark::warning ? "?" : "";
 }
 
-Curve shaft_of(Curve curve, Direction direction) {
-  const Point base = arrow_base(curve.back(), direction);
+Curve shaft_of(Curve curve, Direction direction) { return shaft_of(std::move(curve), heading_of(direction)); }
+
+Curve shaft_of(Curve curve, Point heading) {
+  const Point base = arrow_base(curve.back(), heading);
   std::fill(curve.end() - 3, curve.end(), base);  // the last segment is always straight
   return curve;
 }

@@ -25,6 +25,8 @@ class FigurePainter {
 
   // Each of these paints one whole figure.
   void box(const Box& box, const PlacedText& placed, std::string_view badge);
+  // A box that is all of one colour, with its lines in the middle.
+  void tile(const Box& box, const PlacedText& placed, std::string_view badge, const Colour& fill);
   void frame(const Group& group, const PlacedGroup& placed, std::string_view badge, bool is_shaded);
   void label(const Edge& edge, const PlacedText& placed);
   void stub(const PlacedText& placed, std::string_view tooltip);
@@ -35,6 +37,7 @@ class FigurePainter {
 
   // These paint a part of the caller's figure.
   void arrow(const Edge& edge, Point tip, Direction direction);
+  void arrow(const Edge& edge, Point tip, Point heading);  // `heading` is a step of length 1 along an axis
   void badge(Point centre, std::string_view text, Mark mark);
 
  private:
@@ -61,6 +64,7 @@ inline bool shows_family(const Box& box) { return box.has_header() && box.mark !
 
 // The part of a curve that is drawn as a line: all but its arrow, which ends at the curve's last point.
 Curve shaft_of(Curve curve, Direction direction);
+Curve shaft_of(Curve curve, Point heading);
 
 Paint paint_of(const Edge& edge, const Style& style);
 

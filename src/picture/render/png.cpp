@@ -13,7 +13,6 @@ namespace mxviz::render {
 namespace {
 
 // Pixels to a point.
-constexpr double kSharpScale = 2;
 constexpr double kLegibleScale = 1;
 constexpr double kSmallestScale = 0.6;
 

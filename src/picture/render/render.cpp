@@ -1,6 +1,9 @@
 #include "picture/render/render.h"
 
+#include <memory>
+
 #include "picture/layout/graphviz.h"
+#include "picture/render/cairo_files.h"
 #include "picture/render/formats.h"
 
 namespace mxviz {
@@ -24,6 +27,20 @@ Picture picture_of(const render::Page& page, PictureFormat format) {
 Picture render_picture(const Scene& scene, const Style& style, PictureFormat format) {
   Picture picture = picture_of(render::Page(scene, style), format);
   append(picture.findings, layout::take_graphviz_warnings());
+  return picture;
+}
+
+Picture render_painting(const Painting& painting, const Style& style, PictureFormat format) {
+  Picture picture{.findings = layout::take_graphviz_warnings()};
+  if (format == PictureFormat::svg) {
+    picture.bytes = render::svg_of(painting, style);
+    return picture;
+  }
+
+  const render::Sheet sheet{.window = {0, 0, painting.size.width, painting.size.height},
+                            .strokes = {std::make_shared<const render::Stroke>(painting.paint)}};
+  const bool is_png = format == PictureFormat::png;
+  picture.bytes = is_png ? render::png_file(sheet, style, render::kSharpScale) : render::pdf_file({&sheet, 1}, style);
   return picture;
 }
 

@@ -123,24 +123,36 @@ std::string shaped_boxes_svg(const Page& page) {
                      std::string_view(document).substr(begin, end - begin));
 }
 
-}  // namespace
+constexpr std::string_view kSvgEnd = "</g>\n</svg>\n";
 
-std::string svg_of(const Page& page) {
-  const Rect& bounds = page.bounds;
-  std::string out = fmt::format(
+std::string svg_start(const Rect& bounds, const Style& style) {
+  return fmt::format(
       R"svg(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{0}pt" height="{1}pt" viewBox="0 0 {0} {1}">
 <rect width="{0}" height="{1}" fill="{2}"/>
 <g class="graph" transform="translate({3} {4})" font-family="{5}" text-anchor="middle" fill="none">
 )svg",
-      bounds.width, bounds.height, page.style.background, -bounds.x, -bounds.y, printable(page.style.font));
+      bounds.width, bounds.height, style.background, 0 - bounds.x, 0 - bounds.y, printable(style.font));
+}
 
+}  // namespace
+
+std::string svg_of(const Painting& painting, const Style& style) {
+  std::string out = svg_start({0, 0, painting.size.width, painting.size.height}, style);
+  SvgCanvas canvas(out);
+  painting.paint(canvas);
+  out += kSvgEnd;
+  return out;
+}
+
+std::string svg_of(const Page& page) {
+  std::string out = svg_start(page.bounds, page.style);
   out.reserve(kSvgBytesPerBox * page.scene.boxes.size());
   SvgCanvas canvas(out);
   page.paint(canvas);
   const bool has_shaped_boxes = !page.scene.node_attributes.empty() && !page.scene.boxes.empty();
   if (has_shaped_boxes) out += shaped_boxes_svg(page);
-  out += "</g>\n</svg>\n";
+  out += kSvgEnd;
   return out;
 }
 

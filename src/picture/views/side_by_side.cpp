@@ -20,8 +20,6 @@ namespace {
 
 using structure::BlockId;
 
-constexpr size_t kMostOpenRepeats = 4;  // of one fault; the rest stay marked in their blocks
-
 // In operators on one side. A larger row is one closed box.
 constexpr size_t kLargestOpenMarkedRow = 30;
 constexpr size_t kLargestOpenMatchingRow = 8;
@@ -32,7 +30,8 @@ Subject without_findings(const Analysis& analysis) { return {analysis.graph, ana
 // Collects the operators of the first graph that need boxes of their own, so that the findings are in sight.
 class PlacesToShow {
  public:
-  PlacesToShow(const Graphs& graphs, const std::array<Blame, 2>& blames, const diff::Result& result)
+  PlacesToShow(const Graphs& graphs, const std::array<Blame, 2>& blames, const diff::Result& result,
+               size_t open_repeats)
       : graphs_(graphs), blames_(blames), match_of_other_(graphs[1]->size()) {
     for (const diff::Match& match : result.matches) {
       for (const NodeId id : match.other_nodes) match_of_other_[id] = &match;
@@ -42,7 +41,7 @@ class PlacesToShow {
     for (const diff::Difference& difference : result.findings) {
       const bool is_listed = difference.number > 0 && difference.number <= kMostListedFindings;
       const size_t repeats = ++repeats_of_number[difference.number];
-      if (is_listed && repeats <= kMostOpenRepeats) add_finding(difference);
+      if (is_listed && repeats <= open_repeats) add_finding(difference);
     }
   }
 
@@ -114,9 +113,10 @@ class SideBySideBuilder {
     std::vector<BlockId> opened = blocks_asked_for();  // a wrong name is refused even if nothing is folded
     if (!folds_) return matched_rows(graphs_, result_.matches, tree_, nullptr);
 
-    const PlacesToShow places(graphs_, blames_, result_);
+    const PlacesToShow places(graphs_, blames_, result_, view_.open_repeats);
     opened.insert(opened.end(), places.nodes().begin(), places.nodes().end());
-    const structure::Fold fold = structure::fold(tree_, {.boxes = *view_.boxes, .opened = opened});
+    const structure::Fold fold =
+        structure::fold(tree_, {.boxes = *view_.boxes, .opened = opened, .with_examples = view_.with_examples});
     return matched_rows(graphs_, result_.matches, tree_, &fold);
   }
 

@@ -21,6 +21,8 @@ struct SideBySideView {
   std::optional<size_t> boxes = kUsualRows;  // what matches is folded to about so many on each side
   std::vector<std::string> opened;           // blocks and nodes of the first model
   bool show_weights = false;
+  size_t open_repeats = 4;    // of one fault; the rest stay marked in their blocks
+  bool with_examples = true;  // as in structure::FoldOptions
 };
 
 // Headed by the verdict and the findings. Throws Failure when a name in `opened` is not in the first model.

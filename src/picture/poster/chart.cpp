@@ -1,0 +1,227 @@
+#include "picture/poster/chart.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "picture/layout/measure.h"
+#include "picture/layout/text.h"
+#include "picture/poster/simplify.h"
+#include "picture/views/block_contents.h"
+#include "picture/views/node_labels.h"
+#include "picture/views/short_names.h"
+
+namespace mxviz::poster {
+namespace {
+
+// In ems.
+constexpr double kUsualLine = 9.6;
+constexpr double kMessageLine = 14;
+constexpr double kLongestWord = 30;
+
+constexpr size_t kMostLinesOfText = 8;
+constexpr size_t kMostResultShapes = 3;
+
+// Collects the lines of one box.
+class BoxText {
+ public:
+  explicit BoxText(const Style& style) : style_(style) {}
+
+  // Lines break after a space or an underscore. A longer word widens the box.
+  void add(TextLine::Role role, std::string_view text, double ems = kUsualLine) {
+    const layout::Font font = layout::font_of(role, style_);
+    for (size_t count = 1; !text.empty(); ++count) {
+      const size_t end = count < kMostLinesOfText ? line_end(text, font, ems * style_.font_size) : text.size();
+      std::string_view line = text.substr(0, end);
+      text.remove_prefix(end);
+      if (line.ends_with(' ')) line.remove_suffix(1);
+      add_whole(role, line);
+    }
+  }
+
+  void add_whole(TextLine::Role role, std::string_view text) {
+    lines_.push_back({role, layout::fitted(text, layout::font_of(role, style_), kLongestWord * style_.font_size)});
+  }
+
+  bool fits_one_line(TextLine::Role role, std::string_view text) const {
+    return layout::font_of(role, style_).width_of(text) <= kUsualLine * style_.font_size;
+  }
+
+  PlacedBox measured(const Box& box) && {
+    const bool is_round = box.kind == Box::Kind::input || box.kind == Box::Kind::output;
+    const Size text = layout::size_of(lines_, style_);
+    const double stack_room = box.count > 1 ? layout::kStackDepth : 0;
+
+    PlacedBox placed;
+    placed.rect.width = 2 * std::ceil(text.width / 2 + (is_round ? 0.9 : 0.6) * style_.font_size);
+    placed.rect.height = 2 * std::ceil(text.height / 2 + 0.4 * style_.font_size) + stack_room;
+    placed.lines = std::move(lines_);
+    return placed;
+  }
+
+ private:
+  // Where the word that starts at `start` ends. A sign stays with the word after it: "+ ReLU".
+  static size_t word_end(std::string_view text, size_t start) {
+    if (text.substr(start).starts_with("+ ")) start += 2;
+    const size_t separator = text.find_first_of(" _", start + 1);
+    return separator == std::string_view::npos ? text.size() : separator + 1;
+  }
+
+  static size_t line_end(std::string_view text, const layout::Font& font, double width) {
+    size_t end = word_end(text, 0);
+    while (end < text.size()) {
+      const size_t next = word_end(text, end);
+      if (font.width_of(text.substr(0, next)) > width) break;
+      end = next;
+    }
+    return end;
+  }
+
+  const Style& style_;
+  TextLines lines_;
+};
+
+// "BatchNorm + Convolution + ReLU" takes three lines, of which only the main operator's is bold.
+struct SplitTitle {
+  std::string before;  // "BatchNorm +"
+  std::string main;
+  std::string after;  // "+ ReLU"
+};
+
+SplitTitle split_title(const Box& box, const Graph& graph) {
+  constexpr std::string_view kPlus = " + ";
+  const std::string& title = box.title;
+  if (box.kind != Box::Kind::block || box.nodes.empty()) return {.main = title};
+
+  const size_t found = title.find(views::title_of(graph[views::main_node(graph, box.nodes)]));
+  const size_t inside = found == std::string::npos ? 0 : found;
+  const size_t plus_before = title.rfind(kPlus, inside);
+  const size_t plus_after = title.find(kPlus, inside + 1);
+
+  SplitTitle split;
+  size_t start = 0;
+  if (plus_before != std::string::npos) {
+    start = plus_before + kPlus.size();
+    split.before = title.substr(0, start - 1);
+  }
+  split.main = title.substr(start, plus_after - start);
+  if (plus_after != std::string::npos) split.after = title.substr(plus_after + 1);
+  return split;
+}
+
+// The shapes that enter and leave a box, each once.
+struct BoxShapes {
+  std::vector<std::string> entering;
+  std::vector<std::string> leaving;
+  bool is_any_known = false;  // of those that leave
+  bool is_marked = false;     // one that leaves differs from the other model's
+};
+
+void add_once(std::vector<std::string>& texts, const std::string& text) {
+  if (std::ranges::find(texts, text) == texts.end()) texts.push_back(text);
+}
+
+std::vector<BoxShapes> shapes_by_box(const Scene& scene, std::span<const views::Subject> subjects) {
+  std::vector<BoxShapes> shapes(scene.boxes.size());
+  for (const Edge& edge : scene.edges) {
+    const views::Subject& subject = subjects[scene.boxes[edge.from].seat.panel];
+    BoxShapes& producer = shapes[edge.from];
+    producer.is_marked |= stands_out(edge.mark);
+    for (const TensorRef tensor : edge.tensors) {
+      const TensorFacts& facts = subject.facts()[tensor];
+      const std::string label = views::tensor_label(facts);
+      producer.is_any_known |= facts.shape.has_rank();
+      add_once(producer.leaving, label);
+      add_once(shapes[edge.to].entering, label);
+    }
+  }
+  return shapes;
+}
+
+void add_shapes(const Box& box, const BoxShapes& shapes, BoxText& text) {
+  if (box.kind == Box::Kind::output) {
+    const bool has_one_shape = shapes.entering.size() == 1 && shapes.entering.front() != "?";
+    if (has_one_shape) text.add_whole(TextLine::Role::label, shapes.entering.front());
+    return;
+  }
+
+  const bool is_unchanged = shapes.leaving == shapes.entering;
+  const bool is_news = shapes.is_marked || (shapes.is_any_known && !is_unchanged);
+  if (!is_news) return;
+
+  const TextLine::Role role = shapes.is_marked ? TextLine::Role::message : TextLine::Role::label;
+  const std::string arrow = box.has_header() ? "→ " : "";
+  if (shapes.leaving.size() > kMostResultShapes) {
+    text.add_whole(role, fmt::format("{}{} shapes", arrow, shapes.leaving.size()));
+    return;
+  }
+  for (const std::string& shape : shapes.leaving) text.add_whole(role, arrow + shape);
+}
+
+PlacedBox small_box(const Box& box, const Graph& graph, const BoxShapes& shapes, const Style& style) {
+  using enum TextLine::Role;
+  const SplitTitle split = split_title(box, graph);
+  BoxText text(style);
+
+  // A long name is of use only where the reader has to find a fault.
+  if (stands_out(box.mark)) {
+    text.add(note, box.name, kMessageLine);
+  } else if (text.fits_one_line(note, box.name)) {
+    text.add(note, box.name);
+  }
+  text.add(note, split.before);
+  text.add(title, box.count > 1 ? fmt::format("{} ×{}", split.main, box.count) : split.main);
+  text.add(name, box.detail);
+  text.add(note, split.after);
+  for (const std::string& line : box.notes) text.add(note, line);
+  text.add(message, box.message, kMessageLine);
+  add_shapes(box, shapes, text);
+  return std::move(text).measured(box);
+}
+
+// A small box cannot name all its operators, so its tooltip does. So does that of an edge for its tensors.
+void name_contents(Scene& scene, std::span<const views::Subject> subjects) {
+  for (Box& box : scene.boxes) {
+    if (box.nodes.empty() || box.kind == Box::Kind::output) continue;
+    const Graph& graph = subjects[box.seat.panel].graph();
+    std::vector<std::string> names;
+    names.reserve(box.nodes.size());
+    for (const NodeId id : box.nodes) names.push_back(views::abridged(graph[id].name));
+    box.tooltip = fmt::to_string(fmt::join(names, ", "));
+  }
+
+  for (Edge& edge : scene.edges) {
+    edge.label.clear();
+    edge.port.clear();
+    if (edge.tensors.empty()) continue;
+    const Graph& graph = subjects[scene.boxes[edge.from].seat.panel].graph();
+    std::vector<std::string> names;
+    names.reserve(edge.tensors.size());
+    for (const TensorRef tensor : edge.tensors) names.push_back(views::abridged(graph.name_of(tensor)));
+    edge.name = fmt::to_string(fmt::join(names, ", "));
+  }
+}
+
+}  // namespace
+
+Chart chart_of(Scene scene, std::span<const views::Subject> subjects, const Style& style) {
+  merge_parallel_edges(scene);
+  name_contents(scene, subjects);
+
+  Chart chart;
+  const std::vector<BoxShapes> shapes = shapes_by_box(scene, subjects);
+  for (BoxId id = 0; id < scene.boxes.size(); ++id) {
+    const Box& box = scene.boxes[id];
+    chart.boxes.push_back(small_box(box, subjects[box.seat.panel].graph(), shapes[id], style));
+  }
+  chart.scene = std::move(scene);
+  return chart;
+}
+
+}  // namespace mxviz::poster

@@ -1,0 +1,325 @@
+#include "picture/poster/model_sketches.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "analysis/structure/fold.h"
+#include "picture/layout/text.h"
+#include "picture/poster/simplify.h"
+#include "picture/views/block_labels.h"
+#include "picture/views/block_names.h"
+#include "picture/views/graph_placer.h"
+#include "picture/views/opening.h"
+#include "picture/views/short_names.h"
+
+namespace mxviz::poster {
+namespace {
+
+using structure::Block;
+using structure::BlockId;
+using structure::BlockTree;
+using structure::Part;
+
+constexpr size_t kMostOutlineStrips = 6;
+constexpr size_t kMostInsetStrips = 3;
+constexpr size_t kUsualInsetParts = 14;  // blocks in an inset are opened up to so many
+constexpr size_t kMostInsetBoxes = 30;
+constexpr size_t kInsetsToTry = 5;      // of the blocks in one sketch
+constexpr size_t kLargestSketch = 150;  // in boxes; no page has room for more
+constexpr size_t kEnoughBoxes = 8;
+
+// Its box says all that there is to say.
+bool is_plain(const Block& block) { return block.kind == Block::Kind::node || block.kind == Block::Kind::layer; }
+
+double weight_of(const Block& block) { return block.layers + block.operators / 8.0; }
+
+// How much a closed block keeps from the reader. This is an entropy, so two halves hide less than the whole.
+double hidden_in(const Block& block) {
+  const double weight = weight_of(block);
+  return is_plain(block) || weight <= 1 ? 0 : weight * std::log(weight);
+}
+
+// The blocks that one box stands for.
+struct Instances {
+  BlockId typical = 0;
+  double count = 1;
+  bool vary = false;
+};
+
+Instances instances_in(const BlockTree& tree, const Part& part) {
+  const bool is_whole_repeat = part.count == 1 && tree[part.first].is_repeat();
+  if (part.count == 1 && !is_whole_repeat) return {.typical = part.first};
+
+  // The first time step may lack some operators.
+  const Block& repeat = is_whole_repeat ? tree[part.first] : tree.parent_of(part.first);
+  const BlockId first = is_whole_repeat ? repeat.children.front() : part.first;
+  const bool skips_first = repeat.kind == Block::Kind::steps && first == repeat.children.front();
+  return {.typical = skips_first ? repeat.children[1] : first,
+          .count = static_cast<double>(is_whole_repeat ? repeat.children.size() : part.count),
+          .vary = repeat.varies};
+}
+
+double hidden_in(const BlockTree& tree, const Part& part) {
+  const Instances instances = instances_in(tree, part);
+  const Block& typical = tree[instances.typical];
+  const double settings = instances.vary ? weight_of(typical) * std::log(instances.count) / 3 : 0;
+  return instances.count * (hidden_in(typical) + settings);
+}
+
+double hidden_in(const BlockTree& tree, const std::vector<Part>& parts) {
+  double hidden = 0;
+  for (const Part& part : parts) hidden += hidden_in(tree, part);
+  return hidden;
+}
+
+// Whether an inset may show the block. A stage is no such block, but the units in it are.
+bool suits_inset(const BlockTree& tree, BlockId id) {
+  const Block& block = tree[id];
+  if (is_plain(block) || block.is_repeat() || block.kind == Block::Kind::section) return false;
+  if (block.kind != Block::Kind::scope || tree.parent_of(id).is_repeat()) return true;
+  return std::ranges::all_of(block.children, [&](BlockId child) { return is_plain(tree[child]); });
+}
+
+// In an inset, a dashed box of an excerpt becomes "in" or "out".
+void turn_surroundings_into_ends(Scene& scene) {
+  for (Edge& edge : scene.edges) {
+    edge.dashed = false;
+    Box& from = scene.boxes[edge.from];
+    Box& to = scene.boxes[edge.to];
+    if (from.kind == Box::Kind::absent) from = {.kind = Box::Kind::input, .title = "in", .tooltip = from.tooltip};
+    if (!to.has_header()) to = {.kind = Box::Kind::output, .title = "out", .tooltip = edge.name};
+  }
+}
+
+class Sketcher {
+ public:
+  Sketcher(views::Subject subject, const Style& style)
+      : subject_(std::move(subject)),
+        graph_(subject_.graph()),
+        style_(style),
+        tree_(graph_),
+        scope_(views::scope_inside(graph_, tree_, tree_.root(), "")),
+        all_hidden_(std::max(1.0, hidden_in(tree_[tree_.root()]))) {}
+
+  Sketches run(const views::ModelView& view, size_t most_boxes) && {
+    sketches_.fewest_boxes = std::min(kEnoughBoxes, (views::operator_count(graph_) + 2) / 3);
+    for (const std::vector<Part>& parts : outline_folds(view, most_boxes)) add_outline(parts, /*absorbs=*/true);
+
+    // A small model may have too few boxes even so. Then each operator gets one.
+    const auto has_enough = [&](const Sketch& outline) { return outline.chart.boxes.size() >= sketches_.fewest_boxes; };
+    if (std::ranges::none_of(sketches_.outlines, has_enough)) {
+      for (const size_t boxes : {2 * kEnoughBoxes, most_boxes}) {
+        add_outline(structure::fold(tree_, fold_options(view, boxes, true)).parts, /*absorbs=*/false);
+      }
+    }
+    return std::move(sketches_);
+  }
+
+ private:
+  structure::FoldOptions fold_options(const views::ModelView& view, size_t boxes, bool with_examples) const {
+    return {.boxes = boxes,
+            .opened = views::blocks_to_open(subject_, tree_, view.opened, /*must_exist=*/true),
+            .with_examples = with_examples};
+  }
+
+  // From coarse to fine, each with clearly more parts than the one before.
+  std::vector<std::vector<Part>> outline_folds(const views::ModelView& view, size_t most_boxes) const {
+    std::vector<std::vector<Part>> folds;
+    const auto offer = [&](const std::vector<Part>& parts) {
+      const bool is_finer = folds.empty() || (parts.size() > folds.back().size() && parts.size() <= most_boxes);
+      if (is_finer) folds.push_back(parts);
+    };
+
+    structure::FoldOptions options = fold_options(view, 0, /*with_examples=*/false);
+    std::vector<Part> parts;
+    for (options.boxes = 1; options.boxes <= most_boxes; options.boxes = options.boxes * 5 / 4 + 10) {
+      parts = structure::fold(tree_, options).parts;
+      offer(parts);
+    }
+
+    options.boxes = most_boxes;
+    for (int round = 0; round < 4 && parts.size() < most_boxes; ++round) {
+      const std::vector<BlockId> largest = largest_single_blocks(parts);
+      options.opened.insert(options.opened.end(), largest.begin(), largest.end());
+      parts = structure::fold(tree_, options).parts;
+      offer(parts);
+    }
+    return folds;
+  }
+
+  // The closed blocks that hide most. Those that occur twice are left to insets.
+  std::vector<BlockId> largest_single_blocks(const std::vector<Part>& parts) const {
+    std::map<BlockKind, double> counts;
+    for (const Part& part : parts) {
+      const Instances instances = instances_in(tree_, part);
+      counts[tree_[instances.typical].structure_hash] += instances.count;
+    }
+
+    std::vector<BlockId> blocks;
+    double most = 0;
+    for (const Part& part : parts) {
+      const BlockId id = instances_in(tree_, part).typical;
+      const bool is_single = counts[tree_[id].structure_hash] == 1;
+      if (!is_single || hidden_in(tree_[id]) == 0) continue;
+      blocks.push_back(id);
+      most = std::max(most, hidden_in(tree_[id]));
+    }
+    std::erase_if(blocks, [&](BlockId id) { return hidden_in(tree_[id]) < most / 3; });
+    return blocks;
+  }
+
+  // Only blocks have their names, and only those without a usual name say what is in them.
+  Box box_of(const Part& part, bool is_in_inset) const {
+    Box box = views::part_box(subject_, tree_, part, scope_, /*with_weights=*/false);
+    const bool is_told_by_title = box.kind == Box::Kind::op || views::is_titled_by_operators(graph_, tree_, part);
+    const bool has_idiom = !views::idiom_of(graph_, tree_, instances_in(tree_, part).typical).empty();
+    const bool lists_others = !box.notes.empty() && box.notes.front().starts_with("with ");
+
+    const bool keeps_note = lists_others || (!is_told_by_title && !has_idiom);
+    box.notes.resize(std::min<size_t>(box.notes.size(), keeps_note ? 1 : 0));
+    if ((is_told_by_title || is_in_inset) && !stands_out(box.mark)) box.name.clear();
+    return box;
+  }
+
+  Sketch sketch_of(const std::vector<Part>& parts, bool is_inset, bool absorbs) {
+    Scene scene;
+    views::GraphPlacer placer(subject_, scene, {.stacks_ends = true, .is_excerpt = is_inset});
+    std::map<NodeId, Part> part_from;
+    for (const Part& part : parts) {
+      const std::span<const NodeId> nodes = tree_.nodes(part.first, part.last);
+      placer.place(box_of(part, is_inset), nodes);
+      part_from[nodes.front()] = part;
+    }
+    placer.connect();
+    if (is_inset) turn_surroundings_into_ends(scene);
+
+    Sketch sketch{.hidden = hidden_in(tree_, parts) / all_hidden_};
+    sketch.hides_background = absorbs && absorb_background(graph_, scene);
+    stack_ends(scene);
+    for (BoxId id = 0; id < scene.boxes.size(); ++id) {
+      const Box& box = scene.boxes[id];
+      if (box.has_header()) find_occurrences(part_from.at(box.nodes.front()), {.box = id, .fills_box = true}, sketch);
+    }
+    sketch.chart = chart_of(std::move(scene), {&subject_, 1}, style_);
+    return sketch;
+  }
+
+  void find_occurrences(const Part& part, Occurrence around, Sketch& sketch) {
+    const Instances instances = instances_in(tree_, part);
+    const Block& block = tree_[instances.typical];
+    around.times *= instances.count;
+    if (suits_inset(tree_, instances.typical)) {
+      around.kind = block.structure_hash;
+      examples_.try_emplace(around.kind, instances.typical);
+      sketch.occurrences.push_back(around);
+    } else if (!is_plain(block)) {
+      around.fills_box = false;
+      for (const BlockId child : block.children) find_occurrences({.first = child, .last = child}, around, sketch);
+    }
+  }
+
+  void add_outline(const std::vector<Part>& parts, bool absorbs) {
+    if (parts.size() > kLargestSketch) return;
+    Sketch outline = sketch_of(parts, /*is_inset=*/false, absorbs);
+    if (outline.chart.boxes.size() > kLargestSketch) return;
+
+    outline.diagrams = diagrams_of(outline.chart, style_, kMostOutlineStrips);
+    add_insets_for(outline, /*depth=*/0);
+    sketches_.outlines.push_back(std::move(outline));
+  }
+
+  // For the kinds that hide most in the sketch.
+  void add_insets_for(const Sketch& sketch, int depth) {
+    std::map<BlockKind, double> hidden;
+    for (const Occurrence& found : sketch.occurrences) {
+      hidden[found.kind] += found.times * hidden_in(tree_[examples_.at(found.kind)]);
+    }
+    std::vector<std::pair<double, BlockKind>> ranking;
+    ranking.reserve(hidden.size());
+    for (const auto& [kind, amount] : hidden) ranking.emplace_back(amount, kind);
+    std::ranges::sort(ranking, std::greater{});
+    ranking.resize(std::min(ranking.size(), depth == 0 ? kInsetsToTry : 2));
+
+    for (const auto& [amount, kind] : ranking) {
+      const bool is_new = tried_.insert(kind).second;
+      if (is_new) add_inset(kind, depth);
+    }
+  }
+
+  void add_inset(BlockKind kind, int depth) {
+    const BlockId example = examples_.at(kind);
+    const std::vector<Part> parts = parts_inside(example);
+    if (parts.size() > 2 * kMostInsetBoxes) return;
+
+    Inset inset{.sketch = sketch_of(parts, /*is_inset=*/true, /*absorbs=*/true), .caption = caption_of(example)};
+    const Chart& chart = inset.sketch.chart;
+    const bool says_enough = std::ranges::count_if(chart.scene.boxes, &Box::has_header) > 1;
+    if (!says_enough || chart.boxes.size() > kMostInsetBoxes) return;
+
+    inset.sketch.diagrams = diagrams_of(chart, style_, kMostInsetStrips);
+    inset.shows = hidden_in(tree_[example]) / all_hidden_ - inset.sketch.hidden;
+    if (depth < 2) add_insets_for(inset.sketch, depth + 1);
+    sketches_.insets.emplace(kind, std::move(inset));
+  }
+
+  size_t count_in_sight(const std::vector<BlockId>& blocks) const {
+    const auto is_in_sight = [&](BlockId id) { return id >= graph_.size() || !is_background(graph_[id]); };
+    return std::ranges::count_if(blocks, is_in_sight);
+  }
+
+  // The children of the block, and theirs in turn while there is room. A repeat stays a stack.
+  std::vector<Part> parts_inside(BlockId id) const {
+    std::vector<BlockId> blocks = tree_[id].children;
+    for (size_t index = 0; index < blocks.size();) {
+      const Block& block = tree_[blocks[index]];
+      const size_t count_if_open = count_in_sight(blocks) + count_in_sight(block.children) - 1;
+      if (is_plain(block) || block.is_repeat() || count_if_open > kUsualInsetParts) {
+        ++index;
+        continue;
+      }
+      const auto place = blocks.erase(blocks.begin() + static_cast<ptrdiff_t>(index));
+      blocks.insert(place, block.children.begin(), block.children.end());
+    }
+
+    std::vector<Part> parts(blocks.size());
+    std::ranges::transform(blocks, parts.begin(), [](BlockId block) { return Part{.first = block, .last = block}; });
+    return parts;
+  }
+
+  // Blocks of one kind may differ in their settings, so the caption says which of them this is.
+  PlacedText caption_of(BlockId example) const {
+    const Box box = views::part_box(subject_, tree_, {.first = example, .last = example}, scope_);
+    const std::string name = views::siblings_name(graph_, tree_, example, example, scope_);
+    const auto line = [&](TextLine::Role role, const std::string& text) {
+      return TextLine{role, layout::fitted(text, layout::font_of(role, style_), 30 * style_.font_size)};
+    };
+
+    PlacedText caption{.lines = {line(TextLine::Role::title, box.title), line(TextLine::Role::note, "as in " + name)}};
+    const Size size = layout::size_of(caption.lines, style_);
+    caption.rect = {0, 0, size.width + 2 * style_.font_size, size.height};
+    return caption;
+  }
+
+  views::Subject subject_;
+  const Graph& graph_;
+  const Style& style_;
+  BlockTree tree_;
+  std::string_view scope_;  // the prefix that names are shown without
+  double all_hidden_;
+  std::map<BlockKind, BlockId> examples_;
+  std::set<BlockKind> tried_;  // as insets
+  Sketches sketches_;
+};
+
+}  // namespace
+
+Sketches model_sketches(const Analysis& analysis, const views::ModelView& view, const Style& style, size_t most_boxes) {
+  return Sketcher(views::Subject(analysis), style).run(view, most_boxes);
+}
+
+}  // namespace mxviz::poster

@@ -1,0 +1,23 @@
+// Takes out of a scene what a figure in a paper would not show. Each operator stays in exactly one box, and two boxes
+// stay joined exactly if a tensor passes between them.
+#pragma once
+
+#include "base/graph/graph.h"
+#include "picture/scene/scene.h"
+
+namespace mxviz::poster {
+
+// Whether the operator only passes its input on in another form, as Reshape and Dropout do, or makes a constant.
+bool is_background(const Node& node);
+
+// A box of background operators joins the box that reads it, if there is only one. Box::nodes keeps its first node.
+// Returns whether any did.
+bool absorb_background(const Graph& graph, Scene& scene);
+
+// Where inputs or outputs are many, those with the same neighbours become one stack.
+void stack_ends(Scene& scene);
+
+// Leaves one edge for each pair of boxes, with all their tensors.
+void merge_parallel_edges(Scene& scene);
+
+}  // namespace mxviz::poster

@@ -1,0 +1,124 @@
+"""`--page`: a figure that fills one page, read back from its SVG."""
+
+import json
+import re
+import struct
+from pathlib import Path
+
+import pytest
+from posters import PAGES, Poster, faults_in
+
+SHAPES = {"resnet": "1,3,32,32", "alexnet": "1,3,224,224", "unet": "1,1,64,64", "lstm": "4,8", "split": "1,8,4"}
+
+
+def sample(name):
+    return (f"samples/{name}-symbol.json", "--shape", f"data={SHAPES[name]}")
+
+
+def symbol_of(name):
+    return json.loads(Path(f"samples/{name}-symbol.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def draw(mxviz):
+    return lambda *words, page="slide", status=0: mxviz("plot", *words, "--page", page, "-o", "-", status=status).stdout
+
+
+@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("name", SHAPES)
+def test_a_sample_fits_with_legible_text_and_true_wiring(draw, name, page):
+    assert faults_in(draw(*sample(name), page=page), page, symbol_of(name)) == []
+
+
+def test_the_judge_finds_a_missing_edge_and_a_false_one(draw):
+    svg = draw(*sample("unet"))
+    lines = svg.splitlines()
+    edges = [line for line in lines if 'class="edge"' in line]
+    lines.remove(edges[1])
+    assert any("no edge" in fault for fault in faults_in("\n".join(lines), "slide", symbol_of("unet")))
+
+    without_skips = symbol_of("unet")
+    for node in without_skips["nodes"]:
+        if node["op"] == "Concat":
+            node["inputs"] = [max(node["inputs"])]
+    assert any("false edge" in fault for fault in faults_in(svg, "slide", without_skips))
+
+
+def test_an_inset_shows_a_repeated_block_once_and_its_letter_marks_the_places(draw):
+    poster = Poster(draw(*sample("resnet")))
+    assert poster.insets[0].lines[0] == "A: residual unit"
+    places = [box for box in poster.outline if "A" in box.lines[-1].split()]
+    assert {name.split("_")[0] for box in places for name in box.names} >= {"stage1", "stage2", "stage3"}
+
+
+def test_a_shape_is_shown_only_where_it_changes(draw):
+    poster = Poster(draw(*sample("alexnet")))
+    shapes = [line for box in poster.boxes for line in box.lines if line.startswith("→")]
+    assert shapes.count("→ 1×4096") == 1
+    assert shapes.count("→ 1×1000") == 1
+
+
+def test_the_caption_has_the_totals_that_are_known(draw):
+    assert re.match(r"alexnet: \S+M parameters, \S+ multiply-adds, \d+ operators", Poster(draw(*sample("alexnet"))).caption)
+    assert re.match(r"alexnet: \d+ operators", Poster(draw("samples/alexnet-symbol.json")).caption)
+
+
+def test_any_size_with_a_title_and_a_style(draw):
+    poster = Poster(draw(*sample("resnet"), "--title", "A <small> ResNet", "--style", "dark", page="500X400"))
+    assert poster.faults_of_form(500, 400, 6.5) == []
+    assert poster.text_of("title") == ["A <small> ResNet"]
+
+
+def test_png_and_pdf_have_the_size_of_the_page(mxviz):
+    mxviz("plot", *sample("resnet"), "--page", "slide", "-o", "slide.png")
+    assert struct.unpack(">II", Path("slide.png").read_bytes()[16:24]) == (1920, 1080)
+
+    mxviz("plot", *sample("resnet"), "--page", "a4", "-o", "sheet.pdf")
+    assert re.findall(rb"/MediaBox \[ *0 0 (\d+) (\d+)", Path("sheet.pdf").read_bytes()) == [(b"595", b"842")]
+
+
+def test_a_block_can_be_opened(draw):
+    svg = draw(*sample("resnet"), "--unfold", "stage3_unit2")
+    assert faults_in(svg, "slide", symbol_of("resnet")) == []
+    opened = [box for box in Poster(svg).outline if any(name.startswith("stage3_unit2_") for name in box.names)]
+    assert len(opened) >= 3
+
+
+@pytest.mark.parametrize("page", ["slide", "a4"])
+def test_a_model_beside_its_export(draw, page):
+    poster = Poster(draw(*sample("resnet"), "--beside-onnx", page=page))
+    assert poster.faults_of_form(*PAGES[page]) == []
+    assert set(poster.text_of("panel")) == {"MXNet", "ONNX"}
+
+
+def test_one_place_of_a_repeated_fault_is_open(mxviz):
+    changed = symbol_of("resnet")
+    for node in changed["nodes"]:
+        if node["name"].endswith("_bn2"):
+            node["attrs"]["eps"] = "0.5"
+    Path("changed-symbol.json").write_text(json.dumps(changed), encoding="utf-8")
+
+    mxviz("diff", *sample("resnet"), "changed-symbol.json", "--no-params", "--page", "a4", "-o", "diff.svg", status=1)
+    poster = Poster(Path("diff.svg").read_text(encoding="utf-8"))
+    assert poster.faults_of_form(*PAGES["a4"]) == []
+    assert poster.text_of("title") == ["The models differ"]
+    assert len([box for box in poster.boxes if any("0.5" in line for line in box.lines)]) == 1
+
+
+def test_what_cannot_fit_is_refused(mxviz):
+    done = mxviz("plot", *sample("unet"), "--page", "100x100", "-o", "small.svg", status=2)
+    assert "does not fit a page of 100 by 100 points" in done.stderr
+    assert not Path("small.svg").exists()
+
+
+@pytest.mark.parametrize("size", ["a5", "", "800", "800x", "0x600", "800x600x1", "-800x600", "nanxinf", "9999x600"])
+def test_a_wrong_size_is_refused(mxviz, size):
+    assert "--page cannot be" in mxviz("plot", *sample("split"), "--page", size, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["--detail 9", "--no-fold", "--direction right", "--show-weights", "--node-attr shape=oval", "-o a.html", "-o a.dot"],
+)
+def test_flags_that_would_have_no_effect_are_refused(mxviz, flags):
+    assert "--page" in mxviz("plot", *sample("split"), "--page", "a4", *flags.split(), status=2).stderr
