@@ -59,7 +59,9 @@ def test_a_shape_is_shown_only_where_it_changes(draw):
 
 
 def test_the_caption_has_the_totals_that_are_known(draw):
-    assert re.match(r"alexnet: \S+M parameters, \S+ multiply-adds, \d+ operators", Poster(draw(*sample("alexnet"))).caption)
+    assert re.match(
+        r"alexnet: \S+M parameters, \S+ multiply-adds, \d+ operators", Poster(draw(*sample("alexnet"))).caption
+    )
     assert re.match(r"alexnet: \d+ operators", Poster(draw("samples/alexnet-symbol.json")).caption)
 
 
@@ -118,7 +120,15 @@ def test_a_wrong_size_is_refused(mxviz, size):
 
 @pytest.mark.parametrize(
     "flags",
-    ["--detail 9", "--no-fold", "--direction right", "--show-weights", "--node-attr shape=oval", "-o a.html", "-o a.dot"],
+    [
+        "--detail 9",
+        "--no-fold",
+        "--direction right",
+        "--show-weights",
+        "--node-attr shape=oval",
+        "-o a.html",
+        "-o a.dot",
+    ],
 )
 def test_flags_that_would_have_no_effect_are_refused(mxviz, flags):
     assert "--page" in mxviz("plot", *sample("split"), "--page", "a4", *flags.split(), status=2).stderr

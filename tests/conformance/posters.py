@@ -110,7 +110,9 @@ class Poster:
             inner = [box for box in boxes if box.lines[0] not in ("in", "out")]
             if boxes is self.outline:
                 heads = {symbol["nodes"][head[0]]["name"] for head in symbol["heads"]}
-                outputs = [box for box in inner if not any(start == box for start, _ in drawn) and is_output(box, reads)]
+                outputs = [
+                    box for box in inner if not any(start == box for start, _ in drawn) and is_output(box, reads)
+                ]
                 inner = [box for box in inner if box not in outputs]
                 named = sorted(name for box in inner for name in box.names & operators)
                 if named != sorted(operators):
@@ -124,7 +126,9 @@ class Poster:
             true = {(start, end) for start, end in true if start != end}
             shown = {(start, end) for start, end in drawn if start in inner and end in inner}
             faults += [f"no edge from {start.lines} to {end.lines}" for start, end in true - shown]
-            faults += [f"a false edge from {start.lines} to {end.lines}" for start, end in shown - true if start and end]
+            faults += [
+                f"a false edge from {start.lines} to {end.lines}" for start, end in shown - true if start and end
+            ]
         return faults
 
 

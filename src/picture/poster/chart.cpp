@@ -99,7 +99,10 @@ SplitTitle split_title(const Box& box, const Graph& graph) {
   const std::string& title = box.title;
   if (box.kind != Box::Kind::block || box.nodes.empty()) return {.main = title};
 
-  const size_t found = title.find(views::title_of(graph[views::main_node(graph, box.nodes)]));
+  // Without a layer or a pooling, the first says most: "Add + ReLU".
+  const Node& main = graph[views::main_node(graph, box.nodes)];
+  const bool has_main = main.family == Family::layer || main.family == Family::pooling;
+  const size_t found = has_main ? title.find(views::title_of(main)) : 0;
   const size_t inside = found == std::string::npos ? 0 : found;
   const size_t plus_before = title.rfind(kPlus, inside);
   const size_t plus_after = title.find(kPlus, inside + 1);
@@ -120,6 +123,7 @@ struct BoxShapes {
   std::vector<std::string> entering;
   std::vector<std::string> leaving;
   bool is_any_known = false;  // of those that leave
+  bool is_told = true;        // by the box before it, which gives only one shape
   bool is_marked = false;     // one that leaves differs from the other model's
 };
 
@@ -141,13 +145,14 @@ std::vector<BoxShapes> shapes_by_box(const Scene& scene, std::span<const views::
       add_once(shapes[edge.to].entering, label);
     }
   }
+  for (const Edge& edge : scene.edges) shapes[edge.to].is_told &= shapes[edge.from].leaving.size() == 1;
   return shapes;
 }
 
 void add_shapes(const Box& box, const BoxShapes& shapes, BoxText& text) {
   if (box.kind == Box::Kind::output) {
     const bool has_one_shape = shapes.entering.size() == 1 && shapes.entering.front() != "?";
-    if (has_one_shape) text.add_whole(TextLine::Role::label, shapes.entering.front());
+    if (has_one_shape && !shapes.is_told) text.add_whole(TextLine::Role::label, shapes.entering.front());
     return;
   }
 

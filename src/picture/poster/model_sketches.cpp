@@ -9,11 +9,13 @@
 #include <utility>
 
 #include "analysis/structure/fold.h"
+#include "analysis/structure/names.h"
 #include "picture/layout/text.h"
 #include "picture/poster/simplify.h"
 #include "picture/views/block_labels.h"
 #include "picture/views/block_names.h"
 #include "picture/views/graph_placer.h"
+#include "picture/views/node_labels.h"
 #include "picture/views/opening.h"
 #include "picture/views/short_names.h"
 
@@ -31,7 +33,9 @@ constexpr size_t kUsualInsetParts = 14;  // blocks in an inset are opened up to 
 constexpr size_t kMostInsetBoxes = 30;
 constexpr size_t kInsetsToTry = 5;      // of the blocks in one sketch
 constexpr size_t kLargestSketch = 150;  // in boxes; no page has room for more
+constexpr size_t kMostKindsTried = 40;
 constexpr size_t kEnoughBoxes = 8;
+constexpr double kBodyShows = 0.4;
 
 // Its box says all that there is to say.
 bool is_plain(const Block& block) { return block.kind == Block::Kind::node || block.kind == Block::Kind::layer; }
@@ -84,6 +88,9 @@ bool suits_inset(const BlockTree& tree, BlockId id) {
   if (block.kind != Block::Kind::scope || tree.parent_of(id).is_repeat()) return true;
   return std::ranges::all_of(block.children, [&](BlockId child) { return is_plain(tree[child]); });
 }
+
+// "with BatchNorm, ReLU", and not a count of parameters.
+bool completes_title(const std::string& note) { return note.starts_with("with ") || note.starts_with("each "); }
 
 // In an inset, a dashed box of an excerpt becomes "in" or "out".
 void turn_surroundings_into_ends(Scene& scene) {
@@ -173,17 +180,30 @@ class Sketcher {
     return blocks;
   }
 
-  // Only blocks have their names, and only those without a usual name say what is in them.
+  // Of its names, a box keeps only the prefix that they share, such as "stage1", and only in the outline.
   Box box_of(const Part& part, bool is_in_inset) const {
     Box box = views::part_box(subject_, tree_, part, scope_, /*with_weights=*/false);
-    const bool is_told_by_title = box.kind == Box::Kind::op || views::is_titled_by_operators(graph_, tree_, part);
-    const bool has_idiom = !views::idiom_of(graph_, tree_, instances_in(tree_, part).typical).empty();
-    const bool lists_others = !box.notes.empty() && box.notes.front().starts_with("with ");
+    std::erase_if(box.notes, [](const std::string& note) { return !completes_title(note); });
+    if (stands_out(box.mark) || box.name.empty()) return box;
 
-    const bool keeps_note = lists_others || (!is_told_by_title && !has_idiom);
-    box.notes.resize(std::min<size_t>(box.notes.size(), keeps_note ? 1 : 0));
-    if ((is_told_by_title || is_in_inset) && !stands_out(box.mark)) box.name.clear();
+    const Block& first = tree_[part.first];
+    const std::string& prefix = part.count > 1 ? tree_.parent_of(part.first).scope : first.scope;
+    const bool is_named = !is_in_inset && !is_plain(first) && !structure::is_within(scope_, prefix);
+    box.name = is_named ? views::short_name(prefix, scope_) : "";
     return box;
+  }
+
+  // An output's name is shown if it is short without the model's prefix.
+  void shorten_outputs(Scene& scene) const {
+    constexpr size_t kLongestName = 16;
+    constexpr std::string_view kEnding = "_output";
+    for (Box& box : scene.boxes) {
+      if (box.kind != Box::Kind::output || box.count > 1) continue;
+      box.title = views::short_name(box.title, scope_);
+      if (box.title.size() > kLongestName && box.title.ends_with(kEnding))
+        box.title.resize(box.title.size() - kEnding.size());
+      if (box.title.size() > kLongestName) box.title = box.detail.empty() ? "output" : std::exchange(box.detail, "");
+    }
   }
 
   Sketch sketch_of(const std::vector<Part>& parts, bool is_inset, bool absorbs) {
@@ -201,6 +221,7 @@ class Sketcher {
     Sketch sketch{.hidden = hidden_in(tree_, parts) / all_hidden_};
     sketch.hides_background = absorbs && absorb_background(graph_, scene);
     stack_ends(scene);
+    shorten_outputs(scene);
     for (BoxId id = 0; id < scene.boxes.size(); ++id) {
       const Box& box = scene.boxes[id];
       if (box.has_header()) find_occurrences(part_from.at(box.nodes.front()), {.box = id, .fills_box = true}, sketch);
@@ -220,7 +241,35 @@ class Sketcher {
     } else if (!is_plain(block)) {
       around.fills_box = false;
       for (const BlockId child : block.children) find_occurrences({.first = child, .last = child}, around, sketch);
+    } else if (around.times == 1 && draws_bodies_) {
+      for (const NodeId id : tree_.nodes(instances.typical)) add_body(id, around, sketch);
     }
+  }
+
+  // The body of a loop is an inset too. Of several bodies, the largest is shown.
+  void add_body(NodeId id, Occurrence around, Sketch& sketch) {
+    const Node& node = graph_[id];
+    if (node.family != Family::control || node.subgraphs.empty()) return;
+    around.kind = id;  // no hash is so small, in practice
+    around.fills_box = false;
+    sketch.occurrences.push_back(around);
+    const bool is_new = tried_.insert(around.kind).second;
+    if (!is_new || tried_.size() > kMostKindsTried) return;
+
+    const auto body =
+        std::ranges::max_element(node.subgraphs, {}, [](const Subgraph& one) { return one.graph->size(); });
+    Sketcher inner(subject_.body(id, body - node.subgraphs.begin()), style_);
+    inner.draws_bodies_ = false;
+    const std::vector<Part> parts = structure::fold(inner.tree_, {.boxes = kUsualInsetParts}).parts;
+    if (parts.empty() || parts.size() > kMostInsetBoxes) return;
+
+    Inset inset{.sketch = inner.sketch_of(parts, /*is_inset=*/false, /*absorbs=*/true),
+                .caption = caption_of(views::title_of(node), fmt::format("{} of {}", body->name, node.name)),
+                .shows = kBodyShows};
+    if (inset.sketch.chart.boxes.size() > kMostInsetBoxes) return;
+    inset.sketch.occurrences.clear();
+    inset.sketch.diagrams = diagrams_of(inset.sketch.chart, style_, kMostInsetStrips);
+    sketches_.insets.emplace(around.kind, std::move(inset));
   }
 
   void add_outline(const std::vector<Part>& parts, bool absorbs) {
@@ -237,6 +286,7 @@ class Sketcher {
   void add_insets_for(const Sketch& sketch, int depth) {
     std::map<BlockKind, double> hidden;
     for (const Occurrence& found : sketch.occurrences) {
+      if (!examples_.contains(found.kind)) continue;  // a body
       hidden[found.kind] += found.times * hidden_in(tree_[examples_.at(found.kind)]);
     }
     std::vector<std::pair<double, BlockKind>> ranking;
@@ -294,12 +344,15 @@ class Sketcher {
   // Blocks of one kind may differ in their settings, so the caption says which of them this is.
   PlacedText caption_of(BlockId example) const {
     const Box box = views::part_box(subject_, tree_, {.first = example, .last = example}, scope_);
-    const std::string name = views::siblings_name(graph_, tree_, example, example, scope_);
+    return caption_of(box.title, "as in " + views::siblings_name(graph_, tree_, example, example, scope_));
+  }
+
+  PlacedText caption_of(const std::string& title, const std::string& note) const {
     const auto line = [&](TextLine::Role role, const std::string& text) {
       return TextLine{role, layout::fitted(text, layout::font_of(role, style_), 30 * style_.font_size)};
     };
 
-    PlacedText caption{.lines = {line(TextLine::Role::title, box.title), line(TextLine::Role::note, "as in " + name)}};
+    PlacedText caption{.lines = {line(TextLine::Role::title, title), line(TextLine::Role::note, note)}};
     const Size size = layout::size_of(caption.lines, style_);
     caption.rect = {0, 0, size.width + 2 * style_.font_size, size.height};
     return caption;
@@ -311,6 +364,7 @@ class Sketcher {
   BlockTree tree_;
   std::string_view scope_;  // the prefix that names are shown without
   double all_hidden_;
+  bool draws_bodies_ = true;
   std::map<BlockKind, BlockId> examples_;
   std::set<BlockKind> tried_;  // as insets
   Sketches sketches_;

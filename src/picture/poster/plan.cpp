@@ -17,8 +17,12 @@ constexpr double kOutlineGap = 26;
 constexpr size_t kMostRoutings = 12;  // so many proposals are tried before the poster is given up
 constexpr double kScaleStep = 1.06;
 
-// A score counts in the logarithm of the scale: 0.1 is as good as text that is 10% larger.
+// What a score is made of.
+constexpr double kScaleWorth = 0.65;   // for text that is e times as large
 constexpr double kShowingWorth = 2.4;  // for all that the model has to show
+constexpr double kFirstInsetWorth = 0.25;
+constexpr double kRepeatWorth = 0.06;      // for an inset whose block occurs more than once
+constexpr double kInsetStripPrice = 0.07;  // on top of kStripPrice
 constexpr double kBoxPrice = 0.005;
 constexpr double kInsetPrice = 0.03;
 constexpr double kStripPrice = 0.04;
@@ -103,9 +107,11 @@ class Shelver {
       const bool is_wanted = worth > 2 * kInsetPrice || boxes < sketches_.fewest_boxes;
       const Diagram* const diagram = is_wanted ? shelve(kind) : nullptr;
       if (diagram == nullptr) continue;
+      if (placed == 0) proposal_.score += kFirstInsetWorth;
       ++placed;
       boxes += diagram->boxes.size();
-      proposal_.score += worth - kInsetPrice - price_of(*diagram);
+      proposal_.score +=
+          worth - kInsetPrice - price_of(*diagram) - kInsetStripPrice * static_cast<double>(diagram->strips - 1);
       count_occurrences(sketches_.insets.at(kind).sketch, times);
     }
     if (boxes < sketches_.fewest_boxes) proposal_.score -= kTooFewBoxesPrice;
@@ -124,7 +130,8 @@ class Shelver {
   // A block that occurs once is better opened in the outline.
   double worth_of(BlockKind kind) const {
     const double times = waiting_.at(kind);
-    return kShowingWorth * sketches_.insets.at(kind).shows * (times > 1 ? times : 0.8 * times);
+    const double worth = kShowingWorth * sketches_.insets.at(kind).shows * times;
+    return times > 1 ? worth + kRepeatWorth : 0.8 * worth;
   }
 
   // Returns the diagram that has found room, or null.
@@ -170,7 +177,7 @@ class Shelver {
 void score_scale(Proposal& proposal, const Room& room) {
   const Size size = proposal.turned(proposal.size());
   proposal.scale = std::min({room.largest_scale, room.size.width / size.width, room.size.height / size.height});
-  proposal.score += std::log(proposal.scale);
+  proposal.score += kScaleWorth * std::log(proposal.scale);
 
   const bool is_wide_page = room.size.width > room.size.height;
   const bool is_in_rows = proposal.diagram->direction == Direction::right;

@@ -20,13 +20,13 @@ namespace {
 
 // Diagrams are measured with their smallest text at this size, and are then enlarged or shrunk as a whole.
 constexpr double kMeasuredFont = 8;
-constexpr double kMostEnlarged = 1.75;  // times the least font of the paper
+constexpr double kMostEnlarged = 1.65;  // times the least font of the paper
 constexpr size_t kMostOutlineBoxes = 60;
 constexpr size_t kMostParagraphLines = 40;
 
 constexpr std::string_view kShapesNote = "→ gives a shape where it changes.";
 constexpr std::string_view kInsetsNote = "Letters mark where each inset occurs.";
-constexpr std::string_view kBackgroundNote = "Some reshapes and dropout are not named.";
+constexpr std::string_view kBackgroundNote = "Minor steps are left out.";
 
 Style measuring_style(Style style) {
   style.font_size *= kMeasuredFont / layout::font_of(TextLine::Role::note, style).size;

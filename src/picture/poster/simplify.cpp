@@ -87,7 +87,11 @@ bool is_background(const Node& node) {
 
 bool absorb_background(const Graph& graph, Scene& scene) {
   std::vector<std::set<BoxId>> readers(scene.boxes.size());
-  for (const Edge& edge : scene.edges) readers[edge.from].insert(edge.to);
+  std::vector<bool> reads_data(scene.boxes.size());
+  for (const Edge& edge : scene.edges) {
+    readers[edge.from].insert(edge.to);
+    reads_data[edge.to] = true;
+  }
 
   bool has_absorbed = false;
   std::vector<BoxId> hosts = all_boxes(scene);
@@ -97,7 +101,8 @@ bool absorb_background(const Graph& graph, Scene& scene) {
     const BoxId reader = *readers[id].begin();
     const bool is_all_background =
         std::ranges::all_of(box.nodes, [&](NodeId node) { return is_background(graph[node]); });
-    if (!is_all_background || !scene.boxes[reader].has_header()) continue;
+    const bool only_prepares_weights = !reads_data[id] && box.family != Family::layer;
+    if (!(is_all_background || only_prepares_weights) || !scene.boxes[reader].has_header()) continue;
     hosts[id] = reader;
     has_absorbed = true;
   }

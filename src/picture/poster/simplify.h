@@ -10,8 +10,8 @@ namespace mxviz::poster {
 // Whether the operator only passes its input on in another form, as Reshape and Dropout do, or makes a constant.
 bool is_background(const Node& node);
 
-// A box of background operators joins the box that reads it, if there is only one. Box::nodes keeps its first node.
-// Returns whether any did.
+// A box of background operators, or of such as read only weights, joins the box that reads it, if there is only one.
+// Box::nodes keeps its first node. Returns whether any did.
 bool absorb_background(const Graph& graph, Scene& scene);
 
 // Where inputs or outputs are many, those with the same neighbours become one stack.
