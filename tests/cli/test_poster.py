@@ -34,7 +34,7 @@ def test_the_judge_finds_a_missing_edge_and_a_false_one(draw):
     svg = draw(*sample("unet"))
     lines = svg.splitlines()
     edges = [line for line in lines if 'class="edge"' in line]
-    lines.remove(edges[1])
+    lines.remove(edges[len(edges) // 3])
     assert any("no edge" in fault for fault in faults_in("\n".join(lines), "slide", symbol_of("unet")))
 
     without_skips = symbol_of("unet")
@@ -96,15 +96,15 @@ def test_a_model_beside_its_export(draw, page):
 def test_one_place_of_a_repeated_fault_is_open(mxviz):
     changed = symbol_of("resnet")
     for node in changed["nodes"]:
-        if node["name"].endswith("_bn2"):
-            node["attrs"]["eps"] = "0.5"
+        if node["name"].endswith("_relu1"):
+            node["attrs"]["act_type"] = "sigmoid"
     Path("changed-symbol.json").write_text(json.dumps(changed), encoding="utf-8")
 
     mxviz("diff", *sample("resnet"), "changed-symbol.json", "--no-params", "--page", "a4", "-o", "diff.svg", status=1)
     poster = Poster(Path("diff.svg").read_text(encoding="utf-8"))
     assert poster.faults_of_form(*PAGES["a4"]) == []
     assert poster.text_of("title") == ["The models differ"]
-    assert len([box for box in poster.boxes if any("0.5" in line for line in box.lines)]) == 1
+    assert len([box for box in poster.boxes if "Sigmoid" in box.lines]) == 1
 
 
 def test_what_cannot_fit_is_refused(mxviz):

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, takewhile
 from typing import Any
 from xml.etree import ElementTree
 
@@ -36,7 +36,8 @@ class Box:
 
 
 def box_of(group: ElementTree.Element) -> Box:
-    rects = [[float(rect.attrib[key]) for key in ("x", "y", "width", "height")] for rect in group.iterfind("{*}rect")]
+    cards = takewhile(lambda part: not part.tag.endswith("text"), group)  # a badge comes after the text
+    rects = [[float(card.attrib[key]) for key in ("x", "y", "width", "height")] for card in cards if "x" in card.attrib]
     return Box(
         left=min(x for x, _, _, _ in rects),
         top=min(y for _, y, _, _ in rects),

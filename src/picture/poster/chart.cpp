@@ -142,7 +142,7 @@ std::vector<BoxShapes> shapes_by_box(const Scene& scene, std::span<const views::
       const std::string label = views::tensor_label(facts);
       producer.is_any_known |= facts.shape.has_rank();
       add_once(producer.leaving, label);
-      add_once(shapes[edge.to].entering, label);
+      if (subject.role(tensor.node) != Role::label) add_once(shapes[edge.to].entering, label);
     }
   }
   for (const Edge& edge : scene.edges) shapes[edge.to].is_told &= shapes[edge.from].leaving.size() == 1;

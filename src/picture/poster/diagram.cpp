@@ -78,6 +78,8 @@ class StripJoiner {
         wires_after_(strips_.size()) {
     for (const Edge& edge : scene.edges) {
       for (size_t strip = strip_of_box[edge.from]; strip < strip_of_box[edge.to]; ++strip) ++wires_after_[strip];
+      const bool passes_strips = strip_of_box[edge.to] > strip_of_box[edge.from] + 1;
+      if (passes_strips) diagram_.passed_strips += strip_of_box[edge.to] - strip_of_box[edge.from] - 1;
     }
     for (const Strip& strip : strips_) longest_ = std::max(longest_, length_of(strip));
   }

@@ -20,6 +20,7 @@ struct Diagram {
   Size size;
   Direction direction = Direction::down;  // of the first strip
   size_t strips = 1;
+  size_t passed_strips = 0;  // how often a wire must pass a whole strip
 
   // These are in the order of the scene's.
   std::vector<Rect> boxes;

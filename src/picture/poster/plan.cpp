@@ -27,6 +27,8 @@ constexpr double kBoxPrice = 0.005;
 constexpr double kInsetPrice = 0.03;
 constexpr double kStripPrice = 0.04;
 constexpr double kBranchPrice = 0.006;   // for each edge more than a tree has
+constexpr double kPassingPrice = 0.07;   // for each strip that a wire must pass
+constexpr double kPairStripPrice = 0.2;  // on top of kStripPrice, where two models must both turn
 constexpr double kDetourPrice = 0.018;   // for each wire between strips, apart from the main one
 constexpr double kCrosswisePrice = 0.1;  // for an outline in rows on a tall page, or in columns on a wide one
 constexpr double kTooFewBoxesPrice = 10;
@@ -36,7 +38,9 @@ double price_of(const Diagram& diagram) {
   const auto turns = static_cast<double>(diagram.strips - 1);
   const double branches = std::max(0.0, static_cast<double>(diagram.wires.size()) - boxes);
   const double detours = std::max(0.0, static_cast<double>(diagram.loose_wires()) - turns);
-  return kBoxPrice * boxes + kStripPrice * turns + kBranchPrice * branches + kDetourPrice * detours;
+  const double turn_price = kStripPrice + (diagram.headings.empty() ? 0 : kPairStripPrice);
+  return kBoxPrice * boxes + turn_price * turns + kBranchPrice * branches + kDetourPrice * detours +
+         kPassingPrice * static_cast<double>(diagram.passed_strips);
 }
 
 Size frame_size(const Inset& inset, const Diagram& diagram) {

@@ -271,7 +271,14 @@ class Router {
 
     const double em = style.font_size;
     for (const Diagram::Heading& heading : diagram.headings) {
-      grid_.block({heading.below.x, heading.below.y - 3 * em, 4 * em, 1.3 * em}, kCellSide / 2);
+      const Rect& panel = heading.below;
+      grid_.block({panel.x, panel.y - 3 * em, 4.5 * em, 1.3 * em}, kCellSide / 2);
+
+      // A wire may cross the line under a heading, but must not run beside it.
+      for (const double shift : {-kCellSide, 0.0, kCellSide}) {
+        const double y = panel.y - 1.4 * em + shift;
+        grid_.occupy({panel.x, y}, {panel.right(), y}, kLaidOutNet);
+      }
     }
   }
 

@@ -16,36 +16,6 @@ namespace {
 
 constexpr size_t kMostSingleEnds = 6;  // inputs, or outputs
 
-std::vector<BoxId> all_boxes(const Scene& scene) {
-  std::vector<BoxId> boxes(scene.boxes.size());
-  std::iota(boxes.begin(), boxes.end(), 0);
-  return boxes;
-}
-
-// Each box goes into its host, which is its own host.
-void merge_boxes(Scene& scene, const std::vector<BoxId>& hosts) {
-  std::vector<Box> kept;
-  std::vector<BoxId> new_ids(hosts.size());
-  for (BoxId id = 0; id < hosts.size(); ++id) {
-    if (hosts[id] != id) continue;
-    new_ids[id] = static_cast<BoxId>(kept.size());
-    kept.push_back(std::move(scene.boxes[id]));
-  }
-  for (BoxId id = 0; id < hosts.size(); ++id) {
-    if (hosts[id] == id) continue;
-    new_ids[id] = new_ids[hosts[id]];
-    std::vector<NodeId>& nodes = kept[new_ids[id]].nodes;
-    nodes.insert(nodes.end(), scene.boxes[id].nodes.begin(), scene.boxes[id].nodes.end());
-  }
-  scene.boxes = std::move(kept);
-
-  for (Edge& edge : scene.edges) {
-    edge.from = new_ids[edge.from];
-    edge.to = new_ids[edge.to];
-  }
-  std::erase_if(scene.edges, [](const Edge& edge) { return edge.from == edge.to; });
-}
-
 void stack_ends_of_kind(Scene& scene, Box::Kind kind) {
   const auto count = static_cast<size_t>(std::ranges::count(scene.boxes, kind, &Box::kind));
   if (count <= kMostSingleEnds) return;
@@ -72,6 +42,35 @@ void stack_ends_of_kind(Scene& scene, Box::Kind kind) {
 }
 
 }  // namespace
+
+std::vector<BoxId> all_boxes(const Scene& scene) {
+  std::vector<BoxId> boxes(scene.boxes.size());
+  std::iota(boxes.begin(), boxes.end(), 0);
+  return boxes;
+}
+
+void merge_boxes(Scene& scene, const std::vector<BoxId>& hosts) {
+  std::vector<Box> kept;
+  std::vector<BoxId> new_ids(hosts.size());
+  for (BoxId id = 0; id < hosts.size(); ++id) {
+    if (hosts[id] != id) continue;
+    new_ids[id] = static_cast<BoxId>(kept.size());
+    kept.push_back(std::move(scene.boxes[id]));
+  }
+  for (BoxId id = 0; id < hosts.size(); ++id) {
+    if (hosts[id] == id) continue;
+    new_ids[id] = new_ids[hosts[id]];
+    std::vector<NodeId>& nodes = kept[new_ids[id]].nodes;
+    nodes.insert(nodes.end(), scene.boxes[id].nodes.begin(), scene.boxes[id].nodes.end());
+  }
+  scene.boxes = std::move(kept);
+
+  for (Edge& edge : scene.edges) {
+    edge.from = new_ids[edge.from];
+    edge.to = new_ids[edge.to];
+  }
+  std::erase_if(scene.edges, [](const Edge& edge) { return edge.from == edge.to; });
+}
 
 bool is_background(const Node& node) {
   // By how their names end, as each has several: Reshape, _npx_reshape.

@@ -2,6 +2,8 @@
 // stay joined exactly if a tensor passes between them.
 #pragma once
 
+#include <vector>
+
 #include "base/graph/graph.h"
 #include "picture/scene/scene.h"
 
@@ -16,6 +18,10 @@ bool absorb_background(const Graph& graph, Scene& scene);
 
 // Where inputs or outputs are many, those with the same neighbours become one stack.
 void stack_ends(Scene& scene);
+
+// Each box goes into its host, which must be its own host. The caller must not close a cycle.
+void merge_boxes(Scene& scene, const std::vector<BoxId>& hosts);
+std::vector<BoxId> all_boxes(const Scene& scene);  // as hosts, these merge nothing
 
 // Leaves one edge for each pair of boxes, with all their tensors.
 void merge_parallel_edges(Scene& scene);
