@@ -96,15 +96,17 @@ def test_a_model_beside_its_export(draw, page):
 def test_one_place_of_a_repeated_fault_is_open(mxviz):
     changed = symbol_of("resnet")
     for node in changed["nodes"]:
-        if node["name"].endswith("_relu1"):
-            node["attrs"]["act_type"] = "sigmoid"
+        if node["name"].endswith("_bn1"):
+            node["attrs"]["eps"] = "0.5"
     Path("changed-symbol.json").write_text(json.dumps(changed), encoding="utf-8")
 
-    mxviz("diff", *sample("resnet"), "changed-symbol.json", "--no-params", "--page", "a4", "-o", "diff.svg", status=1)
+    other = ("changed-symbol.json", "--other-params", "samples/resnet-0000.params")
+    done = mxviz("diff", *sample("resnet"), *other, "--page", "a4", "-o", "diff.svg", status=None)
+    assert "likewise" in done.stdout
     poster = Poster(Path("diff.svg").read_text(encoding="utf-8"))
     assert poster.faults_of_form(*PAGES["a4"]) == []
-    assert poster.text_of("title") == ["The models differ"]
-    assert len([box for box in poster.boxes if "Sigmoid" in box.lines]) == 1
+    assert "more like it" in " ".join(poster.text_of("remark"))
+    assert len([box for box in poster.boxes if "epsilon: 0.5" in box.lines]) == 1
 
 
 def test_what_cannot_fit_is_refused(mxviz):

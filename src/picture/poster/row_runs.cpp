@@ -58,7 +58,7 @@ std::vector<PairRow> rows_in_order(const Scene& scene) {
 bool can_join_run(const Scene& scene, const PairRow& row) {
   const auto is_closed = [&](BoxId id) {
     const Box& box = scene.boxes[id];
-    const bool shows_fault = box.kind == Box::Kind::op && stands_out(box.mark);
+    const bool shows_fault = box.kind == Box::Kind::op && !box.badge.empty();
     return box.has_header() && box.group == kNoGroup && !shows_fault;
   };
   return row.size() == 2 && scene.boxes[row[0]].seat.panel != scene.boxes[row[1]].seat.panel &&
