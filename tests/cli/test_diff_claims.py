@@ -232,6 +232,13 @@ def test_the_verdict_says_how_both_are_restricted(mxviz):
     assert report.startswith("equivalent: every output is proven equal at x N×8, where N is 2\n")
 
 
+@pytest.mark.parametrize("others", [0, 25])
+def test_a_restriction_is_found_among_many_names(mxviz, others):
+    inputs = ", ".join(["float[A,2] x", "float[B,2] z", *(f"float[N{index}] u{index}" for index in range(others))])
+    model = saved("a.onnx", inputs, "y = Concat<axis=1>(x, z)")
+    assert outcome(answer_of(mxviz, model, model)) == "equivalent restricted-size"
+
+
 def two_layers(path, size, first, second, between="Relu"):
     saved(path, f"float[1,16,{size},{size}] x", f"a = Conv<pads=[1,1,1,1]>(x, u); b = {between}(a); y = Conv(b, v)")
     model = onnx.load(path)

@@ -11,6 +11,8 @@ namespace {
 
 using Names = std::set<std::string>;
 
+constexpr int64_t kEverySizeUpTo = 64;
+
 Names names_in_inputs(Sides sides) {
   NamesAndNumbers parts;
   for (const Which side : kBothSides) {
@@ -26,7 +28,6 @@ Names names_in_inputs(Sides sides) {
 // Every small size, and those around each power of 2 and each number in a requirement: 299, 300 and 301 for "H is at
 // least 300".
 std::set<int64_t> values_worth_trying(const Requirements& requirements) {
-  constexpr int64_t kEverySizeUpTo = 64;
   constexpr int64_t kLargestSize = int64_t{1} << 30;
 
   NamesAndNumbers parts;
@@ -143,12 +144,19 @@ std::vector<Sizes> SizeSearch::sizes_breaking(const Requirement& requirement, co
   const std::optional<Sizes> start = made_to_fit(counting_from(2, 1), kept);
   if (!start) return {};
 
-  const std::vector<Names> choices = each_and_all(requirement.names());
+  // Only its own names count: twenty inputs with a name each are not one huge tensor.
+  const Names own_names = requirement.names();
+  const auto is_too_large = [&](Sizes sizes) {
+    std::erase_if(sizes, [&](const auto& entry) { return !own_names.contains(entry.first); });
+    return !are_realistic(sizes);
+  };
+
+  const std::vector<Names> choices = each_and_all(own_names);
   std::vector<Sizes> found;
   for (const int64_t value : values_) {
     std::set<Sizes> candidates = {counting_from(value, 0)};
     for (const Names& names : choices) candidates.insert(with_value(*start, names, value));
-    std::erase_if(candidates, [](const Sizes& sizes) { return !are_realistic(sizes); });
+    if (value > kEverySizeUpTo) std::erase_if(candidates, is_too_large);
     if (candidates.empty()) break;  // larger values only make them larger
 
     for (const Sizes& sizes : candidates) {
