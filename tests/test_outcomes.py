@@ -44,12 +44,12 @@ def test_succeeds_only_as_listed(tmp_path, file, line, ends, status):
 
 def test_update_rewrites_only_the_misses_of_what_ran(tmp_path):
     listed = tmp_path / "expected-misses.txt"
-    listed.write_text("# head\nexport | zoo:cured | a\nexport | zoo:skipped | b\nself | zoo:cured | c\n")
-    ends = {"cured": None, "new": outcomes.Miss, "bad": outcomes.Wrong, "skipped": None}
-    assert judge(tmp_path, ends, "--update", "--only", "cured|new|bad") == 1
+    listed.write_text("# head\nexport | zoo:fixed | a\nexport | zoo:skipped | b\nself | zoo:fixed | c\n")
+    ends = {"fixed": None, "new": outcomes.Miss, "bad": outcomes.Wrong, "skipped": None}
+    assert judge(tmp_path, ends, "--update", "--only", "fixed|new|bad") == 1
     assert listed.read_text().splitlines() == [
         "# head",
         "export | zoo:new | file is refused",
         "export | zoo:skipped | b",
-        "self | zoo:cured | c",
+        "self | zoo:fixed | c",
     ]

@@ -96,11 +96,11 @@ Direction direction_of(PlotOptions::Direction direction) {
   return direction == PlotOptions::Direction::right ? Direction::right : Direction::down;
 }
 
-// A picture shows them, and a page also shows the reason that each gap has as an attribute.
+// A picture shows them, and a page also shows the reason that each hole has as an attribute.
 Analysis with_blockers_spelled(Analysis lowered) {
   lowered.findings = spelled(std::move(lowered.findings));
   for (NodeId id = 0; id < lowered.graph.size(); ++id) {
-    if (lowered.graph[id].op != kGapOp) continue;
+    if (lowered.graph[id].op != kHoleOp) continue;
     for (Attribute& attribute : lowered.graph.edit(id).attributes) {
       if (auto* text = std::get_if<std::string>(&attribute.value)) *text = spelled(*text);
     }

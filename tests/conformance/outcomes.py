@@ -4,7 +4,7 @@ A case passes, is a miss (a clear refusal or an unknown), or is WRONG (a crash, 
 succeeds only if exactly those cases do not pass that the lists in tests/ name for it:
 
     expected-misses.txt   the misses; --update writes them
-    known-faults.txt      wrong answers that wait for a cure; only a person adds one, and its words must match too
+    known-faults.txt      wrong answers that wait for a fix; only a person adds one, and its words must match too
     disputed.txt          recorded cases that are themselves wrong, and so are left out
 
 A line of a list is `RUN | CASE | REASON`, where RUN is the mode with its flags, such as `export --opset 11`.
@@ -125,9 +125,9 @@ def surprise(name: str, outcome: Outcome, misses: Listing, faults: Listing) -> s
         if outcome.kind == "WRONG" and outcome.reason.startswith(faults.reasons[name]):
             return None
         if outcome.kind != "WRONG":
-            return f"cured {name}: it is a {outcome.kind} now; take it off {faults.path.name}"
+            return f"fixed {name}: it is a {outcome.kind} now; take it off {faults.path.name}"
     if outcome.kind == "pass":
-        return f"cured {name}: it passes now; --update takes it off the list" if name in misses.reasons else None
+        return f"fixed {name}: it passes now; --update takes it off the list" if name in misses.reasons else None
     if outcome.kind == "miss" and name in misses.reasons:
         return None
     return f"{outcome.kind:5} {name}: {outcome.reason}"

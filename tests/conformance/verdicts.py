@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Hold `mxviz diff` against pairs of ONNX files whose truth ONNX Runtime showed: verdicts.py MXVIZ SUITE...
+"""Test `mxviz diff` on pairs of ONNX files whose truth ONNX Runtime showed: verdicts.py MXVIZ SUITE...
 
 `undecided` is a miss. The opposite verdict, a crash or an internal error is WRONG. A pair marked `edge` differs only on
 extreme input, so `equivalent` with an `edge-case` warning is right for it too. outcomes.py says when a run succeeds.

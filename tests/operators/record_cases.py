@@ -10,7 +10,7 @@ NAME_cases.py has a function `cases()` that yields what `case()` makes:
     def cases():
         yield case("relu", mx.sym.relu(var("x")), x=(2, 3), resized={"x": (5, 3)})
 
-A suite whose name ends in 2 is recorded with MXNet 2.0.0b1. test_operators.py holds mxviz against the recordings.
+A suite whose name ends in 2 is recorded with MXNet 2.0.0b1. test_operators.py compares mxviz with the recordings.
 """
 
 import importlib

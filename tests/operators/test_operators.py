@@ -1,4 +1,4 @@
-"""Holds mxviz against the answers that record_cases.py took from real MXNet."""
+"""Compares mxviz with the answers that record_cases.py took from real MXNet."""
 
 import os
 from pathlib import Path

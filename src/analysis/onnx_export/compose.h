@@ -19,7 +19,7 @@ struct Rename {
 };
 
 struct Composition {
-  onnx_io::Document document;  // valid only when there are no obstacles and the graph had no gaps
+  onnx_io::Document document;  // valid only when there are no obstacles and the graph had no holes
   std::vector<Obstacle> obstacles;
   std::vector<Rename> renames;
 };

@@ -20,7 +20,7 @@ class Draft {
 
   // Its outputs, or the constants that they fold to. Throws Fault when inference refuses the node.
   Values add(Node node);
-  // A node that inference is not to judge: a variable, a gap, or an operator that the original already has wrong.
+  // A node that inference is not to judge: a variable, a hole, or an operator that the original already has wrong.
   Values add_unchecked(Node node, const std::vector<TensorFacts>& outputs = {});
   Value add_constant(Array array);
   void overrule(Value value, const TensorFacts& facts) { inference_.overrule(value, facts); }

@@ -4,7 +4,7 @@
 
 namespace mxviz {
 
-// An MXNet graph as ONNX operators, as rewrite() describes. A blocked operator becomes a gap and an error, whose help
+// An MXNet graph as ONNX operators, as rewrite() describes. A blocked operator becomes a hole and an error, whose help
 // has the heads for the part before it. Weights without a value stay free variables, with their role.
 Analysis lower(const Analysis& model);
 

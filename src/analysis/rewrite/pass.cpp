@@ -81,13 +81,13 @@ void Pass::rewrite_node(NodeId id) {
       if (!wanted(index) || value_of(output(index)).present()) continue;
       const std::string reason = fmt::format("its output '{}' has no ONNX form", original_.name_of(output(index)));
       if (outer_) block(reason);
-      add_gap(reason);
+      add_hole(reason);
     }
   } catch (const Fault& fault) {
     if (outer_) block(fmt::format("it holds '{}' ({}), and {}", node().name, node().op, fault.finding.message));
     for (size_t index = 0; index < output_count(); ++index) values_[original_.tensor_index(output(index))] = {};
     caveats_.clear();
-    add_gap(fault.finding.message);
+    add_hole(fault.finding.message);
   }
   for (auto& [severity, message] : caveats_) {
     if (outer_) outer_->caveat(severity, message);
@@ -99,16 +99,16 @@ void Pass::rewrite_node(NodeId id) {
 }
 
 // Stands for the outputs that are not set.
-void Pass::add_gap(const std::string& reason) {
-  Node gap{.name = node().name,
-           .op = std::string(kGapOp),
-           .attributes = {{"op", node().op}, {"reason", reason}},
-           .inputs = inputs(),
-           .ports = node().ports,
-           .outputs = node().outputs};
+void Pass::add_hole(const std::string& reason) {
+  Node hole{.name = node().name,
+            .op = std::string(kHoleOp),
+            .attributes = {{"op", node().op}, {"reason", reason}},
+            .inputs = inputs(),
+            .ports = node().ports,
+            .outputs = node().outputs};
   std::vector<TensorFacts> known(output_count());
   for (size_t index = 0; index < known.size(); ++index) known[index] = facts(Out(index));
-  const Values values = shared_.draft.add_unchecked(std::move(gap), known);
+  const Values values = shared_.draft.add_unchecked(std::move(hole), known);
   label_new_nodes();
   for (size_t index = 0; index < values.size(); ++index) {
     Value& value = values_[original_.tensor_index(output(index))];

@@ -38,7 +38,7 @@ class Pass final : public RewriteEmitter {
 
   void bind(NodeId variable, Value value) { values_[original_.tensor_index({.node = variable})] = value; }
   Value add_variable(NodeId id, bool with_value);
-  // At the top, a Fault makes the node a gap. In a subgraph it is passed on, and the outermost node becomes one.
+  // At the top, a Fault makes the node a hole. In a subgraph it is passed on, and the outermost node becomes one.
   void rewrite_node(NodeId id);
   Value value_of(TensorRef tensor) const {
     return tensor.present() ? values_[original_.tensor_index(tensor)] : Value{};
@@ -74,7 +74,7 @@ class Pass final : public RewriteEmitter {
   Values add(Node made);
   void label_new_nodes();
   void name_after_original(size_t index, Value value);
-  void add_gap(const std::string& reason);
+  void add_hole(const std::string& reason);
   void keep_with_bodies();
   void set_outputs(const Values& values);
 

@@ -15,12 +15,12 @@ class RewriteEmitter : public Emitter {
   virtual void keep() = 0;
 };
 
-// Called for each operator in data-flow order. When it throws Fault, the node becomes a gap.
+// Called for each operator in data-flow order. When it throws Fault, the node becomes a hole.
 using RewriteRule = std::function<void(RewriteEmitter&)>;
 
 // The op of a node that stands for one that could not be rewritten. It has that node's inputs and outputs, no rule, and
 // the text attributes `op` and `reason`.
-inline constexpr std::string_view kGapOp = "mxviz.Gap";
+inline constexpr std::string_view kHoleOp = "mxviz.Hole";
 
 // In the result:
 // - variables and the tensors that stand for old ones have the old names (heads always do, through an Identity if need
@@ -30,7 +30,7 @@ inline constexpr std::string_view kGapOp = "mxviz.Gap";
 // - each random generator that the rule emits has a seed of its own;
 // - each node's `origins` are ids in the first graph of a chain of rewrites;
 // - nothing is left that no head needs, but for inputs other than labels;
-// - `findings` has an error for each gap that is left, and the rules' caveats. They name nodes of the first graph.
+// - `findings` has an error for each hole that is left, and the rules' caveats. They name nodes of the first graph.
 Analysis rewrite(const Analysis& original, const RewriteRule& rule);
 
 }  // namespace mxviz

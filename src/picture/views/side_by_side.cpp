@@ -213,7 +213,7 @@ std::vector<diff::Difference> export_blockers(const Analysis& lowered) {
   std::map<NodeId, NodeId> hole_of;
   for (NodeId id = 0; id < lowered.graph.size(); ++id) {
     const Node& node = lowered.graph[id];
-    if (node.op == kGapOp && !node.origins.empty()) hole_of[node.origins.front()] = id;
+    if (node.op == kHoleOp && !node.origins.empty()) hole_of[node.origins.front()] = id;
   }
 
   std::vector<diff::Difference> blockers;

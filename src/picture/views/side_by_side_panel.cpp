@@ -36,7 +36,7 @@ PanelBuilder::PanelBuilder(const Subject& subject, const Blame& blame, Scene& sc
 
 Box PanelBuilder::box_for(NodeId id) const {
   const Node& node = subject_.graph()[id];
-  if (node.op == kGapOp) {
+  if (node.op == kHoleOp) {
     return {.kind = Box::Kind::absent, .title = "not exported", .name = abridged(node.name), .tooltip = node.name};
   }
   if (node.op == onnx_ops::kMissingOp) {

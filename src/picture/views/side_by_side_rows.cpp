@@ -199,7 +199,7 @@ std::vector<diff::Match> matches_by_origin(const Graph& graph, const Graph& rewr
     for (const NodeId origin : rewritten[id].origins) sets.join({.side = 0, .id = origin}, member);
   }
 
-  const auto is_hole = [&](NodeId id) { return rewritten[id].op == kGapOp; };
+  const auto is_hole = [&](NodeId id) { return rewritten[id].op == kHoleOp; };
   std::vector<diff::Match> matches;
   for (NodesBySide& nodes : sets.list(is_matched)) {
     const bool has_hole = std::ranges::any_of(nodes[1], is_hole);

@@ -11,9 +11,9 @@
 namespace mxviz::testing {
 namespace {
 
-using Spelling = std::function<TensorRef(Net&, TensorRef, int slip)>;
+using Spelling = std::function<TensorRef(Net&, TensorRef, int mistake)>;
 
-void expect_proven_until_slip(const Shape& input, const Build& first, const Spelling& second) {
+void expect_proven_until_mistake(const Shape& input, const Build& first, const Spelling& second) {
   EXPECT_EQ(outcome(compared(input, first, [&](Net& n, TensorRef x) { return second(n, x, 0); })), "equivalent");
   const auto slipped = compared(input, first, [&](Net& n, TensorRef x) { return second(n, x, 1); });
   EXPECT_EQ(slipped.result.verdict, diff::Verdict::different) << outcome(slipped);
@@ -21,12 +21,12 @@ void expect_proven_until_slip(const Shape& input, const Build& first, const Spel
 
 TEST(Form, SoftmaxIsRecognisedThroughReshapesAndWhenSpeltOut) {
   const Build softmax = [](Net& n, TensorRef x) { return n("Softmax", {x}, {{"axis", 1}}); };
-  expect_proven_until_slip({2, 3, 4}, softmax, [](Net& n, TensorRef x, int slip) {
-    const TensorRef powers = n("Exp", {n("Sub", {x, n("ReduceMax", {x}, {{"axes", Ints{1 + slip}}})})});
-    return n("Div", {powers, n("ReduceSum", {powers, n.ints({1 + slip})})});
+  expect_proven_until_mistake({2, 3, 4}, softmax, [](Net& n, TensorRef x, int mistake) {
+    const TensorRef powers = n("Exp", {n("Sub", {x, n("ReduceMax", {x}, {{"axes", Ints{1 + mistake}}})})});
+    return n("Div", {powers, n("ReduceSum", {powers, n.ints({1 + mistake})})});
   });
-  expect_proven_until_slip({2, 3, 4}, softmax, [](Net& n, TensorRef x, int slip) {
-    const TensorRef rows = n.reshape(n.transpose(x, {0, 2, 1}), slip == 0 ? Ints{8, 3} : Ints{2, 12});
+  expect_proven_until_mistake({2, 3, 4}, softmax, [](Net& n, TensorRef x, int mistake) {
+    const TensorRef rows = n.reshape(n.transpose(x, {0, 2, 1}), mistake == 0 ? Ints{8, 3} : Ints{2, 12});
     return n.transpose(n.reshape(n("Softmax", {rows}), {2, 4, 3}), {0, 2, 1});
   });
 }
@@ -35,7 +35,7 @@ TEST(Form, ScalesFoldIntoTheLayerOnEitherSide) {
   const std::vector<double> weights = seeded(24, 1), before = {2, 3, 4, 5}, gamma = seeded(6, 2, 0.5, 2),
                             beta = seeded(6, 3);
   const Attributes groups = {{"group", 2}};
-  expect_proven_until_slip(
+  expect_proven_until_mistake(
       {1, 4, 5},
       [&](Net& n, TensorRef x) {
         x = n("Conv", {n("Mul", {x, n.numbers({4, 1}, before)}), n.numbers({6, 2, 2}, weights)}, groups);
@@ -43,23 +43,23 @@ TEST(Form, ScalesFoldIntoTheLayerOnEitherSide) {
         return n("BatchNormalization", {x, n.numbers({6}, gamma), n.numbers({6}, beta), zeros, variance},
                  {{"epsilon", 0.5}});
       },
-      [&](Net& n, TensorRef x, int slip) {
+      [&](Net& n, TensorRef x, int mistake) {
         std::vector<double> folded = weights;
         for (size_t i = 0; i < folded.size(); ++i) folded[i] *= gamma[i / 4] / 2 * before[i / 12 * 2 + i / 2 % 2];
-        folded[17] *= 1 + 0.001 * slip;
+        folded[17] *= 1 + 0.001 * mistake;
         return n("Conv", {x, n.numbers({6, 2, 2}, folded), n.numbers({6}, beta)}, groups);
       });
 }
 
 TEST(Form, GemmIsMatMulWithTransposedWeights) {
   const std::vector<double> weights = seeded(20, 1);
-  expect_proven_until_slip(
+  expect_proven_until_mistake(
       {Dim::named("N"), 3, 4},
       [&](Net& n, TensorRef x) { return n("Add", {n("MatMul", {x, n.numbers({4, 5}, weights)}), n.weights({5}, 2)}); },
-      [&](Net& n, TensorRef x, int slip) {
+      [&](Net& n, TensorRef x, int mistake) {
         const TensorRef stored = n.transpose(n.numbers({4, 5}, weights), {1, 0});
         const TensorRef rows = n("Flatten", {x}, {{"axis", 2}});
-        return n.reshape(n("Gemm", {rows, stored, n.weights({5}, 2 + slip)}, {{"transB", 1}}), {-1, 3, 5});
+        return n.reshape(n("Gemm", {rows, stored, n.weights({5}, 2 + mistake)}, {{"transB", 1}}), {-1, 3, 5});
       });
 }
 
@@ -68,62 +68,65 @@ TEST(Form, PaddingCountsOnlyWhereAWindowReachesIt) {
     attributes.insert(attributes.end(), {{"kernel_shape", Ints{3}}, {"strides", Ints{2}}});
     return n(op, {x}, std::move(attributes));
   };
-  expect_proven_until_slip(
+  expect_proven_until_mistake(
       {1, 2, 8}, [&](Net& n, TensorRef x) { return pool(n, x, "MaxPool", {{"ceil_mode", 1}}); },
-      [&](Net& n, TensorRef x, int slip) { return pool(n, x, "MaxPool", {{"pads", Ints{slip, 1 - slip}}}); });
-  expect_proven_until_slip(
+      [&](Net& n, TensorRef x, int mistake) { return pool(n, x, "MaxPool", {{"pads", Ints{mistake, 1 - mistake}}}); });
+  expect_proven_until_mistake(
       {1, 2, 7},
       [&](Net& n, TensorRef x) { return pool(n, x, "AveragePool", {{"pads", Ints{1, 1}}, {"count_include_pad", 1}}); },
-      [&](Net& n, TensorRef x, int slip) {
-        return pool(n, n("Pad", {x, n.ints({0, 0, 1, 0, 0, 1}), n.scalar(slip)}), "AveragePool", {});
+      [&](Net& n, TensorRef x, int mistake) {
+        return pool(n, n("Pad", {x, n.ints({0, 0, 1, 0, 0, 1}), n.scalar(mistake)}), "AveragePool", {});
       });
 }
 
 TEST(Form, GeluAndLayerNormalisationEqualTheirExpansions) {
-  expect_proven_until_slip(
+  expect_proven_until_mistake(
       {2, 6}, [](Net& n, TensorRef x) { return n("Gelu", {x}); },
-      [](Net& n, TensorRef x, int slip) {
-        const TensorRef gate = n("Add", {n.scalar(1 + slip), n("Erf", {n("Div", {x, n.scalar(std::numbers::sqrt2)})})});
+      [](Net& n, TensorRef x, int mistake) {
+        const TensorRef gate =
+            n("Add", {n.scalar(1 + mistake), n("Erf", {n("Div", {x, n.scalar(std::numbers::sqrt2)})})});
         return n("Mul", {gate, n("Mul", {x, n.scalar(0.5)})});
       });
-  expect_proven_until_slip(
+  expect_proven_until_mistake(
       {2, 6}, [](Net& n, TensorRef x) { return n("LayerNormalization", {x, n.weights({6}, 1)}); },
-      [](Net& n, TensorRef x, int slip) {
+      [](Net& n, TensorRef x, int mistake) {
         const Attributes last = {{"axes", Ints{-1}}};
         x = n("Sub", {x, n("ReduceMean", {x}, last)});
         const TensorRef variance = n("ReduceMean", {n("Pow", {x, n.scalar(2)})}, last);
         const TensorRef inverse =
-            n("Reciprocal", {n("Sqrt", {n("Add", {variance, n.scalar(slip == 0 ? 1e-5 : 1e-3)})})});
+            n("Reciprocal", {n("Sqrt", {n("Add", {variance, n.scalar(mistake == 0 ? 1e-5 : 1e-3)})})});
         return n("Mul", {n.weights({6}, 1), n("Mul", {inverse, x})});
       });
 }
 
 TEST(Form, AReluThatCannotActIsNone) {
-  expect_proven_until_slip(
+  expect_proven_until_mistake(
       {4}, [](Net& n, TensorRef x) { return n("Sub", {n("Sigmoid", {x}), n.scalar(-0.5)}); },
-      [](Net& n, TensorRef x, int slip) { return n("Relu", {n("Add", {n("Sigmoid", {x}), n.scalar(0.5 - slip)})}); });
+      [](Net& n, TensorRef x, int mistake) {
+        return n("Relu", {n("Add", {n("Sigmoid", {x}), n.scalar(0.5 - mistake)})});
+      });
 }
 
 TEST(Form, LogSoftmaxAndLeakyReluEqualTheirExpansions) {
-  expect_proven_until_slip(
+  expect_proven_until_mistake(
       {2, 3, 4}, [](Net& n, TensorRef x) { return n("LogSoftmax", {x}, {{"axis", 1}}); },
-      [](Net& n, TensorRef x, int slip) {
+      [](Net& n, TensorRef x, int mistake) {
         x = n("Sub", {x, n("ReduceMax", {x}, {{"axes", Ints{1}}})});
-        return n("Sub", {x, n("Log", {n("ReduceSum", {n("Exp", {x}), n.ints({1 + slip})})})});
+        return n("Sub", {x, n("Log", {n("ReduceSum", {n("Exp", {x}), n.ints({1 + mistake})})})});
       });
-  expect_proven_until_slip(
+  expect_proven_until_mistake(
       {5}, [](Net& n, TensorRef x) { return n("LeakyRelu", {x}, {{"alpha", 0.25}}); },
-      [](Net& n, TensorRef x, int slip) {
-        return n("Where", {n("Less", {x, n.scalar(slip)}), n("Mul", {n.scalar(0.25), x}), x});
+      [](Net& n, TensorRef x, int mistake) {
+        return n("Where", {n("Less", {x, n.scalar(mistake)}), n("Mul", {n.scalar(0.25), x}), x});
       });
 }
 
 TEST(Form, WhereSpellsAMaximumThatBroadcasts) {
-  expect_proven_until_slip(
+  expect_proven_until_mistake(
       {3}, [](Net& n, TensorRef x) { return n("Max", {x, n.reshape(x, {3, 1})}); },
-      [](Net& n, TensorRef x, int slip) {
+      [](Net& n, TensorRef x, int mistake) {
         const TensorRef column = n.reshape(x, {3, 1});
-        return n("Where", {n(slip == 0 ? "Greater" : "Less", {x, column}), x, column});
+        return n("Where", {n(mistake == 0 ? "Greater" : "Less", {x, column}), x, column});
       });
 }
 
@@ -133,23 +136,23 @@ TEST(Form, TransposesCancelAroundReductionsAndBroadcasts) {
     x = n("Sub", {x, n("ReduceMean", {x}, {{"axes", Ints{axis}}})});
     return n("Mul", {n("Pow", {x, n.scalar(3)}), n.weights(dims, 1)});
   };
-  expect_proven_until_slip(
+  expect_proven_until_mistake(
       {3, 3, 4},
       [&](Net& n, TensorRef x) { return n.transpose(centred(n, n.transpose(x, {0, 2, 1}), 2, {3}), {0, 2, 1}); },
-      [&](Net& n, TensorRef x, int slip) { return centred(n, x, 1 - slip, {3, 1}); });
-  expect_proven_until_slip(
+      [&](Net& n, TensorRef x, int mistake) { return centred(n, x, 1 - mistake, {3, 1}); });
+  expect_proven_until_mistake(
       {3, 3, 4},
       [](Net& n, TensorRef x) { return n("ArgMin", {n.transpose(x, {0, 2, 1})}, {{"axis", 2}, {"keepdims", 0}}); },
-      [](Net& n, TensorRef x, int slip) { return n("ArgMin", {x}, {{"axis", 1 - slip}, {"keepdims", 0}}); });
+      [](Net& n, TensorRef x, int mistake) { return n("ArgMin", {x}, {{"axis", 1 - mistake}, {"keepdims", 0}}); });
 }
 
 TEST(Form, HalvesMayBeComputedInFloats) {
   const auto halves = [](Net& n, TensorRef x) { return n("Cast", {x}, {{"to", 10}}); };
   const auto pool = [](Net& n, TensorRef x, int64_t size) { return n("LpPool", {x}, {{"kernel_shape", Ints{size}}}); };
-  expect_proven_until_slip(
+  expect_proven_until_mistake(
       {1, 2, 6}, [&](Net& n, TensorRef x) { return pool(n, halves(n, x), 2); },
-      [&](Net& n, TensorRef x, int slip) {
-        return halves(n, pool(n, n("Cast", {halves(n, x)}, {{"to", 1}}), 2 + slip));
+      [&](Net& n, TensorRef x, int mistake) {
+        return halves(n, pool(n, n("Cast", {halves(n, x)}, {{"to", 1}}), 2 + mistake));
       });
 }
 

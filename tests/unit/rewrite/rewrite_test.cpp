@@ -35,7 +35,7 @@ TEST(Rewrite, SizesAreConstantsUnlessTheyAreNamed) {
 TEST(Rewrite, AResultOfTheWrongShapeIsAGap) {
   const Analysis result =
       rewrite(one_relu({2, 3}), [](RewriteEmitter& out) { out.set_output(out.transpose(out.input(0), {1, 0})); });
-  EXPECT_EQ(operators_of(result.graph), kGapOp);
+  EXPECT_EQ(operators_of(result.graph), kHoleOp);
   EXPECT_EQ(result.findings.at(0).message,
             "cannot export 'r' (relu): its ONNX form would make 'r_output' 3×2 instead of 2×3");
 }

@@ -276,7 +276,7 @@ class Normaliser {
     // A file's own operator "Dense" must not pass for the form's.
     if (!node.rule) term.op = std::string(kUnknownPrefix) + node.op;
     if (node.op == kConstant && !find(node.attributes, onnx_ops::kRecordAttribute)) term.op = kUnreadable;
-    const bool has_no_onnx_form = node.op == kGapOp && given_.original && !node.origins.empty();
+    const bool has_no_onnx_form = node.op == kHoleOp && given_.original && !node.origins.empty();
     if (has_no_onnx_form) describe_as_mxnet_node(term, (*given_.original)[node.origins.back()]);
 
     // The number of outputs can decide what they hold: a Split in two is no Split in three.

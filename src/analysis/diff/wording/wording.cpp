@@ -216,7 +216,7 @@ class Writer {
     if (step == steps.end()) return;
 
     const Node& node = side.graph()[*step];
-    const auto* reason = node.op == kGapOp ? find_value<std::string>(node.attributes, "reason") : nullptr;
+    const auto* reason = node.op == kHoleOp ? find_value<std::string>(node.attributes, "reason") : nullptr;
     note(fmt::format("{} cannot be compared: {}", label_of_step(side, *step),
                      reason ? *reason : "mxviz does not know what it computes"));
   }

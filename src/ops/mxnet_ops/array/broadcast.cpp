@@ -163,7 +163,7 @@ class Repeat : public MxnetOperator {
   }
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    const Term data = input_along(out, axis_);
+    const Expr data = input_along(out, axis_);
     const Shape shape = data.shape();
     const int64_t axis = shape.axis(axis_.value_or(0));
     if (flavour_ == Flavour::numpy && axis != 0)

@@ -45,9 +45,9 @@ class Diagonal : public MxnetOperator {
   void lower(Emitter& out) const override {
     const Shape data = out.shape(In(0)), result = out.shape(Out());
     if (is_empty(data) || is_empty(result)) return fill_output(out, 0);
-    const Term input = Term::input(out);
+    const Expr input = Expr::input(out);
     if (!builds(data)) return out.set_output(diagonal(input.transpose(moved_last(plane_, data.rank())), k_));
-    const Term places = diagonal_positions(out, data.elements(), result[1], k_);
+    const Expr places = diagonal_positions(out, data.elements(), result[1], k_);
     out.set_output(overwrite(input.filled(result, 0), places, input.flat()));
   }
   std::string detail() const override { return diagonal_text(k_); }
@@ -110,8 +110,8 @@ class OnesMatrix : public WithoutInputs {
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
     const Shape shape = out.shape(Out());
-    const Term ends = positions(out, shape[0], k_).unsqueeze(1);
-    const Term columns = positions(out, shape[1]);
+    const Expr ends = positions(out, shape[0], k_).unsqueeze(1);
+    const Expr columns = positions(out, shape[1]);
     out.fit_output(is_triangle_ ? columns <= ends : equal(columns, ends));
   }
   std::string detail() const override { return diagonal_text(k_); }
@@ -187,7 +187,7 @@ class FillDiagonal : public MxnetOperator {
     const Dim count = wraps_ ? ceil_divide(shape.elements(), stride) : min(shape[0], shape[1]);
     const Value updates =
         tabulate(out, {count}, output_dtype(out), [&](int64_t i) { return values_[i % std::ssize(values_)]; });
-    out.set_output(overwrite(Term::input(out), positions(out, count, 0, stride), updates));
+    out.set_output(overwrite(Expr::input(out), positions(out, count, 0, stride), updates));
   }
 
  private:

@@ -47,7 +47,7 @@ class Editing : public TypedByFirstInput {
     }
     return place;
   }
-  Term span_positions(Emitter& out, const Dim& length) const {
+  Expr span_positions(Emitter& out, const Dim& length) const {
     return positions(out, span_.count(length), span_.first(length), span_.step);
   }
 
@@ -74,7 +74,7 @@ class Delete : public Editing {
 
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    const Term data = input_along(out, stated_axis());
+    const Expr data = input_along(out, stated_axis());
     const int64_t axis = axis_of(data.shape());
     const Dim length = data.shape()[axis];
     if (places() == Places::one) {
@@ -82,7 +82,7 @@ class Delete : public Editing {
       return out.set_output(out.concat({out.slice(data, axis, 0, at), out.slice(data, axis, at + 1, length)}, axis));
     }
     if (places() == Places::span) return out.set_output(data.gather(axis, survivors(out, length, axis)));
-    out.set_output(data.apply("Compress", {!is_among(length, Term::input(out, 1))}, {{"axis", axis}}));
+    out.set_output(data.apply("Compress", {!is_among(length, Expr::input(out, 1))}, {{"axis", axis}}));
   }
 
  private:
@@ -139,7 +139,7 @@ class Insert : public Editing {
 
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    const Term data = input_along(out, stated_axis());
+    const Expr data = input_along(out, stated_axis());
     const Shape shape = data.shape();
     const int64_t axis = axis_of(shape);
     const Dim &length = shape[axis], count = inserted_count(out, shape);
@@ -152,10 +152,10 @@ class Insert : public Editing {
           out.concat({out.slice(data, axis, 0, at), values, out.slice(data, axis, at, length)}, axis));
     }
     // Sorted by these keys, the new elements of a place keep their order, and come before the old one that had it.
-    const Term turns = Term::integer(out, count + 1);
-    const Term new_keys = new_places(out, length) * turns + positions(out, count);
-    const Term keys = join({new_keys, positions(out, length, count, count + 1)}, 0);
-    const Term order = first_in_order(keys, 0, count + length, Order::ascending).places;
+    const Expr turns = Expr::integer(out, count + 1);
+    const Expr new_keys = new_places(out, length) * turns + positions(out, count);
+    const Expr keys = join({new_keys, positions(out, length, count, count + 1)}, 0);
+    const Expr order = first_in_order(keys, 0, count + length, Order::ascending).places;
     out.set_output(join({{out, values}, data}, axis).gather(axis, order));
   }
 
@@ -206,10 +206,10 @@ class Insert : public Editing {
     return out.transpose(values, first_axis_moved(data));
   }
 
-  Term new_places(Emitter& out, const Dim& length) const {
+  Expr new_places(Emitter& out, const Dim& length) const {
     if (places() == Places::span) return span_positions(out, length);
-    const Term given = Term::input(out, index_input());
-    const Term from_end = given < 0;
+    const Expr given = Expr::input(out, index_input());
+    const Expr from_end = given < 0;
     return where(from_end, given + given.size(length), given);
   }
 

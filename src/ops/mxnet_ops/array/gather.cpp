@@ -12,13 +12,13 @@ namespace mxviz::mxnet_ops::arrays {
 namespace {
 
 // The indices as int64, brought into an axis of `size` as `mode` says.
-Term bounded_indices(const Term& indices, const Dim& size, std::string_view mode) {
+Expr bounded_indices(const Expr& indices, const Dim& size, std::string_view mode) {
   if (mode == "raise") return indices.cast(DType::int64);
   if (mode == "wrap") return indices.cast(DType::int64).apply("Mod", {indices.out().size(size)});
   // Clip takes integers only from opset 12, so floats are clipped as they are while the bound is exact.
   constexpr int64_t kExactInFloat32 = 1 << 24;
   const bool stays_float = indices.dtype() == DType::float32 && surely_at_most(size, kExactInFloat32);
-  const Term places = indices.cast(stays_float ? DType::float32 : DType::int64);
+  const Expr places = indices.cast(stays_float ? DType::float32 : DType::int64);
   return places.apply("Clip", {places.constant(0), places.size(size - 1)}).cast(DType::int64);
 }
 
@@ -44,7 +44,7 @@ class Embedding : public MxnetOperator {
     ctx.unify(Out(), dtype_);
   }
   void lower(Emitter& out) const override {
-    out.set_output(Term::input(out, 1).gather(0, bounded_indices(Term::input(out), rows_, "clip")));
+    out.set_output(Expr::input(out, 1).gather(0, bounded_indices(Expr::input(out), rows_, "clip")));
   }
   std::string detail() const override { return fmt::format("{} → {}", rows_, width_); }
 
@@ -68,7 +68,7 @@ class Take : public TypedByFirstInput {
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
     const Shape data = out.shape(In(0));
-    out.set_output(Term::input(out).gather(axis_, bounded_indices(Term::input(out, 1), data[axis_], mode_)));
+    out.set_output(Expr::input(out).gather(axis_, bounded_indices(Expr::input(out, 1), data[axis_], mode_)));
   }
   std::string detail() const override { return axis_text(axis_) + (mode_ == "clip" ? "" : ", " + mode_); }
 
@@ -80,7 +80,7 @@ class Take : public TypedByFirstInput {
 // One element along `axis` for each position on the other axes.
 void lower_pick(Emitter& out, int64_t axis, std::string_view mode) {
   const Shape data = out.shape(In(0));
-  const Term indices = bounded_indices(Term::input(out, 1), data[axis], mode).reshape(data.with(axis, 1));
+  const Expr indices = bounded_indices(Expr::input(out, 1), data[axis], mode).reshape(data.with(axis, 1));
   out.fit_output(out.emit("GatherElements", {out.input(0), indices}, {{"axis", data.axis(axis)}}));
 }
 
@@ -143,7 +143,7 @@ class GatherNd : public TypedByFirstInput {
   }
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    out.set_output(out.emit("GatherND", {out.input(0), coordinates_last(Term::input(out, 1))}));
+    out.set_output(out.emit("GatherND", {out.input(0), coordinates_last(Expr::input(out, 1))}));
   }
 };
 
@@ -161,9 +161,9 @@ class OneHot : public MxnetOperator {
   // ONNX's OneHot counts a negative index from the end, where MXNet leaves the row off.
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    const Term indices = Term::input(out).cast(DType::int64).unsqueeze(-1);
-    const Term is_on = equal(indices, positions(out, depth_));
-    out.fit_output(on_ == 1 && off_ == 0 ? is_on : where(is_on, Term(out, out.scalar(on_, dtype_)), off_));
+    const Expr indices = Expr::input(out).cast(DType::int64).unsqueeze(-1);
+    const Expr is_on = equal(indices, positions(out, depth_));
+    out.fit_output(on_ == 1 && off_ == 0 ? is_on : where(is_on, Expr(out, out.scalar(on_, dtype_)), off_));
   }
   std::string detail() const override { return fmt::format("depth {}", depth_); }
 
@@ -208,8 +208,8 @@ class Ravel : public Ravelling {
     ctx.unify(Out(), data.from(1));
   }
   void lower(Emitter& out) const override {
-    const Term indices = Term::input(out).cast(DType::int64);
-    out.fit_output((indices * Term(out, out.sizes(strides())).unsqueeze(1)).reduce("ReduceSum", {0}));
+    const Expr indices = Expr::input(out).cast(DType::int64);
+    out.fit_output((indices * Expr(out, out.sizes(strides())).unsqueeze(1)).reduce("ReduceSum", {0}));
   }
 };
 
@@ -223,10 +223,10 @@ class Unravel : public Ravelling {
   }
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    Term rest = Term::input(out).cast(DType::int64).unsqueeze(0);
+    Expr rest = Expr::input(out).cast(DType::int64).unsqueeze(0);
     Values rows(unrolled(rank(), "axes", /*nodes_each=*/5));
     for (int64_t axis = rank() - 1; axis > 0; --axis) {
-      const Term size = rest.size(sizes()[axis]);
+      const Expr size = rest.size(sizes()[axis]);
       rows[axis] = rest.apply("Mod", {size}, {{"fmod", 1}});
       rest = rest / size;
     }

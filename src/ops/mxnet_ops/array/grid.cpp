@@ -30,11 +30,11 @@ Value affine_grid(Emitter& out, Value maps, const Ints& size) {
 }
 
 // The grid that moves each pixel by `flow` pixels.
-Value warped_grid(const Term& flow) {
+Value warped_grid(const Expr& flow) {
   Emitter& out = flow.out();
   const Shape shape = flow.shape(), plane = {1, shape[2], shape[3]};
-  const Term pixels = join({coordinates(out, plane, 2), coordinates(out, plane, 1)}, 0).cast(flow.dtype());
-  const Term radius = Term(out, out.sizes({shape[3] - 1, shape[2] - 1})).cast(flow.dtype()).along(0, 3) / 2;
+  const Expr pixels = join({coordinates(out, plane, 2), coordinates(out, plane, 1)}, 0).cast(flow.dtype());
+  const Expr radius = Expr(out, out.sizes({shape[3] - 1, shape[2] - 1})).cast(flow.dtype()).along(0, 3) / 2;
   return (flow + pixels) / radius - 1;
 }
 
@@ -61,7 +61,7 @@ class GridGenerator : public MxnetOperator {
     }
   }
   void lower(Emitter& out) const override {
-    out.set_output(is_affine_ ? affine_grid(out, out.input(0), size_) : warped_grid(Term::input(out)));
+    out.set_output(is_affine_ ? affine_grid(out, out.input(0), size_) : warped_grid(Expr::input(out)));
   }
   std::string detail() const override { return is_affine_ ? "affine " + Shape(size_).str() : "warp"; }
 

@@ -46,7 +46,7 @@ class ToTensor : public MxnetOperator {
   }
   void infer_types(ShapeContext& ctx) const override { ctx.unify(Out(), DType::float32); }
   void lower(Emitter& out) const override {
-    const Term image = Term::input(out);
+    const Expr image = Expr::input(out);
     out.set_output(image.transpose(channels_first(image.rank())).cast(DType::float32) / 255);
   }
 };
@@ -67,9 +67,9 @@ class Normalize : public MxnetOperator {
       ctx.same(image[-3], std::ssize(deviations_), "the number of channels and of 'std' values");
   }
   void lower(Emitter& out) const override {
-    const Term image = Term::input(out).ready(Works::on_floats);
+    const Expr image = Expr::input(out).ready(Works::on_floats);
     const auto per_channel = [&](const Floats& values) { return image.numbers(values, {std::ssize(values), 1, 1}); };
-    const Term centred = image - per_channel(means_);
+    const Expr centred = image - per_channel(means_);
     out.fit_output(centred / per_channel(deviations_));
   }
 
@@ -96,7 +96,7 @@ class ImageCrop : public MxnetOperator {
   }
   void lower(Emitter& out) const override {
     const Shape result = out.shape(Out());
-    out.set_output(crop(Term::input(out), with_size(Shape::of_rank(result.rank(), 0), top_, left_).dims(), result));
+    out.set_output(crop(Expr::input(out), with_size(Shape::of_rank(result.rank(), 0), top_, left_).dims(), result));
   }
   std::string detail() const override { return fmt::format("{}×{} at ({}, {})", height_, width_, top_, left_); }
 
@@ -128,7 +128,7 @@ class ImageResize : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term image = Term::input(out);
+    const Expr image = Expr::input(out);
     const Shape from = image.shape(), to = out.shape(Out());
     if (surely_equal(from, to)) return out.set_output(image);
     if (method_ == kNearest) return out.set_output(nearest(nearest(image, kHeight), kWidth));
@@ -136,7 +136,7 @@ class ImageResize : public MxnetOperator {
       Emitter::block(fmt::format("ONNX has no counterpart of OpenCV's interpolation {}", method_));
     }
     if (!is_float(image.dtype())) Emitter::block("OpenCV rounds integer images in a way that ONNX's Resize does not");
-    const Term planes = image.reshape(raised_to_rank(from, 4)).transpose(channels_first(4));
+    const Expr planes = image.reshape(raised_to_rank(from, 4)).transpose(channels_first(4));
     const Value sizes = out.sizes(raised_to_rank(to, 4).permuted(channels_first(4)).dims());
     const Value resized =
         out.emit("Resize", {planes, {}, {}, sizes}, {{"mode", method_ == kLinear ? "linear" : "cubic"}});
@@ -151,7 +151,7 @@ class ImageResize : public MxnetOperator {
   static constexpr int64_t kNearest = 0, kLinear = 1, kCubic = 2;
 
   // With OpenCV's own rounding, which decides between two pixels.
-  static Term nearest(const Term& image, int64_t axis) {
+  static Expr nearest(const Expr& image, int64_t axis) {
     Emitter& out = image.out();
     const Dim size = out.shape(Out())[axis];
     const auto from = static_cast<double>(out.fixed(image.shape()[axis], "the image's size"));
@@ -199,7 +199,7 @@ class Retouch : public MxnetOperator {
 class ImageFlip : public Retouch {
  public:
   ImageFlip(AttrReader& attrs, int64_t axis) : axis_(axis) { attrs.ignore_rest(); }
-  void lower(Emitter& out) const override { out.set_output(flip(Term::input(out), {axis_})); }
+  void lower(Emitter& out) const override { out.set_output(flip(Expr::input(out), {axis_})); }
 
  private:
   int64_t axis_;
@@ -221,12 +221,12 @@ class AdjustLighting : public Retouch {
     if (out.fixed(out.shape(In(0))[kChannels], "the number of channels") != 3) {
       Emitter::block("MXNet leaves its result undefined for a grey image");
     }
-    const Term shifts = tabulate(out, {3}, DType::float32, [&](int64_t colour) {
+    const Expr shifts = tabulate(out, {3}, DType::float32, [&](int64_t colour) {
       double shift = 0;
       for (size_t i = 0; i < 3; ++i) shift += kEigenvectors.at(3 * colour + i) * kEigenvalues.at(i) * amounts_[i];
       return shift;
     });
-    const Term image = Term::input(out).cast(DType::float32) + shifts;
+    const Expr image = Expr::input(out).cast(DType::float32) + shifts;
     out.fit_output(output_dtype(out) == DType::uint8 ? clipped(image, 0, 255) : image);
   }
 

@@ -1,34 +1,34 @@
 #include "ops/mxnet_ops/array/lowering.h"
 
+#include "ops/mxnet_ops/shared/expr.h"
 #include "ops/mxnet_ops/shared/shapes.h"
-#include "ops/mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::arrays {
 
-Term input_along(Emitter& out, const MaybeInt& axis) {
-  return axis ? Term::input(out) : Term::input(out).reshape({out.shape(In(0)).elements()});
+Expr input_along(Emitter& out, const MaybeInt& axis) {
+  return axis ? Expr::input(out) : Expr::input(out).reshape({out.shape(In(0)).elements()});
 }
 
-Term coordinates(Emitter& out, const Shape& shape, int64_t axis) {
+Expr coordinates(Emitter& out, const Shape& shape, int64_t axis) {
   return positions(out, shape[axis]).along(axis, shape.rank()).expand(shape);
 }
 
-Term is_among(const Dim& count, const Term& indices) {
+Expr is_among(const Dim& count, const Expr& indices) {
   Emitter& out = indices.out();
   if (is_empty(indices.shape())) return {out, out.filled({count}, 0, DType::boolean)};
-  const Term column = indices.cast(DType::int64).reshape({indices.shape().elements(), 1});
+  const Expr column = indices.cast(DType::int64).reshape({indices.shape().elements(), 1});
   return equal(column, positions(out, count)).cast(DType::int32).reduce("ReduceMax", {0}).truth();
 }
 
-Term overwrite(const Term& data, Value places, Value updates) {
+Expr overwrite(const Expr& data, Value places, Value updates) {
   return data.flat().apply("ScatterElements", {places, updates}, {{"axis", 0}}).reshape(data.shape());
 }
 
-Term coordinates_last(const Term& indices) {
+Expr coordinates_last(const Expr& indices) {
   return indices.cast(DType::int64).transpose(moved_last({0}, indices.rank()));
 }
 
-Term slice_spans(const Term& data, const std::vector<Span>& spans) {
+Expr slice_spans(const Expr& data, const std::vector<Span>& spans) {
   Emitter& out = data.out();
   Ints begins, ends, axes, steps;
   for (size_t axis = 0; axis < spans.size(); ++axis) {
@@ -45,14 +45,14 @@ Term slice_spans(const Term& data, const std::vector<Span>& spans) {
   return data.apply("Slice", inputs);
 }
 
-Term flip(const Term& data, const Ints& axes) {
+Expr flip(const Expr& data, const Ints& axes) {
   const int64_t rank = data.rank();
   std::vector<Span> spans(rank);
   for (const int64_t axis : axes) spans[normal_axis(axis, rank)].step *= -1;
   return slice_spans(data, spans);
 }
 
-Term crop(const Term& data, const Dims& corner, const Shape& to) {
+Expr crop(const Expr& data, const Dims& corner, const Shape& to) {
   Emitter& out = data.out();
   const Shape from = data.shape();
   Dims begins, ends;

@@ -52,7 +52,7 @@ class Ordering : public MxnetOperator {
       for (size_t i = 0; i < out.output_count(); ++i) out.fit_output(i, out.input(0));
       return;
     }
-    const Term data = input_along(out, axis_).ready(Works::on_numbers);
+    const Expr data = input_along(out, axis_).ready(Works::on_numbers);
     const Shape shape = data.shape();
     const int64_t axis = shape.axis(axis_.value_or(0));
     const auto [values, places] = ranking(data, axis);
@@ -77,7 +77,7 @@ class Ordering : public MxnetOperator {
  private:
   // A head that names the best few stays one TopK, which diff can pair with that of any exporter. In a longer list,
   // such as CenterNet's 100 best, ties are common, so it gets the same order in every runtime.
-  Ranking ranking(const Term& data, int64_t axis) const {
+  Ranking ranking(const Expr& data, int64_t axis) const {
     constexpr int64_t kFew = 5;
     const Dim count = count_ > 0 ? count_ : data.shape()[axis];
     const bool is_plain = result_ == Ranked::values || surely_at_most(count, kFew);

@@ -14,7 +14,7 @@ class Padding : public MxnetOperator {
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
     const Shape shape = out.shape(In(0));
-    Term data = Term::input(out);
+    Expr data = Expr::input(out);
     if (has_onnx_mode(shape)) return out.set_output(onnx_pad(data, shape.rank()));
     for (int64_t axis = 0; axis < shape.rank(); ++axis) {
       if (widest(axis) == 0) continue;
@@ -46,7 +46,7 @@ class Padding : public MxnetOperator {
   int64_t before(int64_t axis) const { return widths_[2 * axis]; }
   int64_t after(int64_t axis) const { return widths_[2 * axis + 1]; }
 
-  Term onnx_pad(const Term& data, int64_t rank) const {
+  Expr onnx_pad(const Expr& data, int64_t rank) const {
     Ints befores, afters;
     for (int64_t axis = 0; axis < rank; ++axis) {
       befores.push_back(before(axis));
@@ -56,19 +56,19 @@ class Padding : public MxnetOperator {
   }
 
   // Walks to and fro along the axis; "symmetric" takes each end twice.
-  Term mirror(const Term& data, int64_t axis) const {
+  Expr mirror(const Expr& data, int64_t axis) const {
     const Dim size = data.shape()[axis];
     const bool doubles_ends = mode_ == "symmetric";
     const Dim period = doubles_ends ? size * 2 : max(size * 2 - 2, 1);
-    const Term steps = positions(data.out(), size + before(axis) + after(axis), -before(axis));
-    const Term forth = steps.apply("Mod", {steps.size(period)});
-    const Term back = steps.size(doubles_ends ? period - 1 : period) - forth;
+    const Expr steps = positions(data.out(), size + before(axis) + after(axis), -before(axis));
+    const Expr forth = steps.apply("Mod", {steps.size(period)});
+    const Expr back = steps.size(doubles_ends ? period - 1 : period) - forth;
     return data.gather(axis, where(forth < back, forth, back));
   }
 
-  Term pad_with_extreme(const Term& data, int64_t axis) const {
-    const Term wide = data.ready(Works::on_numbers);
-    const Term extreme = wide.reduce(mode_ == "maximum" ? "ReduceMax" : "ReduceMin", {axis}, true);
+  Expr pad_with_extreme(const Expr& data, int64_t axis) const {
+    const Expr wide = data.ready(Works::on_numbers);
+    const Expr extreme = wide.reduce(mode_ == "maximum" ? "ReduceMax" : "ReduceMin", {axis}, true);
     const auto border = [&](int64_t width) { return extreme.expand(data.shape().with(axis, width)); };
     return join({border(before(axis)), wide, border(after(axis))}, axis);
   }

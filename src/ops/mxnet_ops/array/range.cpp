@@ -24,7 +24,7 @@ struct Progression {
   void lower(Emitter& out) const {
     if (lower_if_empty(out)) return;
     const DType dtype = output_dtype(out), working = is_float(dtype) ? dtype : DType::int64;
-    Term values = positions(out, out.shape(Out()).elements());
+    Expr values = positions(out, out.shape(Out()).elements());
     if (repeat != 1) values = values / values.size(repeat);
     values = values.cast(working);
     const auto as_given = [&](double number) { return dtype == DType::float16 ? std::trunc(number) : number; };

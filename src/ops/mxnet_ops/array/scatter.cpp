@@ -2,8 +2,8 @@
 #include "ops/mxnet_ops/array/families.h"
 #include "ops/mxnet_ops/array/lowering.h"
 #include "ops/mxnet_ops/shared/dtypes.h"
+#include "ops/mxnet_ops/shared/expr.h"
 #include "ops/mxnet_ops/shared/shapes.h"
-#include "ops/mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -22,7 +22,7 @@ class ScatterNd : public MxnetOperator {
   void lower(Emitter& out) const override {
     const Value base = updates_ == 1 ? out.input(0) : out.filled(out.shape(Out()), 0, output_dtype(out));
     out.set_output(
-        out.emit("ScatterND", {base, coordinates_last(Term::input(out, updates_ + 1)), out.input(updates_)}));
+        out.emit("ScatterND", {base, coordinates_last(Expr::input(out, updates_ + 1)), out.input(updates_)}));
   }
 
  private:
@@ -58,7 +58,7 @@ class IndexUpdate : public MxnetOperator {
   void infer_shapes(ShapeContext& ctx) const override { ctx.same_shape({In(0), Out()}); }
   void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), In(2), Out()}); }
   void lower(Emitter& out) const override {
-    const Term indices = Term::input(out, 1).reshape(raised_to_rank(out.shape(In(1)), 2));
+    const Expr indices = Expr::input(out, 1).reshape(raised_to_rank(out.shape(In(1)), 2));
     const Value updates = out.expand(out.input(2), indexed_shape(out.shape(In(0)), indices.shape()));
     const Value places = coordinates_last(indices);
     if (!adds_) return out.set_output(out.emit("ScatterND", {out.input(0), places, updates}));
@@ -91,15 +91,15 @@ class MaskedAssign : public MxnetOperator {
   }
   void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), In(2), Out()}); }
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out);
+    const Expr data = Expr::input(out);
     const Shape mask = out.shape(In(1));
     const int64_t trailing = data.rank() - first_axis_ - mask.rank();
-    Term value = scalar_ ? data.constant(*scalar_) : Term::input(out, 2);
+    Expr value = scalar_ ? data.constant(*scalar_) : Expr::input(out, 2);
     if (surely_equal(value.shape().elements(), 1)) value = value.reshape(Shape::scalar());
     const bool is_one_for_all_places = value.rank() == trailing + 1 && surely_equal(value.shape()[0], 1);
     if (is_one_for_all_places) value = value.reshape(value.shape().from(1));
     if (value.rank() > trailing) Emitter::block("it takes a value of its own for each place that the mask selects");
-    out.set_output(where(Term::input(out, 1).truth().reshape(mask + Shape::of_rank(trailing, 1)), value, data));
+    out.set_output(where(Expr::input(out, 1).truth().reshape(mask + Shape::of_rank(trailing, 1)), value, data));
   }
 
  private:
@@ -118,8 +118,8 @@ class Retain : public TypedByFirstInput {
     with_rank_at_least(ctx, In(0), 1);
   }
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out);
-    out.set_output(where(is_among(data.shape()[0], Term::input(out, 1)).along(0, data.rank()), data, 0));
+    const Expr data = Expr::input(out);
+    out.set_output(where(is_among(data.shape()[0], Expr::input(out, 1)).along(0, data.rank()), data, 0));
   }
 };
 

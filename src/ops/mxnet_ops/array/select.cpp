@@ -2,8 +2,8 @@
 #include "ops/mxnet_ops/array/families.h"
 #include "ops/mxnet_ops/array/rules.h"
 #include "ops/mxnet_ops/shared/dtypes.h"
+#include "ops/mxnet_ops/shared/expr.h"
 #include "ops/mxnet_ops/shared/shapes.h"
-#include "ops/mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::arrays {
 namespace {
@@ -50,7 +50,7 @@ class AdvancedIndexing : public TypedByFirstInput {
   }
   void lower(Emitter& out) const override {
     if (out.dtype(In(1)) == DType::boolean) return lower_masked(out);
-    out.set_output(Term::input(out).gather(0, Term::input(out, 1).cast(DType::int64)));
+    out.set_output(Expr::input(out).gather(0, Expr::input(out, 1).cast(DType::int64)));
   }
 };
 

@@ -60,7 +60,7 @@ class Slice : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), region_.within(ctx.shape(In(0)))); }
   void lower(Emitter& out) const override {
-    if (!lower_if_empty(out)) out.set_output(slice_spans(Term::input(out), region_.spans()));
+    if (!lower_if_empty(out)) out.set_output(slice_spans(Expr::input(out), region_.spans()));
   }
   std::string detail() const override { return region_.str(); }
 
@@ -85,7 +85,7 @@ class SliceAxis : public MxnetOperator {
     if (lower_if_empty(out)) return;
     std::vector<Span> spans(out.shape(In(0)).axis(axis_));
     spans.push_back(span_);
-    out.set_output(slice_spans(Term::input(out), spans));
+    out.set_output(slice_spans(Expr::input(out), spans));
   }
   std::string detail() const override { return fmt::format("axis {}, {}", axis_, span_.str()); }
 
@@ -125,7 +125,7 @@ class SliceLike : public TypedByFirstInput {
   }
   void lower(Emitter& out) const override {
     const Shape result = out.shape(Out());
-    out.set_output(crop(Term::input(out), Dims(result.rank(), 0), result));
+    out.set_output(crop(Expr::input(out), Dims(result.rank(), 0), result));
   }
   std::string detail() const override { return axes_text(axes_); }
 
@@ -163,7 +163,7 @@ class Crop : public MxnetOperator {
   }
   void lower(Emitter& out) const override {
     const Shape result = out.shape(Out());
-    out.set_output(crop(Term::input(out), corner(out.shape(In(0)), result), result));
+    out.set_output(crop(Expr::input(out), corner(out.shape(In(0)), result), result));
   }
   std::string detail() const override { return (count_ == 1 ? Shape(size_).str() + " at " : "at ") + place_text(); }
 
@@ -190,11 +190,11 @@ class SliceAssign : public MxnetOperator {
     ctx.unify(In(1), region_.within(ctx.same_shape({In(0), Out()})));
   }
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out);
+    const Expr data = Expr::input(out);
     const Shape shape = data.shape(), part = region_.within(shape);
     if (is_empty(part)) return out.set_output(data);
-    const Term updates = scalar_ ? data.filled(part, *scalar_) : Term::input(out, 1);
-    const Term places = slice_spans(positions(out, shape.elements()).reshape(shape), region_.spans()).flat();
+    const Expr updates = scalar_ ? data.filled(part, *scalar_) : Expr::input(out, 1);
+    const Expr places = slice_spans(positions(out, shape.elements()).reshape(shape), region_.spans()).flat();
     out.set_output(overwrite(data, places, updates.flat()));
   }
   std::string detail() const override { return region_.str() + (scalar_ ? " = " + shortest_text(*scalar_) : ""); }

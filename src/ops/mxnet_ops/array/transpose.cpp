@@ -127,7 +127,7 @@ class Rotate90 : public Permutation {
     Ints flipped;
     if (turns_ == 2 || turns_ == 3) flipped.push_back(plane_[0]);
     if (turns_ == 1 || turns_ == 2) flipped.push_back(plane_[1]);
-    out.set_output(flip(Term::input(out), flipped).transpose(order(out.rank(out.input(0)))));
+    out.set_output(flip(Expr::input(out), flipped).transpose(order(out.rank(out.input(0)))));
   }
   std::string detail() const override { return fmt::format("{}°, {}", turns_ * 90, axes_text(plane_)); }
 
@@ -158,7 +158,7 @@ class Flip : public MxnetOperator {
   }
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    out.set_output(flip(Term::input(out), axes_.value_or(all_axes(out.rank(out.input(0))))));
+    out.set_output(flip(Expr::input(out), axes_.value_or(all_axes(out.rank(out.input(0))))));
   }
   std::string detail() const override { return axes_text(axes_.value_or(Ints{})); }
 
@@ -182,7 +182,7 @@ class Roll : public MxnetOperator {
   }
   void lower(Emitter& out) const override {
     if (lower_if_empty(out)) return;
-    Term data = axes_ ? Term::input(out) : Term::input(out).flat();
+    Expr data = axes_ ? Expr::input(out) : Expr::input(out).flat();
     const Shape shape = data.shape();
     const Ints axes = distinct_axes(axes_.value_or(Ints{0}), shape.rank());
     for (size_t i = 0; i < axes.size(); ++i) {

@@ -15,12 +15,12 @@ namespace {
 
 struct BinaryFunction {
   std::string_view sign;  // "×", or a name where there is no sign
-  Term (*formula)(const Term&, const Term&) = nullptr;
+  Expr (*formula)(const Expr&, const Expr&) = nullptr;
   Works works = Works::on_numbers;
 
-  Term operator()(const Term& a, const Term& b) const {
+  Expr operator()(const Expr& a, const Expr& b) const {
     if (formula == nullptr) Emitter::block(fmt::format("ONNX has no operator for {}", sign));
-    const Term left = a.ready(works);
+    const Expr left = a.ready(works);
     return formula(left, b.ready(works));
   }
   bool is_named() const { return sign.front() >= 'a' && sign.front() <= 'z'; }
@@ -51,8 +51,8 @@ class Binary : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const DType dtype = types_.working_type(out);
-    const Term left = Term::input(out, 0).cast(dtype);
-    out.set_output(function_(left, Term::input(out, 1).cast(dtype)).cast(output_dtype(out)));
+    const Expr left = Expr::input(out, 0).cast(dtype);
+    out.set_output(function_(left, Expr::input(out, 1).cast(dtype)).cast(output_dtype(out)));
   }
 
  private:
@@ -77,8 +77,8 @@ class WithScalar : public MxnetOperator {
   void infer_types(ShapeContext& ctx) const override { types_.infer(ctx); }
 
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out).cast(types_.working_type(out));
-    const Term scalar = data.constant(scalar_);
+    const Expr data = Expr::input(out).cast(types_.working_type(out));
+    const Expr scalar = data.constant(scalar_);
     out.set_output(
         (side_ == ScalarSide::right ? function_(data, scalar) : function_(scalar, data)).cast(output_dtype(out)));
   }
@@ -101,64 +101,64 @@ class WithScalar : public MxnetOperator {
 };
 
 // MXNet's remainders are 0 for a divisor of 0.
-Term truncated_remainder(const Term& a, const Term& b) {
+Expr truncated_remainder(const Expr& a, const Expr& b) {
   note_integers_rounded_by_mxnet(a);
-  const Term by_zero = equal(b, 0);
+  const Expr by_zero = equal(b, 0);
   return where(by_zero, 0, a.apply("Mod", {where(by_zero, 1, b)}, {{"fmod", 1}}));
 }
 
-Term floored_remainder(const Term& a, const Term& b) {
+Expr floored_remainder(const Expr& a, const Expr& b) {
   note_integers_rounded_by_mxnet(a);
   if (!is_float(a.dtype())) return a.apply("Mod", {where(equal(b, 0), 1, b)});
-  const Term rest = truncated_remainder(a, b);
+  const Expr rest = truncated_remainder(a, b);
   return where(rest * b.apply("Sign") < 0, rest + b, rest);
 }
 
-Term floored_quotient(const Term& a, const Term& b) {
+Expr floored_quotient(const Expr& a, const Expr& b) {
   return is_float(a.dtype()) ? (a / b).apply("Floor") : (a - floored_remainder(a, b)) / b;
 }
 
-Term angle(const Term& y, const Term& x) {
-  const Term turn = where(y < 0, -std::numbers::pi, y.constant(std::numbers::pi));
-  const Term on_diagonal = equal(magnitude(y), magnitude(x));  // two infinities have no quotient
-  const Term slope = emit_layer(y.out(), "Atan", {where(on_diagonal, y.apply("Sign") * x.apply("Sign"), y / x)});
+Expr angle(const Expr& y, const Expr& x) {
+  const Expr turn = where(y < 0, -std::numbers::pi, y.constant(std::numbers::pi));
+  const Expr on_diagonal = equal(magnitude(y), magnitude(x));  // two infinities have no quotient
+  const Expr slope = emit_layer(y.out(), "Atan", {where(on_diagonal, y.apply("Sign") * x.apply("Sign"), y / x)});
   return where(equal(x, 0), y.apply("Sign") * (std::numbers::pi / 2), where(x < 0, slope + turn, slope));
 }
 
 // The squares of the sides could overflow or vanish, but not the square of their ratio.
-Term hypotenuse(const Term& a, const Term& b) {
+Expr hypotenuse(const Expr& a, const Expr& b) {
   constexpr double kInfinite = std::numeric_limits<double>::infinity();
-  const Term first = magnitude(a);
-  const Term second = magnitude(b);
-  const Term first_is_longer = first > second;  // Max and Min may drop a NaN
-  const Term longer = where(first_is_longer, first, second);
-  const Term ratio = where(equal(first, second), 1, where(first_is_longer, second, first) / longer);
-  const Term is_endless = either(equal(first, kInfinite), equal(second, kInfinite));  // even beside NaN
+  const Expr first = magnitude(a);
+  const Expr second = magnitude(b);
+  const Expr first_is_longer = first > second;  // Max and Min may drop a NaN
+  const Expr longer = where(first_is_longer, first, second);
+  const Expr ratio = where(equal(first, second), 1, where(first_is_longer, second, first) / longer);
+  const Expr is_endless = either(equal(first, kInfinite), equal(second, kInfinite));  // even beside NaN
   return where(is_endless, kInfinite, longer * root(ratio * ratio + 1));
 }
 
 // MXNet takes NaN to have the other sign than any number. OpenVINO's GreaterOrEqual would be true of it.
-Term with_sign_of(const Term& a, const Term& b) {
+Expr with_sign_of(const Expr& a, const Expr& b) {
   return where(either(both(0 <= a, 0 <= b), both(a < 0, b < 0)), a, -a);
 }
 
-Term log_of_sum(const Term& a, const Term& b) {
+Expr log_of_sum(const Expr& a, const Expr& b) {
   return larger(a, b) + softplus(-where(equal(a, b), 0, magnitude(a - b)));
 }
 
-template <Term (*Logic)(const Term&, const Term&)>
-Term on_truths(const Term& a, const Term& b) {
-  const Term left = a.truth();
+template <Expr (*Logic)(const Expr&, const Expr&)>
+Expr on_truths(const Expr& a, const Expr& b) {
+  const Expr left = a.truth();
   return Logic(left, b.truth());
 }
 
-template <Term (*Choose)(const Operand&, const Operand&)>
-Term skipping_nan(const Term& a, const Term& b) {
+template <Expr (*Choose)(const Operand&, const Operand&)>
+Expr skipping_nan(const Expr& a, const Expr& b) {
   return is_float(a.dtype()) ? where(is_nan(a), b, where(is_nan(b), a, Choose(a, b))) : Choose(a, b);
 }
 
-template <Term (*Formula)(const Operand&, const Operand&)>
-Term plainly(const Term& a, const Term& b) {
+template <Expr (*Formula)(const Operand&, const Operand&)>
+Expr plainly(const Expr& a, const Expr& b) {
   return Formula(a, b);
 }
 
@@ -230,7 +230,7 @@ std::vector<BinaryRow> rarer_rows() {
       {{"copysign", with_sign_of},
        {},
        {"_npi_copysign", "_npi_copysign_scalar", "_npi_rcopysign_scalar", Typing::same}},
-      {{"ldexp", [](const Term& a, const Term& b) { return a * power(2, b); }, Works::in_steps},
+      {{"ldexp", [](const Expr& a, const Expr& b) { return a * power(2, b); }, Works::in_steps},
        {},
        {"_npi_ldexp", "_npi_ldexp_scalar", "_npi_rldexp_scalar", Typing::same}},
   };
@@ -244,19 +244,19 @@ std::vector<BinaryRow> comparison_rows() {
       {{"=", plainly<equal>},
        {"_equal _Equal", "broadcast_equal", "_equal_scalar _EqualScalar"},
        testing("_npi_equal", "_npi_equal_scalar")},
-      {{"≠", [](const Term& a, const Term& b) { return !equal(a, b); }},
+      {{"≠", [](const Expr& a, const Expr& b) { return !equal(a, b); }},
        {"_not_equal _Not_Equal", "broadcast_not_equal", "_not_equal_scalar _NotEqualScalar"},
        testing("_npi_not_equal", "_npi_not_equal_scalar")},
-      {{">", [](const Term& a, const Term& b) { return a > b; }},
+      {{">", [](const Expr& a, const Expr& b) { return a > b; }},
        {"_greater _Greater", "broadcast_greater _npx_broadcast_greater", "_greater_scalar _GreaterScalar"},
        testing("_npi_greater", "_npi_greater_scalar")},
-      {{"≥", [](const Term& a, const Term& b) { return a >= b; }},
+      {{"≥", [](const Expr& a, const Expr& b) { return a >= b; }},
        {"_greater_equal _Greater_Equal", "broadcast_greater_equal", "_greater_equal_scalar _GreaterEqualScalar"},
        testing("_npi_greater_equal", "_npi_greater_equal_scalar")},
-      {{"<", [](const Term& a, const Term& b) { return a < b; }},
+      {{"<", [](const Expr& a, const Expr& b) { return a < b; }},
        {"_lesser _Lesser", "broadcast_lesser", "_lesser_scalar _LesserScalar"},
        testing("_npi_less", "_npi_less_scalar")},
-      {{"≤", [](const Term& a, const Term& b) { return a <= b; }},
+      {{"≤", [](const Expr& a, const Expr& b) { return a <= b; }},
        {"_lesser_equal _Lesser_Equal", "broadcast_lesser_equal", "_lesser_equal_scalar _LesserEqualScalar"},
        testing("_npi_less_equal", "_npi_less_equal_scalar")},
       {{"and", on_truths<both>},
@@ -320,8 +320,8 @@ class AddN : public MxnetOperator {
       out.set_output(out.emit("Sum", out.inputs()));
       return;
     }
-    Term sum = Term::input(out).ready(Works::on_numbers);
-    for (size_t index = 1; index < count_; ++index) sum = sum + Term::input(out, index).ready(Works::on_numbers);
+    Expr sum = Expr::input(out).ready(Works::on_numbers);
+    for (size_t index = 1; index < count_; ++index) sum = sum + Expr::input(out, index).ready(Works::on_numbers);
     out.fit_output(sum);
   }
 

@@ -7,7 +7,7 @@
 namespace mxviz::mxnet_ops::math {
 namespace {
 
-Term holds_everywhere(const Term& truths) {
+Expr holds_everywhere(const Expr& truths) {
   return equal((!truths).cast(DType::int64).reduce("ReduceSum", all_axes(truths.rank())), 0);
 }
 
@@ -41,9 +41,9 @@ class AllClose : public Check {
   }
 
   void lower(Emitter& out) const override {
-    const Term a = Term::input(out, 0).ready(Works::in_steps);
-    const Term b = Term::input(out, 1).cast(a.dtype());
-    const Term close = either(equal(a, b), magnitude(a - b) <= magnitude(b) * relative_ + absolute_);
+    const Expr a = Expr::input(out, 0).ready(Works::in_steps);
+    const Expr b = Expr::input(out, 1).cast(a.dtype());
+    const Expr close = either(equal(a, b), magnitude(a - b) <= magnitude(b) * relative_ + absolute_);
     out.fit_output(holds_everywhere(nans_are_equal_ ? either(close, both(is_nan(a), is_nan(b))) : close));
   }
 
@@ -62,9 +62,9 @@ class AllFinite : public Check {
   void lower(Emitter& out) const override {
     if (!starts_afresh_) Emitter::block("without init_output its result depends on the run before");
     const auto passes = [&](size_t index) {
-      return holds_everywhere(is_finite(Term::input(out, index).ready(Works::in_steps)));
+      return holds_everywhere(is_finite(Expr::input(out, index).ready(Works::in_steps)));
     };
-    Term all = passes(0);
+    Expr all = passes(0);
     for (size_t index = 1; index < out.input_count(); ++index) all = both(all, passes(index));
     out.fit_output(all);
   }
@@ -86,7 +86,7 @@ class ConstraintCheck : public Check {
 
   void lower(Emitter& out) const override {
     out.caveat(Severity::warning, "where MXNet stops at a broken constraint, the export gives false and goes on");
-    out.set_output(holds_everywhere(Term::input(out)));
+    out.set_output(holds_everywhere(Expr::input(out)));
   }
 };
 

@@ -8,8 +8,8 @@
 #include "ops/arithmetic/einsum_equation.h"
 #include "ops/mxnet_ops/math/families.h"
 #include "ops/mxnet_ops/shared/axes.h"
+#include "ops/mxnet_ops/shared/expr.h"
 #include "ops/mxnet_ops/shared/idioms.h"
-#include "ops/mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -27,7 +27,7 @@ bool has_only_letters(const Subscripts& subscripts) {
 }
 
 // Takes the diagonal for each label that repeats, so "iji" becomes "ji". OpenCV's Einsum corrupts memory on "ii".
-Term without_repeated_labels(Term operand, Labels& labels) {
+Expr without_repeated_labels(Expr operand, Labels& labels) {
   for (int64_t axis = 0; axis < std::ssize(labels);) {
     const int64_t label = labels[axis];
     const auto repeat = std::find(labels.begin() + axis + 1, labels.end(), label);
@@ -86,9 +86,9 @@ class Einsum : public MxnetOperator {
     const std::map<int64_t, Dim> sizes = largest_sizes(out, *axes);
     Values operands;
     std::vector<std::string> terms;
-    Terms factors;
+    Exprs factors;
     for (size_t index = 0; index < count_; ++index) {
-      const Term input = Term::input(out, index).ready(Works::on_numbers);
+      const Expr input = Expr::input(out, index).ready(Works::on_numbers);
       Labels labels = axes->inputs[index];
       if (labels.empty()) {
         factors.push_back(input);
@@ -103,7 +103,7 @@ class Einsum : public MxnetOperator {
       const std::string text = fmt::format("{}->{}", fmt::join(terms, ","), letters_of(axes->output, sizes));
       factors.emplace_back(out, out.emit("Einsum", operands, {{"equation", text}}));
     }
-    Term result = factors.front();
+    Expr result = factors.front();
     for (size_t index = 1; index < factors.size(); ++index) result = result * factors[index];
     out.fit_output(result);
   }

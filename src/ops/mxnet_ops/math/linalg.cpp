@@ -7,8 +7,8 @@
 namespace mxviz::mxnet_ops::math {
 namespace {
 
-Term column_of(const Term& matrices, const Term& index) { return matrices.gather(-1, index.unsqueeze(0)); }
-Term row_of(const Term& matrices, const Term& index) { return matrices.gather(-2, index.unsqueeze(0)); }
+Expr column_of(const Expr& matrices, const Expr& index) { return matrices.gather(-1, index.unsqueeze(0)); }
+Expr row_of(const Expr& matrices, const Expr& index) { return matrices.gather(-2, index.unsqueeze(0)); }
 
 }  // namespace
 
@@ -39,52 +39,52 @@ MaybeDType infer_precision(ShapeContext& ctx, Precision precision, std::initiali
   return ctx.unify(Out(), result);
 }
 
-Term places_above_diagonal(Emitter& out, const Dim& size) {
-  const Term places = positions(out, size);
+Expr places_above_diagonal(Emitter& out, const Dim& size) {
+  const Expr places = positions(out, size);
   return places - places.unsqueeze(1);
 }
 
-Term triangle(const Term& squares, bool lower) { return squares.apply("Trilu", {}, {{"upper", !lower}}); }
+Expr triangle(const Expr& squares, bool lower) { return squares.apply("Trilu", {}, {{"upper", !lower}}); }
 
 // Gauss and Jordan's method, with the largest remaining element of each column as its pivot.
-Elimination eliminate(const Term& squares, const Term& right_sides) {
+Elimination eliminate(const Expr& squares, const Expr& right_sides) {
   Emitter& out = squares.out();
   const Shape batch = squares.shape().until(-2);
   const Dim side = squares.shape()[-1];
-  const Term rows = positions(out, side).unsqueeze(1);
-  const auto step = [&](const Term& index, const Terms& state) {
-    const Term& before = state[0];
-    const Term candidates = where(rows < index, -1, magnitude(column_of(before, index)));
-    const Term best = candidates.apply("ArgMax", {}, {{"axis", batch.rank()}});
-    const Term is_best = equal(rows, best);
-    const Term pivot_row = where(is_best, before, 0).reduce("ReduceSum", {-2}, true);
-    const Term pivot = column_of(pivot_row, index);
-    const Term unit_row = pivot_row / where(equal(pivot, 0), 1, pivot);
-    const Term swapped = where(is_best, row_of(before, index), before);
-    const Term sign = state[1] * pivot.apply("Sign");
-    return Terms{where(equal(rows, index), unit_row, swapped - column_of(swapped, index) * unit_row),
+  const Expr rows = positions(out, side).unsqueeze(1);
+  const auto step = [&](const Expr& index, const Exprs& state) {
+    const Expr& before = state[0];
+    const Expr candidates = where(rows < index, -1, magnitude(column_of(before, index)));
+    const Expr best = candidates.apply("ArgMax", {}, {{"axis", batch.rank()}});
+    const Expr is_best = equal(rows, best);
+    const Expr pivot_row = where(is_best, before, 0).reduce("ReduceSum", {-2}, true);
+    const Expr pivot = column_of(pivot_row, index);
+    const Expr unit_row = pivot_row / where(equal(pivot, 0), 1, pivot);
+    const Expr swapped = where(is_best, row_of(before, index), before);
+    const Expr sign = state[1] * pivot.apply("Sign");
+    return Exprs{where(equal(rows, index), unit_row, swapped - column_of(swapped, index) * unit_row),
                  where(equal(best, index), sign, -sign), state[2] + logarithm(magnitude(pivot))};
   };
   const Shape one_each = batch + Shape{1, 1};
-  const Terms end =
+  const Exprs end =
       loop(side, {join({squares, right_sides}), squares.filled(one_each, 1), squares.filled(one_each, 0)}, step);
   // The solution for a singular matrix, where MXNet stops, is not finite.
   return {end[0].slice(-1, side, INT64_MAX) / magnitude(end[1]), end[1].reshape(batch), end[2].reshape(batch)};
 }
 
-Term inverse(const Term& squares) {
-  const Term identity = equal(places_above_diagonal(squares.out(), squares.shape()[-1]), 0).cast(squares.dtype());
+Expr inverse(const Expr& squares) {
+  const Expr identity = equal(places_above_diagonal(squares.out(), squares.shape()[-1]), 0).cast(squares.dtype());
   return eliminate(squares, identity.expand(squares.shape())).solution;
 }
 
 // The columns before `index` hold the factor, and the others what remains of the matrix.
-Term cholesky(const Term& squares) {
-  const Term columns = positions(squares.out(), squares.shape()[-1]);
-  const Term rows = columns.unsqueeze(1);
-  const auto step = [&](const Term& index, const Terms& state) {
-    const Term column = column_of(state[0], index);
-    const Term factor = where(rows < index, 0, column / root(row_of(column, index)));
-    return Terms{where(equal(columns, index), factor, state[0] - factor * factor.transposed())};
+Expr cholesky(const Expr& squares) {
+  const Expr columns = positions(squares.out(), squares.shape()[-1]);
+  const Expr rows = columns.unsqueeze(1);
+  const auto step = [&](const Expr& index, const Exprs& state) {
+    const Expr column = column_of(state[0], index);
+    const Expr factor = where(rows < index, 0, column / root(row_of(column, index)));
+    return Exprs{where(equal(columns, index), factor, state[0] - factor * factor.transposed())};
   };
   return loop(squares.shape()[-1], {squares}, step).front();
 }

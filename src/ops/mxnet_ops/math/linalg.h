@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ops/mxnet_ops/definition.h"
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops::math {
 
@@ -17,15 +17,15 @@ enum class Precision : uint8_t {
 };
 MaybeDType infer_precision(ShapeContext& ctx, Precision precision, std::initializer_list<Port> inputs);
 
-Term places_above_diagonal(Emitter& out, const Dim& size);  // column − row, for a square of that size
-Term triangle(const Term& squares, bool lower);             // the rest becomes 0
+Expr places_above_diagonal(Emitter& out, const Dim& size);  // column − row, for a square of that size
+Expr triangle(const Expr& squares, bool lower);             // the rest becomes 0
 
 // ONNX has none of these, so each is a Loop over the columns.
 struct Elimination {
-  Term solution, determinant_sign, log_determinant;
+  Expr solution, determinant_sign, log_determinant;
 };
-Elimination eliminate(const Term& squares, const Term& right_sides);
-Term inverse(const Term& squares);
-Term cholesky(const Term& squares);  // from the lower triangle, the lower factor
+Elimination eliminate(const Expr& squares, const Expr& right_sides);
+Expr inverse(const Expr& squares);
+Expr cholesky(const Expr& squares);  // from the lower triangle, the lower factor
 
 }  // namespace mxviz::mxnet_ops::math

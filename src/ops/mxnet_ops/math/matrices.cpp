@@ -63,7 +63,7 @@ class ExtractPart : public MatrixPart {
   }
 
   void lower(Emitter& out) const override {
-    const Term squares = Term::input(out);
+    const Expr squares = Expr::input(out);
     if (!is_triangle()) {
       out.set_output(diagonal(squares, offset()));
       return;
@@ -86,13 +86,13 @@ class MakeFromPart : public MatrixPart {
   }
 
   void lower(Emitter& out) const override {
-    const Term vectors = Term::input(out);
+    const Expr vectors = Expr::input(out);
     const Dim side = out.shape(Out())[-1];
     const auto with_zeros = [&](int64_t count) {
       return join({vectors, vectors.filled(vectors.shape().with(-1, count), 0)});
     };
     if (!is_triangle()) {
-      const Term on_diagonal = equal(places_above_diagonal(out, side), static_cast<double>(offset()));
+      const Expr on_diagonal = equal(places_above_diagonal(out, side), static_cast<double>(offset()));
       out.set_output(where(on_diagonal, with_zeros(std::abs(offset())).unsqueeze(offset() < 0 ? -2 : -1), 0));
       return;
     }
@@ -119,7 +119,7 @@ class SumLogDiagonal : public OnMatrices {
     ctx.unify(Out(), at_least_vector(with_rank_at_least(ctx, In(0), 2).until(-2)));
   }
   void lower(Emitter& out) const override {
-    out.fit_output(logarithm(diagonal(Term::input(out).ready(Works::on_floats))).reduce("ReduceSum", {-1}));
+    out.fit_output(logarithm(diagonal(Expr::input(out).ready(Works::on_floats))).reduce("ReduceSum", {-1}));
   }
 };
 
@@ -140,8 +140,8 @@ class Syrk : public OnMatrices {
   }
 
   void lower(Emitter& out) const override {
-    const Term matrices = Term::input(out);
-    const Term flipped = matrices.transposed();
+    const Expr matrices = Expr::input(out);
+    const Expr flipped = matrices.transposed();
     out.set_output(scaled(transposes_ ? matmul(flipped, matrices) : matmul(matrices, flipped), alpha_));
   }
 
@@ -177,10 +177,10 @@ class Triangular : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term a = triangle(Term::input(out, 0), lower_);
-    const Term b = scaled(Term::input(out, 1), alpha_);
+    const Expr a = triangle(Expr::input(out, 0), lower_);
+    const Expr b = scaled(Expr::input(out, 1), alpha_);
     if (inverts_) {
-      const Term system = a.transposed(transposes_ != on_right_);
+      const Expr system = a.transposed(transposes_ != on_right_);
       out.set_output(eliminate(system, b.transposed(on_right_)).solution.transposed(on_right_));
     } else {
       out.set_output(on_right_ ? matmul(b, a.transposed(transposes_)) : matmul(a.transposed(transposes_), b));

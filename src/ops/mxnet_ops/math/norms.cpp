@@ -13,7 +13,7 @@
 namespace mxviz::mxnet_ops::math {
 namespace {
 
-void note_corners_of_norm(const Term& data, double order) {
+void note_corners_of_norm(const Expr& data, double order) {
   if (order == 0) return;
   note_compensated_sum(data);
   if (std::abs(order) != 1 && !std::isinf(order)) note_unscaled_powers(data);
@@ -30,8 +30,8 @@ class Norm : public MxnetOperator {
   void infer_types(ShapeContext& ctx) const override { infer_stated_or_same(ctx, dtype_); }
 
   void lower(Emitter& out) const override {
-    note_corners_of_norm(Term::input(out), static_cast<double>(order_));
-    Term data = Term::input(out).ready(dtype_ ? Works::in_steps : Works::on_floats);
+    note_corners_of_norm(Expr::input(out), static_cast<double>(order_));
+    Expr data = Expr::input(out).ready(dtype_ ? Works::in_steps : Works::on_floats);
     if (dtype_ == DType::float64) data = data.cast(DType::float64);
     if (data.rank() == 0) data = data.flat();
     out.fit_output(axes_.reduce(order_ == 1 ? "ReduceL1" : "ReduceL2", data));
@@ -65,8 +65,8 @@ class NumpyNorm : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    note_corners_of_norm(Term::input(out), kind_ == kFlattened || kind_ == kFrobenius ? 2 : order_);
-    const Term data = Term::input(out).ready(Works::in_steps);
+    note_corners_of_norm(Expr::input(out), kind_ == kFlattened || kind_ == kFrobenius ? 2 : order_);
+    const Expr data = Expr::input(out).ready(Works::in_steps);
     const ReducedAxes axes = axes_for(data.rank());
     if (is_empty(data.shape())) {
       fill_output(out, 0);
@@ -95,7 +95,7 @@ class NumpyNorm : public MxnetOperator {
     return axes;
   }
 
-  Term of_vector(const Term& sizes, const ReducedAxes& axes) const {
+  Expr of_vector(const Expr& sizes, const ReducedAxes& axes) const {
     if (std::isinf(order_)) Emitter::block("MXNet does not run a vector norm of infinite order");
     if (order_ == 0) return axes.sum(sizes.apply("Sign"));
     if (order_ == 1) return axes.sum(sizes);
@@ -103,7 +103,7 @@ class NumpyNorm : public MxnetOperator {
     return power(axes.sum(power(sizes, order_)), 1 / order_);
   }
 
-  Term of_matrix(const Term& data, const Ints& plane) const {
+  Expr of_matrix(const Expr& data, const Ints& plane) const {
     if (std::abs(order_) == 2) Emitter::block("it needs singular values, which ONNX has no operator for");
     const size_t summed = std::abs(order_) == 1 ? 0 : 1;
     return data.reduce("ReduceL1", {plane[summed]}, true)
@@ -131,7 +131,7 @@ class SumsOfSquares : public MxnetOperator {
   void lower(Emitter& out) const override {
     Values sums;
     for (size_t index = 0; index < count_; ++index) {
-      const Term elements = Term::input(out, index).cast(DType::float32).flat();
+      const Expr elements = Expr::input(out, index).cast(DType::float32).flat();
       sums.push_back(scaled(elements, scale_).reduce("ReduceSumSquare", {0}, true));
     }
     out.set_output(out.concat(sums, 0));

@@ -6,8 +6,8 @@
 namespace mxviz::mxnet_ops::math {
 namespace {
 
-Term differences(const Term& data, int64_t axis) {
-  const Term later = data.slice(axis, 1, INT64_MAX);
+Expr differences(const Expr& data, int64_t axis) {
+  const Expr later = data.slice(axis, 1, INT64_MAX);
   return later - data.slice(axis, 0, -1);
 }
 
@@ -24,7 +24,7 @@ class Diff : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    Term data = Term::input(out).ready(Works::on_numbers);
+    Expr data = Expr::input(out).ready(Works::on_numbers);
     const int64_t steps = unrolled(order_, "steps", /*nodes_each=*/10);
     for (int64_t step = 0; step < steps; ++step) data = differences(data, axis_);
     out.fit_output(data);
@@ -61,13 +61,13 @@ class FlatDiff : public MxnetOperator {
     Values parts;
     const auto add = [&](const Margin& margin, size_t input) {
       if (margin.is_input) {
-        parts.push_back(Term::input(out, input).flat());
+        parts.push_back(Expr::input(out, input).flat());
       } else if (margin.number) {
         parts.push_back(out.filled({1}, *margin.number, output_dtype(out)));
       }
     };
     add(head_, 1);
-    parts.push_back(differences(Term::input(out).ready(Works::on_numbers).flat(), 0).cast(output_dtype(out)));
+    parts.push_back(differences(Expr::input(out).ready(Works::on_numbers).flat(), 0).cast(output_dtype(out)));
     add(tail_, out.input_count() - 1);
     out.set_output(out.concat(parts, 0));
   }
@@ -92,11 +92,11 @@ class Polyval : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term coefficients = Term::input(out, 0).ready(Works::on_numbers);
-    const Term x = Term::input(out, 1).ready(Works::on_numbers);
+    const Expr coefficients = Expr::input(out, 0).ready(Works::on_numbers);
+    const Expr x = Expr::input(out, 1).ready(Works::on_numbers);
     const int64_t count =
         unrolled(out.fixed(coefficients.shape()[0], "the number of coefficients"), "coefficients", /*nodes_each=*/10);
-    Term sum = count == 0 ? x.constant(0) : coefficients.at(0, 0);
+    Expr sum = count == 0 ? x.constant(0) : coefficients.at(0, 0);
     for (int64_t index = 1; index < count; ++index) sum = sum * x + coefficients.at(0, index);
     out.fit_output(sum.expand(x.shape()));
   }

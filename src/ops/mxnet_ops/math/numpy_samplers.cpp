@@ -4,13 +4,13 @@
 #include "ops/mxnet_ops/math/draw.h"
 #include "ops/mxnet_ops/math/families.h"
 #include "ops/mxnet_ops/shared/attributes.h"
+#include "ops/mxnet_ops/shared/expr.h"
 #include "ops/mxnet_ops/shared/shapes.h"
-#include "ops/mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
 
-using Parameters = const Terms&;
+using Parameters = const Exprs&;
 
 std::vector<InputPort> parameter_inputs(size_t count) {
   std::vector<InputPort> inputs = data_inputs("input1 input2");
@@ -99,7 +99,7 @@ class NumpySampler : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    Terms parameters;
+    Exprs parameters;
     parameters.reserve(parameters_.size());
     size_t next_input = 0;
     for (const std::optional<double>& number : parameters_) {
@@ -152,20 +152,20 @@ class Multinomial : public MxnetOperator {
   SampleSize size_;
 };
 
-Term draw_gumbel(Emitter& out, Parameters p) { return p[0] - p[1] * logarithm(exponential_noise(out)); }
-Term draw_scaled(Emitter& out, Parameters p) { return exponential_noise(out) * p[0]; }
-Term draw_rayleigh(Emitter& out, Parameters p) { return root(exponential_noise(out) * 2) * p[0]; }
-Term draw_weibull(Emitter& out, Parameters p) { return power(exponential_noise(out), 1 / p[0]); }
-Term draw_pareto(Emitter& out, Parameters p) { return exponential(exponential_noise(out) / p[0]) - 1; }
-Term draw_power(Emitter& out, Parameters p) { return power(uniform_noise(out), 1 / p[0]); }
+Expr draw_gumbel(Emitter& out, Parameters p) { return p[0] - p[1] * logarithm(exponential_noise(out)); }
+Expr draw_scaled(Emitter& out, Parameters p) { return exponential_noise(out) * p[0]; }
+Expr draw_rayleigh(Emitter& out, Parameters p) { return root(exponential_noise(out) * 2) * p[0]; }
+Expr draw_weibull(Emitter& out, Parameters p) { return power(exponential_noise(out), 1 / p[0]); }
+Expr draw_pareto(Emitter& out, Parameters p) { return exponential(exponential_noise(out) / p[0]) - 1; }
+Expr draw_power(Emitter& out, Parameters p) { return power(uniform_noise(out), 1 / p[0]); }
 
-Term draw_logistic(Emitter& out, Parameters p) {
-  const Term chance = uniform_noise(out);
+Expr draw_logistic(Emitter& out, Parameters p) {
+  const Expr chance = uniform_noise(out);
   return logarithm(chance / (1 - chance)) * p[1] + p[0];
 }
 
-Term draw_laplace(Emitter& out, Parameters p) {
-  const Term chance = uniform_noise(out);
+Expr draw_laplace(Emitter& out, Parameters p) {
+  const Expr chance = uniform_noise(out);
   return where(chance < 0.5, logarithm(1 - chance * 2), -logarithm(2 - chance * 2)) * p[1] + p[0];
 }
 

@@ -2,8 +2,8 @@
 #include <array>
 
 #include "ops/mxnet_ops/math/families.h"
+#include "ops/mxnet_ops/shared/expr.h"
 #include "ops/mxnet_ops/shared/shapes.h"
-#include "ops/mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -28,9 +28,9 @@ class Kron : public MxnetOperator {
       Dims sizes;
       for (const Dim& size : aligned(out, input))
         sizes.insert(sizes.end(), {input == 0 ? size : 1, input == 0 ? 1 : size});
-      return Term::input(out, input).ready(Works::on_numbers).reshape(sizes);
+      return Expr::input(out, input).ready(Works::on_numbers).reshape(sizes);
     };
-    const Term blocks = spread(0);
+    const Expr blocks = spread(0);
     out.fit_output((blocks * spread(1)).reshape(out.shape(Out())));
   }
 
@@ -58,9 +58,9 @@ class KhatriRao : public MxnetOperator {
   Dim macs(const NodeFacts& facts) const override { return count_ == 1 ? 0 : facts.shape(Out()).elements(); }
 
   void lower(Emitter& out) const override {
-    Term result = Term::input(out).ready(Works::on_numbers);
+    Expr result = Expr::input(out).ready(Works::on_numbers);
     for (size_t index = 1; index < count_; ++index) {
-      const Term next = Term::input(out, index).ready(Works::on_numbers);
+      const Expr next = Expr::input(out, index).ready(Works::on_numbers);
       result = (result.unsqueeze(1) * next).reshape({result.shape()[0] * next.shape()[0], next.shape()[1]});
     }
     out.fit_output(result);
@@ -96,7 +96,7 @@ class Cross : public MxnetOperator {
       return out.fixed(out.shape(In(input))[axes_[input]], "the length of a vector");
     };
     const auto component = [&](size_t input, int64_t index) {
-      const Term vector = Term::input(out, input).ready(Works::on_numbers);
+      const Expr vector = Expr::input(out, input).ready(Works::on_numbers);
       return index < length(input) ? vector.at(axes_[input], index) : vector.at(axes_[input], 0) * 0;
     };
     const auto area = [&](int64_t first, int64_t second) {

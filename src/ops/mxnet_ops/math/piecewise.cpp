@@ -4,8 +4,8 @@
 
 #include "ops/mxnet_ops/math/families.h"
 #include "ops/mxnet_ops/shared/dtypes.h"
+#include "ops/mxnet_ops/shared/expr.h"
 #include "ops/mxnet_ops/shared/shapes.h"
-#include "ops/mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -13,10 +13,10 @@ namespace {
 class Elementwise : public MxnetOperator {
  public:
   void infer_shapes(ShapeContext& ctx) const override { ctx.all_same_shape(); }
-  void lower(Emitter& out) const override { out.fit_output(formula(Term::input(out))); }
+  void lower(Emitter& out) const override { out.fit_output(formula(Expr::input(out))); }
 
  private:
-  virtual Term formula(const Term& data) const = 0;
+  virtual Expr formula(const Expr& data) const = 0;
 };
 
 // MXNet holds the attribute as a float32, whatever the dtype of the data.
@@ -30,9 +30,9 @@ class Clip : public Elementwise {
   std::string detail() const override { return fmt::format("{} to {}", shortest_text(low_), shortest_text(high_)); }
 
  private:
-  Term formula(const Term& data) const override {
+  Expr formula(const Expr& data) const override {
     if (low_ > high_) {  // MXNet tests the upper bound first, and ONNX last
-      const Term x = data.ready(Works::in_steps);
+      const Expr x = data.ready(Works::in_steps);
       return where(x > as_float32(high_), as_float32(high_), larger(x, as_float32(low_)));
     }
     return clipped(data.ready(Works::on_numbers), as_float32(low_), as_float32(high_));
@@ -48,8 +48,8 @@ class HardSigmoid : public Elementwise {
   std::string detail() const override { return fmt::format("{} x + {}", shortest_text(alpha_), shortest_text(beta_)); }
 
  private:
-  Term formula(const Term& data) const override {
-    const Term x = data.ready(Works::on_floats);
+  Expr formula(const Expr& data) const override {
+    const Expr x = data.ready(Works::on_floats);
     if (x.dtype() != DType::float64) return x.apply("HardSigmoid", {}, {{"alpha", alpha_}, {"beta", beta_}});
     return clipped(x * as_float32(alpha_) + as_float32(beta_), 0, 1);
   }
@@ -63,11 +63,11 @@ class SmoothL1 : public Elementwise {
   std::string detail() const override { return "σ " + shortest_text(sigma_); }
 
  private:
-  Term formula(const Term& data) const override {
+  Expr formula(const Expr& data) const override {
     const double sigma = is_float(data.dtype()) ? sigma_ : std::trunc(sigma_);
     const double bend = 1 / (sigma * sigma);
-    const Term x = data.ready(Works::in_steps);
-    const Term size = magnitude(x);
+    const Expr x = data.ready(Works::in_steps);
+    const Expr size = magnitude(x);
     return where(size > bend, size - bend / 2, x * x * (sigma * sigma / 2));
   }
 
@@ -83,7 +83,7 @@ class Quadratic : public Elementwise {
   }
 
  private:
-  Term formula(const Term& data) const override {
+  Expr formula(const Expr& data) const override {
     return polynomial(data.ready(Works::in_steps), std::array{as_float32(a_), as_float32(b_), as_float32(c_)});
   }
 
@@ -95,9 +95,9 @@ class DivSqrtDim : public Elementwise {
   explicit DivSqrtDim(AttrReader& attrs) { attrs.ignore_rest(); }
 
  private:
-  Term formula(const Term& data) const override {
-    const Term width = Term::integer(data.out(), data.shape()[-1]);
-    const Term x = data.ready(Works::on_numbers);
+  Expr formula(const Expr& data) const override {
+    const Expr width = Expr::integer(data.out(), data.shape()[-1]);
+    const Expr x = data.ready(Works::on_numbers);
     return x / root(width.cast(x.dtype() == DType::float64 ? DType::float64 : DType::float32)).cast(x.dtype());
   }
 };
@@ -112,10 +112,10 @@ class Around : public Elementwise {
   std::string detail() const override { return fmt::format("{} decimals", decimals_); }
 
  private:
-  Term formula(const Term& data) const override {
+  Expr formula(const Expr& data) const override {
     constexpr double kLargestUnit = 1e9;  // int32 holds it
     const double unit = std::pow(10.0, std::abs(static_cast<double>(decimals_)));
-    const Term x = data.ready(Works::on_numbers);
+    const Expr x = data.ready(Works::on_numbers);
     if (!is_float(x.dtype()) && decimals_ >= 0) return data;
     if (unit > kLargestUnit) Emitter::block(fmt::format("it rounds to {} decimals; the limit is 9", decimals_));
     if (!is_float(x.dtype())) return x / unit * unit;  // MXNet divides as integers, and so rounds towards 0
@@ -136,10 +136,10 @@ class NanToNum : public Elementwise {
   }
 
  private:
-  Term formula(const Term& data) const override {
+  Expr formula(const Expr& data) const override {
     if (!is_float(data.dtype())) return data;
     const double limit = largest_of(data.dtype());
-    const Term x = where(is_nan(data), nan_, data);
+    const Expr x = where(is_nan(data), nan_, data);
     return where(x > limit, highest_.value_or(limit), where(x < -limit, lowest_.value_or(-limit), x));
   }
 
@@ -180,9 +180,9 @@ class Where : public MxnetOperator {
   void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(1), In(2), Out()}); }
 
   void lower(Emitter& out) const override {
-    const Term x = Term::input(out, 1);
-    const Term y = Term::input(out, 2);
-    const Term condition = Term::input(out, 0).truth();
+    const Expr x = Expr::input(out, 1);
+    const Expr y = Expr::input(out, 2);
+    const Expr condition = Expr::input(out, 0).truth();
     const Shape leading = without_last_ones(condition.shape());
     if (condition.rank() == 1 && x.rank() > 1) return out.set_output(where(condition.along(0, x.rank()), x, y));
     if (starts_with(x.shape(), leading)) {
@@ -233,11 +233,11 @@ class NumpyWhere : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const auto choice = [&](std::optional<double> number, size_t index) {
-      return Term(out, number ? out.scalar(*number, output_dtype(out)) : out.input(index));
+      return Expr(out, number ? out.scalar(*number, output_dtype(out)) : out.input(index));
     };
-    const Term yes = choice(yes_, 1);
-    const Term no = choice(no_, out.input_count() - 1);
-    out.set_output(where(Term::input(out).truth(), yes, no));
+    const Expr yes = choice(yes_, 1);
+    const Expr no = choice(no_, out.input_count() - 1);
+    out.set_output(where(Expr::input(out).truth(), yes, no));
   }
 
   std::string detail() const override {

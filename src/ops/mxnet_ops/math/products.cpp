@@ -58,8 +58,8 @@ class Contraction : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     if (lowered_as_zeros(out)) return;
-    Term a = Term::input(out, 0).ready(Works::on_numbers);
-    Term b = Term::input(out, 1).ready(Works::on_numbers);
+    Expr a = Expr::input(out, 0).ready(Works::on_numbers);
+    Expr b = Expr::input(out, 1).ready(Works::on_numbers);
     const auto [in_a, in_b] = checked_pairs(out);
     const Shape rows = others(a.shape(), in_a);
     const Shape columns = others(b.shape(), in_b);
@@ -180,11 +180,11 @@ class BatchProduct : public MxnetOperator {
   BatchProduct(Transposes transposes, int64_t least_rank, int64_t row_axis)
       : transposes_(transposes), least_rank_(least_rank), row_axis_(row_axis) {}
 
-  Term product(Emitter& out) const {
+  Expr product(Emitter& out) const {
     const auto operand = [&](size_t index, bool transposed) {
-      return Term::input(out, index).ready(Works::on_numbers).swap_axes(row_axis_, -2).transposed(transposed);
+      return Expr::input(out, index).ready(Works::on_numbers).swap_axes(row_axis_, -2).transposed(transposed);
     };
-    const Term a = operand(0, transposes_.a);
+    const Expr a = operand(0, transposes_.a);
     return matmul(a, operand(1, transposes_.b)).swap_axes(row_axis_, -2);
   }
 
@@ -209,8 +209,8 @@ class Gemm : public BatchProduct {
   Ports ports() const override { return {.inputs = data_inputs(beta_ ? "A B C" : "A B")}; }
 
   void lower(Emitter& out) const override {
-    const Term result = scaled(product(out), alpha_);
-    out.fit_output(beta_ && beta_ != 0 ? result + scaled(Term::input(out, 2), *beta_) : result);
+    const Expr result = scaled(product(out), alpha_);
+    out.fit_output(beta_ && beta_ != 0 ? result + scaled(Expr::input(out, 2), *beta_) : result);
   }
 
  private:
@@ -245,8 +245,8 @@ class Matmul : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     if (lowered_as_zeros(out)) return;
-    const Term a = Term::input(out, 0).ready(Works::on_numbers);
-    out.fit_output(matmul(a, Term::input(out, 1).ready(Works::on_numbers)));
+    const Expr a = Expr::input(out, 0).ready(Works::on_numbers);
+    out.fit_output(matmul(a, Expr::input(out, 1).ready(Works::on_numbers)));
   }
 };
 

@@ -1,8 +1,8 @@
 #include "ops/mxnet_ops/math/reduced_axes.h"
 
 #include "ops/mxnet_ops/shared/attributes.h"
+#include "ops/mxnet_ops/shared/expr.h"
 #include "ops/mxnet_ops/shared/shapes.h"
-#include "ops/mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 
@@ -39,7 +39,7 @@ Shape ReducedAxes::reduced(const Shape& shape) const {
   return flavour == Flavour::classic && !keep ? at_least_vector(result) : result;
 }
 
-Term ReducedAxes::reduce(std::string op, const Term& data) const {
+Expr ReducedAxes::reduce(std::string op, const Expr& data) const {
   const bool stays_vector = flavour == Flavour::classic && data.rank() == 1;
   return data.reduce(std::move(op), of(data.rank()), keep || stays_vector);
 }

@@ -5,7 +5,7 @@
 
 #include "ops/mxnet_ops/definition.h"
 #include "ops/mxnet_ops/shared/attributes.h"
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops::math {
 
@@ -24,9 +24,9 @@ struct ReducedAxes {
   Ints of(int64_t rank) const;          // ascending, from 0
   Dim count(const Shape& shape) const;  // of the elements that make one result
   Shape reduced(const Shape& shape) const;
-  Term reduce(std::string op, const Term& data) const;
-  Term mean(const Term& data) const { return reduce("ReduceMean", data); }
-  Term sum(const Term& data) const { return reduce("ReduceSum", data); }
+  Expr reduce(std::string op, const Expr& data) const;
+  Expr mean(const Expr& data) const { return reduce("ReduceMean", data); }
+  Expr sum(const Expr& data) const { return reduce("ReduceSum", data); }
   ReducedAxes kept() const { return {flavour, listed, true, exclude}; }
   std::string str() const;  // "axes 1, 2"
 };

@@ -17,13 +17,13 @@ bool is_extreme(Fold fold) { return fold == Fold::max || fold == Fold::min; }
 bool is_logical(Fold fold) { return fold == Fold::all || fold == Fold::any; }
 
 // MXNet converts the total, not the elements.
-Term accumulating(const Term& data, DType result) {
+Expr accumulating(const Expr& data, DType result) {
   if (data.dtype() == result) return data.ready(Works::on_numbers);
   if (!is_float(data.dtype())) return data.cast(DType::int64);
   return result == DType::float64 ? data.cast(result) : data.ready(Works::in_steps);
 }
 
-Term without_nan(const Term& data, double neutral) {
+Expr without_nan(const Expr& data, double neutral) {
   return is_float(data.dtype()) ? where(is_nan(data), neutral, data) : data;
 }
 
@@ -53,7 +53,7 @@ class Reduction : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     if (has_initial_) Emitter::block("MXNet does not implement 'initial'");
-    const Term data = Term::input(out);
+    const Expr data = Expr::input(out);
     note_corners(data);
     if (is_empty(data.shape())) {  // even its product and mean are 0
       fill_output(out, fold_ == Fold::all ? 1 : 0);
@@ -68,7 +68,7 @@ class Reduction : public MxnetOperator {
  private:
   bool is_classic() const { return axes_.flavour == Flavour::classic; }
 
-  void note_corners(const Term& data) const {
+  void note_corners(const Expr& data) const {
     if (is_logical(fold_)) return;
     if (is_extreme(fold_)) return note_nan_order(data);
     note_integer_total(data);
@@ -84,7 +84,7 @@ class Reduction : public MxnetOperator {
     return input == DType::boolean ? DType::int64 : input;
   }
 
-  Term folded(const Term& data) const {
+  Expr folded(const Expr& data) const {
     switch (fold_) {
       case Fold::sum:
         return axes_.sum(data);
@@ -108,10 +108,10 @@ class Reduction : public MxnetOperator {
     return axes_.reduce("ReduceMin", data);
   }
 
-  Term mean(const Term& data) const {
+  Expr mean(const Expr& data) const {
     const DType result = output_dtype(data.out());
     if (is_float(data.dtype()) && is_float(result)) return axes_.mean(data);
-    const Term total = axes_.sum(data).cast(result).ready(Works::on_numbers);
+    const Expr total = axes_.sum(data).cast(result).ready(Works::on_numbers);
     return total / total.size(axes_.count(data.shape()));
   }
 
@@ -133,7 +133,7 @@ class Search : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out).ready(Works::on_numbers);
+    const Expr data = Expr::input(out).ready(Works::on_numbers);
     note_nan_order(data);
     if (surely_equal(axes_.count(data.shape()), 0))
       Emitter::block("it searches an empty axis, which MXNet refuses to run");
@@ -172,7 +172,7 @@ class RunningSum : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    Term data = Term::input(out).cast(output_dtype(out));
+    Expr data = Expr::input(out).cast(output_dtype(out));
     data = data.ready(is_float(data.dtype()) ? Works::in_steps : Works::on_numbers);
     if (!axis_ || data.rank() == 0) data = data.flat();
     out.fit_output(data.apply("CumSum", {out.size(normal_axis(axis_.value_or(0), data.rank()))}));
@@ -194,8 +194,8 @@ class Trace : public MxnetOperator {
   void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), axes_.reduced(ctx.shape(In(0)))); }
 
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out).ready(Works::on_numbers);
-    const Term entries = diagonal(data.transpose(moved_last(*axes_.listed, data.rank())), offset_);
+    const Expr data = Expr::input(out).ready(Works::on_numbers);
+    const Expr entries = diagonal(data.transpose(moved_last(*axes_.listed, data.rank())), offset_);
     if (is_empty(entries.shape())) return fill_output(out, 0);
     note_integer_total(entries);
     out.fit_output(entries.reduce("ReduceSum", {-1}));

@@ -5,8 +5,8 @@
 #include "ops/mxnet_ops/math/families.h"
 #include "ops/mxnet_ops/shared/attributes.h"
 #include "ops/mxnet_ops/shared/dtypes.h"
+#include "ops/mxnet_ops/shared/expr.h"
 #include "ops/mxnet_ops/shared/shapes.h"
-#include "ops/mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::math {
 namespace {
@@ -56,7 +56,7 @@ class Sampler : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    Terms parameters;
+    Exprs parameters;
     for (const double number : parameters_) parameters.emplace_back(out, out.scalar(number, DType::float32));
     lower_draw(out, draw_, parameters);
   }
@@ -95,9 +95,9 @@ class SamplerOfEach : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    Terms parameters;
+    Exprs parameters;
     for (const Value input : out.inputs()) {
-      parameters.push_back(Term(out, input).reshape(out.shape(input) + Shape::of_rank(draws_.rank(), 1)));
+      parameters.push_back(Expr(out, input).reshape(out.shape(input) + Shape::of_rank(draws_.rank(), 1)));
     }
     lower_draw(out, draw_, parameters);
   }
@@ -128,7 +128,7 @@ class RandomIntegers : public MxnetOperator {
     const int64_t choices = (Dim(high_) - low_).number();
     if (choices < 1 || choices > kMostChoices)
       Emitter::block(fmt::format("ONNX cannot draw evenly from {} whole numbers", choices));
-    const Term steps = (uniform_noise(out) * static_cast<double>(choices)).cast(DType::int64);
+    const Expr steps = (uniform_noise(out) * static_cast<double>(choices)).cast(DType::int64);
     out.fit_output(smaller(steps, steps.size(choices - 1)) + steps.size(low_));
   }
 
@@ -171,12 +171,12 @@ class Categorical : public MxnetOperator {
   // The index is how many of the running sums lie below a uniform number.
   void lower(Emitter& out) const override {
     if (counts_) Emitter::block("ONNX cannot draw from this distribution");
-    const Term given = Term::input(out).cast(DType::float32);
+    const Expr given = Expr::input(out).cast(DType::float32);
     const Shape rows = {given.shape().until(-1).elements(), given.shape()[-1]};
-    const Term chances = given.reshape(rows);
-    const Term bounds = chances.apply("CumSum", {out.size(1)}).slice(1, 0, -1).unsqueeze(1);
-    const Term numbers = uniform_noise(out).reshape({rows[0], draws_.elements(), 1});
-    const Term indices = (bounds < numbers).cast(DType::int64).reduce("ReduceSum", {2});
+    const Expr chances = given.reshape(rows);
+    const Expr bounds = chances.apply("CumSum", {out.size(1)}).slice(1, 0, -1).unsqueeze(1);
+    const Expr numbers = uniform_noise(out).reshape({rows[0], draws_.elements(), 1});
+    const Expr indices = (bounds < numbers).cast(DType::int64).reduce("ReduceSum", {2});
     out.fit_output(0, indices.reshape(out.shape(Out())));
     if (!gives_logarithms_) return;
     out.fit_output(1, logarithm(chances.apply("GatherElements", {indices}, {{"axis", 1}})).reshape(out.shape(Out())));
@@ -253,7 +253,7 @@ void add_distribution(Catalogue& catalogue, const Distribution& distribution, st
                          false);
 }
 
-Term draw_at_rate(Emitter& out, const Terms& rate) { return exponential_noise(out) / rate[0]; }
+Expr draw_at_rate(Emitter& out, const Exprs& rate) { return exponential_noise(out) / rate[0]; }
 
 }  // namespace
 

@@ -14,11 +14,11 @@ class Solver : public MxnetOperator {
   void lower(Emitter& out) const override {
     const DType dtype = output_dtype(out);
     if (!is_float(dtype)) Emitter::block(fmt::format("MXNet does not run it on {}", name_of(dtype)));
-    if (!lower_if_empty(out)) out.fit_output(result(Term::input(out).cast(dtype)));
+    if (!lower_if_empty(out)) out.fit_output(result(Expr::input(out).cast(dtype)));
   }
 
  private:
-  virtual Term result(const Term& first) const = 0;
+  virtual Expr result(const Expr& first) const = 0;
 };
 
 enum class SquareResult : uint8_t { inverse, cholesky, inverse_from_cholesky };
@@ -38,10 +38,10 @@ class SquareFunction : public Solver {
   }
 
  private:
-  Term result(const Term& squares) const override {
+  Expr result(const Expr& squares) const override {
     if (result_ == SquareResult::inverse) return inverse(squares);
     if (result_ == SquareResult::cholesky) return cholesky(squares.transposed(!lower_)).transposed(!lower_);
-    const Term inverse_factor = inverse(triangle(squares.transposed(!lower_), true));
+    const Expr inverse_factor = inverse(triangle(squares.transposed(!lower_), true));
     return matmul(inverse_factor.transposed(), inverse_factor);
   }
 
@@ -65,8 +65,8 @@ class Solve : public Solver {
   void infer_types(ShapeContext& ctx) const override { infer_precision(ctx, Precision::widened, {In(0), In(1)}); }
 
  private:
-  Term result(const Term& squares) const override {
-    const Term sides = Term::input(squares.out(), 1).cast(squares.dtype());
+  Expr result(const Expr& squares) const override {
+    const Expr sides = Expr::input(squares.out(), 1).cast(squares.dtype());
     return eliminate(squares, sides.rank() < squares.rank() ? sides.unsqueeze(-1) : sides).solution;
   }
 };
@@ -87,7 +87,7 @@ class TensorInverse : public Solver {
   void infer_types(ShapeContext& ctx) const override { infer_precision(ctx, Precision::widened, {In(0)}); }
 
  private:
-  Term result(const Term& data) const override {
+  Expr result(const Expr& data) const override {
     const Shape square = Shape::of_rank(2, data.shape().until(row_axes_).elements());
     return inverse(data.reshape(square)).reshape(data.out().shape(Out()));
   }
@@ -117,10 +117,10 @@ class TensorSolve : public Solver {
  private:
   Ints order(int64_t rank) const { return rank == 0 ? Ints{} : moved_last(last_axes_, rank); }
 
-  Term result(const Term& a) const override {
-    const Term b = Term::input(a.out(), 1).cast(a.dtype());
+  Expr result(const Expr& a) const override {
+    const Expr b = Expr::input(a.out(), 1).cast(a.dtype());
     const Dim side = b.shape().elements();
-    const Term square = a.transpose(order(a.rank())).reshape({side, side});
+    const Expr square = a.transpose(order(a.rank())).reshape({side, side});
     return eliminate(square, b.reshape({side, 1})).solution.reshape(a.out().shape(Out()));
   }
 
@@ -148,7 +148,7 @@ class Determinant : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term squares = Term::input(out);
+    const Expr squares = Expr::input(out);
     if (is_empty(out.shape(Out()))) {
       for (size_t index = 0; index < results_; ++index) fill_output(out, 0, index);
     } else if (is_empty(squares.shape())) {

@@ -13,8 +13,8 @@
 namespace mxviz::mxnet_ops::math {
 namespace {
 
-Term squared_deviations(const Term& data, const Term& mean) {
-  const Term deviations = data - mean;
+Expr squared_deviations(const Expr& data, const Expr& mean) {
+  const Expr deviations = data - mean;
   return deviations * deviations;
 }
 
@@ -32,9 +32,9 @@ class Moments : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term data = float_input(out);
+    const Expr data = float_input(out);
     note_compensated_sum(data);
-    const Term mean = axes_.kept().mean(data);
+    const Expr mean = axes_.kept().mean(data);
     out.fit_output(0, mean);
     out.fit_output(1, axes_.mean(squared_deviations(data, mean)));
   }
@@ -68,11 +68,11 @@ class Spread : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term data = float_input(out);
+    const Expr data = float_input(out);
     note_compensated_sum(data);
-    const Term mean = axes_.kept().mean(data);
-    const Term squares = squared_deviations(data, mean);
-    const Term variance = correction_ == 0 ? axes_.mean(squares)
+    const Expr mean = axes_.kept().mean(data);
+    const Expr squares = squared_deviations(data, mean);
+    const Expr variance = correction_ == 0 ? axes_.mean(squares)
                                            : axes_.sum(squares) / data.size(axes_.count(data.shape()) - correction_);
     out.fit_output(0, takes_root_ ? root(variance) : variance);
     out.fit_output(1, mean);
@@ -118,16 +118,16 @@ class Average : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term data = float_input(out);
+    const Expr data = float_input(out);
     note_compensated_sum(data);
     if (!weighted_) {
       out.fit_output(0, axes_.mean(data));
       out.fit_output(1, data.size(axes_.count(data.shape())));
       return;
     }
-    Term weights = float_input(out, 1);
+    Expr weights = float_input(out, 1);
     const bool is_line = weights.rank() != data.rank();
-    const Term total = is_line ? weights.reduce("ReduceSum", {0}) : axes_.sum(weights);
+    const Expr total = is_line ? weights.reduce("ReduceSum", {0}) : axes_.sum(weights);
     if (is_line) weights = weights.along(axes_.of(data.rank()).front(), data.rank());
     out.fit_output(0, axes_.sum(data * weights) / total);
     out.fit_output(1, total);
@@ -160,21 +160,21 @@ class Percentile : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out).cast(output_dtype(out));
+    const Expr data = Expr::input(out).cast(output_dtype(out));
     const Ints axes = axes_.of(data.rank());
     const Ints others = other_axes(axes, data.rank());
     const Dim count = axes_.count(data.shape());
     if (is_empty(data.shape())) Emitter::block("its input is empty");
     out.caveat(Severity::note, "where the data holds NaN or an infinity the result may differ");
-    const Term lines = data.transpose(joined(axes, others)).reshape(Shape{count} + data.shape().permuted(others));
-    const Term sorted = first_in_order(lines, 0, count, Order::ascending).values;
+    const Expr lines = data.transpose(joined(axes, others)).reshape(Shape{count} + data.shape().permuted(others));
+    const Expr sorted = first_in_order(lines, 0, count, Order::ascending).values;
 
-    const Term percent = percent_ ? Term(out, out.scalar(*percent_, DType::float64)) : float_input(out, 1);
-    const Term place = snapped((percent * percent.size(count - 1) / 100).cast(DType::float32));
-    const Term below = place.apply("Floor");
-    const Term lower = sorted.gather(0, below.cast(DType::int64));
-    const Term upper = sorted.gather(0, place.apply("Ceil").cast(DType::int64));
-    const Term share =
+    const Expr percent = percent_ ? Expr(out, out.scalar(*percent_, DType::float64)) : float_input(out, 1);
+    const Expr place = snapped((percent * percent.size(count - 1) / 100).cast(DType::float32));
+    const Expr below = place.apply("Floor");
+    const Expr lower = sorted.gather(0, below.cast(DType::int64));
+    const Expr upper = sorted.gather(0, place.apply("Ceil").cast(DType::int64));
+    const Expr share =
         (place - below).cast(data.dtype()).reshape(place.shape() + Shape::of_rank(std::ssize(others), 1));
     out.fit_output(between_ == "linear" || between_ == "midpoint" ? lower * (1 - share) + upper * share : lower);
   }
@@ -184,7 +184,7 @@ class Percentile : public MxnetOperator {
   }
 
  private:
-  Term snapped(const Term& place) const {
+  Expr snapped(const Expr& place) const {
     if (between_ == "lower") return place.apply("Floor");
     if (between_ == "higher") return place.apply("Ceil");
     if (between_ == "nearest") return round_half_away(place);
@@ -220,13 +220,13 @@ class Histogram : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term data = float_input(out).flat().unsqueeze(1);
-    const Term given = (bins_ ? even_edges(out) : Term::input(out, 1)).cast(output_dtype(out, 1));
-    const Term edges = given.cast(data.dtype());
+    const Expr data = float_input(out).flat().unsqueeze(1);
+    const Expr given = (bins_ ? even_edges(out) : Expr::input(out, 1)).cast(output_dtype(out, 1));
+    const Expr edges = given.cast(data.dtype());
     const Dim bins = edges.shape()[0] - 1;
-    const Term ends = edges.slice(0, 1, bins + 1);
-    const Term is_last = equal(positions(out, bins), Term::integer(out, bins - 1));
-    const Term inside = both(data >= edges.slice(0, 0, bins), either(data < ends, both(is_last, equal(data, ends))));
+    const Expr ends = edges.slice(0, 1, bins + 1);
+    const Expr is_last = equal(positions(out, bins), Expr::integer(out, bins - 1));
+    const Expr inside = both(data >= edges.slice(0, 0, bins), either(data < ends, both(is_last, equal(data, ends))));
     out.set_output(0, inside.cast(DType::int64).reduce("ReduceSum", {0}));
     out.set_output(1, given);
   }
@@ -234,11 +234,11 @@ class Histogram : public MxnetOperator {
   std::string detail() const override { return bins_ ? fmt::format("{} bins", *bins_) : ""; }
 
  private:
-  Term even_edges(Emitter& out) const {
+  Expr even_edges(Emitter& out) const {
     const double margin = range_[0] == range_[1] ? 0.5 : 0;
     const Dim edges = out.shape(Out(1))[0];
-    const Term index = positions(out, edges).cast(DType::float64);
-    const Term bins = index.size(edges - 1);
+    const Expr index = positions(out, edges).cast(DType::float64);
+    const Expr bins = index.size(edges - 1);
     return (index * (range_[1] + margin) + (bins - index) * (range_[0] - margin)) / bins;
   }
 

@@ -12,7 +12,7 @@
 namespace mxviz::mxnet_ops::math {
 namespace {
 
-using UnaryFormula = std::function<Term(const Term&)>;
+using UnaryFormula = std::function<Expr(const Expr&)>;
 
 class Unary : public MxnetOperator {
  public:
@@ -24,7 +24,7 @@ class Unary : public MxnetOperator {
   Ports ports() const override { return {.inputs = data_inputs(input_)}; }
   void infer_shapes(ShapeContext& ctx) const override { ctx.all_same_shape(); }
   void infer_types(ShapeContext& ctx) const override { types_.infer(ctx); }
-  void lower(Emitter& out) const override { out.fit_output(formula_(Term::input(out).cast(types_.working_type(out)))); }
+  void lower(Emitter& out) const override { out.fit_output(formula_(Expr::input(out).cast(types_.working_type(out)))); }
 
  private:
   std::string_view input_;
@@ -33,57 +33,57 @@ class Unary : public MxnetOperator {
 };
 
 UnaryFormula on_numbers(const char* op) {
-  return [op](const Term& x) { return x.ready(Works::on_numbers).apply(op); };
+  return [op](const Expr& x) { return x.ready(Works::on_numbers).apply(op); };
 }
 UnaryFormula on_floats(const char* op) {
-  return [op](const Term& x) { return x.ready(Works::on_floats).apply(op); };
+  return [op](const Expr& x) { return x.ready(Works::on_floats).apply(op); };
 }
 UnaryFormula on_float32(const char* op) {
-  return [op](const Term& x) { return emit_layer(x.out(), op, {x.ready(Works::on_floats)}); };
+  return [op](const Expr& x) { return emit_layer(x.out(), op, {x.ready(Works::on_floats)}); };
 }
-UnaryFormula in_steps(Term (*formula)(const Term&)) {
-  return [formula](const Term& x) { return formula(x.ready(Works::in_steps)); };
+UnaryFormula in_steps(Expr (*formula)(const Expr&)) {
+  return [formula](const Expr& x) { return formula(x.ready(Works::in_steps)); };
 }
-UnaryFormula rounding(Term (*formula)(const Term&)) {
-  return [formula](const Term& x) {
+UnaryFormula rounding(Expr (*formula)(const Expr&)) {
+  return [formula](const Expr& x) {
     note_integers_rounded_by_mxnet(x);
     return is_float(x.dtype()) ? formula(x) : x;
   };
 }
 UnaryFormula times(double factor) {
-  return [factor](const Term& x) { return x.ready(Works::on_floats) * factor; };
+  return [factor](const Expr& x) { return x.ready(Works::on_floats) * factor; };
 }
 UnaryFormula log_over(double log_of_base) {
-  return [log_of_base](const Term& x) { return logarithm(x.ready(Works::on_floats)) / log_of_base; };
+  return [log_of_base](const Expr& x) { return logarithm(x.ready(Works::on_floats)) / log_of_base; };
 }
 UnaryFormula infinity_test(bool negative, bool positive) {
-  return [=](const Term& x) {
+  return [=](const Expr& x) {
     return x.ready(Works::in_steps).apply("IsInf", {}, {{"detect_negative", negative}, {"detect_positive", positive}});
   };
 }
 
-Term sign_of(const Term& x) {
-  const Term sign = x.ready(Works::on_numbers).apply("Sign");
+Expr sign_of(const Expr& x) {
+  const Expr sign = x.ready(Works::on_numbers).apply("Sign");
   return is_float(x.dtype()) ? where(is_nan(x), 0, sign) : sign;
 }
-Term absolute(const Term& x) {
+Expr absolute(const Expr& x) {
   note_integers_rounded_by_mxnet(x);
   return magnitude(x.ready(Works::on_numbers));
 }
-Term squared(const Term& x) {
+Expr squared(const Expr& x) {
   if (is_integer(x.dtype())) {
     x.out().caveat(Severity::note, "MXNet squares integers in float32, so the export differs for squares above 2^24");
   }
-  const Term number = x.ready(Works::on_numbers);
+  const Expr number = x.ready(Works::on_numbers);
   return number * number;
 }
-Term rectified(const Term& x) { return is_float(x.dtype()) ? x.apply("Relu") : larger(x.ready(Works::on_numbers), 0); }
-Term soft_sign(const Term& x) {
+Expr rectified(const Expr& x) { return is_float(x.dtype()) ? x.apply("Relu") : larger(x.ready(Works::on_numbers), 0); }
+Expr soft_sign(const Expr& x) {
   return x.dtype() == DType::float64 ? x / (magnitude(x) + 1) : x.ready(Works::on_floats).apply("Softsign");
 }
-Term reciprocal_root(const Term& x) { return root(x.ready(Works::on_floats)).apply("Reciprocal"); }
-Term negated_truth(const Term& x) { return !x.truth(); }
-Term inverted_bits(const Term& x) { return x.dtype() == DType::boolean ? !x : -1 - x.ready(Works::on_numbers); }
+Expr reciprocal_root(const Expr& x) { return root(x.ready(Works::on_floats)).apply("Reciprocal"); }
+Expr negated_truth(const Expr& x) { return !x.truth(); }
+Expr inverted_bits(const Expr& x) { return x.dtype() == DType::boolean ? !x : -1 - x.ready(Works::on_numbers); }
 
 struct UnaryRow {
   std::string_view classic, numpy;  // either may be empty
@@ -102,10 +102,10 @@ std::vector<UnaryRow> arithmetic_rows() {
       {"sqrt _sparse_sqrt", "_npi_sqrt", on_floats("Sqrt")},
       {"rsqrt _sparse_rsqrt", "", reciprocal_root},
       {"cbrt _sparse_cbrt", "_npi_cbrt", in_steps(cube_root)},
-      {"rcbrt", "", in_steps([](const Term& x) { return 1 / cube_root(x); })},
+      {"rcbrt", "", in_steps([](const Expr& x) { return 1 / cube_root(x); })},
 
-      {"ceil _sparse_ceil", "_npi_ceil", rounding([](const Term& x) { return x.apply("Ceil"); })},
-      {"floor _sparse_floor", "_npi_floor", rounding([](const Term& x) { return x.apply("Floor"); })},
+      {"ceil _sparse_ceil", "_npi_ceil", rounding([](const Expr& x) { return x.apply("Ceil"); })},
+      {"floor _sparse_floor", "_npi_floor", rounding([](const Expr& x) { return x.apply("Floor"); })},
       {"trunc _sparse_trunc", "_npi_trunc", rounding(round_to_zero)},
       {"fix _sparse_fix", "_npi_fix", rounding(round_to_zero)},
       {"rint _sparse_rint", "_npi_rint", rounding(round_half_down)},

@@ -45,8 +45,8 @@ class Activation final : public MxnetOperator {
   void infer_shapes(ShapeContext& ctx) const override { ctx.all_same_shape(); }
 
   void lower(Emitter& out) const override {
-    if (kind_.act_type == "log_sigmoid") return out.set_output(log_sigmoid(Term::input(out)));
-    if (kind_.act_type == "mish") return out.set_output(mish(Term::input(out)));
+    if (kind_.act_type == "log_sigmoid") return out.set_output(log_sigmoid(Expr::input(out)));
+    if (kind_.act_type == "mish") return out.set_output(mish(Expr::input(out)));
     out.set_output(emit_layer(out, kind_.onnx, {out.input(0)}));
   }
 
@@ -123,7 +123,7 @@ class LeakyRelu final : public MxnetOperator {
   bool is(std::string_view act_type) const { return kind_.act_type == act_type; }
   bool has_slope() const { return is("leaky") || is("rrelu") || is("elu"); }
 
-  static Term gelu(const Term& x) { return x * (emit_layer(x.out(), "Erf", {x / std::numbers::sqrt2}) + 1) * 0.5; }
+  static Expr gelu(const Expr& x) { return x * (emit_layer(x.out(), "Erf", {x / std::numbers::sqrt2}) + 1) * 0.5; }
 
   Nonlinearity kind_;
   double slope_;

@@ -1,7 +1,7 @@
 #include "base/diag/phrases.h"
 #include "ops/mxnet_ops/neural/families.h"
 #include "ops/mxnet_ops/neural/support.h"
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -25,10 +25,10 @@ class InterleavedProduct : public MxnetOperator {
   }
 
   // As (time, batch × heads, width).
-  Term part(Emitter& out, size_t input, int64_t index, int64_t parts) const {
+  Expr part(Emitter& out, size_t input, int64_t index, int64_t parts) const {
     const Shape shape = out.shape(In(input));
     const Shape by_head = {shape[0], shape[1] * heads_, shape[2] / (Dim(heads_) * parts)};
-    const Term packed = Term::input(out, input);
+    const Expr packed = Expr::input(out, input);
     return parts == 1 ? packed.reshape(by_head) : packed.reshape(by_head.inserted(2, parts)).at(2, index);
   }
 
@@ -56,8 +56,8 @@ class AttentionScores final : public InterleavedProduct {
   }
 
   void lower(Emitter& out) const override {
-    const Term queries = part(out, 0, 0, is_self_ ? parts_ : 1).transpose({1, 0, 2});
-    const Term keys = part(out, keys_input(), parts_ - 2, parts_).transpose({1, 2, 0});
+    const Expr queries = part(out, 0, 0, is_self_ ? parts_ : 1).transpose({1, 0, 2});
+    const Expr keys = part(out, keys_input(), parts_ - 2, parts_).transpose({1, 2, 0});
     out.set_output(matmul(queries / root(queries.size(queries.shape()[2])), keys));
   }
 
@@ -86,8 +86,8 @@ class AttentionContext final : public InterleavedProduct {
   }
 
   void lower(Emitter& out) const override {
-    const Term values = part(out, 0, parts_ - 1, parts_).transpose({1, 0, 2});
-    out.set_output(matmul(Term::input(out, 1), values).transpose({1, 0, 2}).reshape(out.shape(Out())));
+    const Expr values = part(out, 0, parts_ - 1, parts_).transpose({1, 0, 2});
+    out.set_output(matmul(Expr::input(out, 1), values).transpose({1, 0, 2}).reshape(out.shape(Out())));
   }
 
   std::string title() const override { return "Attention context"; }
@@ -107,27 +107,27 @@ class SlidingAttention : public MxnetOperator {
   Dim neighbours() const { return reach_ * (symmetric_ ? 2 : 1) + 1; }
 
   // The step that each neighbour stands for, as (time, heads, neighbours).
-  Term neighbour_steps(const Term& dilation) const {
-    const Term offsets = positions(dilation.out(), neighbours(), -reach_);
-    const Term spread = dilation.cast(DType::int64).unsqueeze(1) * offsets;
+  Expr neighbour_steps(const Expr& dilation) const {
+    const Expr offsets = positions(dilation.out(), neighbours(), -reach_);
+    const Expr spread = dilation.cast(DType::int64).unsqueeze(1) * offsets;
     return own_steps(dilation.out()) + spread;
   }
 
-  static Term own_steps(Emitter& out) { return positions(out, out.shape(In(0))[1]).along(0, 3); }
+  static Expr own_steps(Emitter& out) { return positions(out, out.shape(In(0))[1]).along(0, 3); }
 
-  static Term within(const Term& steps, const Term& length) {
-    const Term from_start = steps > -1;
+  static Expr within(const Expr& steps, const Expr& length) {
+    const Expr from_start = steps > -1;
     return both(from_start, steps < length);
   }
 
   // The second input at each neighbour, as (batch, time, heads, neighbours, width); zero outside the sequence.
-  Term gather_neighbours(Emitter& out) const {
+  Expr gather_neighbours(Emitter& out) const {
     const Shape shape = out.shape(In(1));
-    const Term steps = neighbour_steps(Term::input(out, 2));
-    const Term inside = within(steps, steps.size(shape[1]));
-    const Term heads = positions(out, shape[2]).unsqueeze(1);
-    const Term rows = where(inside, steps, 0) * steps.size(shape[2]) + heads;
-    const Term gathered = Term::input(out, 1).reshape({shape[0], shape[1] * shape[2], shape[3]}).gather(1, rows);
+    const Expr steps = neighbour_steps(Expr::input(out, 2));
+    const Expr inside = within(steps, steps.size(shape[1]));
+    const Expr heads = positions(out, shape[2]).unsqueeze(1);
+    const Expr rows = where(inside, steps, 0) * steps.size(shape[2]) + heads;
+    const Expr gathered = Expr::input(out, 1).reshape({shape[0], shape[1] * shape[2], shape[3]}).gather(1, rows);
     return where(inside.unsqueeze(3), gathered, 0);
   }
 
@@ -154,8 +154,8 @@ class SlidingScores final : public SlidingAttention {
   Dim macs(const NodeFacts& facts) const override { return facts.shape(In(0)).elements() * neighbours(); }
 
   void lower(Emitter& out) const override {
-    const Term keys = gather_neighbours(out);
-    out.set_output(matmul(keys, Term::input(out).unsqueeze(4)).squeeze({4}));
+    const Expr keys = gather_neighbours(out);
+    out.set_output(matmul(keys, Expr::input(out).unsqueeze(4)).squeeze({4}));
   }
 };
 
@@ -177,7 +177,7 @@ class SlidingContext final : public SlidingAttention {
   Dim macs(const NodeFacts& facts) const override { return facts.shape(Out()).elements() * neighbours(); }
 
   void lower(Emitter& out) const override {
-    const Term scores = Term::input(out).unsqueeze(3);
+    const Expr scores = Expr::input(out).unsqueeze(3);
     out.set_output(matmul(scores, gather_neighbours(out)).squeeze({3}));
   }
 };
@@ -200,8 +200,8 @@ class SlidingMask final : public SlidingAttention {
   void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), Out()}); }
 
   void lower(Emitter& out) const override {
-    const Term lengths = Term::input(out, 2).cast(DType::int64).along(0, 4);
-    const Term neighbour_exists = within(neighbour_steps(Term::input(out, 1)), lengths);
+    const Expr lengths = Expr::input(out, 2).cast(DType::int64).along(0, 4);
+    const Expr neighbour_exists = within(neighbour_steps(Expr::input(out, 1)), lengths);
     out.fit_output(both(neighbour_exists, own_steps(out) < lengths));
   }
 };

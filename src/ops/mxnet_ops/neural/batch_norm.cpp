@@ -3,7 +3,7 @@
 #include "ops/mxnet_ops/neural/families.h"
 #include "ops/mxnet_ops/neural/support.h"
 #include "ops/mxnet_ops/shared/dtypes.h"
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops::neural {
 
@@ -56,9 +56,9 @@ void BatchNorm::infer_types(ShapeContext& ctx) const {
   ctx.unify(Out(3), DType::int32);
 }
 
-Term BatchNorm::normalise(const Term& data, Value gamma) const {
+Expr BatchNorm::normalise(const Expr& data, Value gamma) const {
   const Emitter& out = data.out();
-  const auto on_axis_1 = [&](const Term& term) {
+  const auto on_axis_1 = [&](const Expr& term) {
     return term.cast(out.dtype(out.input(kBeta)))
         .apply("BatchNormalization", {gamma, out.input(kBeta), out.input(kMean), out.input(kVariance)},
                {{"epsilon", epsilon_}});
@@ -68,15 +68,15 @@ Term BatchNorm::normalise(const Term& data, Value gamma) const {
 }
 
 void BatchNorm::lower(Emitter& out) const {
-  const Term data = Term::input(out);
-  const Term gamma = Term::input(out, kGamma);
-  const Term result = normalise(data, fixes_gamma_ ? gamma.filled(out.shape(In(kGamma)), 1) : gamma).cast(data.dtype());
+  const Expr data = Expr::input(out);
+  const Expr gamma = Expr::input(out, kGamma);
+  const Expr result = normalise(data, fixes_gamma_ ? gamma.filled(out.shape(In(kGamma)), 1) : gamma).cast(data.dtype());
   out.set_output(variant_ == Variant::with_relu ? result.apply("Relu") : result);
   if (!out.wanted(1) && !out.wanted(2)) return;
   if (is_legacy()) Emitter::block("MXNet fills its outputs 'mean' and 'var' only in training");
   out.set_output(1, out.input(kMean));
   // Despite its name, this output is the reciprocal of the standard deviation.
-  out.set_output(2, root(Term::input(out, kVariance) + epsilon_).apply("Reciprocal"));
+  out.set_output(2, root(Expr::input(out, kVariance) + epsilon_).apply("Reciprocal"));
 }
 
 std::string BatchNorm::detail() const {

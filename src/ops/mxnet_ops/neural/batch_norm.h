@@ -4,7 +4,7 @@
 #include <string>
 
 #include "ops/mxnet_ops/definition.h"
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops::neural {
 
@@ -23,7 +23,7 @@ class BatchNorm : public MxnetOperator {
   static constexpr size_t kGamma = 1, kBeta = 2, kMean = 3, kVariance = 4;
 
   Shape infer_parameters(ShapeContext& ctx) const;  // and the first output; returns the parameters' shape
-  Term normalise(const Term& data, Value gamma) const;
+  Expr normalise(const Expr& data, Value gamma) const;
 
  private:
   bool is_legacy() const { return variant_ == Variant::v1 || variant_ == Variant::synchronised; }

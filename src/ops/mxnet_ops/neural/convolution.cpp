@@ -33,8 +33,8 @@ Shape FilterBank::channels_first(ShapeContext& ctx, Port port) const {
   return layout_.to_channels_first(ctx.ranked(port, window_.rank() + 2));
 }
 
-Term FilterBank::apply(Emitter& out, const std::string& op, Values inputs, Attributes attributes) const {
-  for (const size_t i : {0, 1}) inputs[i] = layout_.to_channels_first(Term(out, inputs[i]));
+Expr FilterBank::apply(Emitter& out, const std::string& op, Values inputs, Attributes attributes) const {
+  for (const size_t i : {0, 1}) inputs[i] = layout_.to_channels_first(Expr(out, inputs[i]));
   attributes.emplace_back("group", groups_);
   return layout_.from_channels_first(emit_layer(out, op, std::move(inputs), std::move(attributes)));
 }

@@ -4,7 +4,7 @@
 
 #include "ops/mxnet_ops/definition.h"
 #include "ops/mxnet_ops/neural/window.h"
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops::neural {
 
@@ -20,7 +20,7 @@ class FilterBank : public MxnetOperator {
 
   Shape channels_first(ShapeContext& ctx, Port port) const;  // of the data, the weight or the output
   Dim filters_per_group() const { return filters_ / groups_; }
-  Term apply(Emitter& out, const std::string& op, Values inputs, Attributes attributes) const;
+  Expr apply(Emitter& out, const std::string& op, Values inputs, Attributes attributes) const;
 
   Window window_;
   int64_t filters_, groups_;

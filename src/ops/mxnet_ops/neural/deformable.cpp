@@ -52,30 +52,30 @@ class DeformableConvolution final : public Convolution {
     const Shape data = out.shape(In(0));
     const Shape stops = out.shape(Out()).from(2);
     const Shape plane = {data[0] * offset_groups_, 1, window_.volume() * stops[0], stops[1]};
-    const Term offsets = Term::input(out, 1).reshape(Shape{plane[0]} + Shape(window_.kernel) + Shape{2} + stops);
-    Terms grid;
-    Terms weights;
-    if (modulated_) weights.push_back(Term::input(out, 2).reshape(plane));
+    const Expr offsets = Expr::input(out, 1).reshape(Shape{plane[0]} + Shape(window_.kernel) + Shape{2} + stops);
+    Exprs grid;
+    Exprs weights;
+    if (modulated_) weights.push_back(Expr::input(out, 2).reshape(plane));
     for (const int64_t axis : {1, 0}) {  // GridSample takes x first
-      const Term places = tap_places(offsets, axis).reshape(plane);
-      const Term size = places.size(data[axis + 2]);
-      const Term from_start = !(places < 0);
+      const Expr places = tap_places(offsets, axis).reshape(plane);
+      const Expr size = places.size(data[axis + 2]);
+      const Expr from_start = !(places < 0);
       if (!modulated_) weights.push_back(both(from_start, places < size).cast(places.dtype()));
       grid.push_back(((places * 2 + 1) / size - 1).reshape(plane.without(1) + Shape{1}));
     }
     // The first kind is 0 outside the picture and repeats the edge within its last pixel; the second fades out.
-    const Term pictures = Term::input(out).reshape(Shape{plane[0], data[1] / offset_groups_} + data.from(2));
-    const Term samples =
+    const Expr pictures = Expr::input(out).reshape(Shape{plane[0], data[1] / offset_groups_} + data.from(2));
+    const Expr samples =
         emit_layer(out, "GridSample", {pictures, join(grid, 3)},
                    {{"mode", "bilinear"}, {"padding_mode", modulated_ ? "zeros" : "border"}, {"align_corners", 0}});
     return samples * (modulated_ ? weights[0] : weights[0] * weights[1]);
   }
 
   // In pixels, as (batch × offset groups, kernel rows, kernel columns, rows, columns).
-  Term tap_places(const Term& offsets, int64_t axis) const {
+  Expr tap_places(const Expr& offsets, int64_t axis) const {
     Emitter& out = offsets.out();
-    const Term taps = window_.taps(out, axis, out.shape(Out())[axis + 2]);
-    const Term regular =
+    const Expr taps = window_.taps(out, axis, out.shape(Out())[axis + 2]);
+    const Expr regular =
         (taps - taps.size(window_.pad[axis])).cast(offsets.dtype()).unsqueeze(axis == 0 ? Ints{1, 3} : Ints{0, 2});
     return offsets.at(3, axis) + regular;
   }

@@ -94,7 +94,7 @@ class Foreach final : public ControlFlow {
     const Values results = scan(out, picked(inputs, carried), picked(inputs, all_axes(first_state)),
                                 heads.size() - states, /*backwards=*/false, step);
     for (size_t i = 0; i < heads.size(); ++i) {
-      const Term result(out, results[unchanging.size() + i]);
+      const Expr result(out, results[unchanging.size() + i]);
       const bool last_only = i >= states && std::cmp_greater_equal(heads[i], stacked_);
       out.set_output(heads[i], last_only ? result.at(0, -1) : result);
     }

@@ -7,7 +7,7 @@
 #include "ops/mxnet_ops/neural/subgraph.h"
 #include "ops/mxnet_ops/shared/axes.h"
 #include "ops/mxnet_ops/shared/dtypes.h"
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -21,10 +21,10 @@ bool is_never_negative(const Node& last) {
 }
 
 // The nearest weights that int8 can hold, with a scale for each filter.
-Term on_int8_grid(const Term& weight) {
+Expr on_int8_grid(const Expr& weight) {
   constexpr double kLeastMagnitude = 1e-30;  // for a filter of zeros
-  const Term largest = magnitude(weight).reduce("ReduceMax", axes_between(1, weight.rank()), true);
-  const Term steps = steps_of(DType::int8) / larger(largest, kLeastMagnitude);
+  const Expr largest = magnitude(weight).reduce("ReduceMax", axes_between(1, weight.rank()), true);
+  const Expr steps = steps_of(DType::int8) / larger(largest, kLeastMagnitude);
   return rescaled(weight, steps, DType::int8).cast(DType::float32) / steps;
 }
 
@@ -68,7 +68,7 @@ class FusedKernel : public MxnetOperator {
       operand = dequantized({out, operand}, ValueRange::of_inputs(out, operands_.size() + 2 * i));
     }
     if (quantizes_weight_) operands[1] = on_int8_grid({out, operands[1]});
-    const Term result(out, compute(out, operands));
+    const Expr result(out, compute(out, operands));
     out.caveat(Severity::warning, kWithinSteps);
     if (gives_floats_) return out.set_output(result);
     const ValueRange range = calibration_.range(out);
@@ -228,8 +228,8 @@ class FusedAttention final : public FusedKernel {
 
   Value compute(Emitter& out, const Values& operands) const override {
     const Shape packed = out.shape(operands.back());
-    const Term parts =
-        Term(out, operands.back()).reshape({packed[0], packed[1], kParts, heads_, packed[2] / kParts / heads_});
+    const Expr parts =
+        Expr(out, operands.back()).reshape({packed[0], packed[1], kParts, heads_, packed[2] / kParts / heads_});
     const auto part = [&](int64_t index, const Ints& axes) { return parts.at(2, index).transpose(axes); };
     const Ints heads_first = {0, 2, 1, 3};
     if (scores_) return out.emit("MatMul", {part(0, heads_first), part(1, {0, 2, 3, 1})});

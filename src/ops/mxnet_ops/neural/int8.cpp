@@ -2,16 +2,16 @@
 
 #include <limits>
 
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops::neural {
 
-Term ValueRange::reach() const {
-  const Term below = magnitude(min);
+Expr ValueRange::reach() const {
+  const Expr below = magnitude(min);
   return larger(below, magnitude(max));
 }
 
-Term ValueRange::steps_per_unit(DType dtype) const { return steps_of(dtype) / reach(); }
+Expr ValueRange::steps_per_unit(DType dtype) const { return steps_of(dtype) / reach(); }
 
 void ValueRange::set_outputs() const {
   min.out().set_output(1, min);
@@ -57,11 +57,11 @@ MaybeDType eight_bit_input(ShapeContext& ctx, size_t input) {
   return dtype;
 }
 
-Term float_constant(Emitter& out, double value) {
+Expr float_constant(Emitter& out, double value) {
   return {out, out.constant(Array::of_numbers(DType::float32, {1}, {&value, 1}))};
 }
 
-Term largest_magnitude(const Term& data) {
+Expr largest_magnitude(const Expr& data) {
   return magnitude(data.cast(DType::float32)).apply("ReduceMax", {}, {{"keepdims", 0}}).reshape({1});
 }
 
@@ -70,25 +70,25 @@ double steps_of(DType dtype) {
   return dtype == DType::uint8 ? 255.5 : 127.5;
 }
 
-Term saturated(const Term& data, DType dtype) {
+Expr saturated(const Expr& data, DType dtype) {
   constexpr double kLargestFloatInInt32 = 2147483520;
   const double high = dtype == DType::int32 ? kLargestFloatInInt32 : steps_of(dtype) - 0.5;
   const double low = dtype == DType::uint8 ? 0 : -steps_of(dtype) - 0.5;
   return clipped(data.apply("Round"), low, high).cast(dtype);
 }
 
-Term rescaled(const Term& data, const Term& factor, DType dtype) {
+Expr rescaled(const Expr& data, const Expr& factor, DType dtype) {
   return saturated(data.cast(DType::float32) * factor, dtype);
 }
 
-Term dequantized(const Term& data, const ValueRange& range) {
-  const Term step = range.reach() / steps_of(data.dtype());
+Expr dequantized(const Expr& data, const ValueRange& range) {
+  const Expr step = range.reach() / steps_of(data.dtype());
   return data.cast(DType::float32) * step;
 }
 
 ValueRange product_range(const ValueRange& data, const ValueRange& weight, DType data_type) {
   const auto step = [](const ValueRange& range, DType dtype) { return range.reach() / (steps_of(dtype) - 0.5); };
-  const Term data_step = step(data, data_type);
+  const Expr data_step = step(data, data_type);
   return ValueRange::around_zero(data_step * step(weight, DType::int8) * steps_of(DType::int32));
 }
 

@@ -7,19 +7,19 @@
 #include <vector>
 
 #include "ops/mxnet_ops/definition.h"
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops::neural {
 
 struct ValueRange {
-  Term min, max;
+  Expr min, max;
 
   static ValueRange of_inputs(Emitter& out, size_t first) {
-    return {.min = Term::input(out, first), .max = Term::input(out, first + 1)};
+    return {.min = Expr::input(out, first), .max = Expr::input(out, first + 1)};
   }
-  static ValueRange around_zero(const Term& reach) { return {.min = -reach, .max = reach}; }
-  Term reach() const;  // the larger magnitude of the two
-  Term steps_per_unit(DType dtype) const;
+  static ValueRange around_zero(const Expr& reach) { return {.min = -reach, .max = reach}; }
+  Expr reach() const;  // the larger magnitude of the two
+  Expr steps_per_unit(DType dtype) const;
   void set_outputs() const;  // 1 and 2
 };
 
@@ -45,12 +45,12 @@ void infer_range_shapes(ShapeContext& ctx, size_t first_input);
 void infer_range_types(ShapeContext& ctx, size_t first_input);
 MaybeDType eight_bit_input(ShapeContext& ctx, size_t input);  // throws Fault for a dtype other than int8 and uint8
 
-Term float_constant(Emitter& out, double value);                   // of shape (1,)
-Term largest_magnitude(const Term& data);                          // likewise
+Expr float_constant(Emitter& out, double value);                   // of shape (1,)
+Expr largest_magnitude(const Expr& data);                          // likewise
 double steps_of(DType dtype);                                      // from 0 to the end of a range
-Term saturated(const Term& data, DType dtype);                     // rounded to the nearest, ties to even
-Term rescaled(const Term& data, const Term& factor, DType dtype);  // multiplied as float32, then saturated
-Term dequantized(const Term& data, const ValueRange& range);
+Expr saturated(const Expr& data, DType dtype);                     // rounded to the nearest, ties to even
+Expr rescaled(const Expr& data, const Expr& factor, DType dtype);  // multiplied as float32, then saturated
+Expr dequantized(const Expr& data, const ValueRange& range);
 // Of int32 products of `data_type` and int8.
 ValueRange product_range(const ValueRange& data, const ValueRange& weight, DType data_type);
 

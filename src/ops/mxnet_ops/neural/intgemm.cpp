@@ -5,7 +5,7 @@
 #include "ops/mxnet_ops/neural/int8.h"
 #include "ops/mxnet_ops/neural/support.h"
 #include "ops/mxnet_ops/shared/dtypes.h"
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -16,7 +16,7 @@ class MaxAbsolute final : public MxnetOperator {
 
   void infer_shapes(ShapeContext& ctx) const override { ctx.unify(Out(), Shape{1}); }
   void infer_types(ShapeContext& ctx) const override { unify_all_types(ctx, DType::float32); }
-  void lower(Emitter& out) const override { out.set_output(largest_magnitude(Term::input(out))); }
+  void lower(Emitter& out) const override { out.set_output(largest_magnitude(Expr::input(out))); }
 };
 
 class Preparation : public MxnetOperator {
@@ -41,7 +41,7 @@ class PrepareData final : public Preparation {
 
   void lower(Emitter& out) const override {
     constexpr double kSteps = 127;
-    const Term steps = Term::input(out) * (float_constant(out, kSteps) / Term::input(out, 1));
+    const Expr steps = Expr::input(out) * (float_constant(out, kSteps) / Expr::input(out, 1));
     out.fit_output(saturated(larger(steps, -kSteps), DType::int8));
   }
 };

@@ -104,9 +104,9 @@ class SoftmaxCrossEntropy final : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     constexpr double kLeastProbability = 1e-8;
-    const Term probabilities = Term::input(out).apply("Softmax", {}, {{"axis", -1}});
-    const Term labels = Term::input(out, 1).cast(DType::int64).unsqueeze(1);
-    const Term picked = probabilities.apply("GatherElements", {labels}, {{"axis", 1}});
+    const Expr probabilities = Expr::input(out).apply("Softmax", {}, {{"axis", -1}});
+    const Expr labels = Expr::input(out, 1).cast(DType::int64).unsqueeze(1);
+    const Expr picked = probabilities.apply("GatherElements", {labels}, {{"axis", 1}});
     out.set_output(-logarithm(larger(picked, kLeastProbability)).reduce("ReduceSum", {0}));
   }
 };
@@ -139,61 +139,61 @@ class CtcLoss final : public MxnetOperator {
   void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), Out(0), Out(1)}); }
 
   void lower(Emitter& out) const override {
-    const Term labels = Term::input(out, 1).cast(DType::int64);
-    const Term states = with_blanks(labels, blank_first_ ? Dim(0) : out.shape(In(0))[2] - 1);
-    const Term state_numbers = positions(out, states.shape()[1]);
-    const Term scores = run_forward(states, state_numbers);
+    const Expr labels = Expr::input(out, 1).cast(DType::int64);
+    const Expr states = with_blanks(labels, blank_first_ ? Dim(0) : out.shape(In(0))[2] - 1);
+    const Expr state_numbers = positions(out, states.shape()[1]);
+    const Expr scores = run_forward(states, state_numbers);
 
     // A path ends on the last label or on the blank after it.
-    const Term last_blank = label_lengths(labels) * 2;
-    const Term on_blank = equal(state_numbers, last_blank);
-    const Term ends = either(on_blank, equal(state_numbers, last_blank - 1));
-    const Term total = where(ends, scores, kImpossible).reduce("ReduceLogSumExp", {1});
+    const Expr last_blank = label_lengths(labels) * 2;
+    const Expr on_blank = equal(state_numbers, last_blank);
+    const Expr ends = either(on_blank, equal(state_numbers, last_blank - 1));
+    const Expr total = where(ends, scores, kImpossible).reduce("ReduceLogSumExp", {1});
     // MXNet gives 0 for labels that no path spells.
-    const Term possible = total > kImpossible / 2;
+    const Expr possible = total > kImpossible / 2;
     out.fit_output(where(possible, -total, 0));
   }
 
  private:
   static constexpr double kImpossible = -1e30;  // finite, so that differences of it are no NaN
 
-  static Term shifted(const Term& rows, int64_t by, double fill) {
+  static Expr shifted(const Expr& rows, int64_t by, double fill) {
     return padded(rows, {by}, {0}, fill).slice(1, 0, rows.shape()[1]);
   }
 
-  static Term with_blanks(const Term& labels, const Dim& blank) {
+  static Expr with_blanks(const Expr& labels, const Dim& blank) {
     const Shape shape = labels.shape();
-    const Term pairs = join({labels.size(blank).expand(shape + Shape{1}), labels.unsqueeze(2)}, 2);
+    const Expr pairs = join({labels.size(blank).expand(shape + Shape{1}), labels.unsqueeze(2)}, 2);
     return join({pairs.reshape({shape[0], shape[1] * 2}), labels.size(blank).expand({shape[0], 1})}, 1);
   }
 
   // As (batch, 1). Without given lengths, a row ends at its first padding.
-  Term label_lengths(const Term& labels) const {
+  Expr label_lengths(const Expr& labels) const {
     Emitter& out = labels.out();
-    if (has_label_lengths_) return Term(out, out.inputs().back()).cast(DType::int64).unsqueeze(1);
-    const Term places = positions(out, labels.shape()[1]);
-    const Term end = labels.size(labels.shape()[1]);
-    const Term stops = where(equal(labels, blank_first_ ? 0 : -1), places, end);
+    if (has_label_lengths_) return Expr(out, out.inputs().back()).cast(DType::int64).unsqueeze(1);
+    const Expr places = positions(out, labels.shape()[1]);
+    const Expr end = labels.size(labels.shape()[1]);
+    const Expr stops = where(equal(labels, blank_first_ ? 0 : -1), places, end);
     return stops.cast(DType::int32).reduce("ReduceMin", {1}, true).cast(DType::int64);
   }
 
-  Term run_forward(const Term& states, const Term& state_numbers) const {
+  Expr run_forward(const Expr& states, const Expr& state_numbers) const {
     Emitter& out = states.out();
     const Dim steps = out.shape(In(0))[0];
-    const Term logarithms = Term::input(out).cast(DType::float32).apply("LogSoftmax", {}, {{"axis", -1}});
-    const Term emissions =
+    const Expr logarithms = Expr::input(out).cast(DType::float32).apply("LogSoftmax", {}, {{"axis", -1}});
+    const Expr emissions =
         logarithms.apply("GatherElements", {states.expand(Shape{steps} + states.shape())}, {{"axis", 2}});
-    const Term may_skip = !equal(states, shifted(states, 2, 0));
-    const Term lengths = has_data_lengths_ ? Term::input(out, 2).cast(DType::int64).unsqueeze(1) : states.size(steps);
-    const Term is_first = equal(state_numbers, 0);
-    const Term start = where(is_first, logarithms.filled(states.shape(), 0), kImpossible);
+    const Expr may_skip = !equal(states, shifted(states, 2, 0));
+    const Expr lengths = has_data_lengths_ ? Expr::input(out, 2).cast(DType::int64).unsqueeze(1) : states.size(steps);
+    const Expr is_first = equal(state_numbers, 0);
+    const Expr start = where(is_first, logarithms.filled(states.shape(), 0), kImpossible);
 
     const auto step = [&](const Values& values) {
-      const Term scores(out, values[0]), emitted(out, values[1]), time(out, values[2]);
-      Terms sources = {scores, shifted(scores, 1, kImpossible),
+      const Expr scores(out, values[0]), emitted(out, values[1]), time(out, values[2]);
+      Exprs sources = {scores, shifted(scores, 1, kImpossible),
                        where(may_skip, shifted(scores, 2, kImpossible), kImpossible)};
-      for (Term& source : sources) source = source.unsqueeze(2);
-      const Term next = join(sources, 2).reduce("ReduceLogSumExp", {2}) + emitted;
+      for (Expr& source : sources) source = source.unsqueeze(2);
+      const Expr next = join(sources, 2).reduce("ReduceLogSumExp", {2}) + emitted;
       return Values{where(time < lengths, next, scores)};
     };
     return {out, scan(out, {start}, {emissions, positions(out, steps)}, 0, /*backwards=*/false, step).front()};

@@ -26,19 +26,19 @@ void unify_statistics(ShapeContext& ctx, const Shape& shape) {
 }
 
 // Sets the outputs for the mean and the standard deviation along `axis`, and returns the data in units of them.
-Term standardise(const Term& data, int64_t axis, double epsilon) {
+Expr standardise(const Expr& data, int64_t axis, double epsilon) {
   Emitter& out = data.out();
-  const Term mean = data.reduce("ReduceMean", {axis}, true);
-  const Term centred = data - mean;
-  const Term deviation = root((centred * centred).reduce("ReduceMean", {axis}, true) + epsilon);
+  const Expr mean = data.reduce("ReduceMean", {axis}, true);
+  const Expr centred = data - mean;
+  const Expr deviation = root((centred * centred).reduce("ReduceMean", {axis}, true) + epsilon);
   if (out.wanted(1)) out.fit_output(1, mean);
   if (out.wanted(2)) out.fit_output(2, deviation);
   return centred / deviation;
 }
 
-Term scale_and_shift_axis_1(const Term& data) {
-  const Term product = data * Term::input(data.out(), 1).along(1, data.rank());
-  return product + Term::input(data.out(), 2).along(1, data.rank());
+Expr scale_and_shift_axis_1(const Expr& data) {
+  const Expr product = data * Expr::input(data.out(), 1).along(1, data.rank());
+  return product + Expr::input(data.out(), 2).along(1, data.rank());
 }
 
 class LayerNorm final : public MxnetOperator {
@@ -58,8 +58,8 @@ class LayerNorm final : public MxnetOperator {
 
   // ONNX normalises all axes from the one named, so that one goes last.
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out);
-    const Term result = data.swap_axes(axis_, -1).apply("LayerNormalization", {out.input(1), out.input(2)},
+    const Expr data = Expr::input(out);
+    const Expr result = data.swap_axes(axis_, -1).apply("LayerNormalization", {out.input(1), out.input(2)},
                                                         {{"axis", -1}, {"epsilon", epsilon_}});
     out.set_output(result.swap_axes(axis_, -1));
     if (out.wanted(1) || out.wanted(2)) standardise(data, axis_, epsilon_);
@@ -94,8 +94,8 @@ class GroupNorm final : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Shape shape = out.shape(In(0));
-    const Term grouped = Term::input(out).reshape({shape[0], groups_, shape[1] / groups_ * shape.from(2).elements()});
-    const Term result = normalised(grouped).reshape(shape);
+    const Expr grouped = Expr::input(out).reshape({shape[0], groups_, shape[1] / groups_ * shape.from(2).elements()});
+    const Expr result = normalised(grouped).reshape(shape);
     out.set_output(scales_channels_ ? scale_and_shift_axis_1(result) : result);
   }
 
@@ -103,15 +103,15 @@ class GroupNorm final : public MxnetOperator {
 
  private:
   // Gamma and beta are applied here if they are the groups'.
-  Term normalised(const Term& grouped) const {
+  Expr normalised(const Expr& grouped) const {
     Emitter& out = grouped.out();
     // Spelt out, float64 keeps its precision.
     if (grouped.dtype() == DType::float64 || out.wanted(1) || out.wanted(2)) {
-      const Term standard = standardise(grouped, 2, epsilon_);
+      const Expr standard = standardise(grouped, 2, epsilon_);
       return scales_channels_ ? standard : scale_and_shift_axis_1(standard);
     }
-    const Term scale = scales_channels_ ? grouped.filled({groups_}, 1) : Term::input(out, 1);
-    const Term shift = scales_channels_ ? grouped.filled({groups_}, 0) : Term::input(out, 2);
+    const Expr scale = scales_channels_ ? grouped.filled({groups_}, 1) : Expr::input(out, 1);
+    const Expr shift = scales_channels_ ? grouped.filled({groups_}, 0) : Expr::input(out, 2);
     return grouped.apply("InstanceNormalization", {scale, shift}, {{"epsilon", epsilon_}});
   }
 
@@ -166,9 +166,9 @@ class L2Normalization final : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out);
+    const Expr data = Expr::input(out);
     const Ints axes = mode_ == "channel" ? Ints{1} : axes_between(mode_ == "instance" ? 1 : 2, data.rank());
-    const Term norm = root((data * data).reduce("ReduceSum", axes, true) + epsilon_);
+    const Expr norm = root((data * data).reduce("ReduceSum", axes, true) + epsilon_);
     out.set_output(data / norm);
     if (out.wanted(1)) out.fit_output(1, norm);
   }
@@ -198,7 +198,7 @@ class LocalResponseNorm final : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out);
+    const Expr data = Expr::input(out);
     if (size_ % 2 == 0)
       Emitter::block(fmt::format("only some builds of MXNet run LRN with an even nsize of {}", size_));
     if (data.rank() != 4) Emitter::block("only some builds of MXNet run LRN on a matrix");
@@ -210,9 +210,9 @@ class LocalResponseNorm final : public MxnetOperator {
   std::string detail() const override { return fmt::format("size {}", size_); }
 
  private:
-  Term divisor_base(const Term& data) const {
+  Expr divisor_base(const Expr& data) const {
     const Ints pads = {size_ / 2, 0, 0, size_ / 2, 0, 0};
-    const Term mean_square =
+    const Expr mean_square =
         emit_layer(data.out(), "AveragePool", {(data * data).unsqueeze(1)},
                    {{"kernel_shape", Ints{size_, 1, 1}}, {"pads", pads}, {"count_include_pad", 1}});
     return mean_square.squeeze({1}) * alpha_ + bias_;

@@ -20,7 +20,7 @@ class ImageToColumns final : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Shape stops = window_.slide_over(out.shape(In(0)).from(2));
-    Term patches = padded(Term::input(out), window_.pad, window_.pad);
+    Expr patches = padded(Expr::input(out), window_.pad, window_.pad);
     Ints tap_axes = {0, 1};
     Ints stop_axes;
     for (int64_t axis = 0; axis < window_.rank(); ++axis) {
@@ -55,8 +55,8 @@ class ColumnsToImage final : public MxnetOperator {
     const Dim taps = window_.volume();
     const Value columns =
         out.reshape(out.input(0), Shape{output[0] * output[1], taps} + window_.slide_over(Shape(size_)));
-    const Term tap = positions(out, taps);
-    const Term kernels =
+    const Expr tap = positions(out, taps);
+    const Expr kernels =
         equal(tap.unsqueeze(1), tap).cast(out.dtype(columns)).reshape(Shape{taps, 1} + Shape(window_.kernel));
     Ints unreached;
     for (int64_t axis = 0; axis < window_.rank(); ++axis) {
@@ -116,17 +116,17 @@ class Correlation final : public MxnetOperator {
     unrolled(displacements().number(), "displacements", /*nodes_each=*/8);
     const Shape data = out.shape(In(0));
     const Ints pads = {pad_, pad_};
-    const auto moved = [&](const Term& picture, int64_t axis, int64_t by) {
+    const auto moved = [&](const Expr& picture, int64_t axis, int64_t by) {
       return picture.slice(axis, reach_ + by, compared(data[axis]) + reach_ + by);
     };
-    const Term first = moved(moved(padded(Term::input(out), pads, pads), 2, 0), 3, 0);
-    const Term second = padded(Term::input(out, 1), pads, pads);
+    const Expr first = moved(moved(padded(Expr::input(out), pads, pads), 2, 0), 3, 0);
+    const Expr second = padded(Expr::input(out, 1), pads, pads);
     const int64_t farthest = reach_ / spacing_ * spacing_;
     Values planes;
     for (int64_t down = -farthest; down <= farthest; down += spacing_) {
-      const Term rows = moved(second, 2, down);
+      const Expr rows = moved(second, 2, down);
       for (int64_t right = -farthest; right <= farthest; right += spacing_) {
-        const Term other = moved(rows, 3, right);
+        const Expr other = moved(rows, 3, right);
         planes.push_back((multiplies_ ? first * other : magnitude(first - other)).reduce("ReduceMean", {1}, true));
       }
     }

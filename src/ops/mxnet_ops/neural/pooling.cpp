@@ -83,8 +83,8 @@ bool Pooling::every_window_has_data(const Shape& sizes) const {
   return true;
 }
 
-Term Pooling::pool(const Term& input) const {
-  const Term data = layout_.to_channels_first(input);
+Expr Pooling::pool(const Expr& input) const {
+  const Expr data = layout_.to_channels_first(input);
   if (global_) return layout_.from_channels_first(pool_globally(data));
   const Shape sizes = data.shape().from(2);
   const bool sums = type_ == "sum" || type_ == "lp";
@@ -92,7 +92,7 @@ Term Pooling::pool(const Term& input) const {
   return layout_.from_channels_first(native ? pool_natively(data) : pool_padded(data));
 }
 
-Term Pooling::pool_globally(const Term& data) const {
+Expr Pooling::pool_globally(const Expr& data) const {
   Emitter& out = data.out();
   if (type_ == "max") return emit_layer(out, "GlobalMaxPool", {data});
   if (type_ == "avg") return emit_layer(out, "GlobalAveragePool", {data});
@@ -100,7 +100,7 @@ Term Pooling::pool_globally(const Term& data) const {
   return rooted(raised(data).reduce("ReduceSum", axes_between(2, data.rank()), true));
 }
 
-Term Pooling::pool_natively(Term data) const {
+Expr Pooling::pool_natively(Expr data) const {
   const bool overhangs = reaches_past_padding(data.shape().from(2));
   Ints pad = window_.pad;
   // Runtimes disagree on whether what lies past the padding is counted, so the padding becomes data, and nothing is.
@@ -118,11 +118,11 @@ Term Pooling::pool_natively(Term data) const {
     return emit_layer(data.out(), "LpPool", {data}, attributes);
   }
   attributes.emplace_back("count_include_pad", type_ != "avg" || (counts_padding_ && !overhangs));
-  const Term average = emit_layer(data.out(), "AveragePool", {raised(data)}, attributes);
+  const Expr average = emit_layer(data.out(), "AveragePool", {raised(data)}, attributes);
   return type_ == "avg" ? average : rooted(sum_from(average));
 }
 
-Term Pooling::pool_padded(Term data) const {
+Expr Pooling::pool_padded(Expr data) const {
   const Shape sizes = data.shape().from(2);
   const double fill = type_ == "max" ? -largest_of(data.dtype()) : 0;
   Ints before = window_.pad;
@@ -134,7 +134,7 @@ Term Pooling::pool_padded(Term data) const {
   for (size_t axis = 0; axis < after.size(); ++axis) after[axis] = (Dim(after[axis]) + before[axis]).number();
   data = padded(raised(data), before, after, fill);
 
-  const Term pooled = emit_layer(data.out(), type_ == "max" ? "MaxPool" : "AveragePool", {data},
+  const Expr pooled = emit_layer(data.out(), type_ == "max" ? "MaxPool" : "AveragePool", {data},
                                  {{"kernel_shape", window_.kernel}, {"strides", window_.stride}});
   if (type_ == "max") return pooled;
   if (type_ == "avg") return is_v1_ ? pooled : average_of_counted(pooled, sizes);
@@ -142,15 +142,15 @@ Term Pooling::pool_padded(Term data) const {
 }
 
 // Turns an average over the whole kernel into one over the elements that MXNet counts.
-Term Pooling::average_of_counted(Term average, const Shape& sizes) const {
+Expr Pooling::average_of_counted(Expr average, const Shape& sizes) const {
   for (int64_t axis = 0; axis < window_.rank(); ++axis) {
     const Dim counted_pad = counts_padding_ ? window_.pad[axis] : 0;
-    const Term steps = positions(average.out(), output_size(axis, sizes[axis])).cast(DType::float32);
-    const Term kernel = steps.size(window_.kernel[axis]);
-    const Term starts = steps * static_cast<double>(window_.stride[axis]) - static_cast<double>(window_.pad[axis]);
-    const Term end = steps.size(sizes[axis] + counted_pad);
-    const Term ends = smaller(starts + kernel, end);
-    Term counts = ends - larger(starts, steps.size(-counted_pad));
+    const Expr steps = positions(average.out(), output_size(axis, sizes[axis])).cast(DType::float32);
+    const Expr kernel = steps.size(window_.kernel[axis]);
+    const Expr starts = steps * static_cast<double>(window_.stride[axis]) - static_cast<double>(window_.pad[axis]);
+    const Expr end = steps.size(sizes[axis] + counted_pad);
+    const Expr ends = smaller(starts + kernel, end);
+    Expr counts = ends - larger(starts, steps.size(-counted_pad));
     // An empty window gives 0, except in three dimensions, where MXNet too makes NaN of a count of 0.
     if (window_.rank() < 3) counts = larger(counts, 1);
     average = average / (counts / kernel).cast(average.dtype()).along(axis, window_.rank());
@@ -158,14 +158,14 @@ Term Pooling::average_of_counted(Term average, const Shape& sizes) const {
   return average;
 }
 
-Term Pooling::raised(const Term& data) const { return power_ == 1 ? data : power(data, static_cast<double>(power_)); }
+Expr Pooling::raised(const Expr& data) const { return power_ == 1 ? data : power(data, static_cast<double>(power_)); }
 
-Term Pooling::rooted(const Term& sum) const {
+Expr Pooling::rooted(const Expr& sum) const {
   if (power_ == 1) return sum;
   return power_ == 2 ? root(sum) : cube_root(sum);
 }
 
-Term Pooling::sum_from(const Term& average) const { return average * average.size(window_.volume()); }
+Expr Pooling::sum_from(const Expr& average) const { return average * average.size(window_.volume()); }
 
 namespace {
 
@@ -186,7 +186,7 @@ class AdaptiveAveragePooling final : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out);
+    const Expr data = Expr::input(out);
     if (size_ == Ints{1, 1}) return out.set_output(emit_layer(out, "GlobalAveragePool", {data}));
     const Shape shape = out.shape(In(0));
     const auto rows = regular_bins(shape[2], size_[0]);
@@ -196,7 +196,7 @@ class AdaptiveAveragePooling final : public MxnetOperator {
           out, "AveragePool", {data},
           {{"kernel_shape", Ints{rows->size, columns->size}}, {"strides", Ints{rows->stride, columns->stride}}}));
     }
-    const Term across = matmul(data, averaging_matrix(out, shape[3], size_[1]).cast(data.dtype()).transposed());
+    const Expr across = matmul(data, averaging_matrix(out, shape[3], size_[1]).cast(data.dtype()).transposed());
     out.set_output(matmul(averaging_matrix(out, shape[2], size_[0]).cast(data.dtype()), across));
   }
 
@@ -216,13 +216,13 @@ class AdaptiveAveragePooling final : public MxnetOperator {
   }
 
   // Of shape (count, size): row i averages bin i.
-  static Term averaging_matrix(Emitter& out, const Dim& size, int64_t count) {
-    const Term bin_length = Term::integer(out, size);
-    const Term cell_length = Term::integer(out, count);
-    const Term bin_starts = (positions(out, count) * bin_length).unsqueeze(1);
-    const Term cell_starts = positions(out, size) * cell_length;
-    const Term starts_in_time = cell_starts < bin_starts + bin_length;
-    const Term members = both(starts_in_time, bin_starts < cell_starts + cell_length).cast(DType::float32);
+  static Expr averaging_matrix(Emitter& out, const Dim& size, int64_t count) {
+    const Expr bin_length = Expr::integer(out, size);
+    const Expr cell_length = Expr::integer(out, count);
+    const Expr bin_starts = (positions(out, count) * bin_length).unsqueeze(1);
+    const Expr cell_starts = positions(out, size) * cell_length;
+    const Expr starts_in_time = cell_starts < bin_starts + bin_length;
+    const Expr members = both(starts_in_time, bin_starts < cell_starts + cell_length).cast(DType::float32);
     return members / members.reduce("ReduceSum", {1}, true);
   }
 

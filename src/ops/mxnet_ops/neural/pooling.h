@@ -5,7 +5,7 @@
 
 #include "ops/mxnet_ops/definition.h"
 #include "ops/mxnet_ops/neural/window.h"
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops::neural {
 
@@ -16,11 +16,11 @@ class Pooling : public MxnetOperator {
   explicit Pooling(AttrReader& attrs, Generation generation = Generation::current);
 
   void infer_shapes(ShapeContext& ctx) const override;
-  void lower(Emitter& out) const override { out.set_output(pool(Term::input(out))); }
+  void lower(Emitter& out) const override { out.set_output(pool(Expr::input(out))); }
   std::string detail() const override;
 
  protected:
-  Term pool(const Term& input) const;
+  Expr pool(const Expr& input) const;
   bool reaches_past_padding(const Shape& sizes) const;  // the last window, on some spatial axis
 
   std::string type_;
@@ -30,13 +30,13 @@ class Pooling : public MxnetOperator {
   Dim output_size(int64_t axis, const Dim& size) const;
   bool every_window_has_data(const Shape& sizes) const;
 
-  Term pool_globally(const Term& data) const;
-  Term pool_natively(Term data) const;
-  Term pool_padded(Term data) const;
-  Term average_of_counted(Term average, const Shape& sizes) const;
-  Term raised(const Term& data) const;
-  Term rooted(const Term& sum) const;
-  Term sum_from(const Term& average) const;
+  Expr pool_globally(const Expr& data) const;
+  Expr pool_natively(Expr data) const;
+  Expr pool_padded(Expr data) const;
+  Expr average_of_counted(Expr average, const Shape& sizes) const;
+  Expr raised(const Expr& data) const;
+  Expr rooted(const Expr& sum) const;
+  Expr sum_from(const Expr& average) const;
 
   bool is_v1_, global_;
   std::string convention_;

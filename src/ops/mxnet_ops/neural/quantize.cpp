@@ -3,7 +3,7 @@
 #include "ops/mxnet_ops/neural/int8.h"
 #include "ops/mxnet_ops/neural/support.h"
 #include "ops/mxnet_ops/shared/dtypes.h"
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 constexpr const char* kOtherKernels =
     "the export quantizes as MXNet's MKL-DNN kernels do; its GPU and plain kernels round differently";
 
-ValueRange actual_range(const Term& data) {
+ValueRange actual_range(const Expr& data) {
   const auto reduced = [&](const char* op) { return data.apply(op, {}, {{"keepdims", 0}}).reshape({1}); };
   return {.min = reduced("ReduceMin"), .max = reduced("ReduceMax")};
 }
@@ -41,8 +41,8 @@ class Conversion : public MxnetOperator {
   double whole_steps() const { return steps_of(target_) - 0.5; }
 
   void quantize(Emitter& out, const ValueRange& range, double steps) const {
-    const Term reach = range.reach();
-    out.fit_output(rescaled(Term::input(out), steps / reach, target_));
+    const Expr reach = range.reach();
+    out.fit_output(rescaled(Expr::input(out), steps / reach, target_));
     (target_ == DType::int8 ? ValueRange::around_zero(reach) : range).set_outputs();
     out.caveat(Severity::note, kOtherKernels);
   }
@@ -83,7 +83,7 @@ class QuantizeV2 final : public Conversion {
   }
 
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out);
+    const Expr data = Expr::input(out);
     const DType dtype = data.dtype();
     if (dtype == DType::float32) {
       return quantize(out, calibration_ ? calibration_.range(out) : actual_range(data), steps_of(target_));
@@ -131,11 +131,11 @@ class Requantize final : public Conversion {
   }
 
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out);
-    const Term span = ValueRange::of_inputs(out, 1).reach();
-    const Term reach =
+    const Expr data = Expr::input(out);
+    const Expr span = ValueRange::of_inputs(out, 1).reach();
+    const Expr reach =
         calibration_ ? calibration_.range(out).reach() : largest_magnitude(data) * span / steps_of(DType::int32);
-    const Term step = span / steps_of(DType::int32);
+    const Expr step = span / steps_of(DType::int32);
     out.fit_output(rescaled(data, step * (whole_steps() / reach), target_));
     ValueRange range = ValueRange::around_zero(reach);
     if (target_ == DType::uint8) range.min = float_constant(out, 0);
@@ -160,7 +160,7 @@ class Dequantize final : public Conversion {
   }
 
   void lower(Emitter& out) const override {
-    out.fit_output(dequantized(Term::input(out), ValueRange::of_inputs(out, 1)));
+    out.fit_output(dequantized(Expr::input(out), ValueRange::of_inputs(out, 1)));
   }
 };
 

@@ -4,8 +4,8 @@
 #include "ops/mxnet_ops/neural/support.h"
 #include "ops/mxnet_ops/registry.h"
 #include "ops/mxnet_ops/shared/dtypes.h"
+#include "ops/mxnet_ops/shared/expr.h"
 #include "ops/mxnet_ops/shared/shapes.h"
-#include "ops/mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -66,7 +66,7 @@ class QuantizedRelu final : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    out.set_output(saturated(Term::input(out).cast(DType::float32).apply("Relu"), DType::int8));
+    out.set_output(saturated(Expr::input(out).cast(DType::float32).apply("Relu"), DType::int8));
     ValueRange::of_inputs(out, 1).set_outputs();
   }
 
@@ -111,11 +111,11 @@ class QuantizedConcat final : public MxnetOperator {
     }
     const ValueRange range = {.min = {out, out.emit("Min", minima)}, .max = {out, out.emit("Max", maxima)}};
     const DType dtype = output_dtype(out);
-    const Term steps = range.steps_per_unit(dtype);
+    const Expr steps = range.steps_per_unit(dtype);
     Values parts;
     for (size_t i = 0; i < count_; ++i) {
-      const Term own_steps = range_of(out, i).steps_per_unit(Term::input(out, i).dtype());
-      parts.push_back(rescaled(Term::input(out, i), steps / own_steps, dtype));
+      const Expr own_steps = range_of(out, i).steps_per_unit(Expr::input(out, i).dtype());
+      parts.push_back(rescaled(Expr::input(out, i), steps / own_steps, dtype));
     }
     out.set_output(out.concat(parts, axis_));
     range.set_outputs();
@@ -145,7 +145,7 @@ class QuantizedPair : public MxnetOperator {
   explicit QuantizedPair(AttrReader& attrs) : calibration_(attrs) {}
 
   static ValueRange range_of(Emitter& out, size_t input) { return ValueRange::of_inputs(out, 2 + 2 * input); }
-  static Term steps_per_unit(Emitter& out, size_t input) {
+  static Expr steps_per_unit(Emitter& out, size_t input) {
     return range_of(out, input).steps_per_unit(out.dtype(out.input(input)));
   }
 
@@ -166,29 +166,29 @@ class QuantizedAdd final : public QuantizedPair {
     if (!calibration_ && out.dtype(In(0)) == out.dtype(In(1))) return lower_to_int32(out);
     const ValueRange range = calibration_.range(out);
     const DType dtype = output_dtype(out);
-    const Term steps = range.steps_per_unit(dtype);
+    const Expr steps = range.steps_per_unit(dtype);
     const auto term = [&](size_t index) {
-      const Term input = Term::input(out, index);
-      const Term factor = steps / steps_per_unit(out, index);
-      const Term exact = input.cast(DType::float32) * factor;
+      const Expr input = Expr::input(out, index);
+      const Expr factor = steps / steps_per_unit(out, index);
+      const Expr exact = input.cast(DType::float32) * factor;
       // Beside a signed term, an unsigned one is first made signed.
       return input.dtype() == dtype ? exact : saturated(exact, dtype).cast(DType::float32);
     };
-    const Term first = term(0);
+    const Expr first = term(0);
     out.set_output(saturated(first + term(1), dtype));
     range.set_outputs();
   }
 
  private:
   static void lower_to_int32(Emitter& out) {
-    const Terms reaches = {range_of(out, 0).reach(), range_of(out, 1).reach()};
-    const Term total = reaches[0] + reaches[1];
-    const Term divisor = total * steps_of(Term::input(out).dtype());
+    const Exprs reaches = {range_of(out, 0).reach(), range_of(out, 1).reach()};
+    const Expr total = reaches[0] + reaches[1];
+    const Expr divisor = total * steps_of(Expr::input(out).dtype());
     const auto term = [&](size_t index) {
-      const Term factor = reaches[index] * steps_of(DType::int32) / divisor;
-      return Term::input(out, index).cast(DType::float32) * factor;
+      const Expr factor = reaches[index] * steps_of(DType::int32) / divisor;
+      return Expr::input(out, index).cast(DType::float32) * factor;
     };
-    const Term first = term(0);
+    const Expr first = term(0);
     out.set_output(saturated(first + term(1), DType::int32));
     ValueRange::around_zero(total).set_outputs();
   }
@@ -214,13 +214,13 @@ class QuantizedMultiply final : public QuantizedPair {
   void lower(Emitter& out) const override {
     if (out.dtype(In(0)) != DType::int8 || out.dtype(In(1)) != DType::int8)
       Emitter::block("MXNet runs it on int8 only");
-    const Term first = Term::input(out).cast(DType::float32);
-    const Term product = first * Term::input(out, 1).cast(DType::float32);
+    const Expr first = Expr::input(out).cast(DType::float32);
+    const Expr product = first * Expr::input(out, 1).cast(DType::float32);
     if (!gives_floats_ && !calibration_) {
       out.fit_output(product);
       return product_range(range_of(out, 0), range_of(out, 1), DType::int8).set_outputs();
     }
-    Term factor = gives_floats_ ? float_constant(out, 1) : calibration_.range(out).steps_per_unit(DType::int8);
+    Expr factor = gives_floats_ ? float_constant(out, 1) : calibration_.range(out).steps_per_unit(DType::int8);
     for (const size_t i : {0, 1}) factor = factor / steps_per_unit(out, i);
     out.fit_output(product * factor);  // MXNet truncates here, as the cast does
     if (!gives_floats_) calibration_.range(out).set_outputs();

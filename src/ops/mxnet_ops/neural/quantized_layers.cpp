@@ -11,13 +11,13 @@
 #include "ops/mxnet_ops/neural/recurrent.h"
 #include "ops/mxnet_ops/neural/support.h"
 #include "ops/mxnet_ops/shared/axes.h"
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
 
 // On a CPU without VNNI, MXNet clips pairs of products to 16 bits, so larger weights have no one right answer.
-void require_exact_sums(const Term& weight) {
+void require_exact_sums(const Expr& weight) {
   constexpr double kLargestSafe = 64;  // 2 × 64 × 255 fits
   const std::optional<Array>& stored = weight.out().facts(weight).value;
   if (stored && std::ranges::all_of(stored->numbers(), [](double w) { return std::abs(w) <= kLargestSafe; })) return;
@@ -26,11 +26,11 @@ void require_exact_sums(const Term& weight) {
 
 // The inputs of ConvInteger and MatMulInteger. Both are made unsigned, the one form that ONNX Runtime always has and
 // in which its products cannot saturate.
-Values unsigned_operands(const Term& data, const Term& weight) {
+Values unsigned_operands(const Expr& data, const Expr& weight) {
   require_exact_sums(weight);
   Values operands;
   Values zeros;
-  for (const Term& operand : {data, weight}) {
+  for (const Expr& operand : {data, weight}) {
     const double zero = operand.dtype() == DType::int8 ? 128 : 0;
     operands.push_back(zero == 0 ? operand : (operand.cast(DType::int32) + zero).cast(DType::uint8));
     zeros.push_back(data.out().scalar(zero, DType::uint8));
@@ -72,10 +72,10 @@ class QuantizedConvolution final : public QuantizedProduct<Convolution> {
   using QuantizedProduct::QuantizedProduct;
 
   void lower(Emitter& out) const override {
-    Term sums =
-        apply(out, "ConvInteger", unsigned_operands(Term::input(out), Term::input(out, 1)), window_.onnx_attributes());
+    Expr sums =
+        apply(out, "ConvInteger", unsigned_operands(Expr::input(out), Expr::input(out, 1)), window_.onnx_attributes());
     // MXNet adds the bias as it is, whatever its range.
-    if (has_bias_) sums = sums + Term::input(out, 2).cast(DType::int32).along(1, sums.rank());
+    if (has_bias_) sums = sums + Expr::input(out, 2).cast(DType::int32).along(1, sums.rank());
     out.set_output(sums);
     product_range(range_of(out, 0), range_of(out, 1), DType::int8).set_outputs();
   }
@@ -86,14 +86,14 @@ class QuantizedFullyConnected final : public QuantizedProduct<FullyConnected> {
   using QuantizedProduct::QuantizedProduct;
 
   void lower(Emitter& out) const override {
-    const Term data(out, rows_of_data(out));
+    const Expr data(out, rows_of_data(out));
     const DType dtype = data.dtype();
-    Term sums(out, out.emit("MatMulInteger", unsigned_operands(data, Term::input(out, 1).transposed())));
+    Expr sums(out, out.emit("MatMulInteger", unsigned_operands(data, Expr::input(out, 1).transposed())));
     if (has_bias_) {
-      const Term data_steps = range_of(out, 0).steps_per_unit(dtype);
-      const Term steps = data_steps * range_of(out, 1).steps_per_unit(DType::int8);
-      const Term factor = steps * range_of(out, 2).reach() / steps_of(DType::int8);
-      sums = sums + (Term::input(out, 2).reshape({units_}).cast(DType::float32) * factor).cast(DType::int32);
+      const Expr data_steps = range_of(out, 0).steps_per_unit(dtype);
+      const Expr steps = data_steps * range_of(out, 1).steps_per_unit(DType::int8);
+      const Expr factor = steps * range_of(out, 2).reach() / steps_of(DType::int8);
+      sums = sums + (Expr::input(out, 2).reshape({units_}).cast(DType::float32) * factor).cast(DType::int32);
     }
     out.set_output(sums);
     product_range(range_of(out, 0), range_of(out, 1), dtype).set_outputs();
@@ -124,7 +124,7 @@ class QuantizedPooling final : public Pooling {
     if (type_ == "avg" && reaches_past_padding(out.shape(In(0)).from(2))) {
       Emitter::block("MXNet's builds disagree on the average of a window that reaches past the padding");
     }
-    out.set_output(saturated(pool(Term::input(out).cast(DType::float32)), Term::input(out).dtype()));
+    out.set_output(saturated(pool(Expr::input(out).cast(DType::float32)), Expr::input(out).dtype()));
     ValueRange::of_inputs(out, 1).set_outputs();
   }
 };
@@ -150,12 +150,12 @@ class QuantizedBatchNorm final : public BatchNorm {
 
   void lower(Emitter& out) const override {
     const ValueRange range = calibration_.range(out);
-    Term data = Term::input(out);
+    Expr data = Expr::input(out);
     if (data.dtype() == DType::uint8) {
       data = rescaled(data, float_constant(out, steps_of(DType::int8) / steps_of(DType::uint8)), DType::int8);
     }
-    const Term real = dequantized(data, ValueRange::of_inputs(out, kRange));
-    const Term normal = normalise(real, out.input(kGamma));
+    const Expr real = dequantized(data, ValueRange::of_inputs(out, kRange));
+    const Expr normal = normalise(real, out.input(kGamma));
     out.set_output(rescaled(normal, range.steps_per_unit(DType::int8), DType::int8));
     range.set_outputs();
     out.caveat(Severity::warning, kWithinSteps);

@@ -35,7 +35,7 @@ Value in_onnx_order(Emitter& out, const CellKind& kind, Value value) {
   const Shape shape = out.shape(value);
   if (kind.gates > 1) {
     const Ints order(kind.onnx_order.begin(), kind.onnx_order.begin() + kind.gates);
-    value = Term(out, value).reshape({kind.gates, shape.elements() / kind.gates}).gather(0, out.ints(order));
+    value = Expr(out, value).reshape({kind.gates, shape.elements() / kind.gates}).gather(0, out.ints(order));
   }
   return out.reshape(value, shape.inserted(0, 1));
 }
@@ -165,19 +165,19 @@ Rnn::Results Rnn::lower_layer(Emitter& out, Value data, int64_t layer) const {
 
 // Takes the state, the cell and the input's share of the gates. Returns the state, the cell and the step's output.
 Values Rnn::lstm_step(Emitter& out, const Weights& weights, const Values& state_cell_gates) const {
-  const Term gates(out,
+  const Expr gates(out,
                    out.emit("Gemm", {state_cell_gates[0], weights.recurrent, state_cell_gates[2]}, {{"transB", 1}}));
   const auto gate = [&](int64_t index, const char* activation) {
     return gates.slice(1, Dim(hidden_) * index, Dim(hidden_) * (index + 1)).apply(activation);
   };
-  const Term kept = gate(1, "Sigmoid") * Term(out, state_cell_gates[1]);
-  const Term admitted = gate(0, "Sigmoid");
-  Term cell = kept + admitted * gate(2, "Tanh");
+  const Expr kept = gate(1, "Sigmoid") * Expr(out, state_cell_gates[1]);
+  const Expr admitted = gate(0, "Sigmoid");
+  Expr cell = kept + admitted * gate(2, "Tanh");
   if (cell_min_) cell = larger(cell, *cell_min_);
   if (cell_max_) cell = smaller(cell, *cell_max_);
-  const Term shown = gate(3, "Sigmoid");
-  Term state = shown * cell.apply("Tanh");
-  if (projection_) state = matmul(state, Term(out, weights.projection).transposed());
+  const Expr shown = gate(3, "Sigmoid");
+  Expr state = shown * cell.apply("Tanh");
+  if (projection_) state = matmul(state, Expr(out, weights.projection).transposed());
   return {state, cell, state};
 }
 
@@ -190,8 +190,8 @@ Rnn::Results Rnn::scan_layer(Emitter& out, Value data, int64_t layer) const {
     const Weights weights = unpack(out, layer, direction);
     const Value gates = out.emit("Add", {out.emit("MatMul", {data, out.transpose(weights.input, {1, 0})}),
                                          out.emit("Add", {weights.input_bias, weights.recurrent_bias})});
-    const Value state = Term::input(out, kState).at(0, layer * directions_ + direction);
-    const Value cell = Term::input(out, kCell).at(0, layer * directions_ + direction);
+    const Value state = Expr::input(out, kState).at(0, layer * directions_ + direction);
+    const Value cell = Expr::input(out, kCell).at(0, layer * directions_ + direction);
     const Values results = scan(out, {state, cell}, {gates}, 1, /*backwards=*/direction == 1,
                                 [&](const Values& values) { return lstm_step(out, weights, values); });
     states.push_back(out.unsqueeze(results[0], {0}));

@@ -3,8 +3,8 @@
 
 #include "ops/mxnet_ops/neural/families.h"
 #include "ops/mxnet_ops/neural/support.h"
+#include "ops/mxnet_ops/shared/expr.h"
 #include "ops/mxnet_ops/shared/shapes.h"
-#include "ops/mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -31,7 +31,7 @@ class SequenceOperator : public MxnetOperator {
         time_axis_(attrs.value_or<int64_t>("axis", 0, {.low = 0, .high = last_time_axis})) {}
 
   int64_t batch_axis() const { return 1 - time_axis_; }
-  static Term lengths(Emitter& out) { return Term::input(out, 1).cast(DType::int64); }
+  static Expr lengths(Emitter& out) { return Expr::input(out, 1).cast(DType::int64); }
 
   Shape infer_lengths(ShapeContext& ctx) const {
     Shape data = with_rank_at_least(ctx, In(0), 2);
@@ -48,10 +48,10 @@ class SequenceMask final : public SequenceOperator {
   explicit SequenceMask(AttrReader& attrs) : SequenceOperator(attrs, 1), value_(attrs.value_or<double>("value", 0)) {}
 
   void lower(Emitter& out) const override {
-    const Term data = Term::input(out);
+    const Expr data = Expr::input(out);
     if (!uses_length_) return out.set_output(data);
     const Shape shape = out.shape(In(0));
-    const Term steps = positions(out, shape[time_axis_]).along(time_axis_, shape.rank());
+    const Expr steps = positions(out, shape[time_axis_]).along(time_axis_, shape.rank());
     out.set_output(where(steps < lengths(out).along(batch_axis(), shape.rank()), data, value_));
   }
 
@@ -69,7 +69,7 @@ class SequenceLast final : public SequenceOperator {
   }
 
   void lower(Emitter& out) const override {
-    if (!uses_length_) return out.set_output(Term::input(out).at(time_axis_, -1));
+    if (!uses_length_) return out.set_output(Expr::input(out).at(time_axis_, -1));
     Values coordinates(2);
     coordinates[time_axis_] = (lengths(out) - 1).unsqueeze(1);
     coordinates[batch_axis()] = positions(out, out.shape(In(0))[batch_axis()]).unsqueeze(1);

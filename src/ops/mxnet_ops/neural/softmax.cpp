@@ -4,8 +4,8 @@
 #include "ops/mxnet_ops/neural/support.h"
 #include "ops/mxnet_ops/shared/attributes.h"
 #include "ops/mxnet_ops/shared/dtypes.h"
+#include "ops/mxnet_ops/shared/expr.h"
 #include "ops/mxnet_ops/shared/shapes.h"
-#include "ops/mxnet_ops/shared/term.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -26,12 +26,12 @@ class AxisSoftmax : public MxnetOperator {
         temperature_(attrs.optional<double>("temperature").value_or(1)) {}
 
   // With `keep`, only the elements where it holds take part.
-  Term softmax(Term data, const std::optional<Term>& keep) const {
+  Expr softmax(Expr data, const std::optional<Expr>& keep) const {
     if (kind_ == SoftmaxKind::minimum) data = -data;
     if (temperature_ != 1) data = data / temperature_;
-    const auto masked = [&](const Term& term, double fill) { return keep ? where(*keep, term, fill) : term; };
+    const auto masked = [&](const Expr& term, double fill) { return keep ? where(*keep, term, fill) : term; };
     const bool is_log = kind_ == SoftmaxKind::logarithm;
-    const Term result =
+    const Expr result =
         masked(data, -largest_of(data.dtype())).apply(is_log ? "LogSoftmax" : "Softmax", {}, {{"axis", axis_}});
     return masked(result, is_log ? -std::numeric_limits<double>::infinity() : 0);
   }
@@ -62,16 +62,16 @@ class Softmax final : public AxisSoftmax {
   void infer_types(ShapeContext& ctx) const override { infer_stated_or_same(ctx, dtype_); }
 
   void lower(Emitter& out) const override {
-    Term data = Term::input(out);
+    Expr data = Expr::input(out);
     if (dtype_ && (!is_float(data.dtype()) || size_of(*dtype_) > size_of(data.dtype()))) data = data.cast(*dtype_);
     if (data.rank() == 0) data = data.unsqueeze(0);
     out.fit_output(softmax(data, uses_length_ ? std::optional(within_length(out)) : std::nullopt));
   }
 
  private:
-  Term within_length(Emitter& out) const {
+  Expr within_length(Emitter& out) const {
     const Shape data = out.shape(In(0));
-    const Term lengths = Term::input(out, 1).cast(DType::int64).reshape(data.with(axis_, 1));
+    const Expr lengths = Expr::input(out, 1).cast(DType::int64).reshape(data.with(axis_, 1));
     return positions(out, data[axis_]).along(axis_, data.rank()) < lengths;
   }
 
@@ -96,7 +96,7 @@ class MaskedSoftmax final : public AxisSoftmax {
 
   void infer_types(ShapeContext& ctx) const override { ctx.same_type({In(0), Out()}); }
 
-  void lower(Emitter& out) const override { out.set_output(softmax(Term::input(out), Term::input(out, 1).truth())); }
+  void lower(Emitter& out) const override { out.set_output(softmax(Expr::input(out), Expr::input(out, 1).truth())); }
 };
 
 class SoftmaxActivation final : public MxnetOperator {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "ops/mxnet_ops/shared/axes.h"
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops::neural {
 namespace {
@@ -84,8 +84,8 @@ Shape Window::slide_over(const Shape& sizes) const {
   return result;
 }
 
-Term Window::taps(Emitter& out, int64_t axis, const Dim& stops) const {
-  const Term within_window = positions(out, kernel[axis], 0, dilate[axis]).unsqueeze(1);
+Expr Window::taps(Emitter& out, int64_t axis, const Dim& stops) const {
+  const Expr within_window = positions(out, kernel[axis], 0, dilate[axis]).unsqueeze(1);
   return within_window + positions(out, stops, 0, stride[axis]);
 }
 
@@ -124,8 +124,8 @@ Shape Layout::from_channels_first(const Shape& shape) const {
   return channels_last_ ? shape.permuted(channels_to_back(shape.rank())) : shape;
 }
 
-Term Layout::to_channels_first(const Term& data) const { return data.transpose(channels_to_front(data.rank())); }
+Expr Layout::to_channels_first(const Expr& data) const { return data.transpose(channels_to_front(data.rank())); }
 
-Term Layout::from_channels_first(const Term& data) const { return data.transpose(channels_to_back(data.rank())); }
+Expr Layout::from_channels_first(const Expr& data) const { return data.transpose(channels_to_back(data.rank())); }
 
 }  // namespace mxviz::mxnet_ops::neural

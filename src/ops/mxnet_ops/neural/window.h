@@ -7,7 +7,7 @@
 
 #include "ops/arithmetic/sliding_window.h"
 #include "ops/mxnet_ops/definition.h"
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops::neural {
 
@@ -29,7 +29,7 @@ struct Window {
   Shape slide_over(const Shape& sizes) const;
 
   // Where each tap of the kernel lies in the padded input at each of `stops` places, as int64 (taps, stops).
-  Term taps(Emitter& out, int64_t axis, const Dim& stops) const;
+  Expr taps(Emitter& out, int64_t axis, const Dim& stops) const;
   Attributes onnx_attributes() const;  // as Conv takes them
   std::string str() const;             // "3×3 /2"
 };
@@ -44,8 +44,8 @@ class Layout {
   bool has_channels_last() const { return channels_last_; }
   Shape to_channels_first(const Shape& shape) const;
   Shape from_channels_first(const Shape& shape) const;
-  Term to_channels_first(const Term& data) const;
-  Term from_channels_first(const Term& data) const;
+  Expr to_channels_first(const Expr& data) const;
+  Expr from_channels_first(const Expr& data) const;
 
  private:
   Ints channels_to_front(int64_t rank) const;

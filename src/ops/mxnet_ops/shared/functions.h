@@ -1,23 +1,23 @@
 // Functions that ONNX has no operator for. Each takes floats.
 #pragma once
 
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops {
 
-Term round_to_zero(const Term& x);
-Term round_half_away(const Term& x);
-Term round_half_down(const Term& x);
-Term cube_root(const Term& x);
-Term exp_minus_one(const Term& x);
-Term log_one_plus(const Term& x);
-Term softplus(const Term& x);
-Term log_sigmoid(const Term& x);
-Term mish(const Term& x);
-Term is_finite(const Term& x);
-Term inverse_erf(const Term& x);
-Term log_gamma(const Term& x);
-Term gamma_function(const Term& x);
-Term digamma(const Term& x);
+Expr round_to_zero(const Expr& x);
+Expr round_half_away(const Expr& x);
+Expr round_half_down(const Expr& x);
+Expr cube_root(const Expr& x);
+Expr exp_minus_one(const Expr& x);
+Expr log_one_plus(const Expr& x);
+Expr softplus(const Expr& x);
+Expr log_sigmoid(const Expr& x);
+Expr mish(const Expr& x);
+Expr is_finite(const Expr& x);
+Expr inverse_erf(const Expr& x);
+Expr log_gamma(const Expr& x);
+Expr gamma_function(const Expr& x);
+Expr digamma(const Expr& x);
 
 }  // namespace mxviz::mxnet_ops

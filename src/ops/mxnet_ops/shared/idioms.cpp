@@ -11,8 +11,8 @@
 
 namespace mxviz::mxnet_ops {
 
-Term float_input(Emitter& out, size_t index) {
-  const Term input = Term::input(out, index);
+Expr float_input(Emitter& out, size_t index) {
+  const Expr input = Expr::input(out, index);
   if (!is_float(input.dtype())) {
     Emitter::block(
         fmt::format("only on floats does ONNX give its numbers, and an input is {}", name_of(input.dtype())));
@@ -45,7 +45,7 @@ Values emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes
   return results;
 }
 
-Term emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes) {
+Expr emit_layer(Emitter& out, const std::string& op, Values inputs, Attributes attributes) {
   return {out, emit_layer(out, op, std::move(inputs), std::move(attributes), 1).front()};
 }
 
@@ -57,7 +57,7 @@ int64_t table_size(const Emitter& out, const Dim& elements) {
   return count;
 }
 
-Term tabulate(Emitter& out, const Shape& shape, DType dtype, const std::function<double(int64_t)>& element) {
+Expr tabulate(Emitter& out, const Shape& shape, DType dtype, const std::function<double(int64_t)>& element) {
   std::vector<double> values(table_size(out, shape.elements()));
   for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = element(i);
   Ints sizes;
@@ -65,24 +65,24 @@ Term tabulate(Emitter& out, const Shape& shape, DType dtype, const std::function
   return {out, out.constant(Array::of_numbers(dtype, sizes, values))};
 }
 
-Term padded(const Term& data, const Ints& before, const Ints& after, double fill, const std::string& mode) {
+Expr padded(const Expr& data, const Ints& before, const Ints& after, double fill, const std::string& mode) {
   const Ints unpadded(data.rank() - before.size());
   const Ints pads = joined(joined(unpadded, before), joined(unpadded, after));
   if (pads == Ints(pads.size())) return data;
-  const Term wide = data.ready(Works::on_numbers);
+  const Expr wide = data.ready(Works::on_numbers);
   Values operands = {data.out().ints(pads)};
   if (mode == "constant" && fill != 0) operands.push_back(data.constant(fill).cast(wide.dtype()));
   return wide.apply("Pad", operands, mode == "constant" ? Attributes{} : Attributes{{"mode", mode}}).cast(data.dtype());
 }
 
-Term diagonal_positions(Emitter& out, const Dim& count, const Dim& columns, int64_t k) {
+Expr diagonal_positions(Emitter& out, const Dim& count, const Dim& columns, int64_t k) {
   return positions(out, count, k >= 0 ? Dim(k) : -Dim(k) * columns, columns + 1);
 }
 
-Term diagonal(const Term& matrices, int64_t k) {
+Expr diagonal(const Expr& matrices, int64_t k) {
   const Shape shape = matrices.shape();
   const Dim length = max(min(shape[-2] + min(k, 0), shape[-1] - max(k, 0)), 0);
-  const Term elements = matrices.reshape(shape.until(-2) + Shape{shape[-2] * shape[-1]});
+  const Expr elements = matrices.reshape(shape.until(-2) + Shape{shape[-2] * shape[-1]});
   return elements.gather(-1, diagonal_positions(matrices.out(), length, shape[-1], k));
 }
 

@@ -11,23 +11,23 @@ int64_t unrolled(int64_t count, std::string_view what, int64_t nodes_each) {
   return count;
 }
 
-Terms loop(const Dim& count, const Terms& start, const std::function<Terms(const Term&, const Terms&)>& step) {
+Exprs loop(const Dim& count, const Exprs& start, const std::function<Exprs(const Expr&, const Exprs&)>& step) {
   Emitter& out = start.front().out();
   Values inputs = {out.size(count), out.scalar(1, DType::boolean)};
   Emitter::Body body = {.name = "body",
                         .parameters = {{.shape = Shape::scalar(), .dtype = DType::int64},
                                        {.shape = Shape::scalar(), .dtype = DType::boolean}}};
-  for (const Term& term : start) {
+  for (const Expr& term : start) {
     inputs.push_back(term);
     body.parameters.push_back({.shape = term.shape(), .dtype = term.dtype()});
   }
   body.write = [&](const Values& parameters) {
-    const Terms state = terms_of(out, std::span(parameters).subspan(2));
+    const Exprs state = exprs_of(out, std::span(parameters).subspan(2));
     Values results = {parameters[1]};
-    for (const Term& term : step({out, parameters[0]}, state)) results.push_back(term);
+    for (const Expr& term : step({out, parameters[0]}, state)) results.push_back(term);
     return results;
   };
-  Terms end = terms_of(out, out.emit("Loop", inputs, {}, start.size(), {body}));
+  Exprs end = exprs_of(out, out.emit("Loop", inputs, {}, start.size(), {body}));
   for (size_t index = 0; index < end.size(); ++index) end[index] = end[index].reshape(start[index].shape());
   return end;
 }

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string_view>
 
-#include "ops/mxnet_ops/shared/term.h"
+#include "ops/mxnet_ops/shared/expr.h"
 
 namespace mxviz::mxnet_ops {
 
@@ -13,7 +13,7 @@ namespace mxviz::mxnet_ops {
 int64_t unrolled(int64_t count, std::string_view what, int64_t nodes_each);
 
 // An ONNX Loop of `count` steps. `step` gets its index and the state, and returns a new state of the same shapes.
-Terms loop(const Dim& count, const Terms& start, const std::function<Terms(const Term&, const Terms&)>& step);
+Exprs loop(const Dim& count, const Exprs& start, const std::function<Exprs(const Expr&, const Exprs&)>& step);
 
 // An ONNX Scan. `step` gets the states and then one entry of each sequence, and returns the new states and then
 // `stacked` more values. The result is the last states and then those values, stacked.

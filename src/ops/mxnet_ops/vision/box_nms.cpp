@@ -54,40 +54,40 @@ class BoxNms : public MxnetOperator {
     const Shape whole = out.shape(In(0));
     const Shape lists = Shape{whole.until(-2).elements()} + whole.from(-2);
     const Dim count = top_ < 0 ? lists[1] : min(lists[1], top_);
-    const Term rows = float_input(out, 0).reshape(lists);
+    const Expr rows = float_input(out, 0).reshape(lists);
 
-    const Term scores = rows.column(score_column_);
-    Term valid = scores > least_score_;
+    const Expr scores = rows.column(score_column_);
+    Expr valid = scores > least_score_;
     if (class_column_ >= 0) valid = both(valid, !equal(rows.column(class_column_), static_cast<double>(background_)));
-    const Term order = largest(where(valid, scores, -std::numeric_limits<double>::infinity()), count);
-    const Term best = items(rows, order);
-    const Term groups = entrants(best, items(valid, order));
-    const Term kept = survivors(corners_of(best.columns(box_column_, 4), reads_centred_), groups, overlap_, count);
+    const Expr order = largest(where(valid, scores, -std::numeric_limits<double>::infinity()), count);
+    const Expr best = items(rows, order);
+    const Expr groups = entrants(best, items(valid, order));
+    const Expr kept = survivors(corners_of(best.columns(box_column_, 4), reads_centred_), groups, overlap_, count);
 
-    const Term kept_first = true_first(kept, 1, count);
-    const Term result = items(where(kept.unsqueeze(2), in_output_format(best), -1), kept_first);
+    const Expr kept_first = true_first(kept, 1, count);
+    const Expr result = items(where(kept.unsqueeze(2), in_output_format(best), -1), kept_first);
     out.fit_output(join({result, rows.filled(lists.with(1, lists[1] - count), -1)}, 1).reshape(whole));
   }
 
  private:
   // One group for each class that occurs, or one for all.
-  Term entrants(const Term& rows, const Term& valid) const {
+  Expr entrants(const Expr& rows, const Expr& valid) const {
     if (class_column_ < 0 || across_classes_) return valid.unsqueeze(1);
-    const Term classes = where(valid, rows.column(class_column_), 0).cast(DType::int32);
-    const Term first = classes.apply("ReduceMin", {}, {{"keepdims", 0}});
-    const Term end = classes.apply("ReduceMax", {}, {{"keepdims", 0}}) + 1;
-    const Term each_class = first.apply("Range", {end, classes.constant(1)}).unsqueeze(1);
-    const Term members = equal(classes.unsqueeze(1), each_class);
+    const Expr classes = where(valid, rows.column(class_column_), 0).cast(DType::int32);
+    const Expr first = classes.apply("ReduceMin", {}, {{"keepdims", 0}});
+    const Expr end = classes.apply("ReduceMax", {}, {{"keepdims", 0}}) + 1;
+    const Expr each_class = first.apply("Range", {end, classes.constant(1)}).unsqueeze(1);
+    const Expr members = equal(classes.unsqueeze(1), each_class);
     return both(members, valid.unsqueeze(1));
   }
 
-  Term in_output_format(const Term& rows) const {
+  Expr in_output_format(const Expr& rows) const {
     if (reads_centred_ == writes_centred_) return rows;
-    const Term boxes = rows.columns(box_column_, 4);
+    const Expr boxes = rows.columns(box_column_, 4);
     const auto [centre, extent] = centred_of(boxes);
-    const Term changed = writes_centred_ ? join({centre, extent}) : boxes_of(corners_of(boxes, true));
+    const Expr changed = writes_centred_ ? join({centre, extent}) : boxes_of(corners_of(boxes, true));
     // MXNet takes a box whose first coordinate is negative for a filler, and leaves it.
-    const Term result = where(boxes.columns(0, 1) < 0, boxes, changed);
+    const Expr result = where(boxes.columns(0, 1) < 0, boxes, changed);
     return join({rows.columns(0, box_column_), result, rows.slice(-1, box_column_ + 4, INT64_MAX)});
   }
 

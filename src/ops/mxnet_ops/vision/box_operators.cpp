@@ -25,8 +25,8 @@ class BoxDecode : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term offsets = float_input(out, 0);
-    const Term anchors = float_input(out, 1).reshape({1, offsets.shape()[1], 4});
+    const Expr offsets = float_input(out, 0);
+    const Expr anchors = float_input(out, 1).reshape({1, offsets.shape()[1], 4});
     const Centred centred = centred_of(anchors, anchors_centred_);
     out.fit_output(boxes_of(
         decode(centred, offsets * offsets.numbers(deviations_), clip_ > 0 ? std::optional(clip_) : std::nullopt)));
@@ -61,13 +61,13 @@ class BoxEncode : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term anchors = float_input(out, 2);
-    const Term references = float_input(out, 3);
-    const Term positive = (float_input(out, 0) > 0.5).reshape(anchors.shape().with(2, 1));
+    const Expr anchors = float_input(out, 2);
+    const Expr references = float_input(out, 3);
+    const Expr positive = (float_input(out, 0) > 0.5).reshape(anchors.shape().with(2, 1));
     // A sample that is not positive may have -1 for its match.
-    const Term matches = larger(float_input(out, 1), 0).reshape(anchors.shape().until(2)).cast(DType::int64);
+    const Expr matches = larger(float_input(out, 1), 0).reshape(anchors.shape().until(2)).cast(DType::int64);
     const Centred from = centred_of(anchors);
-    const Term centred_offsets = encode(from, centred_of(items(references, matches))) - float_input(out, 4);
+    const Expr centred_offsets = encode(from, centred_of(items(references, matches))) - float_input(out, 4);
     out.fit_output(0, where(positive, centred_offsets / float_input(out, 5), 0));
     out.fit_output(1, positive.cast(anchors.dtype()).expand(anchors.shape()));
   }
@@ -86,8 +86,8 @@ class BoxOverlap : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Term right = float_input(out, 1);
-    const Term left = float_input(out, 0);
+    const Expr right = float_input(out, 1);
+    const Expr left = float_input(out, 0);
     const Corners spread = corners_of(
         left.reshape(left.shape().until(-1) + Shape::of_rank(right.shape().rank(), 1).with(-1, 4)), centred_);
     out.fit_output(overlap(spread, corners_of(right, centred_)));
@@ -114,7 +114,7 @@ class BipartiteMatching : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Shape shape = out.shape(In(0));
-    const Term scores = float_input(out, 0).reshape(Shape{shape.until(-2).elements()} + shape.from(-2));
+    const Expr scores = float_input(out, 0).reshape(Shape{shape.until(-2).elements()} + shape.from(-2));
     Dim rounds = min(shape[-2], shape[-1]);
     if (top_ > 0) rounds = min(rounds, Dim(top_) + 1);  // MXNet stops only once it has one too many
     const Matching matching =

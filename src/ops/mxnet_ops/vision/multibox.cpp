@@ -39,14 +39,14 @@ class MultiBoxPrior : public MxnetOperator {
   std::string detail() const override { return fmt::format("{} anchors a cell", per_cell()); }
 
   void lower(Emitter& out) const override {
-    const Term like = float_input(out, 0);
+    const Expr like = float_input(out, 0);
     const Shape map = like.shape().slice(2, 4);
     const auto centres = [&](int64_t axis) {
-      const Term cells = like.positions(map[axis]) + offsets_[axis];
+      const Expr cells = like.positions(map[axis]) + offsets_[axis];
       return steps_[0] > 0 && steps_[1] > 0 ? cells * steps_[axis] : cells / like.size(map[axis]);
     };
-    const Term down = centres(0).unsqueeze({1, 2, 3}) * like.numbers({0, 1, 0, 1});
-    const Term across = centres(1).unsqueeze({1, 2}) * like.numbers({1, 0, 1, 0});
+    const Expr down = centres(0).unsqueeze({1, 2, 3}) * like.numbers({0, 1, 0, 1});
+    const Expr across = centres(1).unsqueeze({1, 2}) * like.numbers({1, 0, 1, 0});
 
     Floats widths;
     Floats heights;
@@ -58,10 +58,10 @@ class MultiBoxPrior : public MxnetOperator {
     };
     for (const double size : sizes_) add_anchor(size, ratios_.front());
     for (size_t i = 1; i < ratios_.size(); ++i) add_anchor(sizes_.front(), ratios_[i]);
-    const Term aspect = like.size(map[0]) / like.size(map[1]);
-    const Term extents = aspect * like.numbers(widths, {per_cell(), 4}) + like.numbers(heights, {per_cell(), 4});
+    const Expr aspect = like.size(map[0]) / like.size(map[1]);
+    const Expr extents = aspect * like.numbers(widths, {per_cell(), 4}) + like.numbers(heights, {per_cell(), 4});
 
-    const Term anchors = (down + across + extents).reshape(out.shape(Out()));
+    const Expr anchors = (down + across + extents).reshape(out.shape(Out()));
     out.fit_output(clips_ ? clipped(anchors, 0, 1) : anchors);
   }
 
@@ -101,34 +101,34 @@ class MultiBoxDetection : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Shape shape = out.shape(Out());
-    const Term objects = float_input(out, 0).slice(1, 1, INT64_MAX);
+    const Expr objects = float_input(out, 0).slice(1, 1, INT64_MAX);
     if (objects.shape()[1] == 0) Emitter::block("it has no class but the background");
-    const Term scores = objects.reduce("ReduceMax", {1});
-    const Term valid = both(scores > -1, !(scores < least_score_));
-    const Term classes = arg_max(objects, 1).cast(objects.dtype());
-    const Term rows = where(valid.unsqueeze(2), join({classes.unsqueeze(2), scores.unsqueeze(2), boxes(out)}), -1);
-    const Term valid_first = items(rows, true_first(valid, 1, shape[1]));
+    const Expr scores = objects.reduce("ReduceMax", {1});
+    const Expr valid = both(scores > -1, !(scores < least_score_));
+    const Expr classes = arg_max(objects, 1).cast(objects.dtype());
+    const Expr rows = where(valid.unsqueeze(2), join({classes.unsqueeze(2), scores.unsqueeze(2), boxes(out)}), -1);
+    const Expr valid_first = items(rows, true_first(valid, 1, shape[1]));
     if (overlap_ <= 0 || overlap_ > 1) return out.fit_output(valid_first);
 
     const Dim count = top_ > 0 ? min(shape[1], top_) : shape[1];
-    const Term best = items(rows, largest(where(valid, scores, kBelowAll), count));
-    const Term best_classes = best.column(0).unsqueeze(1);
-    const Term entrants =
+    const Expr best = items(rows, largest(where(valid, scores, kBelowAll), count));
+    const Expr best_classes = best.column(0).unsqueeze(1);
+    const Expr entrants =
         across_classes_ ? best_classes > -1 : equal(best_classes, rows.positions(objects.shape()[1]).unsqueeze(1));
     // An overlap that equals the threshold suppresses too.
     const double threshold = std::nextafter(static_cast<float>(overlap_), 0.0F);
-    const Term kept = survivors(corners_of(best.columns(2, 4)), entrants, threshold, count);
+    const Expr kept = survivors(corners_of(best.columns(2, 4)), entrants, threshold, count);
     // Past the best `count`, MXNet leaves the rows as they were before sorting.
-    const Term kept_classes = where(kept.unsqueeze(2), best.columns(0, 1), -1);
-    const Term all_classes = join({kept_classes, rows.filled({shape[0], shape[1] - count, 1}, -1)}, 1);
+    const Expr kept_classes = where(kept.unsqueeze(2), best.columns(0, 1), -1);
+    const Expr all_classes = join({kept_classes, rows.filled({shape[0], shape[1] - count, 1}, -1)}, 1);
     out.fit_output(join({all_classes, join({best, valid_first.slice(1, count, INT64_MAX)}, 1).columns(1, 5)}));
   }
 
  private:
-  Term boxes(Emitter& out) const {
-    const Term offsets = float_input(out, 1).reshape(out.shape(Out()).with(2, 4));
+  Expr boxes(Emitter& out) const {
+    const Expr offsets = float_input(out, 1).reshape(out.shape(Out()).with(2, 4));
     const Centred anchors = centred_of(float_input(out, 2));
-    const Term corners = boxes_of(decode(anchors, offsets * offsets.numbers(variances_)));
+    const Expr corners = boxes_of(decode(anchors, offsets * offsets.numbers(variances_)));
     return clips_ ? clipped(corners, 0, 1) : corners;
   }
 
@@ -166,40 +166,40 @@ class MultiBoxTarget : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     constexpr double kLeastOverlap = 1e-6;
-    const Term anchors = float_input(out, 0);
-    const Term labels = float_input(out, 1);
+    const Expr anchors = float_input(out, 0);
+    const Expr labels = float_input(out, 1);
     // The first label of class -1 ends a list.
-    const Term real = equal(labels.column(0), -1).cast(labels.dtype()).apply("CumSum", {out.size(1)}) < 1;
+    const Expr real = equal(labels.column(0), -1).cast(labels.dtype()).apply("CumSum", {out.size(1)}) < 1;
     const Corners from = corners_of(anchors.unsqueeze(2));
-    const Term all_overlaps = overlap(from, corners_of(labels.columns(1, 4).unsqueeze(1)));
-    const Term overlaps = where(real.unsqueeze(1), all_overlaps, -1);
+    const Expr all_overlaps = overlap(from, corners_of(labels.columns(1, 4).unsqueeze(1)));
+    const Expr overlaps = where(real.unsqueeze(1), all_overlaps, -1);
 
     // Each label first takes its best anchor; then any anchor takes its best label, if that is good enough.
-    const Term first_choice = match_greedily(overlaps, kLeastOverlap, labels.shape()[1]).rows;
-    const Term best_overlap = overlaps.reduce("ReduceMax", {2});
-    const Term chosen = first_choice > -1;
-    const Term positive = overlap_ > 0 ? either(chosen, best_overlap > overlap_) : chosen;
-    const Term matched = items(labels, where(chosen, first_choice, arg_max(overlaps, 2)));
+    const Expr first_choice = match_greedily(overlaps, kLeastOverlap, labels.shape()[1]).rows;
+    const Expr best_overlap = overlaps.reduce("ReduceMax", {2});
+    const Expr chosen = first_choice > -1;
+    const Expr positive = overlap_ > 0 ? either(chosen, best_overlap > overlap_) : chosen;
+    const Expr matched = items(labels, where(chosen, first_choice, arg_max(overlaps, 2)));
 
     const Centred centred = centred_of(anchors);
-    const Term offsets = encode(centred, centred_of(matched.columns(1, 4))) / anchors.numbers(variances_);
+    const Expr offsets = encode(centred, centred_of(matched.columns(1, 4))) / anchors.numbers(variances_);
     out.fit_output(0, where(positive.unsqueeze(2), offsets, 0).reshape(out.shape(Out(0))));
     out.fit_output(1, positive.unsqueeze(2).cast(anchors.dtype()).expand(offsets.shape()).reshape(out.shape(Out(1))));
-    const Term negative = negatives_per_positive_ > 0 ? hard_negatives(positive, best_overlap) : best_overlap > -1;
-    const Term others = where(negative, anchors.constant(0), ignored_label_);
+    const Expr negative = negatives_per_positive_ > 0 ? hard_negatives(positive, best_overlap) : best_overlap > -1;
+    const Expr others = where(negative, anchors.constant(0), ignored_label_);
     out.fit_output(2, where(positive, matched.column(0) + 1, others));
   }
 
  private:
   // The anchors far from every label that the network is least sure are background.
-  Term hard_negatives(const Term& positive, const Term& best_overlap) const {
-    const Term predictions = float_input(positive.out(), 2);
+  Expr hard_negatives(const Expr& positive, const Expr& best_overlap) const {
+    const Expr predictions = float_input(positive.out(), 2);
     const Dim count = positive.shape()[1];
-    const Term background = predictions.transpose({0, 2, 1}).apply("Softmax", {}, {{"axis", 2}}).column(0);
-    const Term candidate = both(best_overlap < negative_overlap_, !positive);
-    const Term order = largest(where(candidate, -background, kBelowAll), count);
-    const Term rank = first_in_order(order, 1, count, Order::ascending).places.cast(predictions.dtype());
-    const Term wanted =
+    const Expr background = predictions.transpose({0, 2, 1}).apply("Softmax", {}, {{"axis", 2}}).column(0);
+    const Expr candidate = both(best_overlap < negative_overlap_, !positive);
+    const Expr order = largest(where(candidate, -background, kBelowAll), count);
+    const Expr rank = first_in_order(order, 1, count, Order::ascending).places.cast(predictions.dtype());
+    const Expr wanted =
         (positive.cast(predictions.dtype()).reduce("ReduceSum", {1}) * negatives_per_positive_).apply("Floor");
     return both(candidate, rank < wanted.unsqueeze(1));
   }

@@ -42,28 +42,28 @@ class Proposal : public MxnetOperator {
   std::string detail() const override { return fmt::format("{} regions, IoU {}", regions_, shortest_text(overlap_)); }
 
   void lower(Emitter& out) const override {
-    const Term probabilities = float_input(out, 0);
+    const Expr probabilities = float_input(out, 0);
     const Shape map = probabilities.shape();
     const int64_t per_cell = std::ssize(scales_) * std::ssize(ratios_);
 
     // Everything is image × row × column × anchor × numbers here.
     const Shape grid{map[0], map[2], map[3], per_cell};
-    const Term image = float_input(out, 2).reshape({map[0], 1, 1, 1, 3});
-    const Term image_extent = image.gather(-1, out.ints({1, 0}));
-    const Term cells = cell_positions(probabilities);
+    const Expr image = float_input(out, 2).reshape({map[0], 1, 1, 1, 3});
+    const Expr image_extent = image.gather(-1, out.ints({1, 0}));
+    const Expr cells = cell_positions(probabilities);
     const Corners boxes =
         predicted_boxes(cells, float_input(out, 1).transpose({0, 2, 3, 1}).reshape(grid + Shape{4}), image_extent);
-    const Term in_padding = !(cells < (image_extent / stride_).apply("Floor"));
-    const Term least = image.columns(2, 1) * least_size_;
-    const Term too_small = in_x_or_y(boxes.high - boxes.low + 1 < least);
-    const Term margin = where(too_small, least * 0.5, 0);
-    const Term foreground = probabilities.slice(1, per_cell, INT64_MAX).transpose({0, 2, 3, 1}).unsqueeze(4);
-    const Term scores = where(!either(too_small, in_x_or_y(in_padding)), foreground, -1);
-    const Term rows =
+    const Expr in_padding = !(cells < (image_extent / stride_).apply("Floor"));
+    const Expr least = image.columns(2, 1) * least_size_;
+    const Expr too_small = in_x_or_y(boxes.high - boxes.low + 1 < least);
+    const Expr margin = where(too_small, least * 0.5, 0);
+    const Expr foreground = probabilities.slice(1, per_cell, INT64_MAX).transpose({0, 2, 3, 1}).unsqueeze(4);
+    const Expr scores = where(!either(too_small, in_x_or_y(in_padding)), foreground, -1);
+    const Expr rows =
         join({boxes.low - margin, boxes.high + margin, scores}).reshape({map[0], grid.from(1).elements(), 5});
 
-    const Term regions = best_regions(rows);
-    const Term images = rows.positions(map[0]).unsqueeze({1, 2}).expand({map[0], regions_, 1});
+    const Expr regions = best_regions(rows);
+    const Expr images = rows.positions(map[0]).unsqueeze({1, 2}).expand({map[0], regions_, 1});
     out.fit_output(0, join({images, regions.columns(0, 4)}).reshape(out.shape(Out(0))));
     out.fit_output(1, regions.columns(4, 1).reshape(out.shape(Out(1))));
   }
@@ -78,16 +78,16 @@ class Proposal : public MxnetOperator {
     }
   }
 
-  static Term in_x_or_y(const Term& pair) { return either(pair.columns(0, 1), pair.columns(1, 1)); }
+  static Expr in_x_or_y(const Expr& pair) { return either(pair.columns(0, 1), pair.columns(1, 1)); }
 
   // row × column × 1 × (x, y)
-  static Term cell_positions(const Term& map) {
-    const Term down = map.positions(map.shape()[2]).unsqueeze({1, 2, 3}) * map.numbers({0, 1});
+  static Expr cell_positions(const Expr& map) {
+    const Expr down = map.positions(map.shape()[2]).unsqueeze({1, 2, 3}) * map.numbers({0, 1});
     return down + map.positions(map.shape()[3]).unsqueeze({1, 2}) * map.numbers({1, 0});
   }
 
   // anchor × (width, height), with every scale for each ratio in turn
-  Term anchor_extents(const Term& like) const {
+  Expr anchor_extents(const Expr& like) const {
     const int64_t scales = std::ssize(scales_);
     return tabulate(like.out(), {scales * std::ssize(ratios_), 2}, like.dtype(), [&](int64_t index) {
       const auto ratio = static_cast<float>(ratios_[index / 2 / scales]);  // the rounding below is sensitive to that
@@ -96,23 +96,23 @@ class Proposal : public MxnetOperator {
     });
   }
 
-  Corners predicted_boxes(const Term& cells, const Term& offsets, const Term& image_extent) const {
+  Corners predicted_boxes(const Expr& cells, const Expr& offsets, const Expr& image_extent) const {
     const Centred anchors{.centre = cells * stride_ + ((stride_ - 1) / 2), .extent = anchor_extents(cells)};
     Corners boxes = decode(anchors, moves_corners_ ? offsets.filled({1, 4}, 0) : offsets);
     if (moves_corners_) boxes = {.low = boxes.low + offsets.columns(0, 2), .high = boxes.high + offsets.columns(2, 2)};
-    const Term last_pixel = image_extent - 1;
+    const Expr last_pixel = image_extent - 1;
     return {.low = larger(smaller(boxes.low + 0.5, last_pixel), 0),
             .high = larger(smaller(boxes.high - 0.5, last_pixel), 0)};
   }
 
   // When too few survive, they are repeated.
-  Term best_regions(const Term& rows) const {
+  Expr best_regions(const Expr& rows) const {
     const Dim count = candidates_ > 0 ? min(rows.shape()[1], candidates_) : rows.shape()[1];
-    const Term best = items(rows, largest(rows.column(4), count));
+    const Expr best = items(rows, largest(rows.column(4), count));
     const Corners edges{.low = best.columns(0, 2), .high = best.columns(2, 2) + 1};
-    const Term kept = survivors(edges, best.filled({rows.shape()[0], 1, count}, 1) > 0, overlap_, regions_);
-    const Term survived = kept.cast(DType::int64).reduce("ReduceSum", {1}).unsqueeze(1);
-    const Term turns = survived.positions(regions_).apply("Mod", {survived});
+    const Expr kept = survivors(edges, best.filled({rows.shape()[0], 1, count}, 1) > 0, overlap_, regions_);
+    const Expr survived = kept.cast(DType::int64).reduce("ReduceSum", {1}).unsqueeze(1);
+    const Expr turns = survived.positions(regions_).apply("Mod", {survived});
     return items(best, items(true_first(kept, 1, count), turns));
   }
 

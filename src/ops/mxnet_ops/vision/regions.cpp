@@ -38,16 +38,16 @@ class RegionOperator : public MxnetOperator {
 
 // ONNX refuses a region whose image does not exist. Networks mark unused regions that way, and MXNet documents zeros
 // for them; regions that the caller supplies need no such guard.
-Term pool_existing(Emitter& out, const std::function<Term(const Term& regions)>& pool) {
-  const Term regions = float_input(out, 1);
+Expr pool_existing(Emitter& out, const std::function<Expr(const Expr& regions)>& pool) {
+  const Expr regions = float_input(out, 1);
   if (out.producer(out.input(1)).is_variable()) {
     out.caveat(Severity::note,
                "a region whose batch index is out of range is an error in ONNX, where MXNet gives zeros");
     return pool(regions);
   }
-  const Term image = regions.columns(0, 1);
-  const Term exists = both(image > -1, image < regions.size(out.shape(In(0))[0]));
-  const Term pooled = pool(where(exists, regions, regions.numbers({0, 0, 0, 1, 1})));
+  const Expr image = regions.columns(0, 1);
+  const Expr exists = both(image > -1, image < regions.size(out.shape(In(0))[0]));
+  const Expr pooled = pool(where(exists, regions, regions.numbers({0, 0, 0, 1, 1})));
   return where(exists.unsqueeze({2, 3}), pooled, 0);
 }
 
@@ -64,9 +64,9 @@ class RoiPooling : public RegionOperator {
   }
 
   void lower(Emitter& out) const override {
-    out.fit_output(pool_existing(out, [&](const Term& regions) {
+    out.fit_output(pool_existing(out, [&](const Expr& regions) {
       // Runtimes have it for float32 only; a maximum is then the rounded maximum.
-      const Term data = float_input(out, 0).cast(DType::float32);
+      const Expr data = float_input(out, 0).cast(DType::float32);
       if (regions.dtype() == DType::float64) out.caveat(Severity::warning, "it is computed in float32");
       return data.apply("MaxRoiPool", {regions.cast(DType::float32)},
                         {{"pooled_shape", bins_}, {"spatial_scale", scale_}});
@@ -83,7 +83,7 @@ class RoiAlign : public RegionOperator {
         aligned_(attrs.value_or("aligned", false)) {}
 
   void lower(Emitter& out) const override {
-    const Term pooled = pool_existing(out, [&](const Term& regions) {
+    const Expr pooled = pool_existing(out, [&](const Expr& regions) {
       return float_input(out, 0).apply(
           "RoiAlign", {regions.columns(1, 4), regions.column(0).cast(DType::int64)},
           {{"coordinate_transformation_mode", aligned_ ? "half_pixel" : "output_half_pixel"},
@@ -131,28 +131,28 @@ class PsRoiPooling : public RegionOperator {
   // Four reads of a table of running sums give a bin's sum, however large the bin is. The table is float64, because
   // the sums are far larger than their differences.
   void lower(Emitter& out) const override {
-    const Term data = float_input(out, 0);
+    const Expr data = float_input(out, 0);
     const Shape map = data.shape();
     if (surely_less(map[1], Dim(channels_) * groups_ * groups_))
       Emitter::block("its input has too few channels for its groups");
-    const Term bordered = padded(data, {1, 1}, {0, 0}).cast(DType::float64);
-    const Term table = bordered.apply("CumSum", {out.size(2)}).apply("CumSum", {out.size(3)}).flat();
+    const Expr bordered = padded(data, {1, 1}, {0, 0}).cast(DType::float64);
+    const Expr table = bordered.apply("CumSum", {out.size(2)}).apply("CumSum", {out.size(3)}).flat();
 
     // Everything is region × channel × row × column here.
-    const Term regions = float_input(out, 1);
+    const Expr regions = float_input(out, 1);
     const auto [top, bottom] = edges(regions, 2, map[2]);
     const auto [left, right] = edges(regions, 1, map[3]);
-    const Term images = regions.column(0).cast(DType::int64).unsqueeze({1, 2, 3});
-    const Term first_channel = images * images.size(map[1]);
-    const Term planes = (first_channel + channel_of_bin(images)) * images.size(map[2] + 1);
-    const auto sum_to = [&](const Term& row, const Term& column) {
-      const Term line = (planes + row.unsqueeze({1, 3})) * images.size(map[3] + 1);
+    const Expr images = regions.column(0).cast(DType::int64).unsqueeze({1, 2, 3});
+    const Expr first_channel = images * images.size(map[1]);
+    const Expr planes = (first_channel + channel_of_bin(images)) * images.size(map[2] + 1);
+    const auto sum_to = [&](const Expr& row, const Expr& column) {
+      const Expr line = (planes + row.unsqueeze({1, 3})) * images.size(map[3] + 1);
       return table.apply("Gather", {line + column.unsqueeze({1, 2})});
     };
-    const Term to_bottom = sum_to(bottom, right) - sum_to(bottom, left);
-    const Term sum = to_bottom - (sum_to(top, right) - sum_to(top, left));
-    const Term height = (bottom - top).unsqueeze({1, 3});
-    const Term area = (height * (right - left).unsqueeze({1, 2})).cast(DType::float64);
+    const Expr to_bottom = sum_to(bottom, right) - sum_to(bottom, left);
+    const Expr sum = to_bottom - (sum_to(top, right) - sum_to(top, left));
+    const Expr height = (bottom - top).unsqueeze({1, 3});
+    const Expr area = (height * (right - left).unsqueeze({1, 2})).cast(DType::float64);
     out.fit_output(sum / larger(area, 1));
   }
 
@@ -160,21 +160,21 @@ class PsRoiPooling : public RegionOperator {
   Dim channels(ShapeContext& /*ctx*/, const Dim& /*given*/) const override { return channels_; }
 
   // Where each bin of each region begins and ends, along the axis whose first coordinate is in `column`.
-  std::pair<Term, Term> edges(const Term& regions, int64_t column, const Dim& extent) const {
-    const Term start = round_half_away(regions.columns(column, 1)) * scale_;
-    const Term end = (round_half_away(regions.columns(column + 2, 1)) + 1) * scale_;
-    const Term bin = larger(end - start, 0.1) / static_cast<double>(bins_[0]);
-    const Term places = regions.positions(bins_[0]);
-    const auto inside = [&](const Term& edge) {
+  std::pair<Expr, Expr> edges(const Expr& regions, int64_t column, const Dim& extent) const {
+    const Expr start = round_half_away(regions.columns(column, 1)) * scale_;
+    const Expr end = (round_half_away(regions.columns(column + 2, 1)) + 1) * scale_;
+    const Expr bin = larger(end - start, 0.1) / static_cast<double>(bins_[0]);
+    const Expr places = regions.positions(bins_[0]);
+    const auto inside = [&](const Expr& edge) {
       return smaller(larger(edge, 0), regions.size(extent)).cast(DType::int64);
     };
     return {inside((places * bin + start).apply("Floor")), inside(((places + 1) * bin + start).apply("Ceil"))};
   }
 
-  Term channel_of_bin(const Term& integer) const {
+  Expr channel_of_bin(const Expr& integer) const {
     const auto groups = static_cast<double>(groups_);
-    const Term group = integer.positions(bins_[0]) * groups / static_cast<double>(bins_[0]);
-    const Term first = integer.positions(channels_).unsqueeze({1, 2}) * groups;
+    const Expr group = integer.positions(bins_[0]) * groups / static_cast<double>(bins_[0]);
+    const Expr first = integer.positions(channels_).unsqueeze({1, 2}) * groups;
     return (first + group.unsqueeze(1)) * groups + group;
   }
 
