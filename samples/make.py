@@ -93,6 +93,80 @@ def lstm() -> Symbol:
     return mx.sym.FullyConnected(x, num_hidden=1000, flatten=False, name="scores")
 
 
+def transformer() -> Symbol:
+    """For data=1,16: a text classifier of four encoder layers, each with four heads."""
+    width, heads = 64, 4
+
+    def dense(x: Symbol, name: str, units: int) -> Symbol:
+        return mx.sym.FullyConnected(x, num_hidden=units, flatten=False, name=name)
+
+    def apart(x: Symbol, name: str) -> Symbol:
+        x = mx.sym.reshape(dense(x, name, width), shape=(0, 0, heads, -1), name=f"{name}_split")
+        x = mx.sym.transpose(x, axes=(0, 2, 1, 3), name=f"{name}_swap")
+        return mx.sym.reshape(x, shape=(-3, 0, 0), name=f"{name}_heads")
+
+    def attention(x: Symbol, prefix: str) -> Symbol:
+        query, key, value = (apart(x, prefix + name) for name in ("query", "key", "value"))
+        scores = mx.sym.batch_dot(query, key, transpose_b=True, name=f"{prefix}scores")
+        scores = mx.sym._internal._div_scalar(scores, scalar=(width / heads) ** 0.5, name=f"{prefix}scale")
+        x = mx.sym.batch_dot(mx.sym.softmax(scores, name=f"{prefix}softmax"), value, name=f"{prefix}mix")
+        x = mx.sym.reshape(x, shape=(-4, -1, heads, 0, 0), name=f"{prefix}split")
+        x = mx.sym.transpose(x, axes=(0, 2, 1, 3), name=f"{prefix}swap")
+        return dense(mx.sym.reshape(x, shape=(0, 0, -1), name=f"{prefix}join"), f"{prefix}out", width)
+
+    def feed_forward(x: Symbol, prefix: str) -> Symbol:
+        x = mx.sym.LeakyReLU(dense(x, f"{prefix}fc1", 4 * width), act_type="gelu", name=f"{prefix}gelu")
+        return mx.sym.Dropout(dense(x, f"{prefix}fc2", width), p=0.1, name=f"{prefix}dropout")
+
+    x = mx.sym.Embedding(mx.sym.Variable("data"), input_dim=1000, output_dim=width, name="embed")
+    x = mx.sym.broadcast_add(x, mx.sym.Variable("position_weight", shape=(1, 16, width)), name="position")
+    for layer in range(1, 5):
+        for part, name in ((attention, "attention"), (feed_forward, "ffn")):
+            prefix = f"layer{layer}_{name}_"
+            x = mx.sym.LayerNorm(mx.sym.elemwise_add(part(x, prefix), x, name=f"{prefix}add"), name=f"{prefix}norm")
+    return mx.sym.softmax(dense(mx.sym.mean(x, axis=1, name="mean"), "classes", 2), name="prob")
+
+
+def detector() -> Symbol:
+    """For data=1,3,128,128: a backbone, a feature pyramid of three levels, and SSD's heads for three classes."""
+
+    def layer(x: Symbol, name: str, filters: int, size: int, stride: int = 1, groups: int = 1) -> Symbol:
+        window = {"kernel": (size, size), "stride": (stride, stride), "pad": (size // 2, size // 2)}
+        x = mx.sym.Convolution(x, num_filter=filters, num_group=groups, no_bias=True, name=name, **window)
+        return relu(mx.sym.BatchNorm(x, fix_gamma=False, name=f"{name}bn"), f"{name}relu")
+
+    def head(levels: list[Symbol], name: str, filters: int) -> Symbol:
+        rows = []
+        for index, level in enumerate(levels, 1):
+            x = conv(level, f"{name}{index}", filters, 3, bias=True)
+            x = mx.sym.transpose(x, axes=(0, 2, 3, 1), name=f"{name}{index}_swap")
+            rows.append(mx.sym.Flatten(x, name=f"{name}{index}_flatten"))
+        return mx.sym.concat(*rows, name=f"all_{name}")
+
+    x, channels, features = layer(mx.sym.Variable("data"), "backbone_stem", 8, 3, 2), 8, []
+    for stage in (1, 2, 3):
+        for unit, stride in ((1, 2), (2, 1)):
+            x = layer(x, f"backbone_stage{stage}_depthwise{unit}", channels, 3, stride, groups=channels)
+            channels *= stride
+            x = layer(x, f"backbone_stage{stage}_pointwise{unit}", channels, 1)
+        features.append(x)
+
+    levels = [conv(features[2], "pyramid_lateral3", 32, 1)]
+    for stage in (2, 1):
+        coarse = mx.sym.UpSampling(levels[0], scale=2, sample_type="nearest", name=f"pyramid_up{stage}")
+        lateral = conv(features[stage - 1], f"pyramid_lateral{stage}", 32, 1)
+        levels.insert(0, mx.sym.elemwise_add(coarse, lateral, name=f"pyramid_add{stage}"))
+
+    scores = mx.sym.reshape(head(levels, "classes", 4), shape=(0, -1, 4), name="per_anchor")
+    scores = mx.sym.softmax(mx.sym.transpose(scores, axes=(0, 2, 1), name="per_class"), axis=1, name="prob")
+    anchors = [
+        mx.sym.contrib.MultiBoxPrior(level, sizes=(size,), name=f"anchors{index}")
+        for index, (level, size) in enumerate(zip(levels, (0.1, 0.3, 0.6)), 1)
+    ]
+    all_anchors = mx.sym.concat(*anchors, name="all_anchors")
+    return mx.sym.contrib.MultiBoxDetection(scores, head(levels, "boxes", 4), all_anchors, name="detections")
+
+
 def lrn() -> Symbol:
     """For data=1,3,16,16: a small classifier whose LRN leaves knorm at its default."""
     x = mx.sym.LRN(relu(conv(mx.sym.Variable("data"), "conv", 8, 3, bias=True), "relu"), nsize=5, name="norm")
@@ -126,7 +200,7 @@ def save_weights(symbol: Symbol, path: Path, data: tuple[int, ...]) -> None:
 
 
 if __name__ == "__main__":
-    for build in (alexnet, resnet, split, unet, lstm, lrn, scalars):
+    for build in (alexnet, resnet, split, unet, lstm, transformer, detector, lrn, scalars):
         build().save(str(HERE / f"{build.__name__}-symbol.json"))
     save_weights(resnet(), HERE / "resnet-0000.params", (1, 3, 32, 32))
     save_weights(lrn(), HERE / "lrn-0000.params", (1, 3, 16, 16))

@@ -49,6 +49,11 @@ struct PlotOptions {
   // Only for SVG, PNG and PDF. A figure that fills one page: "slide", "a4", "letter", or "800x600" in points. It
   // chooses its own detail and direction.
   std::optional<std::string> page{};
+
+  // The author's last word. Only for the picture of one whole model, and not for HTML.
+  std::vector<std::string> close{};   // keep these blocks closed, or the blocks around these operators
+  std::vector<std::string> labels{};  // titles for blocks or operators: "stage1=Encoder"
+  std::vector<std::string> hide{};    // leave out operators, by name or type; edges pass through them
 };
 
 struct Drawing {

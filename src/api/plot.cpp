@@ -91,6 +91,31 @@ Drawing drawing_of(Picture picture) {
   return {.bytes = std::move(picture.bytes), .diagnostics = to_diagnostics(picture.findings)};
 }
 
+// `picture` is a kind of picture that has no use for these options.
+void refuse_finishing(const PlotOptions& options, const std::string& picture) {
+  const auto refuse_if_given = [&](Option option, const std::vector<std::string>& values) {
+    if (values.empty()) return;
+    refuse_usage(fmt::format("{} has no effect {}", mention(option), picture),
+                 "leave it out, or draw one whole model as SVG, PNG or PDF");
+  };
+  refuse_if_given(option::close, options.close);
+  refuse_if_given(option::labels, options.labels);
+  refuse_if_given(option::hide, options.hide);
+}
+
+views::Finishing finishing_of(const PlotOptions& options) {
+  views::Finishing finishing{.closed = options.close, .hidden = options.hide};
+  for (const std::string& label : options.labels) {
+    const size_t sign = label.find('=');
+    if (sign == std::string::npos || sign == 0 || sign + 1 == label.size()) {
+      refuse_usage(fmt::format("{} needs a name and a text, but has '{}'", mention(option::labels), label),
+                   "write it like this: " + mention(option::labels, "stage1=Encoder"));
+    }
+    finishing.labels.push_back({.name = label.substr(0, sign), .text = label.substr(sign + 1)});
+  }
+  return finishing;
+}
+
 Direction direction_of(PlotOptions::Direction direction) {
   if (direction == PlotOptions::Direction::up) return Direction::up;
   return direction == PlotOptions::Direction::right ? Direction::right : Direction::down;
@@ -127,6 +152,11 @@ class Artist {
       poster_ = {poster::parse_paper(*options_.page), style_, *format_.rendered, options_.title};
     }
     if (format_.is_page()) check_page(options_);
+
+    finishing_ = finishing_of(options_);
+    if (format_.is_page()) refuse_finishing(options_, "on an HTML page");
+    if (options_.around) refuse_finishing(options_, "with " + mention(option::around));
+    if (options_.beside_onnx) refuse_finishing(options_, "with " + mention(option::beside_onnx));
   }
 
   const Format& format() const { return format_; }
@@ -134,8 +164,9 @@ class Artist {
   Drawing draw(const model::Model& model) const {
     if (options_.around) return neighbourhood(model);
     if (options_.beside_onnx) return beside_export(model);
-    const auto view = folded_as_asked(views::ModelView{});
+    auto view = folded_as_asked(views::ModelView{.finishing = finishing_});
     if (poster_) return drawing_of(poster::model_poster(model.analysis, view, totals_of(model), *poster_));
+    if (options_.fold && !options_.detail) view.rows = views::kUsualPathBoxes;
     if (format_.is_page()) return page(viewer::model_content(model.analysis, view), model);
     return picture(views::model_scene(model.analysis, view));
   }
@@ -145,6 +176,7 @@ class Artist {
       refuse_usage(mention(options_.around ? option::around : option::beside_onnx) + " is not for two models",
                    "leave it out, or draw one model");
     }
+    refuse_finishing(options_, "on two models");
     const auto view = folded_as_asked(views::SideBySideView{compared.name, compared.other_name});
     if (format_.is_page()) return page(viewer::comparison_content(compared.comparison, view), compared.stem);
     const diff::Comparison& comparison = compared.comparison;
@@ -215,6 +247,7 @@ class Artist {
   PlotOptions options_;
   Format format_;
   Style style_;
+  views::Finishing finishing_;
   std::vector<NodeAttribute> node_attributes_;
   std::optional<poster::Request> poster_;
 };

@@ -20,6 +20,7 @@ std::string flag_of(const std::string& option) {
       {"heads", "--head"},
       {"ops", "--op"},
       {"node_attributes", "--node-attr"},
+      {"labels", "--label"},
       {"fold", "--no-fold"},
       {"Model::tensors()", "mxviz outputs MODEL"},
       {"Weights::load()", "mxviz summary"},

@@ -85,8 +85,8 @@ def test_a_bottleneck_is_told_by_the_sizes_of_its_kernels(mxviz, plot, kernels, 
     [
         ("broadcast_mul", "gate"),
         ("_npi_add", "residual unit"),
-        ("_npi_matmul", "block"),  # its name has "mul" in it
-        ("_npi_logaddexp", "block"),  # and this one "add"
+        ("_npi_matmul", "(Convolution ×2, _npi_matmul)"),  # its name has "mul" in it
+        ("_npi_logaddexp", "(Convolution ×2 → _npi_logaddexp)"),  # and this one "add"
     ],
 )
 def test_a_unit_is_told_by_what_its_join_does(plot, join, idiom):

@@ -1,1 +1,1 @@
-mxviz_module(USES graph)
+mxviz_module(USES graph mxnet_ops)

@@ -17,6 +17,18 @@ BlockTree::BlockTree(const Graph& graph) : blocks_(find_blocks(graph)), root_(gr
     for (const BlockId child : block.children) blocks_[child].parent = id;
     stack.insert(stack.end(), block.children.rbegin(), block.children.rend());
   }
+
+  read_starts_.push_back(0);
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    for (const TensorRef input : graph[id].inputs) {
+      if (input.present() && !graph[input.node].is_variable()) read_.push_back(input.node);
+    }
+    read_starts_.push_back(static_cast<uint32_t>(read_.size()));
+  }
+}
+
+std::span<const NodeId> BlockTree::operators_read_by(NodeId node) const {
+  return std::span(read_).subspan(read_starts_[node], read_starts_[node + 1] - read_starts_[node]);
 }
 
 std::span<const NodeId> BlockTree::nodes(BlockId first, BlockId last) const {

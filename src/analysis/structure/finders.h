@@ -39,15 +39,28 @@ struct Search {
     const BlockId id = items[at].block;
     return id < graph.size() ? graph[id].family : Family::unknown;
   }
+
+  // An operator of the item that passes `test`, or null.
+  const Node* find_operator(Position at, bool (*test)(const Node&)) const;
+
+  // A small block that was found by its structure needs no blocks inside it.
+  bool is_clear_as_it_is() const {
+    const Block::Kind kind = blocks[whole].kind;
+    const bool is_structural = kind != Block::Kind::root && kind != Block::Kind::scope && kind != Block::Kind::stage;
+    return is_structural && count() <= kMostChildren;
+  }
 };
 
 Groupings find_branches(const Search& search);
 Groupings find_steps(const Search& search);
 Groupings find_units(const Search& search);  // the innermost ones
 Groupings find_layers(const Search& search);
+Groupings find_separables(const Search& search);
 Groupings find_sequences(const Search& search);
 Groupings find_scopes(const Search& search);
+Groupings find_stages(const Search& search);
 Groupings find_varying_sequences(const Search& search);  // their instances may differ in their attributes
+Groupings find_glue(const Search& search);
 Groupings find_sections(const Search& search);
 
 // Whether an operator is a stage of the model by itself, as a pooling is, and so stays out of its neighbour's layer.

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "analysis/structure/blocks.h"
@@ -39,7 +40,13 @@ struct FoldOptions {
   size_t boxes = 0;             // blocks are opened, the most useful first, while the parts are no more than this
   std::vector<BlockId> opened;  // opened on top of that, with the blocks around them. A node gets its own box
   bool with_examples = true;    // otherwise only the outline of the model is opened
+  std::optional<size_t> rows;   // about the most parts on one path. Parts side by side cost no row
+  std::vector<BlockId> closed;  // stay closed, unless something in them is `opened` or `shown`
+  std::vector<BlockId> shown;   // each gets a box of its own, or a frame
 };
+
+// The most parts on one path.
+size_t rows_of(const BlockTree& tree, const std::vector<Part>& parts);
 
 Fold fold(const BlockTree& tree, const FoldOptions& options);
 

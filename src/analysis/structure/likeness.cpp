@@ -6,6 +6,8 @@
 #include <string_view>
 #include <variant>
 
+#include "analysis/structure/operations.h"
+
 namespace mxviz::structure {
 namespace {
 
@@ -36,7 +38,7 @@ std::string_view chosen_function(const Node& node) {
   const std::string* choice = nullptr;
   if (node.op == "Activation" || node.op == "LeakyReLU") choice = find_value<std::string>(node.attributes, "act_type");
   if (node.op == "RNN") choice = find_value<std::string>(node.attributes, "mode");
-  return choice ? std::string_view(*choice) : std::string_view();
+  return choice ? std::string_view(*choice) : custom_type(node);
 }
 
 uint64_t function_hash(const Node& node) { return mix(hash_text(node.op), hash_text(chosen_function(node))); }

@@ -23,6 +23,12 @@ class OpenBlocks {
   void set_first_instance_apart(BlockId repeat);
   // Opens the block and those around it, whatever that costs; boxes() does not count it.
   void force_open(BlockId id);
+  // The same for the blocks around it. It gets a box of its own, or a frame if it is open.
+  void force_into_sight(BlockId id);
+  // Only force opens it from now on.
+  void keep_closed(BlockId id) { stays_closed_[id] = true; }
+  bool stays_closed(BlockId id) const { return stays_closed_[id]; }
+  bool is_open(BlockId id) const { return is_open_[id]; }
 
   // The blocks that could be opened, or opened further, in data-flow order.
   std::vector<BlockId> closed_blocks() const;
@@ -36,14 +42,17 @@ class OpenBlocks {
     uint32_t position = 0;  // as in Frame
   };
 
-  bool is_stacked(BlockId id) const { return tree_.parent_of(id).is_repeat() && !is_apart_[id]; }
-  bool needs_frame(const Block& block) const;
+  const Block& block_of(BlockId id) const { return (*tree_)[id]; }
+  bool is_stacked(BlockId id) const { return tree_->parent_of(id).is_repeat() && !is_apart_[id]; }
+  bool needs_frame(BlockId id) const;
   void push_children(const Block& block, uint32_t frame, std::vector<Candidate>& candidates) const;
 
-  const BlockTree& tree_;
+  const BlockTree* tree_;  // a pointer, so that a copy can be tried and then kept
   size_t boxes_ = 1;
-  std::vector<bool> is_open_;   // by block
-  std::vector<bool> is_apart_;  // by block
+  std::vector<bool> is_open_;             // by block
+  std::vector<bool> is_apart_;            // by block
+  std::vector<bool> stays_closed_;        // by block
+  std::vector<bool> has_frame_by_force_;  // by block
 };
 
 }  // namespace mxviz::structure

@@ -22,17 +22,21 @@ constexpr std::array kPasses = std::to_array<Pass>({
     {.find = find_steps, .rounds = 1},
     {.find = find_units, .rounds = 5},
     {.find = find_layers, .rounds = 1},
+    {.find = find_separables, .rounds = 1},
     {.find = find_sequences, .rounds = 3},
     {.find = find_scopes, .rounds = 1},
+    {.find = find_stages, .rounds = 1},
     {.find = find_varying_sequences, .rounds = 2},
+    {.find = find_glue, .rounds = 2},
     {.find = find_sections, .rounds = 12},
 });
 
 // Indices into kPasses.
 constexpr size_t kFirstPass = 0;
 constexpr size_t kLayersPass = 3;
-constexpr size_t kScopesPass = 5;
-constexpr size_t kSectionsPass = 7;
+constexpr size_t kScopesPass = 6;
+constexpr size_t kStagesPass = 7;
+constexpr size_t kSectionsPass = 10;
 constexpr size_t kNoPass = kPasses.size();
 
 constexpr size_t kFewestLoneOperators = 4;  // in a repeat; fewer are clearer one by one
@@ -45,11 +49,19 @@ size_t first_pass_inside(Block::Kind kind) {
       return kLayersPass;
     case Block::Kind::scope:
       return kScopesPass;
+    case Block::Kind::stage:
+      return kStagesPass;
+    case Block::Kind::glue:
     case Block::Kind::section:
       return kSectionsPass;
     default:
       return kNoPass;
   }
+}
+
+bool is_landmark(Family family) {
+  return family == Family::detection || family == Family::loss || family == Family::control ||
+         family == Family::unknown;
 }
 
 Block block_of_node(const Graph& graph, const Node& node) {
@@ -58,6 +70,8 @@ Block block_of_node(const Graph& graph, const Node& node) {
   return {.scope = std::string(scope_of(node)),
           .operators = 1,
           .layers = node.family == Family::layer ? 1U : 0U,
+          .poolings = node.family == Family::pooling ? 1U : 0U,
+          .landmarks = is_landmark(node.family) ? 1U : 0U,
           .structure_hash = structure_hash,
           .exact_hash = mix(structure_hash, settings_hash(graph, node))};
 }
@@ -70,14 +84,53 @@ std::vector<BlockId> blocks_in(const WorkGraph& items) {
   return blocks;
 }
 
-uint32_t count_entries(const WorkGraph& items, const Positions& members) {
-  uint32_t entries = 0;
+// Where each edge into the members comes from, ascending.
+Positions entries_of(const WorkGraph& items, const Positions& members) {
+  Positions entries;
   for (const Position member : members) {
     for (const Position input : items[member].inputs) {
-      if (!std::ranges::binary_search(members, input)) ++entries;
+      if (!std::ranges::binary_search(members, input)) entries.push_back(input);
     }
   }
+  std::ranges::sort(entries);
   return entries;
+}
+
+uint32_t count_exits(const WorkGraph& items, const Positions& members) {
+  uint32_t exits = 0;
+  for (const Position member : members) {
+    for (const Position user : items[member].users) {
+      if (!std::ranges::binary_search(members, user)) ++exits;
+    }
+  }
+  return exits;
+}
+
+// Whether the members are more than a chain that is entered at its start and left at its end.
+bool has_forks(const WorkGraph& items, const Positions& members) {
+  for (size_t index = 1; index < members.size(); ++index) {
+    const Item& before = items[members[index - 1]];
+    const bool is_link = before.has_one_user() && before.users.front() == members[index];
+    if (!is_link || items[members[index]].inputs.size() > 1) return true;
+  }
+  return false;
+}
+
+// Whether a sequence is read between its instances, as the levels of a feature pyramid are.
+bool is_tapped(const WorkGraph& items, const std::vector<Positions>& instances) {
+  for (size_t index = 1; index < instances.size(); ++index) {
+    const Item& before = items[instances[index - 1].back()];
+    const auto is_in_next = [&](Position user) { return std::ranges::binary_search(instances[index], user); };
+    if (before.escapes || !std::ranges::all_of(before.users, is_in_next)) return true;
+  }
+  return false;
+}
+
+Positions all_members(const Grouping& group) {
+  Positions members;
+  for (const Positions& instance : group.instances) members.insert(members.end(), instance.begin(), instance.end());
+  std::ranges::sort(members);
+  return members;
 }
 
 bool is_worth_a_block(const Search& search, const Grouping& group) {
@@ -164,6 +217,9 @@ class TreeBuilder {
       const Block& child = blocks_[id];
       block.operators += child.operators;
       block.layers += child.layers;
+      block.poolings += child.poolings;
+      block.landmarks += child.landmarks;
+      block.hides_forks |= child.hides_forks;
       votes.push_back({.scope = child.scope, .weight = child.operators});
     }
     block.scope = majority_scope(votes);
@@ -181,7 +237,11 @@ class TreeBuilder {
     const BlockId id = add_block(kind, std::move(children));
 
     Block& block = blocks_[id];
-    block.entries = count_entries(job.items, members);
+    Positions entries = entries_of(job.items, members);
+    block.entries = static_cast<uint32_t>(entries.size());
+    block.inputs = static_cast<uint32_t>(std::ranges::unique(entries).begin() - entries.begin());
+    block.exits = count_exits(job.items, members);
+    if (block.layers > 0 && block.is_loose_group()) block.hides_forks |= has_forks(job.items, members);
     block.structure_hash = group_hash(job.items, members, blocks_, &Block::structure_hash);
     block.exact_hash = group_hash(job.items, members, blocks_, &Block::exact_hash);
 
@@ -207,6 +267,9 @@ class TreeBuilder {
     const BlockId id = add_block(group.kind, std::move(instances));
 
     Block& repeat = blocks_[id];
+    repeat.exits = count_exits(job.items, all_members(group));
+    const bool has_taps = group.kind == Block::Kind::sequence && is_tapped(job.items, group.instances);
+    repeat.hides_forks = has_taps && repeat.layers > 0;
     const uint64_t first_settings = compared_settings(group.kind, repeat.children.front());
     for (const BlockId child : repeat.children) {
       repeat.structure_hash = mix(repeat.structure_hash, blocks_[child].structure_hash);

@@ -121,9 +121,12 @@ void for_each_free_run(const Search& search, const Tokens& tokens, const std::ve
 }
 
 std::vector<Positions> instances_of(const Search& search, const Run& run, bool prefers_most) {
+  return instances_from(run, best_shift(search, run, prefers_most));
+}
+
+std::vector<Positions> instances_from(const Run& run, Position shift) {
   std::vector<Positions> instances;
-  const Position first = run.begin + best_shift(search, run, prefers_most);
-  for (Position at = first; at + run.period <= run.end; at += run.period) {
+  for (Position at = run.begin + shift; at + run.period <= run.end; at += run.period) {
     instances.push_back(positions_between(at, at + run.period));
   }
   return instances;

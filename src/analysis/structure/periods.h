@@ -33,4 +33,7 @@ void for_each_free_run(const Search& search, const Tokens& tokens, const std::ve
 // that gives fewer instances is taken only if its cuts are narrower.
 std::vector<Positions> instances_of(const Search& search, const Run& run, bool prefers_most);
 
+// The whole periods of the run after its first `shift` items.
+std::vector<Positions> instances_from(const Run& run, Position shift);
+
 }  // namespace mxviz::structure

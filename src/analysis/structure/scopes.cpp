@@ -119,10 +119,7 @@ class ScopeWalk {
 }  // namespace
 
 Groupings find_scopes(const Search& search) {
-  // A small block that was found by its structure is clear as it is.
-  const Block::Kind kind = search.blocks[search.whole].kind;
-  const bool is_structural = kind != Block::Kind::root && kind != Block::Kind::scope;
-  if (is_structural && search.count() <= kMostChildren) return {};
+  if (search.is_clear_as_it_is()) return {};
 
   Groupings scopes;
   ScopeWalk walk(search);

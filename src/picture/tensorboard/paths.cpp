@@ -47,11 +47,10 @@ struct NameScope {
 class PathFinder {
  public:
   explicit PathFinder(const Analysis& analysis)
-      : graph_(analysis.graph), tree_(graph_), variables_in_(tree_.size()), paths_(graph_.size()) {
-    const views::Subject subject(analysis);
+      : subject_(analysis), graph_(analysis.graph), tree_(graph_), variables_in_(tree_.size()), paths_(graph_.size()) {
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (!graph_[id].is_variable()) continue;
-      const BlockId home = subject.is_weight(id) ? home_of_weight(id) : tree_.root();
+      const BlockId home = subject_.is_weight(id) ? home_of_weight(id) : tree_.root();
       variables_in_[home].push_back(id);
     }
   }
@@ -141,13 +140,15 @@ class PathFinder {
     if (block.kind == Block::Kind::steps) return fmt::format("{}_steps", block.children.size());
     if (block.kind == Block::Kind::branches) return fmt::format("{}_branches", block.children.size());
     if (block.kind == Block::Kind::sequence) return fmt::format("{}_repeats", block.children.size());
-    if (block.kind == Block::Kind::section || block.kind == Block::Kind::scope) return "section";
+    if (block.kind == Block::Kind::stage) return "stage";
+    if (block.is_loose_group() || block.kind == Block::Kind::glue) return "section";
 
-    std::string idiom = views::unit_idiom(graph_, tree_, id);
+    std::string idiom = views::unit_idiom(subject_, tree_, id);
     if (!idiom.empty()) return idiom;
     return around == Block::Kind::branches ? "branch" : "block";
   }
 
+  views::Subject subject_;
   const Graph& graph_;
   BlockTree tree_;
   std::vector<std::vector<NodeId>> variables_in_;  // by block

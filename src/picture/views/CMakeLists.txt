@@ -1,1 +1,1 @@
-mxviz_module(USES diag diff graph infer mxnet_ops onnx_ops rewrite scene structure)
+mxviz_module(USES diag diff graph infer onnx_ops rewrite scene structure)

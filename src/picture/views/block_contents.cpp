@@ -9,6 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "analysis/structure/operations.h"
+#include "picture/views/activations.h"
 #include "picture/views/node_labels.h"
 
 namespace mxviz::views {
@@ -16,6 +18,7 @@ namespace {
 
 constexpr size_t kContentsLineBytes = 32;
 constexpr size_t kChainTitleBytes = 36;
+constexpr size_t kMainTitlesBytes = 26;
 
 // Families with a lower rank say more about a block.
 int rank_of(Family family) {
@@ -45,19 +48,50 @@ struct TitleCount {
   std::string title;
   Family family;
   size_t count = 0;
+  size_t operators = 0;
 
   std::string text() const { return count == 1 ? title : fmt::format("{} {}", count, title); }
 };
+
+// One for each operator, but only one for those that spell out an activation.
+std::vector<TitleCount> titles_in(const Graph& graph, std::span<const NodeId> nodes) {
+  std::vector<TitleCount> titles;
+  while (!nodes.empty()) {
+    const std::optional<SpelledActivation> spelled = activation_at_start(graph, nodes);
+    const Node& node = graph[nodes.front()];
+    if (spelled) {
+      titles.push_back({std::string(spelled->name), Family::activation, 1, spelled->operators});
+    } else {
+      titles.push_back({title_of(node), node.family, 1, 1});
+    }
+    nodes = nodes.subspan(titles.back().operators);
+  }
+  return titles;
+}
+
+// Equal neighbours are counted: "2 Pooling + ReLU".
+std::string as_chain(const std::vector<TitleCount>& titles) {
+  std::vector<TitleCount> links;
+  for (const TitleCount& entry : titles) {
+    if (links.empty() || links.back().title != entry.title)
+      links.push_back({.title = entry.title, .family = entry.family});
+    ++links.back().count;
+  }
+
+  std::vector<std::string> texts(links.size());
+  std::ranges::transform(links, texts.begin(), &TitleCount::text);
+  return fmt::to_string(fmt::join(texts, " + "));
+}
 
 // By the rank of their family, then the most frequent first, then by the alphabet.
 std::vector<TitleCount> counted_titles(const Graph& graph, std::span<const NodeId> nodes) {
   std::vector<TitleCount> counts;
   std::unordered_map<std::string, size_t> index_of;
-  for (const NodeId id : nodes) {
-    const std::string title = title_of(graph[id]);
-    const auto [entry, is_new] = index_of.emplace(title, counts.size());
-    if (is_new) counts.push_back({.title = title, .family = graph[id].family});
+  for (const TitleCount& one : titles_in(graph, nodes)) {
+    const auto [entry, is_new] = index_of.emplace(one.title, counts.size());
+    if (is_new) counts.push_back({.title = one.title, .family = one.family});
     ++counts[entry->second].count;
+    counts[entry->second].operators += one.operators;
   }
 
   std::ranges::sort(counts, {}, [](const TitleCount& entry) {
@@ -82,23 +116,41 @@ std::string contents_line(const Graph& graph, std::span<const NodeId> nodes) {
 
     if (!line.empty()) line += ", ";
     line += text;
-    operators_left -= entry.count;
+    operators_left -= entry.operators;
+  }
+  return line;
+}
+
+std::string main_titles(const Graph& graph, std::span<const NodeId> nodes) {
+  std::vector<TitleCount> titles = counted_titles(graph, nodes);
+  if (titles.size() == 1) return titles.front().text();
+
+  // What ends in a concatenation is a join before all.
+  const Node& last = graph[nodes.back()];
+  if (structure::does(last, structure::Operation::concatenation)) {
+    const auto join = std::ranges::find(titles, title_of(last), &TitleCount::title);
+    std::rotate(titles.begin(), join, std::next(join));
+  }
+
+  std::string line;
+  for (const TitleCount& entry : titles) {
+    const bool is_full = !line.empty() && line.size() + entry.title.size() > kMainTitlesBytes;
+    if (is_full) return line + ", …";
+    line += line.empty() ? entry.title : ", " + entry.title;
   }
   return line;
 }
 
 std::string chain_title(const Graph& graph, std::span<const NodeId> nodes) {
-  std::vector<TitleCount> links;
-  for (const NodeId id : nodes) {
-    const std::string title = title_of(graph[id]);
-    if (links.empty() || links.back().title != title) links.push_back({.title = title, .family = graph[id].family});
-    ++links.back().count;
-  }
+  std::string title = as_chain(titles_in(graph, nodes));
+  if (title.size() <= kChainTitleBytes) return title;
 
-  std::vector<std::string> texts(links.size());
-  std::ranges::transform(links, texts.begin(), &TitleCount::text);
-  const std::string joined = fmt::to_string(fmt::join(texts, " + "));
-  return joined.size() <= kChainTitleBytes ? joined : "";
+  std::vector<NodeId> without_reshapes(nodes.begin(), nodes.end());
+  std::erase_if(without_reshapes, [&](NodeId id) {
+    return graph[id].family == Family::reshaping && !structure::does(graph[id], structure::Operation::concatenation);
+  });
+  title = as_chain(titles_in(graph, without_reshapes));
+  return title.size() <= kChainTitleBytes ? title : "";
 }
 
 }  // namespace mxviz::views

@@ -14,7 +14,10 @@ NodeId main_node(const Graph& graph, std::span<const NodeId> nodes);
 // "3 Convolution, 3 BatchNorm, 4 more"
 std::string contents_line(const Graph& graph, std::span<const NodeId> nodes);
 
-// "Convolution + BatchNorm + ReLU". Empty when that is too long for a title.
+// "softmax, Concat, …": the titles that say most, without counts.
+std::string main_titles(const Graph& graph, std::span<const NodeId> nodes);
+
+// "Convolution + BatchNorm + Swish", without the reshapes if they do not fit. Empty when that is too long for a title.
 std::string chain_title(const Graph& graph, std::span<const NodeId> nodes);
 
 }  // namespace mxviz::views

@@ -5,12 +5,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 #include <utility>
 
 #include "analysis/infer/held_arrays.h"
 #include "analysis/structure/names.h"
 #include "picture/views/block_contents.h"
 #include "picture/views/block_names.h"
+#include "picture/views/block_summary.h"
 #include "picture/views/node_labels.h"
 #include "picture/views/short_names.h"
 
@@ -62,7 +64,8 @@ bool is_short_chain(const Graph& graph, const BlockTree& tree, BlockId id) {
 }
 
 std::string operators_tooltip(const Graph& graph, std::span<const NodeId> nodes) {
-  return fmt::format("{} operators, from {} to {}", nodes.size(), graph[nodes.front()].name, graph[nodes.back()].name);
+  return fmt::format("{} operators, from {} to {}\n{}", nodes.size(), graph[nodes.front()].name,
+                     graph[nodes.back()].name, contents_line(graph, nodes));
 }
 
 // "14.0K parameters, out 1×16×8×8", as far as that is known.
@@ -74,6 +77,19 @@ std::string size_line(const Subject& subject, std::span<const NodeId> nodes, boo
   const Shape& result = subject.facts()[{nodes.back(), 0}].shape;
   if (with_result && result.has_rank()) phrases.push_back("out " + result.str());
   return fmt::to_string(fmt::join(phrases, ", "));
+}
+
+// Whether nothing outside reads any but the last operator's first output. In a repeat, the last instance counts.
+bool has_one_result_tensor(const Subject& subject, const BlockTree& tree, const structure::Part& part,
+                           std::span<const NodeId> nodes) {
+  if (part.count > 1 || tree[part.first].is_repeat()) return true;
+  const Graph& graph = subject.graph();
+  std::unordered_map<TensorRef, size_t> readers_inside;
+  for (const NodeId id : nodes) {
+    for (const TensorRef input : graph[id].inputs) ++readers_inside[input];
+  }
+  return std::ranges::all_of(nodes.first(nodes.size() - 1),
+                             [&](NodeId id) { return subject.readers({.node = id}) == readers_inside[{.node = id}]; });
 }
 
 void add_note(Box& box, std::string note) {
@@ -107,26 +123,46 @@ void describe_chain(const Graph& graph, std::span<const NodeId> nodes, bool with
 }
 
 // "unit" for unit2. A name that is all digits keeps the first.
-std::string without_number(std::string name) {
+std::string without_number(const std::string& name) {
   const size_t length = name.find_last_not_of("0123456789") + 1;
-  name.erase(std::max<size_t>(length, 1));
-  return name;
+  return name.substr(0, std::max<size_t>(length, 1));
 }
 
-// The title is the block's idiom, or else its name in the model, or else a general word.
-void describe_block(const Graph& graph, const BlockTree& tree, BlockId id, Box& box) {
-  const std::string contents = contents_line(graph, tree.nodes(id));
-  box.notes.push_back(box.count > 1 ? "each " + contents : contents);
+// "unit" for unit1 to unit6. Empty if the instances of the repeat differ in more than that.
+std::string name_of_instances(const BlockTree& tree, const Block& repeat) {
+  const auto name_of = [&](BlockId id) { return without_number(short_name(tree[id].scope, repeat.scope)); };
+  const std::string name = name_of(repeat.children.front());
+  return name == name_of(repeat.children.back()) ? name : "";
+}
 
-  box.title = idiom_of(graph, tree, id);
+// The title is the block's idiom, or else its name in the model, or else what it is made of.
+void describe_block(const Subject& subject, const BlockTree& tree, BlockId id, Box& box) {
+  box.title = idiom_of(subject, tree, id);
   if (!box.title.empty()) return;
-  if (!has_own_scope(tree, id)) {
-    box.title = general_word_for(tree, id);
-  } else if (box.count == 1) {
-    box.title = std::exchange(box.name, "");
-  } else {
-    box.title = without_number(short_name(tree[id].scope, tree.parent_of(id).scope));
+
+  const std::string summary = summary_of(subject, tree, id);
+  const std::string common_name = box.count > 1 ? name_of_instances(tree, tree.parent_of(id)) : "";
+  if (!has_own_scope(tree, id) || (box.count > 1 && common_name.empty())) {
+    const bool is_list = summary.find(' ') != std::string::npos;
+    box.title = box.count > 1 && is_list ? fmt::format("({})", summary) : summary;
+    return;
   }
+
+  if (box.count == 1) {
+    box.title = std::exchange(box.name, "");
+    box.detail = summary;
+  } else {
+    box.title = common_name;
+    box.notes.push_back("each " + summary);
+  }
+}
+
+// Without the hidden ones, unless all are hidden.
+std::vector<NodeId> in_sight(const Subject& subject, std::span<const NodeId> nodes) {
+  std::vector<NodeId> shown(nodes.begin(), nodes.end());
+  std::erase_if(shown, [&](NodeId id) { return subject.is_hidden(id); });
+  if (shown.empty()) shown.assign(nodes.begin(), nodes.end());
+  return shown;
 }
 
 }  // namespace
@@ -157,14 +193,29 @@ std::string rounded_count(double count) {
   return fmt::format("{:.0f}T", count);
 }
 
-bool is_titled_by_operators(const Graph& graph, const BlockTree& tree, const structure::Part& part) {
-  return is_short_chain(graph, tree, typical_of(tree, siblings_in(tree, part)));
+bool is_titled_by_operators(const Subject& subject, const BlockTree& tree, const structure::Part& part) {
+  const BlockId typical = typical_of(tree, siblings_in(tree, part));
+  if (is_short_chain(subject.graph(), tree, typical)) return true;
+  return idiom_of(subject, tree, typical).empty() && !has_own_scope(tree, typical);
+}
+
+std::vector<NodeId> drawn_nodes(const Subject& subject, const BlockTree& tree, const structure::Part& part) {
+  const std::span<const NodeId> nodes = tree.nodes(part.first, part.last);
+  const Block& block = tree[part.first];
+  const bool is_loose = block.kind == Block::Kind::layer || block.kind == Block::Kind::glue;
+  if (part.count > 1 || !is_loose) return {nodes.begin(), nodes.end()};
+
+  // A hidden operator between two that are drawn stays in their box.
+  const auto is_drawn = [&](NodeId id) { return !subject.is_hidden(id); };
+  const auto first = std::ranges::find_if(nodes, is_drawn);
+  if (first == nodes.end()) return {nodes.begin(), nodes.end()};
+  return {first, std::ranges::find_if(nodes.rbegin(), nodes.rend(), is_drawn).base()};
 }
 
 Box part_box(const Subject& subject, const BlockTree& tree, const structure::Part& part, std::string_view scope,
              bool with_weights) {
   const Graph& graph = subject.graph();
-  const std::span<const NodeId> nodes = tree.nodes(part.first, part.last);
+  const std::vector<NodeId> nodes = drawn_nodes(subject, tree, part);
   if (nodes.size() == 1) return operator_box(subject, nodes.front(), scope, with_weights);
 
   const Siblings siblings = siblings_in(tree, part);
@@ -185,16 +236,18 @@ Box part_box(const Subject& subject, const BlockTree& tree, const structure::Par
   const bool is_single_chain = is_chain && !is_stack;
 
   if (is_chain) {
-    describe_chain(graph, tree.nodes(typical), /*with_settings=*/!varies, box);
+    describe_chain(graph, in_sight(subject, tree.nodes(typical)), /*with_settings=*/!varies, box);
   } else {
-    describe_block(graph, tree, typical, box);
+    describe_block(subject, tree, typical, box);
   }
+  if (tree[typical].kind == Block::Kind::glue && idiom_of(subject, tree, typical).empty())
+    box.family = Family::reshaping;
   if (is_single_chain) box.name = short_name(main.name, scope);
   if (is_side_by_side) add_detail(box, "side by side");
   if (varies) add_detail(box, "settings vary");
 
-  // Branches and sections may have many results, and a single chain reads like an operator, which shows none.
-  const bool has_one_result = !is_side_by_side && tree[part.first].kind != Block::Kind::section;
+  // A single chain reads like an operator, which shows none.
+  const bool has_one_result = !is_side_by_side && has_one_result_tensor(subject, tree, part, nodes);
   add_note(box, size_line(subject, nodes, has_one_result && !is_single_chain));
   return box;
 }
@@ -226,9 +279,9 @@ Group frame_group(const Subject& subject, const BlockTree& tree, const structure
   const bool has_new_scope = has_own_scope(tree, frame.block) && !structure::is_within(scope, block.scope);
   if (shortens_inner_names || has_new_scope) lines.push_back(short_name(block.scope, scope));
 
-  const std::string idiom = idiom_of(graph, tree, frame.block);
+  const std::string idiom = idiom_of(subject, tree, frame.block);
   if (!idiom.empty()) lines.push_back(idiom);
-  if (lines.empty()) lines.push_back(general_word_for(tree, frame.block));
+  if (lines.empty()) lines.push_back(summary_of(subject, tree, frame.block));
 
   if (frame.position > 0) {
     lines.back() += fmt::format(", {} of {}", frame.position, tree.parent_of(frame.block).children.size());

@@ -13,12 +13,15 @@
 
 namespace mxviz::views {
 
+// The operators that the box of a part stands for: all of them, but for hidden ones at the ends of a layer or of glue.
+std::vector<NodeId> drawn_nodes(const Subject& subject, const structure::BlockTree& tree, const structure::Part& part);
+
 // A part that is one operator gets operator_box().
 Box part_box(const Subject& subject, const structure::BlockTree& tree, const structure::Part& part,
              std::string_view scope = {}, bool with_weights = true);
 
 // Whether part_box() has operators for a title, as in "Convolution + ReLU", and not a word for the whole block.
-bool is_titled_by_operators(const Graph& graph, const structure::BlockTree& tree, const structure::Part& part);
+bool is_titled_by_operators(const Subject& subject, const structure::BlockTree& tree, const structure::Part& part);
 
 Group frame_group(const Subject& subject, const structure::BlockTree& tree, const structure::Frame& frame,
                   std::string_view scope = {});

@@ -49,20 +49,9 @@ std::string siblings_name(const Graph& graph, const BlockTree& tree, BlockId fir
   return name_range(graph[first_node].name, graph[last_node].name, scope);
 }
 
-std::string idiom_of(const Graph& graph, const BlockTree& tree, BlockId id) {
-  const Block& block = tree[id];
-  if (tree.parent_of(id).kind == Block::Kind::steps) return step_idiom(graph, tree.nodes(id));
-  if (block.kind == Block::Kind::scope || block.kind == Block::Kind::section) return "";
-  if (!block.is_repeat()) return unit_idiom(graph, tree, id);
-
-  const std::string each = unit_idiom(graph, tree, block.children.front());
-  return each.empty() ? "" : fmt::format("{} × {}", block.children.size(), each);
-}
-
-std::string general_word_for(const BlockTree& tree, BlockId id) {
-  if (tree.parent_of(id).kind == Block::Kind::branches) return "branch";
-  if (tree[id].kind == Block::Kind::section) return fmt::format("{} operators", tree[id].operators);
-  return "block";
+std::string idiom_of(const Subject& subject, const BlockTree& tree, BlockId id) {
+  if (tree.parent_of(id).kind == Block::Kind::steps) return step_idiom(subject.graph(), tree.nodes(id));
+  return unit_idiom(subject, tree, id);
 }
 
 }  // namespace mxviz::views

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "analysis/structure/blocks.h"
+#include "picture/views/subject.h"
 
 namespace mxviz::views {
 
@@ -16,10 +17,7 @@ bool has_own_scope(const structure::BlockTree& tree, structure::BlockId id);
 std::string siblings_name(const Graph& graph, const structure::BlockTree& tree, structure::BlockId first,
                           structure::BlockId last, std::string_view scope);
 
-// "bottleneck", "3 × bottleneck", "LSTM step". Empty for a block that has no usual name.
-std::string idiom_of(const Graph& graph, const structure::BlockTree& tree, structure::BlockId id);
-
-// For a block with neither a scope of its own nor an idiom: "block", "branch", "14 operators".
-std::string general_word_for(const structure::BlockTree& tree, structure::BlockId id);
+// "bottleneck", "LSTM step". Empty for a block that has no usual name, and for a repeat.
+std::string idiom_of(const Subject& subject, const structure::BlockTree& tree, structure::BlockId id);
 
 }  // namespace mxviz::views

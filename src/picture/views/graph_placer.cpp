@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "picture/views/node_labels.h"
@@ -15,12 +16,25 @@ namespace {
 
 constexpr size_t kMostSeparateEnds = 12;  // inputs, or outputs, of a folded picture
 
+// An int8 operator gives the minimum and the maximum of its result as its second and third outputs.
+bool is_range(const Graph& graph, TensorRef tensor) {
+  const Node& node = graph[tensor.node];
+  if (graph.dialect() == Dialect::onnx || node.outputs.size() != 3 || tensor.index == 0) return false;
+  const bool quantises = node.op.starts_with("_contrib_quantize") || node.op == "_contrib_requantize";
+  const std::string& second = node.outputs[1].name;  // its end comes from the operator's definition
+  return quantises ||
+         (node.family != Family::unknown && (second.ends_with("min_output") || second.ends_with("output_min")));
+}
+
 }  // namespace
 
 GraphPlacer::GraphPlacer(const Subject& subject, Scene& scene, Options options)
     : subject_(subject), graph_(subject.graph()), scene_(scene), options_(options), box_of_(graph_.size(), kNoBox) {}
 
 BoxId GraphPlacer::place(Box box, std::span<const NodeId> nodes) {
+  const auto is_hidden = [&](NodeId node) { return subject_.is_hidden(node); };
+  if (!nodes.empty() && std::ranges::all_of(nodes, is_hidden)) return kNoBox;
+
   const BoxId id = next_box();
   if (!nodes.empty()) box.nodes.assign(nodes.begin(), nodes.end());
   scene_.boxes.push_back(std::move(box));
@@ -29,11 +43,15 @@ BoxId GraphPlacer::place(Box box, std::span<const NodeId> nodes) {
 }
 
 void GraphPlacer::connect() {
+  find_origins();
   add_variables();
   add_outputs();
   if (options_.is_excerpt) add_surroundings();
   link_operators();
+
+  const size_t first_edge = scene_.edges.size();
   links_.draw(subject_, scene_);
+  finish_edges(first_edge);
 }
 
 BoxId GraphPlacer::add_box(Box box) {
@@ -96,13 +114,13 @@ void GraphPlacer::add_outputs() {
   for (size_t head = 0; head < graph_.heads.size(); ++head) {
     const TensorRef tensor = graph_.heads[head];
     if (!tensor.present()) continue;
-    if (!is_placed(tensor.node)) {
+    if (!is_placed(tensor.node) && !subject_.is_hidden(tensor.node)) {
       if (options_.is_excerpt) continue;
       box_of_[tensor.node] = add_box(variable_box(subject_, tensor.node));  // a weight that is an output
     }
 
     const auto [stack, is_first] = stack_for_producer.emplace(box_of_[tensor.node], next_box());
-    if (stacks_outputs && !is_first) {
+    if (stacks_outputs && !is_first && is_placed(tensor.node)) {
       add_to_stack(stack->second, graph_.name_of(tensor));
       link(tensor, stack->second);
     } else {
@@ -147,13 +165,87 @@ void GraphPlacer::link_operators() {
   for (NodeId id = 0; id < graph_.size(); ++id) {
     const BoxId to = box_of_[id];
     if (to == kNoBox || scene_.boxes[to].kind == Box::Kind::absent) continue;
-    for (const TensorRef input : graph_[id].inputs) {
-      if (!input.present()) continue;
-      if (!subject_.is_weight(input.node) || gets_weight_boxes(to)) link(input, to);
+    const std::vector<TensorRef>& inputs = graph_[id].inputs;
+    for (const TensorRef input : inputs) {
+      if (!input.present() || (subject_.is_weight(input.node) && !gets_weight_boxes(to))) continue;
+      const bool travels_along =
+          is_range(graph_, input) && std::ranges::count(inputs, TensorRef{.node = input.node}) > 0;
+      if (travels_along) {
+        ranges_.emplace(input, to);
+      } else {
+        link(input, to);
+      }
     }
   }
 }
 
-void GraphPlacer::link(TensorRef tensor, BoxId to) { links_.add(box_of_[tensor.node], to, tensor); }
+// So that a long chain of hidden operators is walked once, and not for each reader.
+void GraphPlacer::find_origins() {
+  for (NodeId id = 0; id < graph_.size(); ++id) {
+    if (!is_passed_through(id)) continue;
+    std::set<TensorRef> origins;
+    for (const TensorRef input : graph_[id].inputs) {
+      if (!input.present() || subject_.is_weight(input.node) || is_range(graph_, input)) continue;
+      const auto known = origin_of_.find(input.node);
+      origins.insert(known == origin_of_.end() ? input : known->second);
+    }
+    if (origins.size() == 1) origin_of_[id] = *origins.begin();
+  }
+}
+
+// The tensors of the boxes that `tensor` is computed from, through hidden operators only.
+std::vector<TensorRef> GraphPlacer::drawn_sources(TensorRef tensor) const {
+  std::vector<TensorRef> sources;
+  std::unordered_set<NodeId> visited;
+  std::vector<TensorRef> stack{tensor};
+  while (!stack.empty()) {
+    TensorRef next = stack.back();
+    stack.pop_back();
+    if (const auto origin = origin_of_.find(next.node); origin != origin_of_.end()) next = origin->second;
+    if (!is_passed_through(next.node)) {
+      sources.push_back(next);
+      continue;
+    }
+
+    const bool is_new = visited.insert(next.node).second;
+    if (!is_new) continue;
+    for (const TensorRef input : graph_[next.node].inputs) {
+      if (input.present() && !subject_.is_weight(input.node) && !is_range(graph_, input)) stack.push_back(input);
+    }
+  }
+  return sources;
+}
+
+void GraphPlacer::link(TensorRef tensor, BoxId to) {
+  if (!is_passed_through(tensor.node)) return link_drawn(tensor, to);
+
+  const std::vector<TensorRef> sources = drawn_sources(tensor);
+  const TensorFacts& arriving = subject_.facts()[tensor];
+  for (const TensorRef source : sources) {
+    link_drawn(source, to);
+    const TensorFacts& leaving = subject_.facts()[source];
+    const bool stays_alike = sources.size() == 1 && leaving.shape == arriving.shape && leaving.dtype == arriving.dtype;
+    if (!stays_alike) changed_on_the_way_.emplace(box_of_[source.node], to);
+  }
+}
+
+void GraphPlacer::link_drawn(TensorRef tensor, BoxId to) { links_.add(box_of_[tensor.node], to, tensor); }
+
+void GraphPlacer::finish_edges(size_t first_edge) {
+  for (Edge& edge : std::span(scene_.edges).subspan(first_edge)) {
+    if (changed_on_the_way_.contains({edge.from, edge.to})) edge.dashed = true;
+
+    const std::vector<TensorRef> results = edge.tensors;
+    for (const TensorRef result : results) {
+      for (const uint32_t index : {1U, 2U}) {
+        const TensorRef range{.node = result.node, .index = index};
+        if (result.index == 0 && ranges_.contains({range, edge.to})) edge.tensors.push_back(range);
+      }
+    }
+    if (edge.tensors.size() == results.size()) continue;
+    edge.port.clear();
+    edge.name += ", with its minimum and maximum";
+  }
+}
 
 }  // namespace mxviz::views

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "picture/scene/scene.h"
@@ -24,7 +27,8 @@ class GraphPlacer {
   };
   GraphPlacer(const Subject& subject, Scene& scene, Options options);
 
-  // Adds a box that stands for `nodes`.
+  // Adds a box that stands for `nodes`. If all are hidden, it adds none and returns kNoBox. Edges pass through the
+  // hidden operators that have no box.
   BoxId place(Box box, std::span<const NodeId> nodes);
   BoxId box_of(NodeId id) const { return box_of_[id]; }
 
@@ -46,7 +50,12 @@ class GraphPlacer {
   void add_outputs();
   void add_surroundings();
   void link_operators();
+  bool is_passed_through(NodeId id) const { return !is_placed(id) && subject_.is_hidden(id); }
+  void find_origins();
+  std::vector<TensorRef> drawn_sources(TensorRef tensor) const;
   void link(TensorRef tensor, BoxId to);
+  void link_drawn(TensorRef tensor, BoxId to);
+  void finish_edges(size_t first_edge);
 
   const Subject& subject_;
   const Graph& graph_;
@@ -54,6 +63,9 @@ class GraphPlacer {
   Options options_;
   std::vector<BoxId> box_of_;  // by node
   Links links_;
+  std::unordered_map<NodeId, TensorRef> origin_of_;  // the one tensor that a hidden operator passes on, if it is one
+  std::set<std::pair<BoxId, BoxId>> changed_on_the_way_;  // by a hidden operator
+  std::set<std::pair<TensorRef, BoxId>> ranges_;          // minima and maxima that travel with their tensor to a box
 };
 
 }  // namespace mxviz::views

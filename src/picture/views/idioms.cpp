@@ -3,10 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
+#include <optional>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
-#include "picture/views/operations.h"
+#include "analysis/structure/operations.h"
+#include "picture/views/activations.h"
+#include "picture/views/attention.h"
 
 namespace mxviz::views {
 namespace {
@@ -14,70 +19,253 @@ namespace {
 using structure::Block;
 using structure::BlockId;
 using structure::BlockTree;
+using structure::does;
+using structure::is_pointwise_convolution;
+using structure::Operation;
+
+constexpr size_t kMostOperators = 200;  // of a block with a usual name
 
 size_t count_doing(const Graph& graph, std::span<const NodeId> nodes, Operation operation) {
   return std::ranges::count_if(nodes, [&](NodeId id) { return does(graph[id], operation); });
 }
 
-// A product of two computed tensors, where a dense layer has a weight for one of them.
-bool multiplies_computed_matrices(const Graph& graph, const Node& node) {
-  const auto is_computed = [&](TensorRef input) { return input.present() && !graph[input.node].is_variable(); };
-  return does(node, Operation::matrix_product) && std::ranges::all_of(node.inputs, is_computed);
-}
+// The questions about one block that its name depends on.
+class Candidate {
+ public:
+  Candidate(const Subject& subject, const BlockTree& tree, BlockId id)
+      : subject_(subject), graph_(subject.graph()), tree_(tree), id_(id), nodes_(tree.nodes(id)) {}
 
-// softmax(queries × keys) × values
-bool holds_attention(const Graph& graph, std::span<const NodeId> nodes) {
-  const auto is_product = [&](NodeId id) { return multiplies_computed_matrices(graph, graph[id]); };
-  return count_doing(graph, nodes, Operation::softmax) > 0 && std::ranges::count_if(nodes, is_product) >= 2;
-}
+  std::string name() const {
+    const Block& block = tree_[id_];
+    const std::optional<SpelledActivation> activation = activation_at_start(graph_, nodes_);
+    if (activation && activation->operators == nodes_.size()) return std::string(activation->name);
 
-// Where the paths of a unit join: its last operator, apart from an activation or a normalisation after that.
-// The unit must hold a layer, so that there is one.
-const Node& join_of(const Graph& graph, std::span<const NodeId> nodes) {
-  const auto can_join = [&](NodeId id) {
-    return graph[id].family != Family::activation && graph[id].family != Family::normalisation;
+    const std::vector<Attention> attentions = attentions_in(subject_, nodes_);
+    if (!attentions.empty()) return name_with_attention(attentions);
+    if (block.layers == 0) return "";
+    if (block.kind == Block::Kind::separable) return separable_name();
+    if (block.kind != Block::Kind::unit) return "";
+
+    const Node& join = graph_[join_of(graph_, nodes_)];
+    if (does(join, Operation::concatenation)) return concatenation_name(join);
+    if (is_squeeze_and_excitation()) return "squeeze-and-excitation";
+    if (!has_shortcut(join)) return "";
+    if (does(join, Operation::product)) return "gate";
+    return does(join, Operation::sum) ? residual_name() : "";
+  }
+
+ private:
+  bool holds(TensorRef tensor) const { return tensor.present() && tree_.holds(id_, tensor.node); }
+
+  std::vector<NodeId> of_family(Family family) const {
+    std::vector<NodeId> found;
+    std::ranges::copy_if(nodes_, std::back_inserter(found), [&](NodeId id) { return graph_[id].family == family; });
+    return found;
+  }
+
+  bool leads_to(NodeId from, NodeId to) const {
+    std::unordered_set<NodeId> reached{from};
+    const auto is_reached = [&](TensorRef input) { return reached.contains(input.node); };
+    for (const NodeId id : nodes_) {
+      if (std::ranges::any_of(graph_[id].inputs, is_reached)) reached.insert(id);
+    }
+    return reached.contains(to);
+  }
+
+  bool are_in_series(std::span<const NodeId> nodes) const {
+    const auto is_break = [&](NodeId from, NodeId to) { return !leads_to(from, to); };
+    return std::ranges::adjacent_find(nodes, is_break) == nodes.end();
+  }
+
+  // The size of an axis of a layer's weight, or 0.
+  int64_t weight_size(NodeId layer, int64_t axis) const {
+    const std::vector<TensorRef>& inputs = graph_[layer].inputs;
+    if (inputs.size() < 2 || !inputs[1].present()) return 0;
+    const Shape& shape = subject_.facts()[inputs[1]].shape;
+    return shape.has_rank() && shape.rank() > axis ? shape[axis].maybe_number().value_or(0) : 0;
+  }
+
+  bool is_depthwise(NodeId id) const {
+    return structure::may_be_depthwise(graph_, graph_[id]) && weight_size(id, 1) == 1;
+  }
+
+  // A 1×1 convolution in one group, which so mixes all channels.
+  bool mixes_channels(NodeId id) const {
+    const Node& node = graph_[id];
+    const double groups =
+        structure::number_in(node, graph_.dialect() == Dialect::onnx ? "group" : "num_group").value_or(1);
+    return is_pointwise_convolution(node) && groups == 1;
+  }
+
+  bool is_dense(NodeId id) const { return does(graph_[id], Operation::dense); }
+
+  std::string name_with_attention(const std::vector<Attention>& attentions) const {
+    constexpr size_t kLayersOfAttention = 6;  // two products, and one each for the queries, keys, values and result
+    const Block& block = tree_[id_];
+    const size_t norms = count_doing(graph_, nodes_, Operation::layer_norm);
+    const std::optional<int64_t> heads = attentions.front().heads;
+    const auto has_same_heads = [&](const Attention& other) { return other.heads == heads; };
+    const bool tells_heads = heads > 1 && std::ranges::all_of(attentions, has_same_heads);
+
+    const bool is_one_piece = block.kind == Block::Kind::unit || block.kind == Block::Kind::glue;
+    if (is_one_piece && attentions.size() == 1 && block.layers <= kLayersOfAttention) {
+      return tells_heads ? fmt::format("attention, {} heads", *heads) : "attention";
+    }
+
+    // A decoder's layer attends twice. Each attention has a normalisation, and so has the one feed-forward part.
+    const auto is_feed_forward = [&](BlockId child) { return Candidate(subject_, tree_, child).is_feed_forward(); };
+    const bool has_its_parts = attentions.size() <= 2 && norms == attentions.size() + 1 &&
+                               std::ranges::count_if(block.children, is_feed_forward) == 1;
+    const bool has_no_more = block.layers <= kLayersOfAttention * attentions.size() + 2;
+    if (!has_its_parts || !has_no_more) return "";
+    return tells_heads ? fmt::format("{}-head transformer layer", *heads) : "transformer layer";
+  }
+
+  // Two dense layers in a row. An export writes them as products with a weight.
+  bool is_feed_forward() const {
+    if (tree_[id_].kind != Block::Kind::unit || tree_[id_].layers != 2) return false;
+    const std::vector<NodeId> layers = of_family(Family::layer);
+    const auto is_dense_or_product = [&](NodeId id) {
+      return is_dense(id) || does(graph_[id], Operation::matrix_product);
+    };
+    return std::ranges::all_of(layers, is_dense_or_product) && are_in_series(layers);
+  }
+
+  // x * sigmoid(layer(layer(the average of each channel of x)))
+  bool is_squeeze_and_excitation() const {
+    if (tree_[id_].kind != Block::Kind::unit || tree_[id_].layers != 2 || tree_[id_].poolings != 1) return false;
+    const NodeId join = join_of(graph_, nodes_);
+    const NodeId pooling = of_family(Family::pooling).front();
+    const std::vector<NodeId> layers = of_family(Family::layer);
+    if (!does(graph_[join], Operation::product) || !structure::averages_globally(graph_[pooling])) return false;
+
+    const bool scales_what_it_pools = std::ranges::count(graph_[join].inputs, graph_[pooling].inputs.at(0)) == 1;
+    const auto acts_on_channels = [&](NodeId id) { return is_dense(id) || is_pointwise_convolution(graph_[id]); };
+    if (!scales_what_it_pools || !std::ranges::all_of(layers, acts_on_channels)) return false;
+
+    for (size_t index = 0; index < nodes_.size(); ++index) {
+      const std::optional<SpelledActivation> spelled = activation_at_start(graph_, nodes_.subspan(index));
+      const bool is_gate = spelled ? spelled->is_gate : does(graph_[nodes_[index]], Operation::sigmoid);
+      if (is_gate && are_in_series(std::vector{pooling, layers[0], layers[1], nodes_[index], join})) return true;
+    }
+    return false;
+  }
+
+  struct MainLayers {
+    std::vector<NodeId> layers;
+    bool has_excitation = false;
   };
-  return graph[*std::ranges::find_if(nodes.rbegin(), nodes.rend(), can_join)];
-}
 
-// Whether `tensor` comes from outside the unit through a few operators, of which one at most is a layer.
-bool is_shortcut(const Graph& graph, const BlockTree& tree, BlockId unit, TensorRef tensor) {
-  constexpr int kMostOperators = 3;
-  int layers = 0;
-  for (int operators = 0; operators <= kMostOperators && layers <= 1; ++operators) {
-    if (!tensor.present() || !tree.holds(unit, tensor.node)) return true;
-    const Node& producer = graph[tensor.node];
-    if (producer.inputs.empty()) return false;
-    if (producer.family == Family::layer) ++layers;
-    tensor = producer.inputs.front();
-  }
-  return false;
-}
-
-bool is_residual(const Graph& graph, const BlockTree& tree, BlockId unit, const Node& join) {
-  const auto comes_by_shortcut = [&](TensorRef input) { return is_shortcut(graph, tree, unit, input); };
-  return does(join, Operation::sum) && std::ranges::any_of(join.inputs, comes_by_shortcut);
-}
-
-// Along its main path: a 1×1 convolution, a wider one, and 1×1 again.
-bool is_bottleneck(const Graph& graph, std::span<const NodeId> nodes) {
-  std::vector<bool> is_pointwise;
-  for (const NodeId id : nodes) {
-    if (does(graph[id], Operation::convolution)) is_pointwise.push_back(is_pointwise_convolution(graph[id]));
+  // The layers that are in no squeeze-and-excitation.
+  MainLayers main_layers() const {
+    MainLayers main{.layers = of_family(Family::layer)};
+    std::vector<BlockId> stack = tree_[id_].children;
+    while (!stack.empty()) {
+      const BlockId inner = stack.back();
+      stack.pop_back();
+      if (Candidate(subject_, tree_, inner).is_squeeze_and_excitation()) {
+        main.has_excitation = true;
+        std::erase_if(main.layers, [&](NodeId id) { return tree_.holds(inner, id); });
+      } else {
+        stack.insert(stack.end(), tree_[inner].children.begin(), tree_[inner].children.end());
+      }
+    }
+    return main;
   }
 
-  const bool has_one_on_shortcut = is_pointwise.size() == 4 && is_pointwise.back();
-  if (has_one_on_shortcut) is_pointwise.pop_back();
-  return is_pointwise == std::vector{true, false, true};
-}
+  // Along one path: a 1×1 convolution, one with a larger kernel, and 1×1 again.
+  bool has_three_convolutions(std::span<const NodeId> layers) const {
+    if (layers.size() != 3 || !does(graph_[layers[1]], Operation::convolution)) return false;
+    const auto is_pointwise = [&](size_t index) { return is_pointwise_convolution(graph_[layers[index]]); };
+    return is_pointwise(0) && !is_pointwise(1) && is_pointwise(2) && are_in_series(layers);
+  }
 
-// DenseNet's concat(x, f(x)). With a pooling in it, it is rather a unit that reduces the size.
-bool is_dense_layer(const Graph& graph, const BlockTree& tree, BlockId unit, const Node& concat) {
-  if (concat.inputs.size() != 2 || !concat.inputs[0].present()) return false;
-  const bool keeps_input = !tree.holds(unit, concat.inputs[0].node);
-  const auto is_pooling = [&](NodeId id) { return graph[id].family == Family::pooling; };
-  return keeps_input && std::ranges::none_of(tree.nodes(unit), is_pooling);
-}
+  double filters_of(NodeId id) const {
+    return structure::number_in(graph_[id], "num_filter").value_or(static_cast<double>(weight_size(id, 0)));
+  }
+  bool is_wider_inside(std::span<const NodeId> layers) const { return filters_of(layers[1]) > filters_of(layers[2]); }
+  bool is_inverted(std::span<const NodeId> layers) const {
+    return has_three_convolutions(layers) && is_depthwise(layers[1]) && is_wider_inside(layers);
+  }
+  bool is_separable(std::span<const NodeId> layers) const {
+    return layers.size() == 2 && is_depthwise(layers[0]) && mixes_channels(layers[1]);
+  }
+
+  std::string separable_name() const {
+    const MainLayers main = main_layers();
+    const std::string prefix = main.has_excitation ? "SE " : "";
+    if (is_inverted(main.layers)) return prefix + "inverted bottleneck";
+    return is_separable(main.layers) ? prefix + "depthwise separable" : "";
+  }
+
+  // The node outside the unit that `tensor` comes from through a few operators, of which one at most is a layer.
+  std::optional<NodeId> start_of_shortcut(TensorRef tensor) const {
+    constexpr int kLongestShortcut = 3;
+    int layers = 0;
+    for (int operators = 0; operators <= kLongestShortcut && layers <= 1; ++operators) {
+      if (!tensor.present() || subject_.is_weight(tensor.node)) return std::nullopt;
+      if (!holds(tensor)) return tensor.node;
+      const Node& producer = graph_[tensor.node];
+      if (producer.inputs.empty()) return std::nullopt;
+      if (producer.family == Family::layer) ++layers;
+      tensor = producer.inputs.front();
+    }
+    return std::nullopt;
+  }
+
+  // Whether one input of the join passes by a layer that reads the same tensor. The sum in a feature pyramid does not.
+  bool has_shortcut(const Node& join) const {
+    const std::vector<NodeId> layers = of_family(Family::layer);
+    return std::ranges::any_of(join.inputs, [&](TensorRef input) {
+      const std::optional<NodeId> start = start_of_shortcut(input);
+      const auto is_passed_by = [&](NodeId layer) { return leads_to(*start, layer) && !leads_to(layer, input.node); };
+      return start && std::ranges::any_of(layers, is_passed_by);
+    });
+  }
+
+  std::string residual_name() const {
+    const bool is_normalised = count_doing(graph_, nodes_, Operation::layer_norm) > 0;
+    if (is_normalised && is_feed_forward()) return "feed-forward";
+
+    MainLayers main = main_layers();
+    const bool has_layer_on_shortcut = main.layers.size() == 4 && !leads_to(main.layers[2], main.layers[3]);
+    if (has_layer_on_shortcut) main.layers.pop_back();
+
+    const std::string prefix = main.has_excitation ? "SE " : "";
+    if (is_inverted(main.layers)) return prefix + "inverted residual";
+    const bool is_bottleneck = has_three_convolutions(main.layers) && !is_wider_inside(main.layers);
+    return prefix + (is_bottleneck ? "bottleneck" : "residual unit");
+  }
+
+  // Three or more paths side by side, of which one pools.
+  bool is_inception_module(const Node& concat) const {
+    const std::vector<NodeId> poolings = of_family(Family::pooling);
+    if (concat.inputs.size() < 3 || poolings.size() != 1 || structure::pools_globally(graph_[poolings[0]]))
+      return false;
+    if (holds(graph_[poolings[0]].inputs.at(0)) || count_doing(graph_, nodes_, Operation::convolution) < 3)
+      return false;
+
+    for (const TensorRef one : concat.inputs) {
+      const auto follows = [&](TensorRef other) { return other != one && leads_to(one.node, other.node); };
+      if (!holds(one) || std::ranges::any_of(concat.inputs, follows)) return false;
+    }
+    return true;
+  }
+
+  std::string concatenation_name(const Node& concat) const {
+    if (is_inception_module(concat)) return "Inception module";
+    if (concat.inputs.size() != 2 || tree_[id_].poolings > 0 || holds(concat.inputs[0])) return "";
+
+    // DenseNet's concat(x, f(x)).
+    return leads_to(concat.inputs[0].node, concat.inputs[1].node) ? "dense layer" : "";
+  }
+
+  const Subject& subject_;
+  const Graph& graph_;
+  const BlockTree& tree_;
+  BlockId id_;
+  std::span<const NodeId> nodes_;
+};
 
 std::string step_of_cells(size_t cells, std::string_view kind) {
   return cells == 1 ? fmt::format("{} step", kind) : fmt::format("{}-layer {} step", cells, kind);
@@ -85,23 +273,18 @@ std::string step_of_cells(size_t cells, std::string_view kind) {
 
 }  // namespace
 
-std::string unit_idiom(const Graph& graph, const BlockTree& tree, BlockId id) {
+NodeId join_of(const Graph& graph, std::span<const NodeId> nodes) {
+  const auto can_join = [&](NodeId id) {
+    return graph[id].family != Family::activation && graph[id].family != Family::normalisation;
+  };
+  const auto join = std::ranges::find_if(nodes.rbegin(), nodes.rend(), can_join);
+  return join == nodes.rend() ? nodes.back() : *join;
+}
+
+std::string unit_idiom(const Subject& subject, const BlockTree& tree, BlockId id) {
   const Block& block = tree[id];
-  if (block.layers == 0) return "";
-  const std::span<const NodeId> nodes = tree.nodes(id);
-  const bool has_attention = holds_attention(graph, nodes);
-
-  if (block.kind != Block::Kind::unit) {
-    const bool is_transformer_layer = has_attention && count_doing(graph, nodes, Operation::layer_norm) >= 2;
-    return is_transformer_layer ? "transformer layer" : "";
-  }
-  if (has_attention) return "attention";
-
-  const Node& join = join_of(graph, nodes);
-  if (does(join, Operation::concatenation)) return is_dense_layer(graph, tree, id, join) ? "dense layer" : "";
-  if (does(join, Operation::product)) return "gate";
-  if (!is_residual(graph, tree, id, join)) return "";
-  return is_bottleneck(graph, nodes) ? "bottleneck" : "residual unit";
+  if (block.operators < 2 || block.operators > kMostOperators || block.is_repeat()) return "";
+  return Candidate(subject, tree, id).name();
 }
 
 // An LSTM cell has three sigmoids and two tanhs. A GRU cell has two and one.

@@ -19,17 +19,35 @@ using structure::BlockTree;
 
 constexpr size_t kFewestBodyBoxes = 12;  // with less room, a body is not worth drawing
 
+// In operators.
+size_t longest_path(const Graph& graph) {
+  std::vector<size_t> length_to(graph.size());
+  size_t longest = 0;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (graph[id].is_variable()) continue;
+    for (const TensorRef input : graph[id].inputs) {
+      if (input.present()) length_to[id] = std::max(length_to[id], length_to[input.node]);
+    }
+    ++length_to[id];
+    longest = std::max(longest, length_to[id]);
+  }
+  return longest;
+}
+
 // Adds the model to a scene, and then the bodies of its operators, each in a frame of its own.
 class ModelSceneBuilder {
  public:
   explicit ModelSceneBuilder(const ModelView& view) : view_(view), boxes_left_(full_budget()) {}
 
   Scene build(const Analysis& analysis) && {
-    jobs_.push_back({.subject = Subject(analysis), .boxes = full_budget()});
+    Subject model(analysis);
+    hide_operators(model, view_.finishing.hidden);
+    jobs_.push_back({.subject = std::move(model), .boxes = full_budget()});
     while (!jobs_.empty()) {
       add_graph(jobs_.front());
       jobs_.pop_front();
     }
+    remark_on_hidden(scene_, view_.finishing.hidden);
     dim_unchanged_labels(scene_);
     return std::move(scene_);
   }
@@ -60,20 +78,33 @@ class ModelSceneBuilder {
   void spend(size_t boxes) { boxes_left_ -= std::min(boxes_left_, boxes); }
   GroupId next_group() const { return static_cast<GroupId>(scene_.groups.size()); }
 
+  // A small model is worth twice the rows, to be seen whole.
+  bool fits_unfolded(const Job& job) const {
+    if (unfolded_size(job.subject) > job.boxes) return false;
+    return !view_.rows || !job.is_model() || longest_path(job.subject.graph()) <= 2 * *view_.rows;
+  }
+
+  structure::FoldOptions fold_options(const Job& job, const std::vector<BlockId>& opened) const {
+    if (fits_unfolded(job)) return {.boxes = SIZE_MAX, .opened = opened};
+    const size_t boxes_for_ends = std::min(end_count(job.subject), job.boxes / 3);
+    return {.boxes = job.boxes - boxes_for_ends, .opened = opened, .rows = view_.rows};
+  }
+
   void add_graph(const Job& job) {
     const size_t first_box = scene_.boxes.size();
-    const bool folds = unfolded_size(job.subject) > job.boxes;
+    const bool folds = !fits_unfolded(job);
+    const bool has_blocks = folds || (job.is_model() && view_.finishing.needs_blocks());
     GraphPlacer placer(job.subject, scene_,
                        {.group = job.group, .show_weights = view_.show_weights, .stacks_ends = folds});
 
     // Names are looked up in an unfolded graph too, as they may be wrong or mean a body.
     std::vector<BlockId> opened;
-    if (folds || !view_.opened.empty()) {
+    if (has_blocks || !view_.opened.empty()) {
       const BlockTree tree(job.subject.graph());
       opened = blocks_to_open(job.subject, tree, view_.opened, /*must_exist=*/job.is_model());
-      if (folds) place_folded(job, tree, opened, placer);
+      if (has_blocks) place_folded(job, tree, opened, placer);
     }
-    if (!folds) place_unfolded(job, placer);
+    if (!has_blocks) place_unfolded(job, placer);
     placer.connect();
 
     if (job.is_model()) {
@@ -82,7 +113,7 @@ class ModelSceneBuilder {
       tie_to_owner(job.owner, first_box);
     }
     std::ranges::sort(opened);
-    plan_bodies(job.subject, placer, opened);
+    plan_bodies(job.subject, placer, opened, folds);
   }
 
   void place_unfolded(const Job& job, GraphPlacer& placer) const {
@@ -97,8 +128,11 @@ class ModelSceneBuilder {
 
   void place_folded(const Job& job, const BlockTree& tree, const std::vector<BlockId>& opened, GraphPlacer& placer) {
     const Graph& graph = job.subject.graph();
-    const size_t boxes_for_ends = std::min(end_count(job.subject), job.boxes / 3);
-    const structure::Fold fold = structure::fold(tree, {.boxes = job.boxes - boxes_for_ends, .opened = opened});
+    const FinishedBlocks finished =
+        job.is_model() ? FinishedBlocks(job.subject, tree, view_.finishing, view_.opened) : FinishedBlocks();
+    structure::FoldOptions options = fold_options(job, opened);
+    finished.apply(tree, options);
+    const structure::Fold fold = structure::fold(tree, options);
 
     const std::string_view model_scope = job.is_model() ? scope_inside(graph, tree, tree.root(), "") : "";
     remark_on_prefix(scene_, model_scope);
@@ -113,6 +147,7 @@ class ModelSceneBuilder {
       const Surroundings around = surroundings_in(frame.parent);
       in_frame.push_back({.group = next_group(), .scope = scope_inside(graph, tree, frame.block, around.scope)});
       Group group = frame_group(job.subject, tree, frame, around.scope);
+      finished.label(frame.block, group);
       group.parent = around.group;
       scene_.groups.push_back(std::move(group));
     }
@@ -120,8 +155,9 @@ class ModelSceneBuilder {
     for (const structure::Part& part : fold.parts) {
       const Surroundings around = surroundings_in(part.frame);
       Box box = part_box(job.subject, tree, part, around.scope, !view_.show_weights);
+      finished.label(part, box);
       box.group = around.group;
-      placer.place(std::move(box), tree.nodes(part.first, part.last));
+      placer.place(std::move(box), drawn_nodes(job.subject, tree, part));
     }
   }
 
@@ -144,7 +180,7 @@ class ModelSceneBuilder {
     std::vector<Body> bodies;
     for (NodeId id = 0; id < graph.size(); ++id) {
       const size_t count = graph[id].subgraphs.size();
-      if (count == 0 || scene_.boxes[placer.box_of(id)].kind != Box::Kind::op) continue;
+      if (count == 0 || placer.box_of(id) == kNoBox || scene_.boxes[placer.box_of(id)].kind != Box::Kind::op) continue;
       for (size_t index = 0; index < count; ++index) bodies.push_back({.owner = id, .index = index});
     }
     return bodies;
@@ -152,7 +188,8 @@ class ModelSceneBuilder {
 
   // Bodies open together if there is room for all. Otherwise those of loops and conditions share what room there is.
   // `opened` ascends.
-  void plan_bodies(const Subject& subject, const GraphPlacer& placer, const std::vector<BlockId>& opened) {
+  void plan_bodies(const Subject& subject, const GraphPlacer& placer, const std::vector<BlockId>& opened,
+                   bool is_folded) {
     const std::vector<Body> bodies = bodies_in_sight(subject.graph(), placer);
     if (bodies.empty()) return;
 
@@ -164,7 +201,8 @@ class ModelSceneBuilder {
     for (const Body& body : bodies) {
       const bool is_asked_for = std::ranges::binary_search(opened, body.owner) || subject.has_error(body.owner);
       const bool is_control_flow = subject.graph()[body.owner].family == Family::control;
-      if (all_fit || is_asked_for) {
+      const bool saves_rows = is_folded && view_.rows && !is_control_flow;  // the title says what is fused
+      if ((all_fit && !saves_rows) || is_asked_for) {
         plan_body(subject, body, placer.box_of(body.owner), full_budget());
       } else if (is_control_flow && share >= kFewestBodyBoxes) {
         plan_body(subject, body, placer.box_of(body.owner), share);

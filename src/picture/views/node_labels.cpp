@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "analysis/structure/names.h"
+#include "analysis/structure/operations.h"
 #include "base/diag/phrases.h"
 #include "base/graph/operator.h"
 #include "picture/views/short_names.h"
@@ -128,11 +129,16 @@ std::string bundle_label(const Subject& subject, std::span<const TensorRef> tens
 }  // namespace
 
 std::string title_of(const Node& node) {
+  const std::string_view custom_type = structure::custom_type(node);
+  if (!custom_type.empty()) return abridged(custom_type);
   const std::string title = node.rule ? node.rule->title() : "";
   return title.empty() ? node.op : title;
 }
 
-std::string detail_of(const Node& node) { return node.rule ? node.rule->detail() : ""; }
+std::string detail_of(const Node& node) {
+  if (!structure::custom_type(node).empty()) return node.op;
+  return node.rule ? node.rule->detail() : "";
+}
 
 std::string tensor_label(const TensorFacts& facts) {
   const std::string shape = abridged(facts.shape.str());

@@ -5,10 +5,12 @@
 #include <optional>
 #include <set>
 #include <string_view>
+#include <utility>
 
 #include "analysis/structure/names.h"
 #include "base/diag/nearest.h"
 #include "base/diag/phrases.h"
+#include "picture/views/node_labels.h"
 
 namespace mxviz::views {
 namespace {
@@ -82,7 +84,51 @@ std::vector<std::string> names_to_suggest(const Graph& graph, const BlockTree& t
   return {names.begin(), names.end()};
 }
 
+std::vector<BlockId> operators_meant_by(const Graph& graph, const std::string& word) {
+  if (word.empty()) return {};
+  std::vector<BlockId> found = operators_by_name(graph, [&](std::string_view whole) { return whole == word; });
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    if (!node.is_variable() && (node.op == word || title_of(node) == word)) found.push_back(id);
+  }
+  if (!found.empty()) return found;
+  return operators_by_name(graph, [&](std::string_view whole) { return has_parts(whole, word); });
+}
+
+[[noreturn]] void refuse_name(std::string message, const std::optional<std::string>& nearest, const char* advice) {
+  throw Failure(Failure::Kind::model, Finding{.code = "unknown-block",
+                                              .message = std::move(message),
+                                              .help = nearest ? did_you_mean(*nearest) : advice});
+}
+
 }  // namespace
+
+std::vector<bool> operators_meant(const Graph& graph, const std::vector<std::string>& words) {
+  std::vector<bool> is_meant(graph.size());
+  for (const std::string& word : words) {
+    for (const NodeId id : operators_meant_by(graph, word)) is_meant[id] = true;
+  }
+  return is_meant;
+}
+
+void require_operators_meant(const Graph& graph, const std::string& word) {
+  std::vector<const Graph*> graphs{&graph};
+  std::set<std::string> types;
+  while (!graphs.empty()) {
+    const Graph& next = *graphs.back();
+    graphs.pop_back();
+    if (!operators_meant_by(next, word).empty()) return;
+    for (NodeId id = 0; id < next.size(); ++id) {
+      if (!next[id].is_variable()) types.insert({next[id].op, title_of(next[id])});
+      for (const Subgraph& body : next[id].subgraphs) graphs.push_back(body.graph.get());
+    }
+  }
+
+  std::vector<std::string> candidates = names_to_suggest(graph, BlockTree(graph));
+  candidates.insert(candidates.begin(), types.begin(), types.end());
+  refuse_name(fmt::format("no operator has the name or the type '{}'", word), nearest_name(word, candidates),
+              "give a name or a title that the picture shows on a box");
+}
 
 std::vector<BlockId> blocks_named(const Graph& graph, const BlockTree& tree, const std::string& name) {
   if (name.empty()) return {};
@@ -98,12 +144,9 @@ std::vector<BlockId> blocks_named(const Graph& graph, const BlockTree& tree, con
 }
 
 void refuse_block_name(const Graph& graph, const BlockTree& tree, const std::string& name) {
-  const std::optional<std::string> nearest = nearest_name(name, names_to_suggest(graph, tree));
-  throw Failure(Failure::Kind::model,
-                Finding{.code = "unknown-block",
-                        .message = fmt::format("no block or operator is named '{}'", name),
-                        .help = nearest ? did_you_mean(*nearest)
-                                        : "give a name that the picture shows on a block, or the name of an operator"});
+  refuse_name(fmt::format("no block or operator is named '{}'", name),
+              nearest_name(name, names_to_suggest(graph, tree)),
+              "give a name that the picture shows on a block, or the name of an operator");
 }
 
 std::vector<BlockId> blocks_to_open(const Subject& subject, const BlockTree& tree,

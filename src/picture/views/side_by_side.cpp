@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analysis/rewrite/rewrite.h"
+#include "picture/views/block_contents.h"
 #include "picture/views/block_labels.h"
 #include "picture/views/node_labels.h"
 #include "picture/views/opening.h"
@@ -188,7 +189,8 @@ class SideBySideBuilder {
     if (is_single_layer) return box;
 
     const Box original = part_box(subjects_[0], tree_, part, scope_);
-    box.title = is_titled_by_operators(*graphs_[0], tree_, part) ? "block" : original.title;
+    const std::string own_title = original.count > 1 ? "block" : main_titles(*graphs_[1], nodes);
+    box.title = is_titled_by_operators(subjects_[0], tree_, part) ? own_title : original.title;
     box.name = original.name;
     box.detail.clear();
     box.count = original.count;

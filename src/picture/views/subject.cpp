@@ -1,5 +1,8 @@
 #include "picture/views/subject.h"
 
+#include <algorithm>
+#include <array>
+#include <string_view>
 #include <utility>
 
 namespace mxviz::views {
@@ -25,6 +28,12 @@ std::vector<Role> roles_in_body(const Graph& body) {
   return roles;
 }
 
+// The endings that MXNet's initializers know a weight by.
+bool is_named_as_weight(std::string_view name) {
+  constexpr std::array kEndings{"_weight", "_bias", "_gamma", "_beta", "_moving_mean", "_moving_var"};
+  return std::ranges::any_of(kEndings, [&](const char* ending) { return name.ends_with(ending); });
+}
+
 }  // namespace
 
 Subject::Subject(const Analysis& analysis)
@@ -34,8 +43,31 @@ Subject::Subject(const Graph& graph, const Facts& facts, std::vector<Role> roles
     : graph_(&graph), facts_(&facts), roles_(std::move(roles)), readers_(graph.tensor_count()), faults_(graph.size()) {
   for (NodeId id = 0; id < graph.size(); ++id) count_readers(graph[id].inputs);
   count_readers(graph.heads);
+  find_unstated_weights();
 
   for (const Finding& finding : findings) blame(finding);
+}
+
+// Without a weights file, the port that reads a variable tells if it is a weight. An unknown operator has no ports, and
+// those of a plain sum say nothing. There the name decides, if the file states the shape or nobody does.
+void Subject::find_unstated_weights() {
+  if (graph_->dialect() == Dialect::onnx) return;
+  const auto says_nothing = [&](const Use& use) {
+    return use.input > 0 && (*graph_)[use.node].family == Family::unknown;
+  };
+  for (NodeId id = 0; id < graph_->size(); ++id) {
+    const Node& node = (*graph_)[id];
+    if (roles_[id] != Role::input || !is_named_as_weight(node.name) || readers({.node = id}) == 0) continue;
+
+    const bool is_given = (*facts_)[{.node = id}].shape.has_rank() && !node.declared_shape.has_rank();
+    const bool is_declared = node.declared_shape.is_known();
+    if (is_declared || (!is_given && std::ranges::all_of(graph_->uses(id), says_nothing))) roles_[id] = Role::parameter;
+  }
+}
+
+void Subject::hide(Choice choose) {
+  hidden_ = choose(*graph_);
+  choose_hidden_ = std::move(choose);
 }
 
 void Subject::count_readers(const std::vector<TensorRef>& tensors) {
@@ -65,7 +97,9 @@ void Subject::blame(const Finding& finding) {
 
 Subject Subject::body(NodeId id, size_t index) const {
   const Graph& graph = *(*graph_)[id].subgraphs[index].graph;
-  return {graph, facts_->subgraph(id, index), roles_in_body(graph), {}};
+  Subject inner(graph, facts_->subgraph(id, index), roles_in_body(graph), {});
+  if (choose_hidden_) inner.hide(choose_hidden_);
+  return inner;
 }
 
 bool Subject::is_weight(NodeId id) const { return roles_[id] == Role::parameter || roles_[id] == Role::auxiliary; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "analysis/infer/analysis.h"
@@ -28,7 +29,13 @@ class Subject {
   const Finding* fault(NodeId id) const { return faults_[id]; }
   bool has_error(NodeId id) const { return faults_[id] != nullptr && faults_[id]->severity == Severity::error; }
 
+  // Operators that the author leaves out of the picture. `choose` marks them by node, here and in each body.
+  using Choice = std::function<std::vector<bool>(const Graph&)>;
+  void hide(Choice choose);
+  bool is_hidden(NodeId id) const { return !hidden_.empty() && hidden_[id] && !has_error(id); }
+
  private:
+  void find_unstated_weights();
   void count_readers(const std::vector<TensorRef>& tensors);
   void blame(const Finding& finding);
 
@@ -37,6 +44,8 @@ class Subject {
   std::vector<Role> roles_;             // by node
   std::vector<size_t> readers_;         // by tensor
   std::vector<const Finding*> faults_;  // by node
+  Choice choose_hidden_;
+  std::vector<bool> hidden_;  // by node; may be empty
 };
 
 size_t operator_count(const Graph& graph);

@@ -1,4 +1,4 @@
-#include "picture/views/operations.h"
+#include "analysis/structure/operations.h"
 
 #include <algorithm>
 #include <initializer_list>
@@ -8,7 +8,7 @@
 
 #include "ops/mxnet_ops/attr_text.h"
 
-namespace mxviz::views {
+namespace mxviz::structure {
 namespace {
 
 using OperationTable = std::unordered_map<std::string_view, Operation>;
@@ -33,6 +33,7 @@ OperationTable make_operation_table() {
                                "_contrib_ModulatedDeformableConvolution", "_npx_deformable_convolution",
                                "_npx_modulated_deformable_convolution", "_contrib_quantized_conv", "Conv",
                                "ConvInteger", "ConvTranspose", "DeformConv", "QLinearConv"});
+  add(Operation::dense, {"FullyConnected", "_contrib_quantized_fully_connected", "Gemm"});
   add(Operation::softmax, {"softmax", "masked_softmax", "SoftmaxActivation", "Softmax"});
   add(Operation::sigmoid, {"sigmoid", "_npx_sigmoid", "hard_sigmoid", "Sigmoid", "HardSigmoid"});
   add(Operation::tanh, {"tanh", "_npi_tanh", "Tanh"});
@@ -65,19 +66,30 @@ const Node* operator_that_does(const Node& node, Operation operation) {
   return nullptr;
 }
 
-// Empty when the file does not state it.
-Ints kernel_of(const Node& convolution) {
-  if (const auto* onnx_kernel = find_value<Ints>(convolution.attributes, "kernel_shape")) return *onnx_kernel;
+// A list of sizes, under its name in either dialect. Empty when the file does not state it.
+Ints sizes_in(const Node& node, std::string_view mxnet_name, std::string_view onnx_name) {
+  if (const auto* onnx_sizes = find_value<Ints>(node.attributes, onnx_name)) return *onnx_sizes;
 
-  const auto* tuple = find_value<std::string>(convolution.attributes, "kernel");
+  const auto* tuple = find_value<std::string>(node.attributes, mxnet_name);
   const auto items = tuple ? mxnet_ops::split_tuple(*tuple) : std::nullopt;
   if (!items) return {};
 
-  Ints kernel;
+  Ints sizes;
   for (const std::string_view item : *items) {
-    kernel.push_back(mxnet_ops::parse_integer(item, /*allow_long_suffix=*/true).value_or(0));
+    sizes.push_back(mxnet_ops::parse_integer(item, /*allow_long_suffix=*/true).value_or(0));
   }
-  return kernel;
+  return sizes;
+}
+
+bool are_all_one(const Ints& sizes) { return !sizes.empty() && std::ranges::count(sizes, 1) == std::ssize(sizes); }
+
+std::string_view text_in(const Node& node, std::string_view attribute) {
+  const auto* text = find_value<std::string>(node.attributes, attribute);
+  return text ? std::string_view(*text) : std::string_view();
+}
+
+bool is_adaptive_to_one(const Node& node) {
+  return node.op == "_contrib_AdaptiveAvgPooling2D" && are_all_one(sizes_in(node, "output_size", "output_size"));
 }
 
 }  // namespace
@@ -86,9 +98,49 @@ bool does(const Node& node, Operation operation) { return operator_that_does(nod
 
 bool is_pointwise_convolution(const Node& node) {
   const Node* convolution = operator_that_does(node, Operation::convolution);
-  if (!convolution) return false;
-  const Ints kernel = kernel_of(*convolution);
-  return !kernel.empty() && std::ranges::count(kernel, 1) == std::ssize(kernel);
+  return convolution != nullptr && are_all_one(sizes_in(*convolution, "kernel", "kernel_shape"));
 }
 
-}  // namespace mxviz::views
+bool may_be_depthwise(const Graph& graph, const Node& node) {
+  const Node* convolution = operator_that_does(node, Operation::convolution);
+  if (!convolution) return false;
+  if (graph.dialect() != Dialect::onnx) {
+    const double groups = number_in(*convolution, "num_group").value_or(1);
+    return groups > 1 && groups == number_in(*convolution, "num_filter");
+  }
+
+  const double groups = number_in(node, "group").value_or(1);
+  if (groups <= 1 || node.inputs.size() < 2 || !node.inputs[1].present()) return false;
+  const std::optional<Array>& weight = graph[node.inputs[1].node].value;
+  return !weight || (!weight->dims().empty() && static_cast<double>(weight->dims().front()) == groups);
+}
+
+bool has_stride_above_one(const Node& node) {
+  const Node* window = node.family == Family::pooling ? &node : operator_that_does(node, Operation::convolution);
+  if (!window) return false;
+  return std::ranges::any_of(sizes_in(*window, "stride", "strides"), [](int64_t stride) { return stride > 1; });
+}
+
+bool pools_globally(const Node& node) {
+  if (node.family != Family::pooling) return false;
+  const bool says_so = mxnet_ops::parse_bool(text_in(node, "global_pool")).value_or(false);
+  return says_so || is_adaptive_to_one(node) || node.op == "GlobalAveragePool" || node.op == "GlobalMaxPool";
+}
+
+bool averages_globally(const Node& node) {
+  if (!pools_globally(node)) return false;
+  return text_in(node, "pool_type") == "avg" || is_adaptive_to_one(node) || node.op == "GlobalAveragePool";
+}
+
+std::optional<double> number_in(const Node& node, std::string_view attribute) {
+  if (const auto* real = find_value<double>(node.attributes, attribute)) return *real;
+  if (const auto* whole = find_value<int64_t>(node.attributes, attribute)) return static_cast<double>(*whole);
+  const auto* text = find_value<std::string>(node.attributes, attribute);
+  return text ? mxnet_ops::parse_float(*text) : std::nullopt;
+}
+
+std::string_view custom_type(const Node& node) {
+  return node.op == "Custom" || node.op == "_npi_Custom" ? text_in(node, "op_type") : std::string_view();
+}
+
+}  // namespace mxviz::structure

@@ -1,0 +1,16 @@
+// What a person would say that a block is made of.
+#pragma once
+
+#include <string>
+
+#include "analysis/structure/blocks.h"
+#include "picture/views/subject.h"
+
+namespace mxviz::views {
+
+// The building blocks in it, counted: "bottleneck ×3", "Convolution ×2, Pooling", and for a unit
+// with its join, "Convolution ×4 → Concat".
+// Normalisations, activations and reshapes are named only where there is nothing else. It ends in "…" if it is not all.
+std::string summary_of(const Subject& subject, const structure::BlockTree& tree, structure::BlockId id);
+
+}  // namespace mxviz::views
