@@ -38,7 +38,9 @@ constexpr size_t kEnoughBoxes = 8;
 constexpr double kBodyShows = 0.4;
 
 // Its box says all that there is to say.
-bool is_plain(const Block& block) { return block.kind == Block::Kind::node || block.kind == Block::Kind::layer; }
+bool is_plain(const Block& block) {
+  return block.kind == Block::Kind::node || block.kind == Block::Kind::layer || block.kind == Block::Kind::glue;
+}
 
 double weight_of(const Block& block) { return block.layers + block.operators / 8.0; }
 
@@ -85,8 +87,11 @@ double hidden_in(const BlockTree& tree, const std::vector<Part>& parts) {
 bool suits_inset(const BlockTree& tree, BlockId id) {
   const Block& block = tree[id];
   if (is_plain(block) || block.is_repeat() || block.kind == Block::Kind::section) return false;
-  if (block.kind != Block::Kind::scope || tree.parent_of(id).is_repeat()) return true;
-  return std::ranges::all_of(block.children, [&](BlockId child) { return is_plain(tree[child]); });
+  if (!block.is_loose_group()) return true;
+
+  // Of other groups, only a few layers that have a name or are repeated.
+  const bool is_flat = std::ranges::all_of(block.children, [&](BlockId child) { return is_plain(tree[child]); });
+  return is_flat && (block.kind == Block::Kind::scope || tree.parent_of(id).is_repeat());
 }
 
 // "with BatchNorm, ReLU", and not a count of parameters.
@@ -114,35 +119,43 @@ class Sketcher {
         all_hidden_(std::max(1.0, hidden_in(tree_[tree_.root()]))) {}
 
   Sketches run(const views::ModelView& view, size_t most_boxes) && {
+    finished_ = views::FinishedBlocks(subject_, tree_, view.finishing, view.opened);
+    wishes_.opened = views::blocks_to_open(subject_, tree_, view.opened, /*must_exist=*/true);
+    finished_.apply(tree_, wishes_);
+    closed_by_author_.insert(wishes_.closed.begin(), wishes_.closed.end());
+    // An outline has no frames, so only a closed block can show its label.
+    wishes_.closed.insert(wishes_.closed.end(), wishes_.shown.begin(), wishes_.shown.end());
+
     sketches_.fewest_boxes = std::min(kEnoughBoxes, (views::operator_count(graph_) + 2) / 3);
-    for (const std::vector<Part>& parts : outline_folds(view, most_boxes)) add_outline(parts, /*absorbs=*/true);
+    for (const std::vector<Part>& parts : outline_folds(most_boxes)) add_outline(parts, /*absorbs=*/true);
 
     // A small model may have too few boxes even so. Then each operator gets one.
     const auto has_enough = [&](const Sketch& outline) { return outline.chart.boxes.size() >= sketches_.fewest_boxes; };
     if (std::ranges::none_of(sketches_.outlines, has_enough)) {
       for (const size_t boxes : {2 * kEnoughBoxes, most_boxes}) {
-        add_outline(structure::fold(tree_, fold_options(view, boxes, true)).parts, /*absorbs=*/false);
+        add_outline(structure::fold(tree_, fold_options(boxes, /*with_examples=*/true)).parts, /*absorbs=*/false);
       }
     }
     return std::move(sketches_);
   }
 
  private:
-  structure::FoldOptions fold_options(const views::ModelView& view, size_t boxes, bool with_examples) const {
-    return {.boxes = boxes,
-            .opened = views::blocks_to_open(subject_, tree_, view.opened, /*must_exist=*/true),
-            .with_examples = with_examples};
+  structure::FoldOptions fold_options(size_t boxes, bool with_examples) const {
+    structure::FoldOptions options = wishes_;
+    options.boxes = boxes;
+    options.with_examples = with_examples;
+    return options;
   }
 
   // From coarse to fine, each with clearly more parts than the one before.
-  std::vector<std::vector<Part>> outline_folds(const views::ModelView& view, size_t most_boxes) const {
+  std::vector<std::vector<Part>> outline_folds(size_t most_boxes) const {
     std::vector<std::vector<Part>> folds;
     const auto offer = [&](const std::vector<Part>& parts) {
       const bool is_finer = folds.empty() || (parts.size() > folds.back().size() && parts.size() <= most_boxes);
       if (is_finer) folds.push_back(parts);
     };
 
-    structure::FoldOptions options = fold_options(view, 0, /*with_examples=*/false);
+    structure::FoldOptions options = fold_options(0, /*with_examples=*/false);
     std::vector<Part> parts;
     for (options.boxes = 1; options.boxes <= most_boxes; options.boxes = options.boxes * 5 / 4 + 10) {
       parts = structure::fold(tree_, options).parts;
@@ -172,7 +185,8 @@ class Sketcher {
     for (const Part& part : parts) {
       const BlockId id = instances_in(tree_, part).typical;
       const bool is_single = counts[tree_[id].structure_hash] == 1;
-      if (!is_single || hidden_in(tree_[id]) == 0) continue;
+      const bool stays_closed = std::ranges::find(wishes_.closed, id) != wishes_.closed.end();
+      if (!is_single || stays_closed || hidden_in(tree_[id]) == 0) continue;
       blocks.push_back(id);
       most = std::max(most, hidden_in(tree_[id]));
     }
@@ -211,8 +225,10 @@ class Sketcher {
     views::GraphPlacer placer(subject_, scene, {.stacks_ends = true, .is_excerpt = is_inset});
     std::map<NodeId, Part> part_from;
     for (const Part& part : parts) {
-      const std::span<const NodeId> nodes = tree_.nodes(part.first, part.last);
-      placer.place(box_of(part, is_inset), nodes);
+      const std::vector<NodeId> nodes = views::drawn_nodes(subject_, tree_, part);
+      Box box = box_of(part, is_inset);
+      finished_.label(part, box);
+      placer.place(std::move(box), nodes);
       part_from[nodes.front()] = part;
     }
     placer.connect();
@@ -232,6 +248,7 @@ class Sketcher {
 
   void find_occurrences(const Part& part, Occurrence around, Sketch& sketch) {
     const Instances instances = instances_in(tree_, part);
+    if (closed_by_author_.contains(part.first)) return;
     const Block& block = tree_[instances.typical];
     around.times *= instances.count;
     if (suits_inset(tree_, instances.typical)) {
@@ -364,6 +381,9 @@ class Sketcher {
   BlockTree tree_;
   std::string_view scope_;  // the prefix that names are shown without
   double all_hidden_;
+  views::FinishedBlocks finished_;
+  structure::FoldOptions wishes_;       // of the author
+  std::set<BlockId> closed_by_author_;  // these get no inset either
   bool draws_bodies_ = true;
   std::map<BlockKind, BlockId> examples_;
   std::set<BlockKind> tried_;  // as insets
@@ -373,7 +393,9 @@ class Sketcher {
 }  // namespace
 
 Sketches model_sketches(const Analysis& analysis, const views::ModelView& view, const Style& style, size_t most_boxes) {
-  return Sketcher(views::Subject(analysis), style).run(view, most_boxes);
+  views::Subject subject(analysis);
+  views::hide_operators(subject, view.finishing.hidden);
+  return Sketcher(std::move(subject), style).run(view, most_boxes);
 }
 
 }  // namespace mxviz::poster

@@ -14,6 +14,7 @@
 #include "picture/poster/moved_canvas.h"
 #include "picture/poster/plan_painter.h"
 #include "picture/views/block_labels.h"
+#include "picture/views/finishing.h"
 
 namespace mxviz::poster {
 namespace {
@@ -175,7 +176,10 @@ Picture model_poster(const Analysis& analysis, const views::ModelView& view, con
                      const Request& request) {
   const Style style = measuring_style(request.style);
   const Sketches sketches = model_sketches(analysis, view, style, kMostOutlineBoxes);
-  const std::string sentence = totals_sentence(totals, analysis.graph);
+  std::string sentence = totals_sentence(totals, analysis.graph);
+  Scene remarked;
+  views::remark_on_hidden(remarked, view.finishing.hidden);
+  for (const Remark& remark : remarked.remarks) sentence += fmt::format(" {}.", remark.text);
 
   // The plan leaves room for the longest caption.
   Poster poster(request, style);
