@@ -86,6 +86,14 @@ def test_a_block_can_be_opened(draw):
     assert len(opened) >= 3
 
 
+def test_the_author_can_close_label_and_hide(draw):
+    poster = Poster(draw(*sample("resnet"), "--label", "stage2=Middle", "--close", "stage3", "--hide", "BatchNorm"))
+    assert len([box for box in poster.outline if "Middle" in box.lines]) == 1
+    assert len([box for box in poster.outline if any(name.startswith("stage3") for name in box.names)]) == 1
+    assert not any("BatchNorm" in line for box in poster.boxes for line in box.lines)
+    assert "Not drawn: BatchNorm" in poster.caption
+
+
 @pytest.mark.parametrize("page", ["slide", "a4"])
 def test_a_model_beside_its_export(draw, page):
     poster = Poster(draw(*sample("resnet"), "--beside-onnx", page=page))

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <utility>
 
+#include "analysis/structure/operations.h"
 #include "picture/layout/measure.h"
 #include "picture/layout/text.h"
 #include "picture/poster/simplify.h"
@@ -33,7 +34,7 @@ class BoxText {
  public:
   explicit BoxText(const Style& style) : style_(style) {}
 
-  // Lines break after a space or an underscore. A longer word widens the box.
+  // Lines break after a space, and in a long name after an underscore. A longer word widens the box.
   void add(TextLine::Role role, std::string_view text, double ems = kUsualLine) {
     const layout::Font font = layout::font_of(role, style_);
     for (size_t count = 1; !text.empty(); ++count) {
@@ -69,7 +70,9 @@ class BoxText {
   // Where the word that starts at `start` ends. A sign stays with the word after it: "+ ReLU".
   static size_t word_end(std::string_view text, size_t start) {
     if (text.substr(start).starts_with("+ ")) start += 2;
-    const size_t separator = text.find_first_of(" _", start + 1);
+    constexpr size_t kLongestWholeName = 20;  // in bytes
+    const bool is_long_name = std::min(text.find(' ', start), text.size()) - start > kLongestWholeName;
+    const size_t separator = text.find_first_of(is_long_name ? " _" : " ", start + 1);
     return separator == std::string_view::npos ? text.size() : separator + 1;
   }
 
@@ -116,6 +119,33 @@ SplitTitle split_title(const Box& box, const Graph& graph) {
   split.main = title.substr(start, plus_after - start);
   if (plus_after != std::string::npos) split.after = title.substr(plus_after + 1);
   return split;
+}
+
+void replace_word(std::string& text, const std::string& word, std::string_view by) {
+  const size_t found = text.find(word);
+  if (found == std::string::npos) return;
+  const size_t end = found + word.size();
+  const bool starts_word = found == 0 || text[found - 1] == ' ';
+  const bool ends_word = end == text.size() || text[end] == ' ' || text[end] == ',';
+  if (starts_word && ends_word) text.replace(found, word.size(), by);
+}
+
+// An audience need not know MXNet's spelling: "Add" for elemwise_add, "ROIAlign" for _contrib_ROIAlign.
+void use_common_words(Box& box, const Graph& graph) {
+  constexpr std::string_view kContrib = "_contrib_";
+  if (!box.has_header() || stands_out(box.mark)) return;
+  for (const NodeId id : box.nodes) {
+    const Node& node = graph[id];
+    if (!node.subgraphs.empty() || node.op.find('_') == std::string::npos) continue;
+
+    std::string_view word;
+    if (node.op.starts_with(kContrib)) word = std::string_view(node.op).substr(kContrib.size());
+    if (structure::does(node, structure::Operation::sum)) word = "Add";
+    if (structure::does(node, structure::Operation::product)) word = "Multiply";
+    if (word.empty()) continue;
+    replace_word(box.title, node.op, word);
+    replace_word(box.detail, node.op, word);
+  }
 }
 
 // The shapes that enter and leave a box, each once.
@@ -222,7 +252,8 @@ Chart chart_of(Scene scene, std::span<const views::Subject> subjects, const Styl
   Chart chart;
   const std::vector<BoxShapes> shapes = shapes_by_box(scene, subjects);
   for (BoxId id = 0; id < scene.boxes.size(); ++id) {
-    const Box& box = scene.boxes[id];
+    Box& box = scene.boxes[id];
+    if (scene.panels.empty()) use_common_words(box, subjects.front().graph());
     chart.boxes.push_back(small_box(box, subjects[box.seat.panel].graph(), shapes[id], style));
   }
   chart.scene = std::move(scene);

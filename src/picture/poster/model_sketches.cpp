@@ -3,17 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <optional>
 #include <set>
 #include <utility>
 
 #include "analysis/structure/fold.h"
 #include "analysis/structure/names.h"
 #include "picture/layout/text.h"
+#include "picture/poster/hiding.h"
 #include "picture/poster/simplify.h"
 #include "picture/views/block_labels.h"
 #include "picture/views/block_names.h"
+#include "picture/views/block_summary.h"
 #include "picture/views/graph_placer.h"
 #include "picture/views/node_labels.h"
 #include "picture/views/opening.h"
@@ -37,63 +37,6 @@ constexpr size_t kMostKindsTried = 40;
 constexpr size_t kEnoughBoxes = 8;
 constexpr double kBodyShows = 0.4;
 
-// Its box says all that there is to say.
-bool is_plain(const Block& block) {
-  return block.kind == Block::Kind::node || block.kind == Block::Kind::layer || block.kind == Block::Kind::glue;
-}
-
-double weight_of(const Block& block) { return block.layers + block.operators / 8.0; }
-
-// How much a closed block keeps from the reader. This is an entropy, so two halves hide less than the whole.
-double hidden_in(const Block& block) {
-  const double weight = weight_of(block);
-  return is_plain(block) || weight <= 1 ? 0 : weight * std::log(weight);
-}
-
-// The blocks that one box stands for.
-struct Instances {
-  BlockId typical = 0;
-  double count = 1;
-  bool vary = false;
-};
-
-Instances instances_in(const BlockTree& tree, const Part& part) {
-  const bool is_whole_repeat = part.count == 1 && tree[part.first].is_repeat();
-  if (part.count == 1 && !is_whole_repeat) return {.typical = part.first};
-
-  // The first time step may lack some operators.
-  const Block& repeat = is_whole_repeat ? tree[part.first] : tree.parent_of(part.first);
-  const BlockId first = is_whole_repeat ? repeat.children.front() : part.first;
-  const bool skips_first = repeat.kind == Block::Kind::steps && first == repeat.children.front();
-  return {.typical = skips_first ? repeat.children[1] : first,
-          .count = static_cast<double>(is_whole_repeat ? repeat.children.size() : part.count),
-          .vary = repeat.varies};
-}
-
-double hidden_in(const BlockTree& tree, const Part& part) {
-  const Instances instances = instances_in(tree, part);
-  const Block& typical = tree[instances.typical];
-  const double settings = instances.vary ? weight_of(typical) * std::log(instances.count) / 3 : 0;
-  return instances.count * (hidden_in(typical) + settings);
-}
-
-double hidden_in(const BlockTree& tree, const std::vector<Part>& parts) {
-  double hidden = 0;
-  for (const Part& part : parts) hidden += hidden_in(tree, part);
-  return hidden;
-}
-
-// Whether an inset may show the block. A stage is no such block, but the units in it are.
-bool suits_inset(const BlockTree& tree, BlockId id) {
-  const Block& block = tree[id];
-  if (is_plain(block) || block.is_repeat() || block.kind == Block::Kind::section) return false;
-  if (!block.is_loose_group()) return true;
-
-  // Of other groups, only a few layers that have a name or are repeated.
-  const bool is_flat = std::ranges::all_of(block.children, [&](BlockId child) { return is_plain(tree[child]); });
-  return is_flat && (block.kind == Block::Kind::scope || tree.parent_of(id).is_repeat());
-}
-
 // "with BatchNorm, ReLU", and not a count of parameters.
 bool completes_title(const std::string& note) { return note.starts_with("with ") || note.starts_with("each "); }
 
@@ -116,7 +59,7 @@ class Sketcher {
         style_(style),
         tree_(graph_),
         scope_(views::scope_inside(graph_, tree_, tree_.root(), "")),
-        all_hidden_(std::max(1.0, hidden_in(tree_[tree_.root()]))) {}
+        all_hidden_(std::max(1.0, hidden_if_unnamed(tree_[tree_.root()]))) {}
 
   Sketches run(const views::ModelView& view, size_t most_boxes) && {
     finished_ = views::FinishedBlocks(subject_, tree_, view.finishing, view.opened);
@@ -164,34 +107,12 @@ class Sketcher {
 
     options.boxes = most_boxes;
     for (int round = 0; round < 4 && parts.size() < most_boxes; ++round) {
-      const std::vector<BlockId> largest = largest_single_blocks(parts);
+      const std::vector<BlockId> largest = blocks_to_open_next(tree_, parts, wishes_.closed);
       options.opened.insert(options.opened.end(), largest.begin(), largest.end());
       parts = structure::fold(tree_, options).parts;
       offer(parts);
     }
     return folds;
-  }
-
-  // The closed blocks that hide most. Those that occur twice are left to insets.
-  std::vector<BlockId> largest_single_blocks(const std::vector<Part>& parts) const {
-    std::map<BlockKind, double> counts;
-    for (const Part& part : parts) {
-      const Instances instances = instances_in(tree_, part);
-      counts[tree_[instances.typical].structure_hash] += instances.count;
-    }
-
-    std::vector<BlockId> blocks;
-    double most = 0;
-    for (const Part& part : parts) {
-      const BlockId id = instances_in(tree_, part).typical;
-      const bool is_single = counts[tree_[id].structure_hash] == 1;
-      const bool stays_closed = std::ranges::find(wishes_.closed, id) != wishes_.closed.end();
-      if (!is_single || stays_closed || hidden_in(tree_[id]) == 0) continue;
-      blocks.push_back(id);
-      most = std::max(most, hidden_in(tree_[id]));
-    }
-    std::erase_if(blocks, [&](BlockId id) { return hidden_in(tree_[id]) < most / 3; });
-    return blocks;
   }
 
   // Of its names, a box keeps only the prefix that they share, such as "stage1", and only in the outline.
@@ -304,7 +225,7 @@ class Sketcher {
     std::map<BlockKind, double> hidden;
     for (const Occurrence& found : sketch.occurrences) {
       if (!examples_.contains(found.kind)) continue;  // a body
-      hidden[found.kind] += found.times * hidden_in(tree_[examples_.at(found.kind)]);
+      hidden[found.kind] += found.times * hidden_in(tree_, examples_.at(found.kind));
     }
     std::vector<std::pair<double, BlockKind>> ranking;
     ranking.reserve(hidden.size());
@@ -329,7 +250,7 @@ class Sketcher {
     if (!says_enough || chart.boxes.size() > kMostInsetBoxes) return;
 
     inset.sketch.diagrams = diagrams_of(chart, style_, kMostInsetStrips);
-    inset.shows = hidden_in(tree_[example]) / all_hidden_ - inset.sketch.hidden;
+    inset.shows = hidden_in(tree_, example) / all_hidden_ - inset.sketch.hidden;
     if (depth < 2) add_insets_for(inset.sketch, depth + 1);
     sketches_.insets.emplace(kind, std::move(inset));
   }
@@ -345,7 +266,8 @@ class Sketcher {
     for (size_t index = 0; index < blocks.size();) {
       const Block& block = tree_[blocks[index]];
       const size_t count_if_open = count_in_sight(blocks) + count_in_sight(block.children) - 1;
-      if (is_plain(block) || block.is_repeat() || count_if_open > kUsualInsetParts) {
+      const bool is_one_step = block.kind == Block::Kind::node || block.kind == Block::Kind::layer;
+      if (is_one_step || block.is_repeat() || count_if_open > kUsualInsetParts) {
         ++index;
         continue;
       }
@@ -360,8 +282,9 @@ class Sketcher {
 
   // Blocks of one kind may differ in their settings, so the caption says which of them this is.
   PlacedText caption_of(BlockId example) const {
-    const Box box = views::part_box(subject_, tree_, {.first = example, .last = example}, scope_);
-    return caption_of(box.title, "as in " + views::siblings_name(graph_, tree_, example, example, scope_));
+    const std::string idiom = views::idiom_of(subject_, tree_, example);
+    return caption_of(idiom.empty() ? views::summary_of(subject_, tree_, example) : idiom,
+                      "as in " + views::siblings_name(graph_, tree_, example, example, scope_));
   }
 
   PlacedText caption_of(const std::string& title, const std::string& note) const {

@@ -18,16 +18,16 @@ constexpr size_t kMostRoutings = 12;  // so many proposals are tried before the 
 constexpr double kScaleStep = 1.06;
 
 // What a score is made of.
-constexpr double kScaleWorth = 0.65;   // for text that is e times as large
+constexpr double kScaleWorth = 0.55;   // for text that is e times as large
 constexpr double kShowingWorth = 2.4;  // for all that the model has to show
-constexpr double kFirstInsetWorth = 0.25;
-constexpr double kRepeatWorth = 0.06;      // for an inset whose block occurs more than once
-constexpr double kInsetStripPrice = 0.07;  // on top of kStripPrice
+constexpr double kFirstInsetWorth = 0.3;
+constexpr double kRepeatWorth = 0.06;     // for an inset whose block occurs more than once
+constexpr double kInsetWirePrice = 0.06;  // for each wire between the strips of an inset
 constexpr double kBoxPrice = 0.005;
 constexpr double kInsetPrice = 0.03;
 constexpr double kStripPrice = 0.04;
 constexpr double kBranchPrice = 0.006;   // for each edge more than a tree has
-constexpr double kPassingPrice = 0.07;   // for each strip that a wire must pass
+constexpr double kPassingPrice = 0.1;    // for each strip that a wire must pass
 constexpr double kPairStripPrice = 0.2;  // on top of kStripPrice, where two models must both turn
 constexpr double kDetourPrice = 0.018;   // for each wire between strips, apart from the main one
 constexpr double kCrosswisePrice = 0.1;  // for an outline in rows on a tall page, or in columns on a wide one
@@ -115,7 +115,7 @@ class Shelver {
       ++placed;
       boxes += diagram->boxes.size();
       proposal_.score +=
-          worth - kInsetPrice - price_of(*diagram) - kInsetStripPrice * static_cast<double>(diagram->strips - 1);
+          worth - kInsetPrice - price_of(*diagram) - kInsetWirePrice * static_cast<double>(diagram->loose_wires());
       count_occurrences(sketches_.insets.at(kind).sketch, times);
     }
     if (boxes < sketches_.fewest_boxes) proposal_.score -= kTooFewBoxesPrice;
