@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -67,13 +67,15 @@ class BoxText {
   }
 
  private:
-  // Where the word that starts at `start` ends. A sign stays with the word after it: "+ ReLU".
+  // Where the word that starts at `start` ends. A sign stays with its word: "+ ReLU", "unit ×3".
   static size_t word_end(std::string_view text, size_t start) {
     if (text.substr(start).starts_with("+ ")) start += 2;
     constexpr size_t kLongestWholeName = 20;  // in bytes
     const bool is_long_name = std::min(text.find(' ', start), text.size()) - start > kLongestWholeName;
     const size_t separator = text.find_first_of(is_long_name ? " _" : " ", start + 1);
-    return separator == std::string_view::npos ? text.size() : separator + 1;
+    if (separator == std::string_view::npos) return text.size();
+    const std::string_view rest = text.substr(separator + 1);
+    return rest.starts_with("×") || rest == "…" ? word_end(text, separator + 1) : separator + 1;
   }
 
   static size_t line_end(std::string_view text, const layout::Font& font, double width) {
@@ -100,7 +102,8 @@ struct SplitTitle {
 SplitTitle split_title(const Box& box, const Graph& graph) {
   constexpr std::string_view kPlus = " + ";
   const std::string& title = box.title;
-  if (box.kind != Box::Kind::block || box.nodes.empty()) return {.main = title};
+  const bool is_list = title.find_first_of("(,") != std::string::npos;
+  if (!box.has_header() || box.nodes.empty() || is_list) return {.main = title};
 
   // Without a layer or a pooling, the first says most: "Add + ReLU".
   const Node& main = graph[views::main_node(graph, box.nodes)];
@@ -161,6 +164,13 @@ void add_once(std::vector<std::string>& texts, const std::string& text) {
   if (std::ranges::find(texts, text) == texts.end()) texts.push_back(text);
 }
 
+// The minimum or the maximum that a quantised operator gives with its result.
+bool is_range(const Facts& facts, TensorRef tensor) {
+  const std::optional<DType> dtype = facts[{tensor.node, 0}].dtype;
+  const bool is_quantised = dtype == DType::int8 || dtype == DType::uint8 || dtype == DType::int32;
+  return is_quantised && (tensor.index == 1 || tensor.index == 2) && facts[tensor].dtype == DType::float32;
+}
+
 std::vector<BoxShapes> shapes_by_box(const Scene& scene, std::span<const views::Subject> subjects) {
   std::vector<BoxShapes> shapes(scene.boxes.size());
   for (const Edge& edge : scene.edges) {
@@ -168,6 +178,7 @@ std::vector<BoxShapes> shapes_by_box(const Scene& scene, std::span<const views::
     BoxShapes& producer = shapes[edge.from];
     producer.is_marked |= stands_out(edge.mark);
     for (const TensorRef tensor : edge.tensors) {
+      if (edge.tensors.size() > 1 && is_range(subject.facts(), tensor)) continue;
       const TensorFacts& facts = subject.facts()[tensor];
       const std::string label = views::tensor_label(facts);
       producer.is_any_known |= facts.shape.has_rank();

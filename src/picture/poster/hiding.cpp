@@ -40,6 +40,8 @@ bool is_plain(const Block& block) {
 bool suits_inset(const BlockTree& tree, BlockId id) {
   const Block& block = tree[id];
   if (is_plain(block) || block.is_repeat() || block.kind == Block::Kind::section) return false;
+  const bool is_one_layer = block.layers < 2 && block.kind != Block::Kind::unit;
+  if (is_one_layer && tree.parent_of(id).kind != Block::Kind::steps) return false;
   if (!block.is_loose_group()) return true;
 
   // Of other groups, only a few layers that have a name or are repeated.

@@ -241,10 +241,18 @@ class Sketcher {
 
   void add_inset(BlockKind kind, int depth) {
     const BlockId example = examples_.at(kind);
-    const std::vector<Part> parts = parts_inside(example);
+    std::vector<Part> parts = parts_inside(example, kUsualInsetParts);
     if (parts.size() > 2 * kMostInsetBoxes) return;
-
     Inset inset{.sketch = sketch_of(parts, /*is_inset=*/true, /*absorbs=*/true), .caption = caption_of(example)};
+
+    // A large block reads better as its few parts, which may get insets of their own.
+    const auto suits = [&](BlockId child) { return suits_inset(tree_, child); };
+    if (inset.sketch.chart.boxes.size() > kUsualInsetParts &&
+        std::ranges::count_if(tree_[example].children, suits) > 1) {
+      parts = parts_inside(example, 0);
+      inset.sketch = sketch_of(parts, /*is_inset=*/true, /*absorbs=*/true);
+    }
+
     const Chart& chart = inset.sketch.chart;
     const bool says_enough = std::ranges::count_if(chart.scene.boxes, &Box::has_header) > 1;
     if (!says_enough || chart.boxes.size() > kMostInsetBoxes) return;
@@ -261,13 +269,13 @@ class Sketcher {
   }
 
   // The children of the block, and theirs in turn while there is room. A repeat stays a stack.
-  std::vector<Part> parts_inside(BlockId id) const {
+  std::vector<Part> parts_inside(BlockId id, size_t most_parts) const {
     std::vector<BlockId> blocks = tree_[id].children;
     for (size_t index = 0; index < blocks.size();) {
       const Block& block = tree_[blocks[index]];
       const size_t count_if_open = count_in_sight(blocks) + count_in_sight(block.children) - 1;
       const bool is_one_step = block.kind == Block::Kind::node || block.kind == Block::Kind::layer;
-      if (is_one_step || block.is_repeat() || count_if_open > kUsualInsetParts) {
+      if (is_one_step || block.is_repeat() || count_if_open > most_parts) {
         ++index;
         continue;
       }

@@ -16,6 +16,23 @@ namespace {
 
 constexpr size_t kMostSingleEnds = 6;  // inputs, or outputs
 
+// By box: whether an input or a layer comes before it, or it is one.
+std::vector<bool> reached_by_data(const Scene& scene, const std::vector<std::set<BoxId>>& readers) {
+  std::vector<BoxId> waiting = all_boxes(scene);
+  std::erase_if(waiting,
+                [&](BoxId id) { return scene.boxes[id].has_header() && scene.boxes[id].family != Family::layer; });
+
+  std::vector<bool> is_reached(scene.boxes.size());
+  while (!waiting.empty()) {
+    const BoxId id = waiting.back();
+    waiting.pop_back();
+    if (is_reached[id]) continue;
+    is_reached[id] = true;
+    waiting.insert(waiting.end(), readers[id].begin(), readers[id].end());
+  }
+  return is_reached;
+}
+
 void stack_ends_of_kind(Scene& scene, Box::Kind kind) {
   const auto count = static_cast<size_t>(std::ranges::count(scene.boxes, kind, &Box::kind));
   if (count <= kMostSingleEnds) return;
@@ -86,11 +103,8 @@ bool is_background(const Node& node) {
 
 bool absorb_background(const Graph& graph, Scene& scene) {
   std::vector<std::set<BoxId>> readers(scene.boxes.size());
-  std::vector<bool> reads_data(scene.boxes.size());
-  for (const Edge& edge : scene.edges) {
-    readers[edge.from].insert(edge.to);
-    reads_data[edge.to] = true;
-  }
+  for (const Edge& edge : scene.edges) readers[edge.from].insert(edge.to);
+  const std::vector<bool> has_data = reached_by_data(scene, readers);
 
   bool has_absorbed = false;
   std::vector<BoxId> hosts = all_boxes(scene);
@@ -100,7 +114,7 @@ bool absorb_background(const Graph& graph, Scene& scene) {
     const BoxId reader = *readers[id].begin();
     const bool is_all_background =
         std::ranges::all_of(box.nodes, [&](NodeId node) { return is_background(graph[node]); });
-    const bool only_prepares_weights = !reads_data[id] && box.family != Family::layer;
+    const bool only_prepares_weights = !has_data[id];
     if (!(is_all_background || only_prepares_weights) || !scene.boxes[reader].has_header()) continue;
     hosts[id] = reader;
     has_absorbed = true;

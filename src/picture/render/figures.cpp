@@ -98,7 +98,8 @@ void FigurePainter::tile(const Box& box, const PlacedText& placed, std::string_v
   for (const TextLine& text : placed.lines) {
     corner.y = line(text, corner, Align::centre, colour_of(text, box, fill, style_));
   }
-  corner_badge(rect, badge, box.mark);
+  // Higher than on a box with a header, as the text comes close to the corner.
+  corner_badge({rect.x + 1, rect.y - 4, rect.width, rect.height}, badge, box.mark);
   canvas_.end_figure();
 }
 
