@@ -105,10 +105,11 @@ class Poster:
         operators, reads = operators_and_reads(symbol)
         drawn = {(self.box_at(wire[0]), self.box_at(wire[-1])) for wire in self.wires}
         faults = []
-        parts = [self.outline, *([box for box in self.boxes if box.is_in(inset)] for inset in self.insets)]
+        blocks = [inset for inset in self.insets if inset.lines[1].startswith("as in")]  # not the bodies of loops
+        parts = [self.outline, *([box for box in self.boxes if box.is_in(inset)] for inset in blocks)]
         for boxes in parts:
             # An end has the name of an operator that is outside the inset, or of a tensor.
-            inner = [box for box in boxes if box.lines[0] not in ("in", "out")]
+            inner = [box for box in boxes if box.lines[0].partition(" ×")[0] not in ("in", "out")]
             if boxes is self.outline:
                 heads = {symbol["nodes"][head[0]]["name"] for head in symbol["heads"]}
                 outputs = [

@@ -8,7 +8,7 @@ namespace mxviz::poster {
 namespace {
 
 constexpr double kRankGap = 16;
-constexpr double kCutEdgeCost = 0.08;  // as much as two strips that are 20% too long and too short
+constexpr double kCutEdgeCost = 0.1;  // as much as two strips that are 22% too long and too short
 
 struct Stretch {
   double begin = 0;

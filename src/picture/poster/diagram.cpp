@@ -13,22 +13,28 @@ namespace {
 
 constexpr size_t kFewestRanksInStrip = 3;
 constexpr double kWidestEvenBox = 11;    // in ems; a wider one does not widen the others
-constexpr double kTallestEvenBox = 6.5;  // the same for the height
+constexpr double kTallestEvenBox = 5.6;  // the same for the height
 
 // Between two strips.
 constexpr double kNarrowestGutter = 20;
 constexpr double kGutterPerWire = 6;
 constexpr size_t kMostGutterWires = 8;
 
+// One word, such as "Add", stays small.
+bool is_evened(const Chart& chart, BoxId id) {
+  const Box& box = chart.scene.boxes[id];
+  return box.kind == Box::Kind::block || (box.kind == Box::Kind::op && chart.boxes[id].lines.size() > 1);
+}
+
 // Gives the boxes with operators the largest `side` that any has, up to `limit`.
-void even_out(const Scene& scene, std::vector<PlacedBox>& boxes, double Rect::* side, double limit) {
+void even_out(const Chart& chart, std::vector<PlacedBox>& boxes, double Rect::* side, double limit) {
   double common = 0;
   for (BoxId id = 0; id < boxes.size(); ++id) {
     const double length = boxes[id].rect.*side;
-    if (scene.boxes[id].has_header() && length <= limit) common = std::max(common, length);
+    if (is_evened(chart, id) && length <= limit) common = std::max(common, length);
   }
   for (BoxId id = 0; id < boxes.size(); ++id) {
-    if (scene.boxes[id].has_header()) boxes[id].rect.*side = std::max(boxes[id].rect.*side, common);
+    if (is_evened(chart, id)) boxes[id].rect.*side = std::max(boxes[id].rect.*side, common);
   }
 }
 
@@ -37,9 +43,9 @@ std::vector<PlacedBox> sized_for(const Chart& chart, Direction direction, const 
   std::vector<PlacedBox> boxes(chart.boxes.size());
   for (size_t id = 0; id < boxes.size(); ++id) boxes[id].rect = chart.boxes[id].rect;
   if (direction == Direction::right) {
-    even_out(chart.scene, boxes, &Rect::height, kTallestEvenBox * style.font_size);
+    even_out(chart, boxes, &Rect::height, kTallestEvenBox * style.font_size);
   } else {
-    even_out(chart.scene, boxes, &Rect::width, kWidestEvenBox * style.font_size);
+    even_out(chart, boxes, &Rect::width, kWidestEvenBox * style.font_size);
   }
   return boxes;
 }

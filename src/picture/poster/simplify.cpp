@@ -53,7 +53,7 @@ void stack_ends_of_kind(Scene& scene, Box::Kind kind) {
 
     Box& stack = scene.boxes[hosts[id]];
     stack.count += box.count;
-    stack.detail = box.count > 1 ? box.detail : "to " + box.title;
+    if (box.title != stack.title) stack.detail = box.count > 1 ? box.detail : "to " + box.title;
   }
   merge_boxes(scene, hosts);
 }
