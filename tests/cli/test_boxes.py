@@ -103,17 +103,33 @@ def test_a_step_of_two_cells_is_whole_at_both_ends_of_its_loop(plot):
     net = Net()
     lower_weight, upper_weight = net.weight(), net.weight()
 
-    def cell(x, state, weight):
-        return net.op(
-            "tanh", net.op("FullyConnected", net.op("elemwise_add", x, state), weight, num_hidden=4, no_bias=True)
-        )
+    def dense(x, weight):
+        return net.op("FullyConnected", x, weight, num_hidden=4, no_bias=True)
 
     lower, upper, x = 0, 0, 0
     for _ in range(20):
-        upper = net.op("sigmoid", net.op("FullyConnected", upper, upper_weight, num_hidden=4, no_bias=True))
-    upper = net.op("exp", upper)
-    for _ in range(7):
-        lower = cell(x, lower, lower_weight)
-        upper = cell(lower, upper, upper_weight)
-        x = net.op("sqrt", net.op("abs", upper))
-    assert any(title.endswith("step ×7") for title in titles(plot(net.save(), "--shape", "1,4", "--detail", "3")))
+        upper = net.op("sigmoid", dense(upper, upper_weight))
+    upper = net.op("log", upper)
+    for _ in range(12):
+        lower = net.op("elemwise_add", dense(x, lower_weight), lower)
+        middle = dense(lower, upper_weight)
+        upper = net.op("elemwise_mul", middle, upper)
+        x = net.op("elemwise_sub", net.op("abs", upper), middle)
+    assert any(title.endswith("step ×12") for title in titles(plot(net.save(), "--shape", "1,4", "--detail", "3")))
+
+
+def test_a_name_means_the_outermost_of_the_blocks_that_have_it(plot):
+    """The scope `rpn` holds a unit in the scope `rpn_coder`, whose first layer is in `rpn` again."""
+    nodes = ["data", ("Pooling", "first", [0], {"kernel": (1, 1)})]
+    chain = [("relu", "rpn_relu"), ("exp", "rpn_exp"), ("Pooling", "rpn_coder_pool")]
+    chain += [(op, f"rpn_coder_{op}") for op in ("abs", "sqrt", "log", "sin", "cos", "tan", "ceil", "floor")]
+    for op, name in chain:
+        nodes.append((op, name, [len(nodes) - 1], {"kernel": (1, 1)} if op == "Pooling" else {}))
+    nodes.append(("elemwise_add", "rpn_coder_add", [len(nodes) - 1, 1], {}))
+    for index in range(5):
+        nodes.append(("Pooling", f"rpn_pool{index}", [len(nodes) - 1], {"kernel": (1, 1), "pool_type": "max"}))
+    for index in range(9):
+        nodes.append(("Pooling", f"head_pool{index}", [len(nodes) - 1], {"kernel": (1, 1), "pool_type": "avg"}))
+    assert "Proposals" in titles(
+        plot(symbol(*nodes), "--shape", "1,1,4,4", "--close", "rpn", "--label", "rpn=Proposals")
+    )

@@ -18,7 +18,7 @@ import { pyramid } from "./symbols.js";
 
 test("it opens on the overview, and a block opens and closes in place", async (t) => {
   const page = await visit(t, ["plot", ...RESNET]);
-  const block = page.locator(".node", { hasText: "residual unit ×4" });
+  const block = page.locator(".node", { hasText: /^residual unit ×4/ });
   const before = await block.boundingBox();
   await block.locator(".toggle").click();
   const frame = page.locator(".cluster", { hasText: "residual unit ×4" });
@@ -143,7 +143,7 @@ test("an overview that nearly fits is shown whole, and a longer one readably fro
     return zoomOf(page);
   };
   assert.equal(await zoomAt(600), 1);
-  assert.ok((await zoomAt(1180)) < 1);
+  assert.ok((await zoomAt(750)) < 1);
 });
 
 test("boxes have the strokes that they have in an SVG file, in both themes", async (t) => {
@@ -194,7 +194,7 @@ test("keys, highlights and copied commands follow one tensor of a bundle", async
 
 test("Back and Forward follow the selection, and links hold names", async (t) => {
   const page = await visit(t, ["plot", ...RESNET]);
-  await page.locator(".node", { hasText: "residual unit ×4" }).click();
+  await page.locator(".node", { hasText: /^residual unit ×4/ }).click();
   await find(page, "conv0");
   assert.match(page.url(), /#node=conv0$/);
   await page.goBack();
@@ -246,7 +246,7 @@ test("a search ignores spacing, takes several terms, and finds the words on boxe
 test("a double click on + opens, Enter after the toolbar acts on the selection, and a block copies", async (t) => {
   const page = await visit(t, ["plot", ...RESNET]);
   const frames = page.locator(".cluster", { hasText: "residual unit ×4" });
-  await page.locator(".node", { hasText: "residual unit ×4" }).locator(".toggle").dblclick();
+  await page.locator(".node", { hasText: /^residual unit ×4/ }).locator(".toggle").dblclick();
   assert.equal(await frames.count(), 1);
   await page.getByLabel("Zoom out").click();
   await page.keyboard.press("Enter");

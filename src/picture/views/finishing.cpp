@@ -62,6 +62,14 @@ std::vector<BlockId> blocks_to_finish(const Graph& graph, const BlockTree& tree,
     refuse_usage(fmt::format("'{}' is the whole model", name),
                  "give the name of a block in it, as the picture shows it");
   }
+
+  // A block deep in another may have the same name, and is not meant.
+  const std::vector<BlockId> all = blocks;
+  std::erase_if(blocks, [&](BlockId id) {
+    BlockId around = tree[id].parent;
+    while (around != tree.root() && !std::ranges::binary_search(all, around)) around = tree[around].parent;
+    return around != tree.root();
+  });
   return blocks;
 }
 
