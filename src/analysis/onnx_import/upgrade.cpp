@@ -251,12 +251,21 @@ bool meant_something_else(std::string_view op, int64_t opset) {
   return op == "GroupNormalization" && opset < 21;
 }
 
+void drop_undefined_output_dtype(Node& node) {
+  const auto* code = find_value<int64_t>(node.attributes, "output_dtype");
+  if (code != nullptr && *code == 0) unset(node.attributes, "output_dtype");
+}
+
+bool may_be_gemm_of_other_rank(const PartialGraph& partial, const Node& node, int64_t opset) {
+  if (node.op != "Gemm" || opset < onnx_io::kLooseOperandsOpset) return false;
+  return std::ssize(partial.facts(node.inputs[0]).shape.dims()) != 2;
+}
+
 }  // namespace
 
 Upgrade upgrade(PartialGraph& partial, Node& node, int64_t opset) {
   if (meant_something_else(node.op, opset)) return Upgrade::impossible;
-  if (const auto* code = find_value<int64_t>(node.attributes, "output_dtype"); code && *code == 0)
-    unset(node.attributes, "output_dtype");
+  drop_undefined_output_dtype(node);
   if (makes_foreign_type(partial, node) || asks_for_training(node, opset)) return Upgrade::impossible;
   if (node.inputs.empty() || !node.inputs.front().present()) return Upgrade::done;
   if (has_odd_flag(node) || repeats_an_axis(partial, node)) return Upgrade::impossible;
@@ -274,9 +283,7 @@ Upgrade upgrade(PartialGraph& partial, Node& node, int64_t opset) {
   if (onnx_io::is_softmax(op) && opset < onnx_io::kOneAxisSoftmaxOpset) return from_merging_softmax(partial, node);
   if (onnx_io::is_late_reduction(op) && opset >= onnx_io::kAxesInputOpset) return from_axes_input(partial, node);
   if (op == "Crop") return from_crop(partial, node);
-  if (op == "Gemm" && opset >= onnx_io::kLooseOperandsOpset &&
-      std::ssize(partial.facts(node.inputs[0]).shape.dims()) != 2)
-    return Upgrade::impossible;
+  if (may_be_gemm_of_other_rank(partial, node, opset)) return Upgrade::impossible;
   if (op == "BatchNormalization" && take_int(node, "spatial", 1) == 0) return Upgrade::impossible;
 
   respell(partial, node, opset);

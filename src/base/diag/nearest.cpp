@@ -15,7 +15,9 @@ bool same_letter(char a, char b) {
 // Insertions, deletions, substitutions and swaps of neighbours; any number above `most` once that is certain.
 size_t edit_distance(std::string_view a, std::string_view b, size_t most) {
   if (std::max(a.size(), b.size()) - std::min(a.size(), b.size()) > most) return most + 1;
-  std::vector<size_t> older(b.size() + 1), previous(b.size() + 1), row(b.size() + 1);
+  std::vector<size_t> older(b.size() + 1);
+  std::vector<size_t> previous(b.size() + 1);
+  std::vector<size_t> row(b.size() + 1);
   std::iota(previous.begin(), previous.end(), size_t{0});
   for (size_t i = 1; i <= a.size(); ++i) {
     row[0] = i;

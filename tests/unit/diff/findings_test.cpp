@@ -59,7 +59,8 @@ TEST(Findings, RepeatsShareANumber) {
 
 TEST(Findings, EveryOperatorIsInOneMatch) {
   const diff::Comparison comparison = with_faults({"relu 1", "extra 2"});
-  std::multiset<NodeId> nodes, other_nodes;
+  std::multiset<NodeId> nodes;
+  std::multiset<NodeId> other_nodes;
   for (const diff::Match& match : comparison.result.matches) {
     nodes.insert(match.nodes.begin(), match.nodes.end());
     other_nodes.insert(match.other_nodes.begin(), match.other_nodes.end());
@@ -76,7 +77,8 @@ TEST(Findings, EveryOperatorIsInOneMatch) {
 std::string weights_message(const std::function<void(std::vector<double>&, std::vector<double>&)>& change) {
   const auto net = [&](bool changed) -> Build {
     return [&, changed](Net& n, TensorRef x) {
-      std::vector<double> first = seeded(9, 1), second = seeded(9, 2);
+      std::vector<double> first = seeded(9, 1);
+      std::vector<double> second = seeded(9, 2);
       if (changed) change(first, second);
       x = n("Tanh", {n.named("a", "MatMul", {x, n.numbers({3, 3}, first, "u")})});
       return n.named("b", "MatMul", {x, n.numbers({3, 3}, second, "v")});
@@ -127,7 +129,8 @@ TEST(Findings, AnotherMapInPlaceOfALayersFactorIsOneFault) {
 TEST(Findings, WhatOnlyLooksDifferentIsUndecided) {
   const auto sum = [](bool regrouped) -> Build {
     return [regrouped](Net& n, TensorRef x) {
-      const TensorRef b = n("Tanh", {x}), c = n("Exp", {x});
+      const TensorRef b = n("Tanh", {x});
+      const TensorRef c = n("Exp", {x});
       return n("Add", {n("Add", {x, regrouped ? c : b}), regrouped ? b : c});
     };
   };

@@ -32,14 +32,17 @@ TEST(Form, SoftmaxIsRecognisedThroughReshapesAndWhenSpeltOut) {
 }
 
 TEST(Form, ScalesFoldIntoTheLayerOnEitherSide) {
-  const std::vector<double> weights = seeded(24, 1), before = {2, 3, 4, 5}, gamma = seeded(6, 2, 0.5, 2),
-                            beta = seeded(6, 3);
+  const std::vector<double> weights = seeded(24, 1);
+  const std::vector<double> before = {2, 3, 4, 5};
+  const std::vector<double> gamma = seeded(6, 2, 0.5, 2);
+  const std::vector<double> beta = seeded(6, 3);
   const Attributes groups = {{"group", 2}};
   expect_proven_until_mistake(
       {1, 4, 5},
       [&](Net& n, TensorRef x) {
         x = n("Conv", {n("Mul", {x, n.numbers({4, 1}, before)}), n.numbers({6, 2, 2}, weights)}, groups);
-        const TensorRef zeros = n.numbers({6}, std::vector(6, 0.0)), variance = n.numbers({6}, std::vector(6, 3.5));
+        const TensorRef zeros = n.numbers({6}, std::vector(6, 0.0));
+        const TensorRef variance = n.numbers({6}, std::vector(6, 3.5));
         return n("BatchNormalization", {x, n.numbers({6}, gamma), n.numbers({6}, beta), zeros, variance},
                  {{"epsilon", 0.5}});
       },

@@ -95,7 +95,8 @@ TEST(Soundness, OperatorsMayChangePlacesHoweverLargeTheTensors) {
     return second ? x : n("Relu", {x});
   };
   const Variant summed = [](Net& n, TensorRef x, bool second) {
-    const TensorRef b = n("Tanh", {x}), c = n("Exp", {x});
+    const TensorRef b = n("Tanh", {x});
+    const TensorRef c = n("Exp", {x});
     return n("Add", {n("Add", {x, second ? c : b}), second ? b : c});
   };
   EXPECT_EQ(verdict_on({64, 64, 4096}, pooled), Verdict::undecided);

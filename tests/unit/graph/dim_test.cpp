@@ -81,13 +81,28 @@ TEST(Dim, HalvingOftenIsNoOverflow) {
   EXPECT_EQ(value_of(size, 1, 1000), 1);
 }
 
+using SizeAndValue = std::pair<Dim, int64_t>;
+
+// One of seven operations, on the sizes and on their values.
+SizeAndValue combined(int64_t kind, const SizeAndValue& left, const SizeAndValue& right) {
+  const auto& [a, x] = left;
+  const auto& [b, y] = right;
+  if (kind == 0) return {a + b, x + y};
+  if (kind == 1) return {a - b, x - y};
+  if (kind == 2) return {min(a, b), std::min(x, y)};
+  if (kind == 3) return {max(a, b), std::max(x, y)};
+  if (kind == 4) return {a * b, x * y};
+  if (kind == 5) return {a / b, floor_divide(x, y)};
+  return {ceil_divide(a, b), -floor_divide(-x, y)};
+}
+
 TEST(Dim, SimplifyingAndComparingAgreeWithArithmetic) {
   std::mt19937 random(1);
   const auto draw = [&](int64_t low, int64_t high) { return low + static_cast<int64_t>(random() % (high - low + 1)); };
   for (int round = 0; round < 1000; ++round) {
     const int64_t n = draw(1, 9);
     const int64_t h = draw(1, 40);
-    std::vector<std::pair<Dim, int64_t>> pool{{Dim::named("N"), n}, {Dim::named("H"), h}};
+    std::vector<SizeAndValue> pool{{Dim::named("N"), n}, {Dim::named("H"), h}};
     for (const int64_t number : {draw(-4, 8), draw(-4, 8), draw(2, 8)}) pool.emplace_back(number, number);
     for (int step = 0; step < 6; ++step) {
       const auto [a, x] = pool[draw(0, std::ssize(pool) - 1)];
@@ -95,13 +110,7 @@ TEST(Dim, SimplifyingAndComparingAgreeWithArithmetic) {
       ASSERT_TRUE(!surely_less(a, b) || x < y) << a.str() << " < " << b.str();
       ASSERT_TRUE(!surely_at_most(a, b) || x <= y) << a.str() << " <= " << b.str();
       const int64_t kind = draw(0, y == 0 || std::abs(x * y) > 10'000 ? 3 : 6);
-      if (kind == 0) pool.emplace_back(a + b, x + y);
-      if (kind == 1) pool.emplace_back(a - b, x - y);
-      if (kind == 2) pool.emplace_back(min(a, b), std::min(x, y));
-      if (kind == 3) pool.emplace_back(max(a, b), std::max(x, y));
-      if (kind == 4) pool.emplace_back(a * b, x * y);
-      if (kind == 5) pool.emplace_back(a / b, floor_divide(x, y));
-      if (kind == 6) pool.emplace_back(ceil_divide(a, b), -floor_divide(-x, y));
+      pool.push_back(combined(kind, {a, x}, {b, y}));
       ASSERT_EQ(value_of(pool.back().first, n, h), pool.back().second)
           << a.str() << ", " << b.str() << ", step " << kind;
     }

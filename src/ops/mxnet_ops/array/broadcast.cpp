@@ -83,7 +83,8 @@ class BroadcastAxis : public Broadcasting {
 class BroadcastLike : public Broadcasting {
  public:
   explicit BroadcastLike(AttrReader& attrs) {
-    const auto axes = attrs.optional<Ints>("lhs_axes"), like_axes = attrs.optional<Ints>("rhs_axes");
+    const auto axes = attrs.optional<Ints>("lhs_axes");
+    const auto like_axes = attrs.optional<Ints>("rhs_axes");
     if (!axes || !like_axes) return;
     axes_ = *axes;
     like_axes_ = *like_axes;
@@ -179,7 +180,8 @@ class Repeat : public MxnetOperator {
 
  private:
   Value sources(Emitter& out, const Dim& total) const {
-    int64_t source = -1, end = 0;
+    int64_t source = -1;
+    int64_t end = 0;
     return tabulate(out, {total}, DType::int64, [&](int64_t i) {
       while (i >= end) end += counts_[++source];
       return static_cast<double>(source);

@@ -43,7 +43,8 @@ class Diagonal : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Shape data = out.shape(In(0)), result = out.shape(Out());
+    const Shape data = out.shape(In(0));
+    const Shape result = out.shape(Out());
     if (is_empty(data) || is_empty(result)) return fill_output(out, 0);
     const Expr input = Expr::input(out);
     if (!builds(data)) return out.set_output(diagonal(input.transpose(moved_last(plane_, data.rank())), k_));
@@ -144,7 +145,8 @@ class TriangleIndices : public MxnetOperator {
   }
   void lower(Emitter& out) const override {
     for (const size_t i : {0, 1}) {
-      int64_t row = std::max<int64_t>((-Dim(k_)).number(), 0), column = -1;
+      int64_t row = std::max<int64_t>((-Dim(k_)).number(), 0);
+      int64_t column = -1;
       out.set_output(i, tabulate(out, out.shape(Out(i)), DType::int64, [&](int64_t /*index*/) {
                        ++column;
                        if (column == columns_ || column - row > k_) {

@@ -88,7 +88,9 @@ class Delete : public Editing {
  private:
   Value survivors(Emitter& out, const Dim& length, int64_t axis) const {
     out.fixed(length, "the size of the axis that it deletes from");
-    const int64_t first = span().first(length).number(), count = span().count(length).number(), step = span().step;
+    const int64_t first = span().first(length).number();
+    const int64_t count = span().count(length).number();
+    const int64_t step = span().step;
     const auto is_deleted = [&](int64_t at) {
       return (at - first) % step == 0 && (at - first) / step >= 0 && (at - first) / step < count;
     };
@@ -142,7 +144,8 @@ class Insert : public Editing {
     const Expr data = input_along(out, stated_axis());
     const Shape shape = data.shape();
     const int64_t axis = axis_of(shape);
-    const Dim &length = shape[axis], count = inserted_count(out, shape);
+    const Dim& length = shape[axis];
+    const Dim count = inserted_count(out, shape);
     if (count.is_unknown()) Emitter::block("the number of places to insert at is not fixed");
     if (surely_equal(count, 0)) return out.set_output(data);
     const Value values = out.expand(new_values(out, shape), shape.with(axis, count));

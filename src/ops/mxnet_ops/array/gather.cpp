@@ -93,7 +93,8 @@ class Pick : public TypedByFirstInput {
   Ports ports() const override { return {.inputs = data_inputs("data index")}; }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    const Shape data = ctx.shape(In(0)), indices = ctx.shape(In(1));
+    const Shape data = ctx.shape(In(0));
+    const Shape indices = ctx.shape(In(1));
     if (!data.has_rank()) return;
     const auto reduced = [&](bool keep) {
       return keep || data.rank() == 1 ? data.with(axis_, 1) : data.without(axis_);
@@ -122,7 +123,8 @@ class BatchTake : public MxnetOperator {
   Ports ports() const override { return {.inputs = data_inputs("a indices")}; }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    const Shape data = with_rank_at_least(ctx, In(0), 2), indices = ctx.same_shape({In(1), Out()});
+    const Shape data = with_rank_at_least(ctx, In(0), 2);
+    const Shape indices = ctx.same_shape({In(1), Out()});
     if (!data.has_rank()) return;
     ctx.same(data.without(-1).elements(), indices.elements(), "the number of rows and of indices");
   }

@@ -17,7 +17,9 @@ Value sample_grid(Emitter& out, Value data, Value grid) {
 
 // The grid of `size` that affine maps, of 2×3 numbers each, give.
 Value affine_grid(Emitter& out, Value maps, const Ints& size) {
-  const int64_t height = size[0], width = size[1], pixels = Shape(size).elements().number();
+  const int64_t height = size[0];
+  const int64_t width = size[1];
+  const int64_t pixels = Shape(size).elements().number();
   const auto spread = [](int64_t index, int64_t count) {
     return 2 * static_cast<double>(index) / static_cast<double>(count - 1) - 1;
   };
@@ -32,7 +34,8 @@ Value affine_grid(Emitter& out, Value maps, const Ints& size) {
 // The grid that moves each pixel by `flow` pixels.
 Value warped_grid(const Expr& flow) {
   Emitter& out = flow.out();
-  const Shape shape = flow.shape(), plane = {1, shape[2], shape[3]};
+  const Shape shape = flow.shape();
+  const Shape plane = {1, shape[2], shape[3]};
   const Expr pixels = join({coordinates(out, plane, 2), coordinates(out, plane, 1)}, 0).cast(flow.dtype());
   const Expr radius = Expr(out, out.sizes({shape[3] - 1, shape[2] - 1})).cast(flow.dtype()).along(0, 3) / 2;
   return (flow + pixels) / radius - 1;
@@ -76,7 +79,8 @@ class BilinearSampler : public MxnetOperator {
   Ports ports() const override { return {data_inputs("data grid"), {{"output"}, {.suffix = "tmp", .hidden = true}}}; }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    const Shape data = ctx.ranked(In(0), 4), grid = ctx.unify(In(1), Shape{data[0], 2, Dim(), Dim()});
+    const Shape data = ctx.ranked(In(0), 4);
+    const Shape grid = ctx.unify(In(1), Shape{data[0], 2, Dim(), Dim()});
     ctx.unify(Out(0), grid.with(1, data[1]));
     ctx.unify(Out(1), grid.permuted({0, 2, 3, 1}));
   }
@@ -96,7 +100,8 @@ class SpatialTransformer : public MxnetOperator {
   }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    const Shape data = ctx.ranked(In(0), 4), size = target_size(ctx, size_);
+    const Shape data = ctx.ranked(In(0), 4);
+    const Shape size = target_size(ctx, size_);
     const Dim batch = ctx.unify(In(1), Shape{data[0], 6})[0];
     ctx.unify(Out(0), Shape{batch, data[1]} + size);
     ctx.unify(Out(1), Shape{3, size.elements()});

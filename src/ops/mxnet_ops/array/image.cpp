@@ -129,7 +129,8 @@ class ImageResize : public MxnetOperator {
 
   void lower(Emitter& out) const override {
     const Expr image = Expr::input(out);
-    const Shape from = image.shape(), to = out.shape(Out());
+    const Shape from = image.shape();
+    const Shape to = out.shape(Out());
     if (surely_equal(from, to)) return out.set_output(image);
     if (method_ == kNearest) return out.set_output(nearest(nearest(image, kHeight), kWidth));
     if (method_ != kLinear && method_ != kCubic) {

@@ -30,7 +30,10 @@ Expr coordinates_last(const Expr& indices) {
 
 Expr slice_spans(const Expr& data, const std::vector<Span>& spans) {
   Emitter& out = data.out();
-  Ints begins, ends, axes, steps;
+  Ints begins;
+  Ints ends;
+  Ints axes;
+  Ints steps;
   for (size_t axis = 0; axis < spans.size(); ++axis) {
     const Span& span = spans[axis];
     if (span.is_whole()) continue;
@@ -55,7 +58,8 @@ Expr flip(const Expr& data, const Ints& axes) {
 Expr crop(const Expr& data, const Dims& corner, const Shape& to) {
   Emitter& out = data.out();
   const Shape from = data.shape();
-  Dims begins, ends;
+  Dims begins;
+  Dims ends;
   Ints axes;
   for (int64_t axis = 0; axis < to.rank(); ++axis) {
     if (surely_equal(from[axis], to[axis])) continue;

@@ -47,7 +47,8 @@ class Padding : public MxnetOperator {
   int64_t after(int64_t axis) const { return widths_[2 * axis + 1]; }
 
   Expr onnx_pad(const Expr& data, int64_t rank) const {
-    Ints befores, afters;
+    Ints befores;
+    Ints afters;
     for (int64_t axis = 0; axis < rank; ++axis) {
       befores.push_back(before(axis));
       afters.push_back(after(axis));

@@ -23,7 +23,8 @@ struct Progression {
   // MXNet computes in the output's dtype. It truncates `start` and `step` first for integers, and for float16 too.
   void lower(Emitter& out) const {
     if (lower_if_empty(out)) return;
-    const DType dtype = output_dtype(out), working = is_float(dtype) ? dtype : DType::int64;
+    const DType dtype = output_dtype(out);
+    const DType working = is_float(dtype) ? dtype : DType::int64;
     Expr values = positions(out, out.shape(Out()).elements());
     if (repeat != 1) values = values / values.size(repeat);
     values = values.cast(working);

@@ -247,7 +247,8 @@ class ReshapeLike : public TypedByFirstInput {
   Ports ports() const override { return {.inputs = data_inputs("lhs rhs")}; }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    const Shape data = ctx.shape(In(0)), like = ctx.shape(In(1));
+    const Shape data = ctx.shape(In(0));
+    const Shape like = ctx.shape(In(1));
     if (!data.has_rank() || !like.has_rank()) return;
     const auto [begin, end] = run_of_axes(ctx, replaced_, data, "lhs");
     const auto [like_begin, like_end] = run_of_axes(ctx, taken_, like, "rhs");
@@ -262,7 +263,8 @@ class ReshapeLike : public TypedByFirstInput {
                                                  std::string_view side) {
     const int64_t rank = shape.rank();
     const auto from_start = [&](int64_t axis) { return axis < 0 ? axis + rank : axis; };
-    const int64_t begin = from_start(span.begin.value_or(0)), end = from_start(span.end.value_or(rank));
+    const int64_t begin = from_start(span.begin.value_or(0));
+    const int64_t end = from_start(span.end.value_or(rank));
     if (begin < 0 || begin >= end || end > rank) {
       ctx.fail("{0}_begin:{0}_end is {1}, which is not a run of the {2} axes of {0}", side, span.str(), rank);
     }

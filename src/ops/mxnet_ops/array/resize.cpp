@@ -47,7 +47,8 @@ class UpSampling : public MxnetOperator {
     if (is_bilinear_) return out.set_output(deconvolve(out));
     Values parts = out.inputs();
     for (size_t i = 0; i < parts.size(); ++i) {
-      const Shape from = out.shape(parts[i]), to = from.until(2) + out.shape(Out()).from(2);
+      const Shape from = out.shape(parts[i]);
+      const Shape to = from.until(2) + out.shape(Out()).from(2);
       parts[i] = enlarge(out, parts[i], i == 0 ? scale_ : to[2] / from[2], to);
     }
     if (!sums_) return out.set_output(out.concat(parts, 1));
@@ -131,7 +132,8 @@ class BilinearResize : public MxnetOperator {
   }
 
   void lower(Emitter& out) const override {
-    const Shape from = out.shape(In(0)), to = out.shape(Out());
+    const Shape from = out.shape(In(0));
+    const Shape to = out.shape(Out());
     if (surely_equal(from, to)) return out.set_output(out.input(0));
     if (lower_if_empty(out)) return;
     for (size_t side = 0; side < scales_.size(); ++side) {
@@ -153,7 +155,8 @@ class BilinearResize : public MxnetOperator {
  private:
   Dim resized(const Dim& size, size_t side) const {
     if (mode_ == "size") return scales_.empty() ? size_[side] : scaled_size(size, scales_[side]);
-    Dim even_below = size / 2 * 2, even_above = (size + 1) / 2 * 2;
+    Dim even_below = size / 2 * 2;
+    Dim even_above = (size + 1) / 2 * 2;
     if (mode_ == "odd_scale") return scaled_size(even_below, scales_[side]) + size % 2;
     if (mode_ == "to_even_down") return even_below;
     if (mode_ == "to_even_up") return even_above;

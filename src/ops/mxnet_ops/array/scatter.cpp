@@ -82,7 +82,8 @@ class MaskedAssign : public MxnetOperator {
   Ports ports() const override { return {.inputs = data_inputs(scalar_ ? "data mask" : "data mask value")}; }
 
   void infer_shapes(ShapeContext& ctx) const override {
-    const Shape data = ctx.same_shape({In(0), Out()}), mask = ctx.shape(In(1));
+    const Shape data = ctx.same_shape({In(0), Out()});
+    const Shape mask = ctx.shape(In(1));
     if (!data.has_rank() || !mask.has_rank()) return;
     if (first_axis_ > data.rank() - mask.rank()) {
       ctx.fail("a mask of {} does not fit into {} from axis {}", mask.str(), data.str(), first_axis_);

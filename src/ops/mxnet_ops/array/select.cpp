@@ -10,14 +10,16 @@ namespace {
 
 // The entries that a mask over the leading axes selects, along one new first axis.
 Shape masked_shape(ShapeContext& ctx) {
-  const Shape data = ctx.shape(In(0)), mask = ctx.shape(In(1));
+  const Shape data = ctx.shape(In(0));
+  const Shape mask = ctx.shape(In(1));
   if (!data.has_rank() || !mask.has_rank()) return {};
   ctx.unify(In(1), data.until(mask.rank()));
   return data.from(mask.rank()).inserted(0, ctx.data_dependent());
 }
 
 void lower_masked(Emitter& out) {
-  const Shape data = out.shape(In(0)), mask = out.shape(In(1));
+  const Shape data = out.shape(In(0));
+  const Shape mask = out.shape(In(1));
   const Value rows = out.reshape(out.input(0), data.from(mask.rank()).inserted(0, mask.elements()));
   const Value selected = out.reshape(out.cast(out.input(1), DType::boolean), {mask.elements()});
   out.set_output(out.emit("Compress", {rows, selected}, {{"axis", 0}}));

@@ -17,7 +17,8 @@ namespace {
 class Region {
  public:
   explicit Region(AttrReader& attrs) {
-    const auto begins = attrs.required<MaybeInts>("begin"), ends = attrs.required<MaybeInts>("end");
+    const auto begins = attrs.required<MaybeInts>("begin");
+    const auto ends = attrs.required<MaybeInts>("end");
     MaybeInts steps = attrs.optional_or<MaybeInts>("step", {}).value_or(MaybeInts{});
     if (steps.empty()) steps.resize(begins.size());
     if (ends.size() != begins.size() || steps.size() != begins.size()) {
@@ -93,7 +94,8 @@ class SliceAxis : public MxnetOperator {
   Dim count(const ShapeContext& ctx, const Dim& length) const {
     if (surely_equal(length, 0)) return 0;
     const auto position = [&](int64_t bound) { return bound < 0 ? length + bound : Dim(bound); };
-    const Dim begin = position(span_.begin.value_or(0)), end = span_.end ? position(*span_.end) : length;
+    const Dim begin = position(span_.begin.value_or(0));
+    const Dim end = span_.end ? position(*span_.end) : length;
     if (surely_less(begin, 0) || surely_less(length, end) || surely_at_most(end, begin)) {
       ctx.fail("cannot take {} of axis {}, whose size is {}", span_.str(), axis_, length.str());
     }
@@ -191,7 +193,8 @@ class SliceAssign : public MxnetOperator {
   }
   void lower(Emitter& out) const override {
     const Expr data = Expr::input(out);
-    const Shape shape = data.shape(), part = region_.within(shape);
+    const Shape shape = data.shape();
+    const Shape part = region_.within(shape);
     if (is_empty(part)) return out.set_output(data);
     const Expr updates = scalar_ ? data.filled(part, *scalar_) : Expr::input(out, 1);
     const Expr places = slice_spans(positions(out, shape.elements()).reshape(shape), region_.spans()).flat();

@@ -66,7 +66,8 @@ class Transpose : public Permutation {
 };
 
 Ints moved_axes(int64_t rank, const Ints& sources, const Ints& destinations) {
-  const Ints from = distinct_axes(sources, rank), to = distinct_axes(destinations, rank);
+  const Ints from = distinct_axes(sources, rank);
+  const Ints to = distinct_axes(destinations, rank);
   Ints axes(rank, -1);
   for (size_t i = 0; i < from.size(); ++i) axes[to[i]] = from[i];
   for (const int64_t axis : other_axes(from, rank)) *std::ranges::find(axes, -1) = axis;
@@ -111,7 +112,8 @@ class RollAxis : public Permutation {
 
  private:
   Ints order(int64_t rank) const override {
-    const int64_t axis = normal_axis(axis_, rank), start = start_ == rank ? rank : normal_axis(start_, rank);
+    const int64_t axis = normal_axis(axis_, rank);
+    const int64_t start = start_ == rank ? rank : normal_axis(start_, rank);
     return moved_axes(rank, {axis}, {axis < start ? start - 1 : start});
   }
 
@@ -225,7 +227,8 @@ class BlockShuffle : public MxnetOperator {
       return out.set_output(out.emit(to_space_ ? "DepthToSpace" : "SpaceToDepth", {data}, {{"blocksize", block_}}));
     }
     // Runtimes have those two for floats only.
-    const Shape wide = out.shape(to_space_ ? Out() : In(0)), deep = out.shape(to_space_ ? In(0) : Out());
+    const Shape wide = out.shape(to_space_ ? Out() : In(0));
+    const Shape deep = out.shape(to_space_ ? In(0) : Out());
     const Shape blocks = to_space_ ? Shape{deep[0], block_, block_, wide[1], deep[2], deep[3]}
                                    : Shape{deep[0], wide[1], deep[2], block_, deep[3], block_};
     out.fit_output(

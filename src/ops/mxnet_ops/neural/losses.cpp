@@ -189,7 +189,9 @@ class CtcLoss final : public MxnetOperator {
     const Expr start = where(is_first, logarithms.filled(states.shape(), 0), kImpossible);
 
     const auto step = [&](const Values& values) {
-      const Expr scores(out, values[0]), emitted(out, values[1]), time(out, values[2]);
+      const Expr scores(out, values[0]);
+      const Expr emitted(out, values[1]);
+      const Expr time(out, values[2]);
       Exprs sources = {scores, shifted(scores, 1, kImpossible),
                        where(may_skip, shifted(scores, 2, kImpossible), kImpossible)};
       for (Expr& source : sources) source = source.unsqueeze(2);
