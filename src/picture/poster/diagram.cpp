@@ -110,7 +110,7 @@ class StripJoiner {
       if (index > 0) across += gutter_after(index - 1);
 
       const Size size = strip.geometry.size;
-      add(strip, {is_row_ ? Point{along, across} : Point{across, along}, size, is_row_, is_reversed});
+      add(strip, {point_at(along, across), size, is_row_, is_reversed});
       across += is_row_ ? size.height : size.width;
     }
     diagram_.size = is_row_ ? Size{longest_, across} : Size{across, longest_};
@@ -118,6 +118,8 @@ class StripJoiner {
   }
 
  private:
+  Point point_at(double along, double across) const { return is_row_ ? Point{along, across} : Point{across, along}; }
+
   double length_of(const Strip& strip) const {
     return is_row_ ? strip.geometry.size.width : strip.geometry.size.height;
   }

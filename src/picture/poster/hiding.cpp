@@ -31,6 +31,26 @@ uint64_t stage_look(const BlockTree& tree, BlockId id) {
   return tree[id].structure_hash;
 }
 
+// For each closed block that could be opened.
+std::map<BlockId, double> hidden_in_single_blocks(const BlockTree& tree, const std::vector<Part>& parts,
+                                                  const std::vector<BlockId>& kept_closed) {
+  std::map<uint64_t, double> counts;
+  for (const Part& part : parts) {
+    const Instances instances = instances_in(tree, part);
+    counts[tree[instances.typical].structure_hash] += instances.count;
+  }
+
+  std::map<BlockId, double> hidden;
+  for (const Part& part : parts) {
+    const BlockId id = part.first;
+    if (part.count > 1 || tree[id].is_repeat() || is_plain(tree[id])) continue;
+    const bool is_left_to_inset = counts[tree[id].structure_hash] > 1 && suits_inset(tree, id);
+    if (is_left_to_inset || std::ranges::find(kept_closed, id) != kept_closed.end()) continue;
+    hidden[id] = hidden_in(tree, id);
+  }
+  return hidden;
+}
+
 }  // namespace
 
 bool is_plain(const Block& block) {
@@ -87,22 +107,9 @@ double hidden_in(const BlockTree& tree, const std::vector<Part>& parts) {
 
 std::vector<BlockId> blocks_to_open_next(const BlockTree& tree, const std::vector<Part>& parts,
                                          const std::vector<BlockId>& kept_closed) {
-  std::map<uint64_t, double> counts;
-  for (const Part& part : parts) {
-    const Instances instances = instances_in(tree, part);
-    counts[tree[instances.typical].structure_hash] += instances.count;
-  }
-
-  std::map<BlockId, double> hidden;
+  const std::map<BlockId, double> hidden = hidden_in_single_blocks(tree, parts, kept_closed);
   double most = 0;
-  for (const Part& part : parts) {
-    const BlockId id = part.first;
-    if (part.count > 1 || tree[id].is_repeat() || is_plain(tree[id])) continue;
-    const bool is_left_to_inset = counts[tree[id].structure_hash] > 1 && suits_inset(tree, id);
-    if (is_left_to_inset || std::ranges::find(kept_closed, id) != kept_closed.end()) continue;
-    hidden[id] = hidden_in(tree, id);
-    most = std::max(most, hidden[id]);
-  }
+  for (const auto& [id, amount] : hidden) most = std::max(most, amount);
 
   std::set<uint64_t> looks;
   for (const auto& [id, amount] : hidden) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <memory>
 #include <optional>
 
 #include "base/diag/letter_case.h"
@@ -19,9 +20,9 @@ constexpr int kShortestPaperSide = 100;
 constexpr int kLongestPaperSide = 4000;
 
 std::optional<double> side_from(std::string_view text) {
-  const char* const end = text.data() + text.size();
+  const char* const end = std::to_address(text.end());
   double side = 0;
-  const auto [stop, error] = std::from_chars(text.data(), end, side, std::chars_format::fixed);
+  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, side, std::chars_format::fixed);
   const bool is_usable = error == std::errc() && stop == end && side >= kShortestPaperSide && side <= kLongestPaperSide;
   return is_usable ? std::optional(side) : std::nullopt;
 }

@@ -239,14 +239,19 @@ Plan plan_of(const Proposal& proposal, const Room& room) {
             .size = proposal.turned(all),
             .scale = proposal.scale};
 
+  // The frames grow until all shelves are equally long.
+  double longest = 0;
+  for (const Proposal::Shelf& shelf : proposal.shelves) longest = std::max(longest, shelf.size.width);
+
   double top = outline.height + kOutlineGap + extra_gap;
   for (const Proposal::Shelf& shelf : proposal.shelves) {
-    double left = (all.width - shelf.size.width) / 2;
+    const double growth = (longest - shelf.size.width) / static_cast<double>(shelf.entries.size());
+    double left = (all.width - longest) / 2;
     for (const Proposal::Entry& entry : shelf.entries) {
       const Point corner = proposal.turned(Point{left, top});
-      const Size size = proposal.turned(Size{entry.size.width, shelf.size.height});
+      const Size size = proposal.turned(Size{entry.size.width + growth, shelf.size.height});
       plan.insets.push_back(placed_inset(entry, {corner.x, corner.y, size.width, size.height}));
-      left += entry.size.width + kInsetGap;
+      left += entry.size.width + growth + kInsetGap;
     }
     top += shelf.size.height + kInsetGap;
   }

@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/diag/phrases.h"
@@ -18,8 +19,12 @@ namespace {
 
 using PairRow = std::vector<BoxId>;  // what stands at one spot of both panels
 
-// In a data-flow order, so no path leaves a run of them and comes back. Those on or after a cycle are left out.
-std::vector<PairRow> rows_in_order(const Scene& scene) {
+struct PairRows {
+  std::vector<PairRow> rows;
+  std::vector<size_t> row_of;  // by box
+};
+
+PairRows pair_rows_of(const Scene& scene) {
   std::vector<size_t> row_of(scene.boxes.size());
   std::vector<PairRow> rows;
   std::map<uint32_t, size_t> row_of_pair;
@@ -29,7 +34,12 @@ std::vector<PairRow> rows_in_order(const Scene& scene) {
     if (row_of[id] == rows.size()) rows.emplace_back();
     rows[row_of[id]].push_back(id);
   }
+  return {std::move(rows), std::move(row_of)};
+}
 
+// In a data-flow order, so no path leaves a run of them and comes back. Those on or after a cycle are left out.
+std::vector<PairRow> rows_in_order(const Scene& scene) {
+  const auto [rows, row_of] = pair_rows_of(scene);
   std::vector<std::vector<size_t>> readers(rows.size());
   std::vector<size_t> waiting_for(rows.size());
   for (const Edge& edge : scene.edges) {
@@ -65,28 +75,32 @@ bool can_join_run(const Scene& scene, const PairRow& row) {
          std::ranges::all_of(row, is_closed);
 }
 
+void merge_side(Scene& scene, const std::vector<PairRow>& run, size_t side, BoxId host_id, std::vector<BoxId>& hosts) {
+  Box& host = scene.boxes[host_id];
+  size_t others = 0;
+  std::set<std::string> badges;
+  for (const PairRow& row : run) {
+    const Box& box = scene.boxes[row[side]];
+    hosts[row[side]] = host_id;
+    if (&box != &host) others += box.nodes.size();
+    if (!box.badge.empty()) badges.insert(box.badge);
+    if (stands_out(box.mark)) host.mark = std::max(host.mark, box.mark);
+  }
+
+  // Where the numbers of the findings are not all alike, a badge is too small for them.
+  host.notes = {"and " + counted(others, "more operator")};
+  if (badges.size() > 1) host.notes.push_back(fmt::format("findings {}", fmt::join(badges, "; ")));
+  host.badge = badges.size() == 1 ? *badges.begin() : "";
+  host.name.clear();
+}
+
 void merge_run(Scene& scene, const std::vector<PairRow>& run, std::vector<BoxId>& hosts) {
   if (run.size() < 2) return;
   const PairRow& largest =
       *std::ranges::max_element(run, {}, [&](const PairRow& row) { return scene.boxes[row[0]].nodes.size(); });
 
   for (const size_t side : {0, 1}) {
-    Box& host = scene.boxes[largest[side]];
-    size_t others = 0;
-    std::set<std::string> badges;
-    for (const PairRow& row : run) {
-      const Box& box = scene.boxes[row[side]];
-      hosts[row[side]] = largest[side];
-      if (&box != &host) others += box.nodes.size();
-      if (!box.badge.empty()) badges.insert(box.badge);
-      if (stands_out(box.mark)) host.mark = std::max(host.mark, box.mark);
-    }
-
-    // Where the numbers of the findings are not all alike, a badge is too small for them.
-    host.notes = {"and " + counted(others, "more operator")};
-    if (badges.size() > 1) host.notes.push_back(fmt::format("findings {}", fmt::join(badges, "; ")));
-    host.badge = badges.size() == 1 ? *badges.begin() : "";
-    host.name.clear();
+    merge_side(scene, run, side, largest[side], hosts);
   }
 }
 
