@@ -11,6 +11,7 @@
 #include "analysis/model/input_sizes.h"
 #include "analysis/model/misshapen.h"
 #include "analysis/model/shape_fixes.h"
+#include "analysis/model/unreachable.h"
 #include "analysis/names/names.h"
 #include "analysis/onnx_import/read.h"
 #include "base/diag/locate.h"
@@ -78,9 +79,12 @@ Givens apply_request(const Request& request, mxnet::Symbol& symbol) {
 
 Reading read_model(const Request& request, const sources::Sources& sources, const weights::Entries& entries,
                    Rounding pooling) {
-  const mxnet::SymbolOptions options{.operators = request.operators, .pooling_rounds_up = pooling == Rounding::up};
+  mxnet::SymbolOptions options{.operators = request.operators, .pooling_rounds_up = pooling == Rounding::up};
   Producer producer;
   mxnet::Symbol symbol = read_graph(*sources.model, options, producer);
+  options.extra_nodes = unreachable_nodes_named(request.heads, symbol);
+  if (!options.extra_nodes.empty()) symbol = read_graph(*sources.model, options, producer);
+
   std::vector<size_t> unused = bind(entries, symbol.graph);
   Givens givens = apply_request(request, symbol);
   Findings earlier = sources.findings;

@@ -21,7 +21,7 @@ struct Model {
   io::Input weights_file;  // its name is empty when none was read
   weights::Entries weights;
   std::vector<size_t> unused_weights;  // positions in `weights`
-  std::vector<Node> unreachable;       // in the file, but needed by none of its heads
+  std::vector<Node> unreachable;       // in the file, but needed by none of its heads or the request's
   Givens givens;
   std::optional<sources::Neighbours> neighbours;  // if weights were sought, but none were found
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "base/diag/limits.h"
@@ -67,8 +68,8 @@ class GraphReader {
         ids_(stored.nodes.size(), kNoNode),
         outputs_read_(stored.nodes.size(), 1) {}
 
-  Symbol read() {
-    const std::vector<size_t> order = listing_order(stored_, pointer_);
+  Symbol read(const std::set<std::string>& extra_nodes = {}) {
+    const std::vector<size_t> order = listing_order(stored_, pointer_, extra_nodes);
     for (const size_t place : order) count_outputs_read(stored_.nodes[place].inputs);
     count_outputs_read(stored_.heads);
     for (const size_t place : order) ids_[place] = add(place);
@@ -231,7 +232,7 @@ Symbol read_symbol(std::string_view text, const std::string& source, const Symbo
   FileState file{.dialect = stored.numpy_mode ? Dialect::mxnet_numpy : Dialect::mxnet,
                  .version = stored.version,
                  .options = options};
-  return GraphReader(stored, "", file).read();
+  return GraphReader(stored, "", file).read(options.extra_nodes);
 }
 
 }  // namespace mxviz::mxnet

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/diag/finding.h"
 #include "base/graph/graph.h"
@@ -14,7 +16,8 @@ inline constexpr int64_t kUnversioned = 800;  // the version of files from MXNet
 
 struct SymbolOptions {
   mxnet_ops::Registry operators = mxnet_ops::Registry::built_in();
-  bool pooling_rounds_up = false;  // read Pooling without `pooling_convention` as MXNet 0.7 did
+  bool pooling_rounds_up = false;     // read Pooling without `pooling_convention` as MXNet 0.7 did
+  std::set<std::string> extra_nodes;  // by name: read these too, after the others, though no head needs them
 };
 
 struct Symbol {

@@ -66,9 +66,20 @@ void check_references(const FileGraph& graph, const std::string& pointer) {
   throw Failure(Failure::Kind::model, std::move(finding));
 }
 
+std::vector<int64_t> starting_nodes(const FileGraph& graph, const std::set<std::string>& extra_nodes) {
+  std::vector<int64_t> starts;
+  starts.reserve(graph.heads.size());
+  for (const FileEntry& head : graph.heads) starts.push_back(head.node);
+  for (size_t place = 0; place < graph.nodes.size(); ++place) {
+    if (extra_nodes.contains(graph.nodes[place].name)) starts.push_back(static_cast<int64_t>(place));
+  }
+  return starts;
+}
+
 }  // namespace
 
-std::vector<size_t> listing_order(const FileGraph& graph, const std::string& pointer) {
+std::vector<size_t> listing_order(const FileGraph& graph, const std::string& pointer,
+                                  const std::set<std::string>& extra_nodes) {
   enum class Mark : uint8_t { unseen, on_path, listed };
   check_references(graph, pointer);
   std::vector marks(graph.nodes.size(), Mark::unseen);
@@ -81,8 +92,8 @@ std::vector<size_t> listing_order(const FileGraph& graph, const std::string& poi
     marks[node] = Mark::on_path;
     path.push_back({.node = node});
   };
-  for (const FileEntry& head : graph.heads) {
-    for (enter(head.node); !path.empty();) {
+  for (const int64_t start : starting_nodes(graph, extra_nodes)) {
+    for (enter(start); !path.empty();) {
       const FileNode& node = graph.nodes[path.back().node];
       const size_t next = path.back().next_input++;
       if (next < node.inputs.size()) {
