@@ -1,14 +1,34 @@
 #include "base/json/json.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace mxviz {
 namespace {
 
-std::string json_text(const Json& item) { return item.text(); }
+// Whether JSON has the text just as it is, between quotes.
+bool needs_no_escape(std::string_view text) {
+  const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\'; };
+  return std::ranges::all_of(text, is_plain);
+}
 
-std::string json_text(const Json::Members::value_type& member) {
-  return Json(member.first).text() + ": " + member.second.text();
+// Pure ASCII is safe on a terminal too.
+void append_quoted(std::string& text, std::string_view value) {
+  if (needs_no_escape(value)) {
+    text += '"';
+    text += value;
+    text += '"';
+  } else {
+    text += nlohmann::json(value).dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace);
+  }
+}
+
+void append_item(std::string& text, const Json& item) { text += item.text(); }
+
+void append_item(std::string& text, const Json::Members::value_type& member) {
+  append_quoted(text, member.first);
+  text += ": ";
+  text += member.second.text();
 }
 
 template <typename Items>
@@ -16,18 +36,17 @@ std::string enclose(std::string opening, const Items& items, std::string_view se
   std::string text = std::move(opening);
   for (const auto& item : items) {
     if (&item != &items.front()) text += separator;
-    text += json_text(item);
+    append_item(text, item);
   }
-  return text.append(closing);
+  text += closing;
+  return text;
 }
 
 }  // namespace
 
 Json::Json(double value) : text_(nlohmann::json(value).dump()) {}
 
-// Pure ASCII is safe on a terminal too.
-Json::Json(std::string_view value)
-    : text_(nlohmann::json(value).dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace)) {}
+Json::Json(std::string_view value) : text_() { append_quoted(text_, value); }
 
 Json::Json(const Dim& dim) {
   if (dim.is_printable()) *this = dim.is_number() ? Json(dim.number()) : Json(dim.str());
