@@ -169,3 +169,10 @@ def test_an_extension_counts_in_any_case(mxviz, extension):
     for name in (f"lower.{extension}", f"upper.{extension.upper()}"):
         mxviz("plot", "samples/lrn-symbol.json", "-o", name)
     assert Path(f"upper.{extension.upper()}").read_bytes() == Path(f"lower.{extension}").read_bytes()
+
+
+@pytest.mark.parametrize("view", [(), ("--around", "scale_width")])
+def test_an_input_that_names_no_tensor_comes_from_a_box_that_says_so(plot, view):
+    picture = plot("samples/split-mxnet-1.5.1.onnx", *view, status=1)
+    assert picture.titles.count("'split'") == picture.titles.count("Mul") > 0
+    assert "no such tensor" in picture.boxes[picture.titles.index("'split'")]

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "ops/onnx_ops/access.h"
+#include "picture/views/dangling.h"
 #include "picture/views/links.h"
 #include "picture/views/node_labels.h"
 
@@ -29,16 +29,14 @@ void clear_labels_from(BoxId box, Scene& scene) {
   }
 }
 
-std::vector<TensorRef> drawn_inputs(const Subject& subject, NodeId id, DanglingInputs dangling) {
+std::vector<TensorRef> drawn_inputs(const Subject& subject, NodeId id) {
   const Graph& graph = subject.graph();
   const Node& node = graph[id];
   std::vector<TensorRef> inputs;
   for (size_t port = 0; port < node.inputs.size(); ++port) {
     const TensorRef input = node.inputs[port];
     if (!input.present() || subject.is_weight(input.node)) continue;
-
-    const bool is_guess = onnx_ops::dangling_name(node, port) && graph[input.node].op != onnx_ops::kMissingOp;
-    if (!is_guess || dangling == DanglingInputs::drawn) inputs.push_back(input);
+    if (!name_behind_guess(graph, id, port)) inputs.push_back(input);
   }
   return inputs;
 }
@@ -65,7 +63,7 @@ std::vector<std::vector<TensorRef>> leaving_tensors(const Scene& scene) {
   return leaving;
 }
 
-void connect_block(const Subject& subject, Scene& scene, std::vector<TensorRef> leaving, DanglingInputs dangling) {
+void connect_block(const Subject& subject, Scene& scene, std::vector<TensorRef> leaving) {
   std::unordered_map<NodeId, BoxId> box_of;
   for (BoxId box = 0; box < scene.boxes.size(); ++box) {
     for (const NodeId id : scene.boxes[box].nodes) box_of[id] = box;
@@ -76,7 +74,7 @@ void connect_block(const Subject& subject, Scene& scene, std::vector<TensorRef> 
   Links links;
   for (BoxId box = 0; box < before; ++box) {
     for (const NodeId id : scene.boxes[box].nodes) {
-      for (const TensorRef input : drawn_inputs(subject, id, dangling)) {
+      for (const TensorRef input : drawn_inputs(subject, id)) {
         const auto producer = box_of.find(input.node);
         links.add(producer == box_of.end() ? before : producer->second, box, input);
       }

@@ -17,10 +17,7 @@ size_t add_level_inside(Levels& all, Level& around, BoxId owner, size_t subject,
 // By box: the tensors on the edges that leave it.
 std::vector<std::vector<TensorRef>> leaving_tensors(const Scene& scene);
 
-// A dangling input of an ONNX file names no tensor, and is wired to the one that was most likely meant.
-enum class DanglingInputs : uint8_t { drawn, left_out };
-
 // Adds the two outside boxes and the edges to a level whose boxes have their nodes.
-void connect_block(const Subject& subject, Scene& scene, std::vector<TensorRef> leaving, DanglingInputs dangling);
+void connect_block(const Subject& subject, Scene& scene, std::vector<TensorRef> leaving);
 
 }  // namespace mxviz::views

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
+#include "picture/views/dangling.h"
 #include "picture/views/node_labels.h"
 #include "picture/views/short_names.h"
 
@@ -52,6 +54,7 @@ void GraphPlacer::connect() {
   const size_t first_edge = scene_.edges.size();
   links_.draw(subject_, scene_);
   finish_edges(first_edge);
+  mark_missing(first_edge);
 }
 
 BoxId GraphPlacer::add_box(Box box) {
@@ -145,13 +148,17 @@ void GraphPlacer::add_surroundings() {
 
   for (NodeId id = 0; id < graph_.size(); ++id) {
     if (!is_in_excerpt(id)) continue;
-    for (const TensorRef input : graph_[id].inputs) {
+    for (size_t port = 0; port < graph_[id].inputs.size(); ++port) {
+      if (name_behind_guess(graph_, id, port)) continue;
+      const TensorRef input = graph_[id].inputs[port];
       const bool is_cut_off = input.present() && !is_placed(input.node) && !graph_[input.node].is_variable();
       if (is_cut_off) box_of_[input.node] = add_absent_box(input.node, 0);
     }
 
     std::vector<Use> outside_uses = graph_.uses(id);
-    std::erase_if(outside_uses, [&](const Use& use) { return is_in_excerpt(use.node); });
+    std::erase_if(outside_uses, [&](const Use& use) {
+      return is_in_excerpt(use.node) || name_behind_guess(graph_, use.node, use.input).has_value();
+    });
     if (outside_uses.empty() || subject_.is_weight(id)) continue;
 
     const size_t repeated_uses = std::ranges::unique(outside_uses, {}, &Use::node).size();
@@ -166,11 +173,15 @@ void GraphPlacer::link_operators() {
     const BoxId to = box_of_[id];
     if (to == kNoBox || scene_.boxes[to].kind == Box::Kind::absent) continue;
     const std::vector<TensorRef>& inputs = graph_[id].inputs;
-    for (const TensorRef input : inputs) {
+    for (size_t port = 0; port < inputs.size(); ++port) {
+      const TensorRef input = inputs[port];
       if (!input.present() || (subject_.is_weight(input.node) && !gets_weight_boxes(to))) continue;
       const bool travels_along =
           is_range(graph_, input) && std::ranges::count(inputs, TensorRef{.node = input.node}) > 0;
-      if (travels_along) {
+      const std::optional<std::string> missing_name = name_behind_guess(graph_, id, port);
+      if (missing_name) {
+        link_missing(*missing_name, input, to);
+      } else if (travels_along) {
         ranges_.emplace(input, to);
       } else {
         link(input, to);
@@ -245,6 +256,29 @@ void GraphPlacer::finish_edges(size_t first_edge) {
     if (edge.tensors.size() == results.size()) continue;
     edge.port.clear();
     edge.name += ", with its minimum and maximum";
+  }
+}
+
+// The edge starts at a box for the missing tensor, and the likeliest producer lists the names that it does make.
+void GraphPlacer::link_missing(const std::string& name, TensorRef guess, BoxId to) {
+  const BoxId producer = box_of_[guess.node];
+  if (producer == to) return;
+  const bool is_new = linked_missing_.emplace(to, name).second;
+  if (!is_new) return;
+
+  if (producer != kNoBox && scene_.boxes[producer].kind == Box::Kind::op) {
+    scene_.boxes[producer].notes = output_name_lines(graph_[guess.node]);
+  }
+  const BoxId from = place(missing_tensor_box(name, scene_.boxes[to].group), {});
+  missing_names_.emplace(from, name);
+  links_.add(from, to, guess);
+}
+
+void GraphPlacer::mark_missing(size_t first_edge) {
+  for (Edge& edge : std::span(scene_.edges).subspan(first_edge)) {
+    const auto missing = missing_names_.find(edge.from);
+    if (missing == missing_names_.end()) continue;
+    edge = {.from = edge.from, .to = edge.to, .name = missing->second, .dashed = true, .mark = Mark::error};
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -56,6 +57,8 @@ class GraphPlacer {
   void link(TensorRef tensor, BoxId to);
   void link_drawn(TensorRef tensor, BoxId to);
   void finish_edges(size_t first_edge);
+  void link_missing(const std::string& name, TensorRef guess, BoxId to);
+  void mark_missing(size_t first_edge);
 
   const Subject& subject_;
   const Graph& graph_;
@@ -64,8 +67,10 @@ class GraphPlacer {
   std::vector<BoxId> box_of_;  // by node
   Links links_;
   std::unordered_map<NodeId, TensorRef> origin_of_;  // the one tensor that a hidden operator passes on, if it is one
-  std::set<std::pair<BoxId, BoxId>> changed_on_the_way_;  // by a hidden operator
-  std::set<std::pair<TensorRef, BoxId>> ranges_;          // minima and maxima that travel with their tensor to a box
+  std::set<std::pair<BoxId, BoxId>> changed_on_the_way_;    // by a hidden operator
+  std::set<std::pair<TensorRef, BoxId>> ranges_;            // minima and maxima that travel with their tensor to a box
+  std::map<BoxId, std::string> missing_names_;              // by the box that stands for a dangling input
+  std::set<std::pair<BoxId, std::string>> linked_missing_;  // the readers of those boxes, and the names
 };
 
 }  // namespace mxviz::views

@@ -117,7 +117,7 @@ class GraphLevels {
     Level& level = all_.levels[unfilled.level];
     const std::vector<BlockId> children = shown_children(unfilled.block);
     for (const BlockId child : children) level.scene.boxes.push_back(child_box(child, unfilled.scope, kFrame));
-    connect_block(subject_, level.scene, unfilled.leaving, DanglingInputs::drawn);
+    connect_block(subject_, level.scene, unfilled.leaving);
     add_inner_levels(level, children, unfilled.scope);
   }
 

@@ -55,7 +55,7 @@ class PairedLevels {
       const size_t index = add_level_inside(all_, around, id, side, /*starts_open=*/false);
       Scene& scene = all_.levels[index].scene;
       scene.boxes = boxes_inside(owner, side);
-      connect_block(all_.subjects[side], scene, leaving[id], DanglingInputs::left_out);
+      connect_block(all_.subjects[side], scene, leaving[id]);
       if (owner.seat.pair) join_twins(*owner.seat.pair, index);
     }
   }

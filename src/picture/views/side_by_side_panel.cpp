@@ -1,7 +1,5 @@
 #include "picture/views/side_by_side_panel.h"
 
-#include <fmt/format.h>
-
 #include <map>
 #include <optional>
 #include <utility>
@@ -12,18 +10,6 @@
 #include "picture/views/short_names.h"
 
 namespace mxviz::views {
-namespace {
-
-// The names that a dangling input could have had: "makes 'a0'", "to 'a3'".
-std::vector<std::string> output_name_lines(const Node& producer) {
-  const std::vector<Output>& outputs = producer.outputs;
-  std::vector<std::string> lines{fmt::format("makes '{}'", outputs.front().name)};
-  if (outputs.size() > 1)
-    lines.push_back(fmt::format("{} '{}'", outputs.size() > 2 ? "to" : "and", outputs.back().name));
-  return lines;
-}
-
-}  // namespace
 
 PanelBuilder::PanelBuilder(const Subject& subject, const Blame& blame, Scene& scene, Options options)
     : subject_(subject),
@@ -74,7 +60,6 @@ void PanelBuilder::place_missing(std::string words, uint32_t row) {
 void PanelBuilder::finish(uint32_t row_count) {
   placer_.connect();
   pair_outputs(row_count);
-  cut_dangling_inputs();
   for (Box& box : std::span(scene_.boxes).subspan(first_box_)) box.seat.panel = options_.side;
 }
 
@@ -92,48 +77,6 @@ void PanelBuilder::pair_outputs(uint32_t row_count) {
     const uint32_t ordinal = ++outputs_of_row[*row];
     output.seat.pair = *row + row_count * ordinal;
   }
-}
-
-// A dangling input names a tensor that nothing makes. The ONNX reader wires it to the likeliest producer, but the
-// picture must show what the file says.
-void PanelBuilder::cut_dangling_inputs() {
-  using EdgeKey = std::pair<BoxId, uint32_t>;  // Edge::to and Edge::output
-  std::map<EdgeKey, std::string> missing_names;
-
-  const Graph& graph = subject_.graph();
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    const Node& node = graph[id];
-    for (size_t port = 0; port < node.inputs.size(); ++port) {
-      const std::optional<std::string> name = onnx_ops::dangling_name(node, port);
-      if (!name) continue;
-      const TensorRef input = node.inputs[port];
-      const bool is_shown_as_missing = graph[input.node].op == onnx_ops::kMissingOp;
-      if (!is_shown_as_missing) missing_names.try_emplace({placer_.box_of(id), graph.tensor_index(input)}, *name);
-    }
-  }
-
-  for (Edge& edge : std::span(scene_.edges).subspan(first_edge_)) {
-    const auto found = missing_names.find({edge.to, edge.output});
-    if (found != missing_names.end()) cut_edge(edge, found->second);
-  }
-}
-
-// The edge now starts at a new box for the missing tensor, and its old producer lists the names that it does make.
-void PanelBuilder::cut_edge(Edge& edge, const std::string& missing_name) {
-  Box& producer = scene_.boxes[edge.from];
-  if (producer.kind == Box::Kind::op && !edge.tensors.empty()) {
-    producer.notes = output_name_lines(subject_.graph()[edge.tensors.front().node]);
-  }
-
-  const BoxId reader = edge.to;
-  const auto missing_box = static_cast<BoxId>(scene_.boxes.size());
-  scene_.boxes.push_back({.kind = Box::Kind::absent,
-                          .title = fmt::format("'{}'", missing_name),
-                          .detail = "no such tensor",
-                          .tooltip = missing_name,
-                          .mark = Mark::error,
-                          .group = scene_.boxes[reader].group});
-  edge = {.from = missing_box, .to = reader, .name = missing_name, .dashed = true, .mark = Mark::error};
 }
 
 }  // namespace mxviz::views

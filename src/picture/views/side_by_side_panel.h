@@ -32,8 +32,6 @@ class PanelBuilder {
  private:
   Box box_for(NodeId id) const;
   void pair_outputs(uint32_t row_count);
-  void cut_dangling_inputs();
-  void cut_edge(Edge& edge, const std::string& missing_name);
 
   const Subject& subject_;
   const Blame& blame_;
