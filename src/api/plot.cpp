@@ -7,6 +7,7 @@
 
 #include "analysis/cost/summary.h"
 #include "analysis/names/names.h"
+#include "analysis/onnx_export/blocked_nodes.h"
 #include "analysis/rewrite/lower.h"
 #include "analysis/rewrite/rewrite.h"
 #include "api/bridge.h"
@@ -178,7 +179,7 @@ class Artist {
     }
     refuse_finishing(options_, "on two models");
     const auto view = folded_as_asked(views::SideBySideView{compared.name, compared.other_name});
-    if (format_.is_page()) return page(viewer::comparison_content(compared.comparison, view), compared.stem);
+    if (format_.is_page()) return page(viewer::comparison_content(compared.comparison, view), compared);
     const diff::Comparison& comparison = compared.comparison;
     const auto scene_for = [&](const views::SideBySideView& how) { return views::comparison_scene(comparison, how); };
     return pair_picture({{&comparison.model, &comparison.other}, scene_for}, view);
@@ -231,16 +232,25 @@ class Artist {
   }
 
   Drawing page(viewer::Content content, const model::Model& model) const {
-    content.unreachable_nodes = model.unreachable.size();
+    content.unreachable_nodes = model.unreachable;
+    if (offers_export(content)) content.blocked_nodes = onnx_export::blocked_nodes(model);
     return page(std::move(content), model.stem);
+  }
+
+  Drawing page(viewer::Content content, const Comparison::State& compared) const {
+    if (offers_export(content)) content.blocked_nodes = onnx_export::blocked_nodes(compared.comparison.model);
+    return page(std::move(content), compared.stem);
+  }
+
+  bool offers_export(const viewer::Content& content) const {
+    return !options_.export_command.empty() && content.levels.subjects.front().graph().dialect() != Dialect::onnx;
   }
 
   Drawing page(viewer::Content content, const std::string& stem) const {
     for (Finding& finding : content.findings) spell(finding);
     viewer::PageOptions page{.title = options_.title.empty() ? stem : options_.title};
     if (!options_.follow_system_theme) page.style = style_;
-    const bool can_be_exported = content.levels.subjects.front().graph().dialect() != Dialect::onnx;
-    if (can_be_exported) page.export_command = options_.export_command;
+    if (offers_export(content)) page.export_command = options_.export_command;
     return {.bytes = viewer::page_of(content, page)};
   }
 

@@ -2,10 +2,23 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+#include <system_error>
+
 #include "cli/refusal.h"
 #include "cli/shell.h"
 
 namespace mxviz::cli {
+namespace {
+
+// Standard input or a pipe, which a later command cannot read again.
+bool is_stream(const std::string& path) {
+  std::error_code ignored;
+  return path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/") ||
+         std::filesystem::is_other(path, ignored);
+}
+
+}  // namespace
 
 LoadOptions ModelRequest::options() const {
   LoadOptions options = other_options;
@@ -15,11 +28,14 @@ LoadOptions ModelRequest::options() const {
 }
 
 std::string ModelRequest::export_command() const {
+  if (is_stream(path) || is_stream(other_options.params.value_or(""))) return "";
+
   std::string line = "mxviz export " + shell_quoted(path);
   for (const std::string& shape : shapes) line += " --shape " + shell_quoted(shape);
   for (const std::string& dtype : dtypes) line += " --dtype " + shell_quoted(dtype);
   if (other_options.params) line += " --params " + shell_quoted(*other_options.params);
   if (other_options.epoch) line += fmt::format(" --epoch {}", *other_options.epoch);
+  if (other_options.no_params) line += " --no-params";
   return line;
 }
 

@@ -19,7 +19,8 @@ struct ModelRequest {
 
   LoadOptions options() const;
   Model load() const { return Model::load(path, options()); }
-  std::string export_command() const;  // for the model as it was asked for here, but without its heads
+  // For the model as it was asked for here, but without its heads. Empty if it cannot be read a second time.
+  std::string export_command() const;
 };
 
 // MODEL, then `own`, then the flags that go with every MODEL.

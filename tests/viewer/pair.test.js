@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { areOnStage, clipboard, details, find, savedPicture, selectedBoxes, visit } from "./browser.js";
-import { edited, mxviz, RESNET, SPLIT } from "./program.js";
+import { edited, mxviz, RESNET, SPLIT, writeSymbol } from "./program.js";
+import { pyramid } from "./symbols.js";
 
 test("beside its export, an operator is selected on both sides", async (t) => {
   const page = await visit(t, ["plot", ...SPLIT, "--beside-onnx"]);
@@ -98,7 +99,27 @@ test("an input that names no tensor shows what the file says, and what was meant
   const page = await visit(t, ["diff", ...SPLIT, "samples/split-mxnet-1.5.1.onnx"], 1);
   await page.keyboard.press("n");
   await find(page, "scale_width");
-  assert.match(await details(page), /The file says 'split', which is no tensor.\s+Probably meant:\s+split_output/);
+  assert.match(await details(page), /The file says 'split', which is no tensor.\s+Probably meant:\s+split_output2/);
+  assert.ok(await areOnStage(page, page.locator(".node")), "two small models are shown whole");
+
+  await page.locator(".node", { hasText: "no such tensor" }).last().click();
+  assert.match(await page.locator("#details .finding").innerText(), /'split_output3' was meant/);
+});
+
+test("without a second model, nothing says which of several outputs was meant", async (t) => {
+  const page = await visit(t, ["plot", "samples/split-mxnet-1.5.1.onnx"], 1);
+  await find(page, "scale_width");
+  assert.match(await details(page), /Probably meant: an output of\s+split\s/);
+});
+
+test("two wide models open with the start of both in view", async (t) => {
+  const page = await visit(t, ["plot", writeSymbol(pyramid()), "--shape", "data=1,8", "--beside-onnx", "--no-fold"]);
+  const inputs = page.locator(".node", { hasText: /^data$/ });
+  for (const width of [1280, 960, 720]) {
+    await page.setViewportSize({ width, height: 800 });
+    await page.reload();
+    assert.ok((await inputs.count()) === 2 && (await areOnStage(page, inputs)), `${width} px`);
+  }
 });
 
 test("one block opens on both sides together, with its rows level", async (t) => {

@@ -14,8 +14,8 @@ export const folder = mkdtempSync(join(tmpdir(), "mxviz-viewer-"));
 cpSync("samples", join(folder, "samples"), { recursive: true });
 after(() => rmSync(folder, { recursive: true }));
 
-export function mxviz(words, status = 0) {
-  const done = spawnSync(program, words, { cwd: folder, encoding: "utf8" });
+export function mxviz(words, status = 0, input = "") {
+  const done = spawnSync(program, words, { cwd: folder, encoding: "utf8", input });
   assert.equal(done.status, status, done.stderr);
   return done.stdout;
 }

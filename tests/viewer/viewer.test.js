@@ -15,6 +15,7 @@ import {
 } from "./browser.js";
 import { edited, folder, mxviz, program, readOutput, RESNET, SPLIT, writeSymbol } from "./program.js";
 import { pyramid } from "./symbols.js";
+import { dataOf } from "./wiring.js";
 
 test("it opens on the overview, and a block opens and closes in place", async (t) => {
   const page = await visit(t, ["plot", ...RESNET]);
@@ -277,13 +278,83 @@ test("with nothing selected, the panel shows the model, and the minimap moves th
   const { parameters } = JSON.parse(mxviz(["summary", ...words, "--json"]));
   assert.match(await details(page), /data\s+1×3×32×32 float32/);
   assert.match(await details(page), new RegExp(`parameters\\s+${parameters.toLocaleString("en-US")}\\b`));
-  assert.match(await details(page), /No output needs 1 node of the file/);
+  await page.getByText("No output needs 1 node of the file").click();
+  assert.match(await details(page), /NAME_output\s+forgotten\s+relu/);
+  mxviz(["summary", ...words, "--head", "forgotten_output"]);
 
   const map = await page.locator("#minimap").boundingBox();
   await page.mouse.click(map.x + map.width / 2, map.y + map.height - 2);
   assert.ok(await areOnStage(page, page.locator(".node", { hasText: "softmax_output" })));
   await page.locator("#details .link", { hasText: "residual unit ×4" }).first().click();
   assert.match(await page.locator(".cluster.selected").textContent(), /residual unit ×4/);
+});
+
+test("the outline lists the blocks inside a block when it is unfolded, and jumps to them", async (t) => {
+  const page = await visit(t, ["plot", ...RESNET]);
+  const entry = page.locator(".overview > details", { hasText: "residual unit ×4" }).first();
+  const inner = entry.locator(":scope > :not(summary)");
+  assert.equal(await inner.count(), 0);
+  for (let click = 0; click < 3; click++) {
+    await entry.locator("> summary").click({ position: { x: 4, y: 8 } });
+    await inner.first().waitFor({ state: "attached" });
+  }
+  assert.equal(await inner.count(), 4, "once each, however often it is unfolded");
+
+  await inner.nth(2).locator(".link").first().click();
+  assert.match(await selectedBoxes(page).textContent(), /unit3/);
+  assert.ok(await areOnStage(page, selectedBoxes(page)));
+});
+
+test("attribute names break only after an underscore, at any width", async (t) => {
+  for (const words of [RESNET, [...RESNET, "--beside-onnx"]]) {
+    const page = await visit(t, ["plot", ...words]);
+    await find(page, "stage1_unit1_bn2");
+    const cells = page.locator('#details h3:text-is("Attributes") + table td:first-child');
+    assert.ok((await cells.allInnerTexts()).includes("use_global_stats"));
+
+    // Runs in the page. A word is one text node, and has a rectangle for each line that it is on.
+    const brokenWords = (all) => {
+      const parts = all.flatMap((cell) => [...cell.firstChild.childNodes]);
+      const isBroken = (part) => {
+        const range = document.createRange();
+        range.selectNodeContents(part);
+        return range.getClientRects().length > 1;
+      };
+      return parts.filter(isBroken).map((part) => part.textContent);
+    };
+    for (const width of [1280, 720, 390]) {
+      await page.setViewportSize({ width, height: 800 });
+      assert.deepEqual(await cells.evaluateAll(brokenWords), [], `${width} px`);
+    }
+  }
+});
+
+test("the export command is offered exactly where it works", async (t) => {
+  const outcomes = async (words, names, status = 0) => {
+    const page = await visit(t, ["plot", ...words], status);
+    const offers = [];
+    for (const name of names) {
+      await page.goto(`${page.url().split("#")[0]}#node=${name}`);
+      await page.locator("#details section > p", { hasText: name }).first().waitFor();
+      const isOffered = (await page.getByText("Copy export command").count()) > 0;
+      mxviz(["export", ...words, "--head", `${name}_output`, "-o", "part.onnx"], isOffered ? 0 : 1);
+      offers.push(isOffered);
+    }
+    return offers;
+  };
+  const custom = edited(SPLIT[0], "scale_x", (node) => Object.assign(node, { op: "Custom", attrs: { op_type: "a" } }));
+  assert.deepEqual(await outcomes([custom, ...SPLIT.slice(1)], ["scale_y", "scale_x", "boxes"]), [true, false, false]);
+  assert.deepEqual(await outcomes([SPLIT[0]], ["scale_y"]), [false], "without a shape");
+
+  const renamed = edited(RESNET[0], "stage2_unit1_conv1_weight", (node) => (node.name = "absent_weight"));
+  const withoutArray = [renamed, ...RESNET.slice(1), "--params", "samples/resnet-0000.params"];
+  assert.deepEqual(await outcomes(withoutArray, ["conv0", "stage2_unit1_conv1"]), [true, false]);
+});
+
+test("the export command reads what the page has read, so a model from a pipe has none", () => {
+  const pageData = (words, input) => dataOf(mxviz(["plot", ...words, "--format", "html", "-o", "-"], 0, input));
+  assert.equal(pageData(["-", ...SPLIT.slice(1)], readOutput(SPLIT[0])).exportCommand, "");
+  assert.match(pageData([...SPLIT, "--no-params"]).exportCommand, / --no-params$/);
 });
 
 test("a weight has a histogram of all its values, or of a sample", async (t) => {

@@ -5,8 +5,8 @@ import { mxviz, readOutput, RESNET, SPLIT, writeSymbol } from "./program.js";
 import { fused, pyramid, tangle } from "./symbols.js";
 import { checkWiring, dataOf } from "./wiring.js";
 
-function plotted(words) {
-  mxviz([...words, "-o", "wiring.html"]);
+function plotted(words, status = 0) {
+  mxviz([...words, "-o", "wiring.html"], status);
   return dataOf(readOutput("wiring.html"));
 }
 
@@ -27,6 +27,10 @@ test("the wiring of a bundle that parts inside a block", () => {
   const data = plotted(["plot", writeSymbol(pyramid()), "--shape", "data=1,8"]);
   assert.ok(data.levels[0].edges.some(({ tensors }) => tensors.length === 3));
   assert.ok(checkWiring(data) > 0);
+});
+
+test("an input that names no tensor has no wire", () => {
+  assert.ok(checkWiring(plotted(["plot", "samples/split-mxnet-1.5.1.onnx"], 1)) > 0);
 });
 
 test("the wiring of operators with bodies and several outputs", () => {

@@ -51,6 +51,7 @@ struct Difference : Finding {
   std::string defect;  // the known exporter defect that this is, if any: "lrn-bias"
   // From 1, as reports and pictures show it. Repeats of one fault share a number; notes have 0.
   size_t number = 0;
+  TensorRef other_meant{};  // for a dangling input of the other model: the tensor that it should have named
 };
 
 struct Result {

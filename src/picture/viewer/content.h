@@ -1,7 +1,6 @@
 // What a page shows: one model, or two side by side.
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -17,7 +16,8 @@ struct Content {
   std::vector<diff::Match> matches;        // as counterparts() gives them
   // "data=1,3,32,32". A comparison may take them from the other model, so the export command may lack them.
   std::vector<std::string> compared_shapes;
-  size_t unreachable_nodes = 0;  // of the first model's file: no head needs them
+  std::vector<Node> unreachable_nodes;  // of the first model's file: no head needs them
+  std::vector<NodeId> blocked_nodes;    // of the first model: no export gets past them
 };
 
 // Throws Failure as views::model_scene() does.

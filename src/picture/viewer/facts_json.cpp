@@ -135,9 +135,16 @@ Json totals_json(const Content& content) {
     if (!model.graph()[id].is_variable()) operators.push_back(id);
   }
 
-  Json::Members totals{{"unreachable", content.unreachable_nodes}};
+  Json::Members totals;
   add_costs(model, operators, totals);
   return Json::object(totals);
+}
+
+Json unreachable_json(const std::vector<Node>& nodes) {
+  std::vector<Json> rows;
+  rows.reserve(nodes.size());
+  for (const Node& node : nodes) rows.push_back(Json::array({node.name, node.op}));
+  return Json::array(rows);
 }
 
 Json finding_json(const diff::Difference& finding, const Numberings& numberings) {
@@ -150,13 +157,15 @@ Json finding_json(const diff::Difference& finding, const Numberings& numberings)
   std::vector<Json> sides{Json(numberings[0].of(finding.node_ids))};
   if (!finding.other_node_ids.empty()) sides.emplace_back(numberings.at(1).of(finding.other_node_ids));
 
-  return Json::object({{"severity", name_of(finding.severity)},
-                       {"code", finding.code},
-                       {"number", finding.number},
-                       {"message", finding.message},
-                       {"help", finding.help},
-                       {"nodes", Json::array(sides)},
-                       {"contrasts", Json::array(contrasts)}});
+  Json::Members members{{"severity", name_of(finding.severity)},
+                        {"code", finding.code},
+                        {"number", finding.number},
+                        {"message", finding.message},
+                        {"help", finding.help},
+                        {"nodes", Json::array(sides)},
+                        {"contrasts", Json::array(contrasts)}};
+  if (finding.other_meant.present()) members.emplace_back("meant", numberings.at(1).of(finding.other_meant));
+  return Json::object(members);
 }
 
 Json match_json(const diff::Match& match, const Numberings& numberings) {
@@ -170,6 +179,8 @@ Json match_json(const diff::Match& match, const Numberings& numberings) {
 void add_facts(const Content& content, const Numberings& numberings, Json::Members& data) {
   add_graphs(content.levels, numberings, data);
   data.emplace_back("totals", totals_json(content));
+  data.emplace_back("unreachable", unreachable_json(content.unreachable_nodes));
+  data.emplace_back("blockedNodes", numberings[0].of(content.blocked_nodes));
 
   std::vector<Json> findings;
   findings.reserve(content.findings.size());

@@ -35,16 +35,20 @@ std::string policy_hash(std::string_view file_name) {
   return text;
 }
 
-// Without `<`, nothing in the data can end its element.
-std::string inert(std::string_view json) {
+// Without `<`, nothing in the data can end its element. Without the spaces between values, a page opens sooner.
+std::string embedded_json(std::string_view json) {
   std::string text;
   text.reserve(json.size());
+  bool is_in_string = false;
+  bool is_escaped = false;
   for (const char letter : json) {
     if (letter == '<') {
       text += "\\u003c";
-    } else {
+    } else if (letter != ' ' || is_in_string) {
       text += letter;
     }
+    if (letter == '"' && !is_escaped) is_in_string = !is_in_string;
+    is_escaped = letter == '\\' && !is_escaped;
   }
   return text;
 }
@@ -54,7 +58,7 @@ std::string inert(std::string_view json) {
 std::string page_of(const Content& content, const PageOptions& options) {
   std::string title;
   render::append_xml(title, printable(options.title));
-  const std::string data = inert(page_data(content, options).text());
+  const std::string data = embedded_json(page_data(content, options).text());
 
   return fmt::format(fmt::runtime(page_file("page.html")), fmt::arg("title", title), fmt::arg("data", data),
                      fmt::arg("script", page_file("page.js")), fmt::arg("script_hash", policy_hash("page.js.sha256")),

@@ -355,6 +355,7 @@ class Writer {
     copy_from(fault, cause.side);
     finding_.message = fmt::format("{} is invalid: {}", is_theirs ? "the other model" : "the model", fault.message);
     if (cause.meant.present()) {
+      finding_.other_meant = cause.meant;
       finding_.message += fmt::format("; '{}' was meant", sides_.theirs.graph().name_of(cause.meant));
     }
 

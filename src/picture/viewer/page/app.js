@@ -189,7 +189,8 @@ export class App {
   /** Both sides of two models come into view, however narrow the window is. @param {Box[]} boxes */
   reveal(boxes) {
     const rects = this.rectsOf(boxes);
-    if (rects.length > 0) this.stage.reveal(unionOf(rects), rects.length > 1);
+    if (rects.length > 1) this.stage.revealBothSides(unionOf(rects));
+    else if (rects.length === 1) this.stage.reveal(rects[0]);
     else this.stage.showStart();
   }
 

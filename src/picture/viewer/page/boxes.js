@@ -71,6 +71,16 @@ export class BoxTree {
     return reader === undefined ? undefined : this.boxOf(reader);
   }
 
+  /** For the box of a tensor that a file names but lacks, the box that reads it. @param {Box} box */
+  readerOfMissing(box) {
+    if (box.kind !== "absent") return undefined;
+    const { boxes, edges } = this.levelOf(box);
+    const index = boxes.indexOf(box);
+    const edge = edges.find(({ tensors, routes }) => tensors.length === 0 && routes[0]?.from === index);
+    const reader = edge?.routes.at(-1)?.to;
+    return reader === undefined ? undefined : boxes[reader];
+  }
+
   /** The boxes of both models that do its job, itself among them. @param {Box} box */
   pairOf(box) {
     return box.pair === undefined ? [box] : (this.pairs.get(box.pair) ?? []);

@@ -69,7 +69,7 @@
  * @property {boolean} [isWeight]
  * @property {[name: string, value: string, isDefault: number][]} attributes
  * @property {[role: string, tensor: number, danglingName?: string][]} inputs
- *   With a dangling name, the file names no tensor, and `tensor` is the one that was most likely meant.
+ *   With a dangling name, the file names no tensor, and `tensor` is the first output of the likeliest producer.
  * @property {[name: string, value: string][]} [statistics]
  * @property {number[]} [histogram] Counts of values, or of a sample of them, from the least to the greatest.
  */
@@ -85,6 +85,7 @@
  * @property {string} help
  * @property {number[][]} nodes For each of the two models, with the culprit first.
  * @property {[subject: string, value: string, otherValue: string][]} contrasts
+ * @property {number} [meant] The tensor that a dangling input of the second model should have named.
  */
 
 /**
@@ -107,7 +108,9 @@
  * @property {string[]} comparedShapes "data=1,3,32,32", for each input of a comparison.
  * @property {{title: string, detail: string}[]} sides Empty for one model.
  * @property {number} firstGraphSize The nodes after these belong to the second model, or to the bodies of operators.
- * @property {{parameters?: number | null, macs?: number | null, unreachable: number}} totals Of the first model.
+ * @property {{parameters?: number | null, macs?: number | null}} totals Of the first model.
+ * @property {[name: string, op: string][]} unreachable Nodes of its file that no head needs. A variable has no op.
+ * @property {number[]} blockedNodes No export gets past these.
  * @property {GraphNode[]} nodes
  * @property {TensorRow[]} tensors
  * @property {number[]} heads

@@ -1,5 +1,4 @@
 // The command that exports the model up to a tensor.
-import { culpritsOf } from "./graph.js";
 import { numberedWhereEqual } from "./lists.js";
 
 /** @import {Graph} from "./graph.js" */
@@ -13,15 +12,12 @@ function shellQuoted(word) {
 export class ExportCommands {
   /** @type {string[] | undefined} What --head calls each tensor of the first model. */
   headNames;
+  /** @type {Set<number> | undefined} The nodes at or after one that blocks the export. */
+  unexportable;
 
   /** @param {Graph} graph */
   constructor(graph) {
     this.graph = graph;
-
-    // The errors behind a verdict are differences, and do not stop an export.
-    const { verdict, findings } = graph.data;
-    const errors = verdict ? [] : findings.filter(({ severity }) => severity === "error");
-    this.afterErrors = graph.downstreamOf(errors.flatMap(culpritsOf));
   }
 
   /** Why there is no command for a tensor. Empty if there is one. @param {number} tensor */
@@ -31,7 +27,9 @@ export class ExportCommands {
     if (!data.exportCommand || node >= data.firstGraphSize) return "this is no tensor of an MXNet model file";
     if (isHidden) return "this tensor is hidden";
     if (this.graph.isWeight(tensor)) return "this is a weight";
-    if (this.afterErrors.has(node)) return "an error at or before this tensor stops its export";
+
+    this.unexportable ??= this.graph.downstreamOf(data.blockedNodes);
+    if (this.unexportable.has(node)) return "an error at or before this tensor stops its export";
     return "";
   }
 

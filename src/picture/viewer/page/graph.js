@@ -1,7 +1,7 @@
 // The nodes and tensors of the models, whatever the picture shows of them.
-import { addTo, distinct } from "./lists.js";
+import { addTo, countWhile, distinct } from "./lists.js";
 
-/** @import {Data, Finding} from "./data.js" */
+/** @import {Data, Finding, GraphNode} from "./data.js" */
 
 /** @param {number[]} starts @param {(node: number) => number[]} next */
 function reachable(starts, next) {
@@ -13,6 +13,9 @@ function reachable(starts, next) {
 }
 
 export class Graph {
+  /** @type {Map<number, number[]> | undefined} By tensor. Made when first needed, so that the page opens sooner. */
+  readers;
+
   /** @param {Data} data */
   constructor(data) {
     this.data = data;
@@ -20,16 +23,6 @@ export class Graph {
     this.tensors = data.tensors.map(([name, type, node, isHidden]) => ({ name, type, node, isHidden: isHidden > 0 }));
     this.heads = new Set(data.heads);
     this.isPair = data.sides.length > 0;
-
-    /** @type {Map<number, number[]>} */
-    this.outputs = new Map();
-    this.tensors.forEach(({ node }, tensor) => addTo(this.outputs, node, tensor));
-
-    /** @type {Map<number, number[]>} */
-    this.readers = new Map();
-    this.nodes.forEach(({ inputs }, node) => {
-      for (const [, tensor] of inputs) addTo(this.readers, tensor, node);
-    });
 
     this.matches = new Map(data.matches.flatMap((match) => match.map((node) => [node, match])));
   }
@@ -41,7 +34,10 @@ export class Graph {
 
   /** @param {number} node */
   outputsOf(node) {
-    return this.outputs.get(node) ?? [];
+    // The tensors are in the order of their nodes.
+    const first = countWhile(this.tensors, (tensor) => tensor.node < node);
+    const end = countWhile(this.tensors, (tensor) => tensor.node <= node);
+    return Array.from({ length: end - first }, (_, offset) => first + offset);
   }
 
   /** @param {number} tensor */
@@ -51,7 +47,17 @@ export class Graph {
 
   /** @param {number} tensor */
   readersOf(tensor) {
+    this.readers ??= this.readersByTensor();
     return distinct(this.readers.get(tensor) ?? []);
+  }
+
+  readersByTensor() {
+    /** @type {Map<number, number[]>} */
+    const readers = new Map();
+    this.nodes.forEach(({ inputs }, node) => {
+      for (const [, tensor] of inputs) addTo(readers, tensor, node);
+    });
+    return readers;
   }
 
   /** @param {number} tensor */
@@ -105,6 +111,21 @@ export class Graph {
     const weights = nodes.flatMap((node) => this.inputsOf(node)).filter((tensor) => this.isWeight(tensor));
     const suspects = new Set([...nodes, ...weights.map((tensor) => this.producerOf(tensor))]);
     return this.data.findings.filter((finding) => this.blamedBy(finding).some((node) => suspects.has(node)));
+  }
+
+  /**
+   * The tensor that a dangling input should have named, if a finding tells or there is only one that it could be.
+   * @param {number} reader @param {GraphNode["inputs"][number]} input
+   */
+  meantBy(reader, input) {
+    const producer = this.producerOf(input[1]);
+    const candidates = this.outputsOf(producer);
+    if (candidates.length === 1) return candidates[0];
+
+    const dangling = this.nodes[reader].inputs.filter(([, tensor, name]) => name !== undefined && tensor === input[1]);
+    const told = this.data.findings.filter(({ nodes }) => nodes[1]?.[0] === reader).map(({ meant }) => meant);
+    const meant = told.filter((tensor) => tensor !== undefined && candidates.includes(tensor));
+    return meant.length === dangling.length ? meant[dangling.indexOf(input)] : undefined;
   }
 
   /** In one model, the nodes after the culprit are only where its inputs come from. @param {Finding} finding */

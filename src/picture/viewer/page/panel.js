@@ -40,14 +40,15 @@ export class Panel {
   /** @param {Selection} selection */
   show(selection) {
     const cards = capped(this.findingsOf(selection), (finding) => findingCard(finding, this.graph.data.sides));
+    // Scrolling makes the browser lay the page out, so the first picture does without it.
+    if (this.element.hasChildNodes()) this.element.scrollTop = 0;
     refill(this.element, [selection.box && this.trail(selection.box), ...cards, this.body(selection)]);
-    this.element.scrollTop = 0;
   }
 
   /** @param {Selection} selection */
   findingsOf({ box, node, finding }) {
     if (node !== undefined) return distinct([finding, ...this.graph.findingsOf(this.graph.matchOf(node))]);
-    const boxes = box ? this.tree.pairOf(box) : [];
+    const boxes = box ? this.tree.pairOf(this.tree.readerOfMissing(box) ?? box) : [];
     return distinct([finding, ...this.graph.findingsOf(boxes.flatMap((member) => this.tree.nodesIn(member)))]);
   }
 
@@ -117,11 +118,11 @@ export class Panel {
   nodeSection(node, box) {
     const { name, op, title, attributes, inputs, statistics = [], histogram } = this.graph.nodes[node];
     const outputs = capped(this.graph.outputsOf(node), (tensor) => this.output(tensor));
-    const inputRows = capped(inputs, (input) => this.inputRow(input));
+    const inputRows = capped(inputs, (input) => this.inputRow(node, input));
     const valueRows = statistics.map((cells) => tableRow(cells));
     const isOwnBox = box?.nodes?.includes(node);
     return html("section", {}, [
-      html("h2", {}, [title ? `${title} (${op})` : op]),
+      html("h2", {}, [wrappingName(title ? `${title} (${op})` : op)]),
       html("p", {}, [name]),
       ...titledList("Outputs", outputs),
       ...titledTable("Inputs", inputRows),
@@ -132,19 +133,23 @@ export class Panel {
     ]);
   }
 
-  /** @param {GraphNode["inputs"][number]} input */
-  inputRow([role, tensor, danglingName]) {
+  /** @param {number} reader @param {GraphNode["inputs"][number]} input */
+  inputRow(reader, input) {
+    const [role, tensor, danglingName] = input;
+    if (danglingName === undefined) return tableRow([role, html("div", {}, this.inputLines(tensor))]);
+
+    const fault = html("div", { class: "wrong" }, [`The file says '${danglingName}', which is no tensor.`]);
+    const meant = this.graph.meantBy(reader, input);
+    const guess =
+      meant === undefined ? ["an output of ", this.nodeLink(this.graph.producerOf(tensor))] : this.inputLines(meant);
+    return tableRow([role, html("div", {}, [fault, "Probably meant: ", ...guess])]);
+  }
+
+  /** @param {number} tensor */
+  inputLines(tensor) {
     const { name, type, node } = this.graph.tensors[tensor];
     const statistics = this.graph.nodes[node].statistics?.map((pair) => pair.join(" ")).join(", ");
-    const isDangling = danglingName !== undefined;
-    const description = html("div", {}, [
-      isDangling && html("div", { class: "wrong" }, [`The file says '${danglingName}', which is no tensor.`]),
-      isDangling && "Probably meant: ",
-      this.nodeLink(node, name),
-      softText(type),
-      statistics && softText(statistics),
-    ]);
-    return tableRow([role, description]);
+    return [this.nodeLink(node, name), softText(type), statistics && softText(statistics)];
   }
 
   /** @param {number} tensor */
@@ -161,14 +166,14 @@ export class Panel {
       ]),
       !isHidden && button("small", ["Copy name"], () => copy(name)),
       canExport && button("small", ["Copy export command"], () => copy(exportCommands.commandFor(tensor))),
-      ...capped(this.graph.readersOf(tensor), (reader) => this.readerLine(tensor, reader)),
+      ...capped(this.trueReadersOf(tensor), (reader) => html("div", {}, ["→ ", this.nodeLink(reader)])),
     ]);
   }
 
-  /** @param {number} tensor @param {number} reader */
-  readerLine(tensor, reader) {
-    const [, , danglingName] = this.graph.nodes[reader].inputs.find(([, input]) => input === tensor) ?? [];
-    const remark = danglingName !== undefined && softText(`probably meant; the file says '${danglingName}'`);
-    return html("div", {}, ["→ ", this.nodeLink(reader), remark]);
+  /** Without those that have only a dangling input there. @param {number} tensor */
+  trueReadersOf(tensor) {
+    /** @param {GraphNode["inputs"][number]} input */
+    const namesIt = ([, read, danglingName]) => read === tensor && danglingName === undefined;
+    return this.graph.readersOf(tensor).filter((reader) => this.graph.nodes[reader].inputs.some(namesIt));
   }
 }

@@ -1,6 +1,6 @@
 // The window on the picture: where it looks, and painting no more than is near the screen.
 import { byId, svg } from "./dom.js";
-import { bottomOf, clamp, contains, middleOf, overlaps, padded, rightOf } from "./geometry.js";
+import { bottomOf, clamp, contains, middleOf, overlaps, padded, rightOf, unionOf } from "./geometry.js";
 import { Gestures } from "./gestures.js";
 
 /** @import {Box} from "./data.js" */
@@ -121,9 +121,30 @@ export class Stage {
     if (this.zoomThatFits(bounds) >= LEGIBLE_ZOOM) return this.fit();
 
     this.zoom = READABLE_ZOOM;
+    const starts = this.startsOfSides();
+    if (starts.length > 1) return this.revealTopOf(unionOf(starts));
+
     const first = figures.find((figure) => figure.kind === "node");
     const isTooWide = first !== undefined && bounds.width > this.view().width;
     this.centre(isTooWide ? { ...bounds, x: first.rect.x, width: first.rect.width } : bounds);
+  }
+
+  /** With two models, the highest box that each has under its heading, and the one below it. @returns {Rect[]} */
+  startsOfSides() {
+    const { figures } = this.display.picture;
+    const boxes = figures.filter(({ kind }) => kind === "node").map(({ rect }) => rect);
+    boxes.sort((one, other) => one.y - other.y);
+    const headings = figures.filter(({ kind }) => kind === "panel").map(({ rect }) => rect);
+    return headings.flatMap((heading) =>
+      boxes.filter((box) => middleOf(box) >= heading.x && middleOf(box) <= rightOf(heading)).slice(0, 2),
+    );
+  }
+
+  /** Shows the top of two models, at least as wide as `rect`. @param {Rect} rect */
+  revealTopOf(rect) {
+    this.revealBothSides(rect);
+    const top = this.display.picture.bounds.y - STAGE_MARGIN / this.zoom;
+    this.moveBy(0, top - this.corner.y);
   }
 
   /** What is taller than the window is shown from its top. @param {Rect} rect */
@@ -134,11 +155,19 @@ export class Stage {
     this.update();
   }
 
-  /** Centres it at a readable size, or at a smaller one if `mustFit` needs that. @param {Rect} rect */
-  reveal(rect, mustFit = false) {
+  /** Centres it at a readable size. @param {Rect} rect */
+  reveal(rect) {
     this.zoom = Math.max(this.zoom, READABLE_ZOOM);
-    if (mustFit) this.zoom = Math.min(this.zoom, this.zoomThatFits(rect));
     this.centre(rect);
+  }
+
+  /** Centres what lies on both sides of two models, and shows their whole width if that can be read. @param {Rect} rect */
+  revealBothSides(rect) {
+    const { x, width } = this.display.picture.bounds;
+    const wholeWidth = { ...rect, x, width };
+    const shown = this.zoomThatFits(wholeWidth) >= LEGIBLE_ZOOM ? wholeWidth : rect;
+    this.zoom = Math.min(Math.max(this.zoom, READABLE_ZOOM), this.zoomThatFits(shown));
+    this.centre(shown);
   }
 
   /** Moves only if it is out of view, and keeps the zoom. @param {Rect} rect */

@@ -28,9 +28,9 @@ export function titledList(heading, items) {
   return items.length === 0 ? [] : [html("h3", {}, [heading]), ...items];
 }
 
-/** A name that may wrap after an underscore, and so need not break inside a word. @param {string} name */
+/** A name that may wrap between its words, as in "num_args" and "FullyConnected". @param {string} name */
 export function wrappingName(name) {
-  const parts = name.split(/(?<=_)/).flatMap((word) => [word, html("wbr")]);
+  const parts = name.split(/(?<=_)|(?<=[a-z])(?=[A-Z][a-z])/).flatMap((word) => [word, html("wbr")]);
   return html("span", {}, parts);
 }
 
@@ -50,6 +50,11 @@ export function capped(items, show) {
   return rest > 0 ? [...shown, softText(`and ${rest} more`)] : shown;
 }
 
+/** "1,234". toLocaleString() takes long at its first call. @param {number} count */
+function withCommas(count) {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
 /** "1 fault", "3 faults" @param {number} count @param {string} noun */
 export function counted(count, noun) {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
@@ -59,7 +64,7 @@ export function counted(count, noun) {
 export function costTable({ parameters = 0, macs = 0 }) {
   const rows = Object.entries({ parameters, "multiply-adds": macs })
     .filter(([, cost]) => cost !== 0)
-    .map(([name, cost]) => tableRow([name, cost?.toLocaleString("en-US") ?? "unknown"]));
+    .map(([name, cost]) => tableRow([name, cost === null ? "unknown" : withCommas(cost)]));
   return titledTable("Cost", rows);
 }
 
@@ -71,6 +76,6 @@ export function histogramChart(counts) {
   const viewBox = `0 0 ${counts.length} ${highest}`;
   return html("figure", {}, [
     svg("svg", { class: "histogram", viewBox, preserveAspectRatio: "none", role: "img" }, bars),
-    html("figcaption", { class: "soft" }, [`${total.toLocaleString("en-US")} of the values, from min to max`]),
+    html("figcaption", { class: "soft" }, [`${withCommas(total)} of the values, from min to max`]),
   ]);
 }
