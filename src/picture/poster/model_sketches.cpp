@@ -72,10 +72,10 @@ class Sketcher {
     sketches_.fewest_boxes = std::min(kEnoughBoxes, (views::operator_count(graph_) + 2) / 3);
     for (const std::vector<Part>& parts : outline_folds(most_boxes)) add_outline(parts, /*absorbs=*/true);
 
-    // A small model may have too few boxes even so. Then each operator gets one.
+    // A small model may have too few boxes even so. Then reshapes get boxes too, and more is opened.
     const auto has_enough = [&](const Sketch& outline) { return outline.chart.boxes.size() >= sketches_.fewest_boxes; };
     if (std::ranges::none_of(sketches_.outlines, has_enough)) {
-      for (const size_t boxes : {2 * kEnoughBoxes, most_boxes}) {
+      for (const size_t boxes : {kEnoughBoxes, 2 * kEnoughBoxes, most_boxes}) {
         add_outline(structure::fold(tree_, fold_options(boxes, /*with_examples=*/true)).parts, /*absorbs=*/false);
       }
     }
