@@ -29,7 +29,7 @@ def test_the_diagnostics_page_has_every_code_and_no_other():
         r'(?:\.code =|\b(?:Fault|warn|report|refuse_path)\()\s*(?:[^";,]*\? )?"([a-z-]+)"(?: : "([a-z-]+)")?', code
     )
     made = {name for names in sites for name in names if name}
-    made |= set(re.findall(r'(?<![.\w])say(?:_has)?\(\s*"([a-z-]+)"', sources("diff/explain/*.cpp")))
+    made |= set(re.findall(r'(?<![.\w])say(?:_has)?\(\s*"([a-z-]+)"', sources("diff/wording/*.cpp")))
     documented = set(re.findall(r"(?m)^\| `([a-z-]+)` \|", (ROOT / "docs/diagnostics.md").read_text(encoding="utf-8")))
     assert {"usage", "shape", "several-models", "bad-json", "edge-case"} <= made
     assert made - documented <= {"form"}  # thrown and caught within diff
