@@ -297,6 +297,11 @@ class Chooser {
     for (const BlockId id : with_entangled_units(example)) trial.open(id);
     if (!try_to_keep(std::move(trial), room_)) return false;
 
+    open_inside(example);
+    return true;
+  }
+
+  void open_inside(BlockId example) {
     std::vector<BlockId> inside = tree_[example].children;
     for (size_t next = 0; next < inside.size(); ++next) {
       const BlockId id = inside[next];
@@ -304,7 +309,6 @@ class Chooser {
       if (!can_open || !try_to_open_all(with_entangled_units(id), room_)) continue;
       inside.insert(inside.end(), tree_[id].children.begin(), tree_[id].children.end());
     }
-    return true;
   }
 
   const BlockTree& tree_;

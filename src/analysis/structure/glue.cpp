@@ -31,8 +31,8 @@ bool is_glue(const Search& search, Position at) {
   return !tells_something && !is_join_between_layers(search, at);
 }
 
-// No path leaves a stretch of the order and comes back, and so none leaves a connected part of it.
-void add_patches(const Search& search, Position begin, Position end, Groupings& patches) {
+// Positions count from `begin`.
+DisjointSets connected_parts(const Search& search, Position begin, Position end) {
   DisjointSets sets(end - begin);
   for (Position at = begin; at < end; ++at) {
     for (const Position input : search.items[at].inputs) {
@@ -41,7 +41,12 @@ void add_patches(const Search& search, Position begin, Position end, Groupings& 
     // Slices of one tensor belong together too.
     if (at > begin && search.items[at].inputs == search.items[at - 1].inputs) sets.join(at - begin, at - begin - 1);
   }
+  return sets;
+}
 
+// No path leaves a stretch of the order and comes back, and so none leaves a connected part of it.
+void add_patches(const Search& search, Position begin, Position end, Groupings& patches) {
+  DisjointSets sets = connected_parts(search, begin, end);
   std::map<size_t, Positions> members_of;
   for (Position at = begin; at < end; ++at) members_of[sets.find(at - begin)].push_back(at);
   for (const auto& [set, members] : members_of) {

@@ -83,21 +83,26 @@ std::optional<double> constant_in(const Graph& graph, TensorRef tensor) {
   return value->number(0);
 }
 
+// The first tensor that is read gets the value `x`. Empty when the node reads any other that is not in `values`.
+std::vector<double> inputs_of(const Graph& graph, const Node& node, double x,
+                              std::unordered_map<TensorRef, double>& values) {
+  std::vector<double> inputs;
+  for (const TensorRef input : node.inputs) {
+    if (!input.present()) return {};
+    const std::optional<double> constant = constant_in(graph, input);
+    if (!constant && values.empty()) values[input] = x;
+    if (!constant && !values.contains(input)) return {};
+    inputs.push_back(constant ? *constant : values[input]);
+  }
+  return inputs;
+}
+
 // What each of `nodes` gives when the one tensor that they read is `x`. It ends at the first that cannot be computed.
 std::vector<double> results_for(const Graph& graph, std::span<const NodeId> nodes, double x) {
   std::unordered_map<TensorRef, double> values;
   std::vector<double> results;
   for (const NodeId id : nodes) {
-    std::vector<double> inputs;
-    for (const TensorRef input : graph[id].inputs) {
-      if (!input.present()) return results;
-      const std::optional<double> constant = constant_in(graph, input);
-      if (!constant && values.empty()) values[input] = x;
-      if (!constant && !values.contains(input)) return results;
-      inputs.push_back(constant ? *constant : values[input]);
-    }
-
-    const std::optional<double> result = result_of(graph[id], inputs);
+    const std::optional<double> result = result_of(graph[id], inputs_of(graph, graph[id], x, values));
     if (!result) return results;
     values[{.node = id}] = *result;
     results.push_back(*result);

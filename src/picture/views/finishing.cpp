@@ -101,6 +101,19 @@ bool lies_in(const BlockTree& tree, BlockId id, BlockId outer) {
                "leave out one of the two");
 }
 
+void refuse_to_open_closed(const Graph& graph, const BlockTree& tree, const std::vector<BlockId>& closed_blocks,
+                           const std::vector<std::string>& opened) {
+  for (const std::string& name : opened) {
+    for (const BlockId id : blocks_named(graph, tree, name)) {
+      const auto hides_it = [&](BlockId closed) { return closed == id || lies_in(tree, id, closed); };
+      if (std::ranges::none_of(closed_blocks, hides_it)) continue;
+      refuse_usage(
+          fmt::format("{} opens a block that {} closes", mention(option::unfold, name), mention(option::close)),
+          "leave out one of the two");
+    }
+  }
+}
+
 }  // namespace
 
 void hide_operators(Subject& subject, const std::vector<std::string>& words) {
@@ -137,15 +150,7 @@ FinishedBlocks::FinishedBlocks(const Subject& subject, const BlockTree& tree, co
     }
   }
 
-  for (const std::string& name : opened) {
-    for (const BlockId id : blocks_named(graph, tree, name)) {
-      const auto hides_it = [&](BlockId closed) { return closed == id || lies_in(tree, id, closed); };
-      if (std::ranges::none_of(closed_, hides_it)) continue;
-      refuse_usage(
-          fmt::format("{} opens a block that {} closes", mention(option::unfold, name), mention(option::close)),
-          "leave out one of the two");
-    }
-  }
+  refuse_to_open_closed(graph, tree, closed_, opened);
 }
 
 void FinishedBlocks::apply(const BlockTree& tree, structure::FoldOptions& options) const {

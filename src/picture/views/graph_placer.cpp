@@ -172,20 +172,23 @@ void GraphPlacer::link_operators() {
   for (NodeId id = 0; id < graph_.size(); ++id) {
     const BoxId to = box_of_[id];
     if (to == kNoBox || scene_.boxes[to].kind == Box::Kind::absent) continue;
-    const std::vector<TensorRef>& inputs = graph_[id].inputs;
-    for (size_t port = 0; port < inputs.size(); ++port) {
-      const TensorRef input = inputs[port];
-      if (!input.present() || (subject_.is_weight(input.node) && !gets_weight_boxes(to))) continue;
-      const bool travels_along =
-          is_range(graph_, input) && std::ranges::count(inputs, TensorRef{.node = input.node}) > 0;
-      const std::optional<std::string> missing_name = name_behind_guess(graph_, id, port);
-      if (missing_name) {
-        link_missing(*missing_name, input, to);
-      } else if (travels_along) {
-        ranges_.emplace(input, to);
-      } else {
-        link(input, to);
-      }
+    link_inputs(id, to);
+  }
+}
+
+void GraphPlacer::link_inputs(NodeId id, BoxId to) {
+  const std::vector<TensorRef>& inputs = graph_[id].inputs;
+  for (size_t port = 0; port < inputs.size(); ++port) {
+    const TensorRef input = inputs[port];
+    if (!input.present() || (subject_.is_weight(input.node) && !gets_weight_boxes(to))) continue;
+    const bool travels_along = is_range(graph_, input) && std::ranges::count(inputs, TensorRef{.node = input.node}) > 0;
+    const std::optional<std::string> missing_name = name_behind_guess(graph_, id, port);
+    if (missing_name) {
+      link_missing(*missing_name, input, to);
+    } else if (travels_along) {
+      ranges_.emplace(input, to);
+    } else {
+      link(input, to);
     }
   }
 }

@@ -51,6 +51,7 @@ class GraphPlacer {
   void add_outputs();
   void add_surroundings();
   void link_operators();
+  void link_inputs(NodeId id, BoxId to);
   bool is_passed_through(NodeId id) const { return !is_placed(id) && subject_.is_hidden(id); }
   void find_origins();
   std::vector<TensorRef> drawn_sources(TensorRef tensor) const;
