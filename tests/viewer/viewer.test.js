@@ -247,7 +247,10 @@ test("a search ignores spacing, takes several terms, and finds the words on boxe
 test("a double click on + opens, Enter after the toolbar acts on the selection, and a block copies", async (t) => {
   const page = await visit(t, ["plot", ...RESNET]);
   const frames = page.locator(".cluster", { hasText: "residual unit ×4" });
-  await page.locator(".node", { hasText: /^residual unit ×4/ }).locator(".toggle").dblclick();
+  await page
+    .locator(".node", { hasText: /^residual unit ×4/ })
+    .locator(".toggle")
+    .dblclick();
   assert.equal(await frames.count(), 1);
   await page.getByLabel("Zoom out").click();
   await page.keyboard.press("Enter");
