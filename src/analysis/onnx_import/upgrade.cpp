@@ -256,6 +256,10 @@ void drop_undefined_output_dtype(Node& node) {
   if (code != nullptr && *code == 0) unset(node.attributes, "output_dtype");
 }
 
+bool takes_only_scales(std::string_view op, int64_t opset) {
+  return op == "Upsample" || (op == "Resize" && opset < 11);
+}
+
 bool may_be_gemm_of_other_rank(const PartialGraph& partial, const Node& node, int64_t opset) {
   if (node.op != "Gemm" || opset < onnx_io::kLooseOperandsOpset) return false;
   return std::ssize(partial.facts(node.inputs[0]).shape.dims()) != 2;
@@ -279,7 +283,7 @@ Upgrade upgrade(PartialGraph& partial, Node& node, int64_t opset) {
     if (take_int(node, "broadcast", 0) != 0 && names_axis) return align_second_input(partial, node, axis);
   }
   if (op == "PRelu" && opset < 7) return align_second_input(partial, node, 1);
-  if (op == "Upsample" || (op == "Resize" && opset < 11)) return from_scaling(partial, node);
+  if (takes_only_scales(op, opset)) return from_scaling(partial, node);
   if (onnx_io::is_softmax(op) && opset < onnx_io::kOneAxisSoftmaxOpset) return from_merging_softmax(partial, node);
   if (onnx_io::is_late_reduction(op) && opset >= onnx_io::kAxesInputOpset) return from_axes_input(partial, node);
   if (op == "Crop") return from_crop(partial, node);

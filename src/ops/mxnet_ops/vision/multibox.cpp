@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/diag/phrases.h"
 #include "ops/mxnet_ops/shared/attributes.h"
 #include "ops/mxnet_ops/shared/idioms.h"
 #include "ops/mxnet_ops/shared/shapes.h"
@@ -36,7 +37,7 @@ class MultiBoxPrior : public MxnetOperator {
     ctx.unify(Out(), Shape{1, ctx.shape(In(0)).slice(2, 4).elements() * per_cell(), 4});
   }
 
-  std::string detail() const override { return fmt::format("{} anchors a cell", per_cell()); }
+  std::string detail() const override { return counted(per_cell(), "anchor") + " a cell"; }
 
   void lower(Emitter& out) const override {
     const Expr like = float_input(out, 0);
