@@ -46,7 +46,10 @@ std::string enclose(std::string opening, const Items& items, std::string_view se
 
 Json::Json(double value) : text_(nlohmann::json(value).dump()) {}
 
-Json::Json(std::string_view value) : text_() { append_quoted(text_, value); }
+Json::Json(std::string_view value) {
+  text_.clear();
+  append_quoted(text_, value);
+}
 
 Json::Json(const Dim& dim) {
   if (dim.is_printable()) *this = dim.is_number() ? Json(dim.number()) : Json(dim.str());
