@@ -361,3 +361,11 @@ def test_an_epsilon_is_recognised_in_folded_weights(mxviz):
     (finding,) = answer_of(mxviz, model, "port.onnx")["findings"]
     assert finding["nodes"][0] == "bn"
     assert finding["values"] == [{"subject": "epsilon", "value": "0.001", "other_value": "1e-05"}]
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_two_constants_of_one_shape_are_not_contrasted_by_it(mxviz, dtype):
+    saved("a.onnx", "uint8[2,3] x", "y = MatMulInteger(x, {int8[3,3] -1, 2, 3, 4, 5, 6, 7, 8, 9})")
+    saved("b.onnx", "uint8[2,3] x", f"y = MatMulInteger(x, {{{dtype}[3,3] 100, 2, 3, 4, 5, 6, 7, 8, 9}})")
+    (finding,) = answer_of(mxviz, "a.onnx", "b.onnx")["findings"]
+    assert finding["message"].endswith("has another one of that shape")

@@ -152,6 +152,10 @@ class Writer {
 
   void write(const OtherConstants& cause) {
     const auto& [ours, theirs] = cause.shapes;
+    if (cause.place && ours && ours == theirs && !cause.are_sizes) {
+      return say_both("weights", fmt::format("has as input {} {}", *cause.place, constant_text(ours, false)),
+                      "has another one of that shape");
+    }
     if (cause.place) {
       return say_has("weights", {{fmt::format("as input {}", *cause.place), constant_text(ours, cause.are_sizes),
                                   constant_text(theirs, cause.are_sizes)}});
