@@ -150,3 +150,51 @@ def test_a_custom_operator_shows_its_type(mxviz):
     net = Net()
     net.op("Custom", 0, op_type="proposal")
     assert "proposal" in titles(mxviz("plot", net.save(), "-o", "-").stdout)
+
+
+@pytest.mark.parametrize(("looked_up", "is_true"), [("_contrib_arange_like", True), ("argmax", False)])
+def test_a_position_embedding_looks_up_a_range(words, looked_up, is_true):
+    def build(net, x):
+        rows = net.op("Embedding", net.op(looked_up, x, axis=3), net.weight(), input_dim=8, output_dim=8)
+        return net.op("broadcast_add", x, rows)
+
+    assert ("position embedding" in words(after_pooling(build))) == is_true
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_true"),
+    [((2, 2), (3, 2), True), ((-1, 3), (-2, 3), True), ((2, 2), (3, 3), False), ((1, 2), (2, 2), False)],
+)
+def test_upsampling_repeats_rows_and_columns_alike(words, first, second, is_true):
+    def build(net, x):
+        for axis, repeats in (first, second):
+            x = net.op("repeat", x, axis=axis, repeats=repeats)
+        return conv(net, x)
+
+    assert ("UpSampling" in words(after_pooling(build))) == is_true
+
+
+@pytest.mark.parametrize(("counted", "is_true"), [("_contrib_arange_like", True), ("max", False)])
+def test_a_mask_comes_from_comparing_positions(words, counted, is_true):
+    def build(net, x):
+        numbers = net.op("Reshape", net.op(counted, x, axis=3), shape=(1, 1, -1, 8))
+        lengths = net.op("Reshape", net.op("sum", 0, axis=(1, 2, 3)), shape=(1, 1, 1, 1))
+        inside = net.op("broadcast_lesser", numbers, lengths)
+        mask = net.op("elemwise_mul", inside, net.op("transpose", inside, axes=(1, 0, 2, 3)))
+        for size in range(1, 20, 2):
+            x = net.op("Pooling", net.op("broadcast_mul", conv(net, x, size=size), mask), kernel=(1, 1))
+        return x
+
+    assert ("mask" in words(after_pooling(build), *IMAGE, "--unfold", "n12").splitlines()) == is_true
+
+
+def test_alike_paths_side_by_side_are_one_inception_module(words):
+    def build(net, x):
+        def forked():
+            stem = conv(net, x)
+            return net.op("Concat", conv(net, stem, size=3), conv(net, stem, size=5), num_args=2)
+
+        pooled = net.op("Pooling", x, kernel=(1, 1))
+        return net.op("Concat", forked(), forked(), pooled, num_args=3)
+
+    assert "Inception module" in words(after_pooling(build))

@@ -63,7 +63,4 @@ Groupings find_varying_sequences(const Search& search);  // their instances may 
 Groupings find_glue(const Search& search);
 Groupings find_sections(const Search& search);
 
-// Whether an operator is a stage of the model by itself, as a pooling is, and so stays out of its neighbour's layer.
-bool stands_alone(const Node& node);
-
 }  // namespace mxviz::structure

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "analysis/structure/finders.h"
+#include "analysis/structure/operations.h"
 
 namespace mxviz::structure {
 namespace {
@@ -72,19 +73,6 @@ void split_into_layers(const Search& search, const Positions& chain, Groupings& 
 }
 
 }  // namespace
-
-bool stands_alone(const Node& node) {
-  switch (node.family) {
-    case Family::pooling:
-    case Family::loss:
-    case Family::control:
-    case Family::detection:
-    case Family::unknown:
-      return true;
-    default:
-      return node.outputs.size() > 1 && !node.outputs[1].hidden;  // such as a split
-  }
-}
 
 Groupings find_layers(const Search& search) {
   Groupings layers;

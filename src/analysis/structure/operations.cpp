@@ -23,6 +23,10 @@ OperationTable make_operation_table() {
   add(Operation::sum, {"elemwise_add", "broadcast_add", "add_n", "_grad_add", "_npi_add",
                        "_contrib_quantized_elemwise_add", "Add", "Sum"});
   add(Operation::product, {"elemwise_mul", "broadcast_mul", "_npi_multiply", "_contrib_quantized_elemwise_mul", "Mul"});
+  add(Operation::comparison,
+      {"_lesser", "_lesser_equal", "_greater", "_greater_equal", "broadcast_lesser", "broadcast_lesser_equal",
+       "broadcast_greater", "broadcast_greater_equal", "_npi_less", "_npi_less_equal", "_npi_greater",
+       "_npi_greater_equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"});
   add(Operation::concatenation, {"Concat", "_npi_concatenate", "_contrib_quantized_concat"});
   add(Operation::matrix_product,
       {"batch_dot", "_linalg_gemm2", "_npi_matmul", "_contrib_interleaved_matmul_encdec_qk",
@@ -34,6 +38,8 @@ OperationTable make_operation_table() {
                                "_npx_modulated_deformable_convolution", "_contrib_quantized_conv", "Conv",
                                "ConvInteger", "ConvTranspose", "DeformConv", "QLinearConv"});
   add(Operation::dense, {"FullyConnected", "_contrib_quantized_fully_connected", "Gemm"});
+  add(Operation::embedding, {"Embedding", "_contrib_SparseEmbedding", "_contrib_quantized_embedding"});
+  add(Operation::range, {"_arange", "_contrib_arange_like", "_npi_arange"});
   add(Operation::softmax, {"softmax", "masked_softmax", "SoftmaxActivation", "Softmax"});
   add(Operation::sigmoid, {"sigmoid", "_npx_sigmoid", "hard_sigmoid", "Sigmoid", "HardSigmoid"});
   add(Operation::tanh, {"tanh", "_npi_tanh", "Tanh"});
@@ -130,6 +136,19 @@ bool pools_globally(const Node& node) {
 bool averages_globally(const Node& node) {
   if (!pools_globally(node)) return false;
   return text_in(node, "pool_type") == "avg" || is_adaptive_to_one(node) || node.op == "GlobalAveragePool";
+}
+
+bool stands_alone(const Node& node) {
+  switch (node.family) {
+    case Family::pooling:
+    case Family::loss:
+    case Family::control:
+    case Family::detection:
+    case Family::unknown:
+      return true;
+    default:
+      return node.outputs.size() > 1 && !node.outputs[1].hidden;  // such as a split
+  }
 }
 
 std::optional<double> number_in(const Node& node, std::string_view attribute) {

@@ -13,10 +13,13 @@ namespace mxviz::structure {
 enum class Operation : uint8_t {
   sum,
   product,  // element by element
+  comparison,
   concatenation,
   matrix_product,
   convolution,
   dense,  // FullyConnected
+  embedding,
+  range,
   softmax,
   sigmoid,
   tanh,
@@ -35,6 +38,9 @@ bool may_be_depthwise(const Graph& graph, const Node& node);
 bool has_stride_above_one(const Node& node);  // for a convolution or a pooling
 bool pools_globally(const Node& node);
 bool averages_globally(const Node& node);
+
+// Whether an operator is a stage of the model by itself, as a pooling is, and so stays out of its neighbour's layer.
+bool stands_alone(const Node& node);
 
 // An attribute of either dialect. Nothing when it is absent or no number.
 std::optional<double> number_in(const Node& node, std::string_view attribute);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
 #include "analysis/structure/finders.h"
@@ -92,13 +92,20 @@ class UnitGrowth {
   bool hides_architecture() const {
     if (layers_ > std::max(kLayersAlwaysAllowed, search_.model_layers / 4)) return true;
 
-    std::unordered_set<uint64_t> inner_units;
+    const auto detects = [&](Position at) { return search_.family(at) == Family::detection; };
+    return std::ranges::any_of(members_, detects) || has_stage();
+  }
+
+  // Whether an inner unit leads to another like it. Side by side, as in an Inception module, two alike are no stage.
+  bool has_stage() const {
+    std::unordered_map<Position, std::set<uint64_t>> units_after;  // by member, as hashes
     for (const Position at : members_) {
-      if (search_.family(at) == Family::detection) return true;
+      std::set<uint64_t> later = std::move(units_after[at]);
       const Block& block = search_.block(at);
-      if (block.kind != Block::Kind::unit || block.layers <= 1) continue;
-      if (inner_units.contains(block.structure_hash)) return true;  // two alike are a stage of the model
-      inner_units.insert(block.structure_hash);
+      const bool is_inner_unit = block.kind == Block::Kind::unit && block.layers > 1;
+      if (is_inner_unit && !later.insert(block.structure_hash).second) return true;
+      if (later.empty()) continue;
+      for (const Position input : search_.items[at].inputs) units_after[input].insert(later.begin(), later.end());
     }
     return false;
   }

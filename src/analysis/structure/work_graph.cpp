@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "analysis/structure/data_flow.h"
 #include "analysis/structure/item_order.h"
 #include "analysis/structure/likeness.h"
 
@@ -35,17 +36,17 @@ Positions positions_between(Position begin, Position end) {
 WorkGraph work_graph_of(const Graph& graph, const std::vector<Block>& blocks) {
   WorkGraph items;
   Positions position_of(graph.size(), kNowhere);
+  const std::vector<bool> is_learned = learned_nodes(graph);
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
     if (node.is_variable()) continue;
 
-    Item item{.block = id, .learned = node.family == Family::layer};
+    Item item{.block = id, .learned = is_learned[id]};
     for (size_t port = 0; port < node.inputs.size(); ++port) {
       if (!reads_data(graph, node, port)) continue;
       Position& input = position_of[node.inputs[port].node];
       if (input == kNowhere) input = append(items, Item{});  // an external item, at its first use
       item.inputs.push_back(input);
-      item.learned |= items[input].learned;
     }
     position_of[id] = append(items, std::move(item));
   }

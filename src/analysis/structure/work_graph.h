@@ -22,7 +22,7 @@ struct Item {
   Positions inputs;          // each once, in the order of the ports
   Positions users;           // each once, ascending
   bool escapes = false;      // it is a head, or something outside reads it
-  bool learned = false;      // it is a layer, or lies after one; masks and constants are not
+  bool learned = false;      // see learned_nodes(); masks and constants are not
 
   // It stands for a tensor that comes from outside, and joins no group.
   bool is_external() const { return block == kNoBlock; }

@@ -4,11 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 #include <string_view>
 #include <tuple>
 #include <unordered_map>
 #include <vector>
 
+#include "analysis/structure/data_flow.h"
 #include "analysis/structure/operations.h"
 #include "picture/views/activations.h"
 #include "picture/views/node_labels.h"
@@ -49,11 +51,39 @@ struct TitleCount {
   Family family;
   size_t count = 0;
   size_t operators = 0;
+  bool is_minor = false;  // the first to be left out, as a reshape is
 
   std::string text() const { return count == 1 ? title : fmt::format("{} {}", count, title); }
 };
 
-// One for each operator, but only one for those that spell out an activation.
+// Whether the first two repeat each pixel equally often along the height and the width, as Gluon's detectors do.
+bool starts_with_upsampling(const Graph& graph, std::span<const NodeId> nodes) {
+  using structure::number_in;
+  if (nodes.size() < 2) return false;
+  const Node& first = graph[nodes[0]];
+  const Node& second = graph[nodes[1]];
+  if (first.op != "repeat" || second.op != "repeat" || !first.rule || !second.rule) return false;
+  if (second.inputs.front().node != nodes[0] || number_in(first, "repeats") != number_in(second, "repeats"))
+    return false;
+
+  const std::set axes{number_in(first, "axis").value_or(0), number_in(second, "axis").value_or(0)};
+  return axes == std::set{-2.0, -1.0} || axes == std::set{2.0, 3.0};
+}
+
+// Whether only the shape of its result is read, as that of route * 0 in slice_like(x, route * 0).
+bool gives_only_shape(const Graph& graph, NodeId id) {
+  const std::vector<Use> uses = graph.uses(id);
+  const auto takes_only_shape = [&](const Use& use) { return structure::takes_only_shape(graph[use.node], use.input); };
+  return !uses.empty() && std::ranges::all_of(uses, takes_only_shape);
+}
+
+bool is_minor(const Graph& graph, NodeId id) {
+  const Node& node = graph[id];
+  if (structure::does(node, structure::Operation::concatenation)) return false;
+  return node.family == Family::reshaping || structure::only_reshapes(node) || gives_only_shape(graph, id);
+}
+
+// One for each operator, but only one for those that spell out an activation or an upsampling.
 std::vector<TitleCount> titles_in(const Graph& graph, std::span<const NodeId> nodes) {
   std::vector<TitleCount> titles;
   while (!nodes.empty()) {
@@ -61,8 +91,10 @@ std::vector<TitleCount> titles_in(const Graph& graph, std::span<const NodeId> no
     const Node& node = graph[nodes.front()];
     if (spelled) {
       titles.push_back({std::string(spelled->name), Family::activation, 1, spelled->operators});
+    } else if (starts_with_upsampling(graph, nodes)) {
+      titles.push_back({"UpSampling", Family::pooling, 1, 2});
     } else {
-      titles.push_back({title_of(node), node.family, 1, 1});
+      titles.push_back({title_of(node), node.family, 1, 1, is_minor(graph, nodes.front())});
     }
     nodes = nodes.subspan(titles.back().operators);
   }
@@ -84,10 +116,10 @@ std::string as_chain(const std::vector<TitleCount>& titles) {
 }
 
 // By the rank of their family, then the most frequent first, then by the alphabet.
-std::vector<TitleCount> counted_titles(const Graph& graph, std::span<const NodeId> nodes) {
+std::vector<TitleCount> counted_titles(const std::vector<TitleCount>& titles) {
   std::vector<TitleCount> counts;
   std::unordered_map<std::string, size_t> index_of;
-  for (const TitleCount& one : titles_in(graph, nodes)) {
+  for (const TitleCount& one : titles) {
     const auto [entry, is_new] = index_of.emplace(one.title, counts.size());
     if (is_new) counts.push_back({.title = one.title, .family = one.family});
     ++counts[entry->second].count;
@@ -100,6 +132,17 @@ std::vector<TitleCount> counted_titles(const Graph& graph, std::span<const NodeI
   return counts;
 }
 
+// As many as fit.
+std::string as_list(const std::vector<TitleCount>& titles) {
+  std::string line;
+  for (const TitleCount& entry : titles) {
+    const bool is_full = !line.empty() && line.size() + entry.title.size() > kMainTitlesBytes;
+    if (is_full) return line + ", …";
+    line += line.empty() ? entry.title : ", " + entry.title;
+  }
+  return line;
+}
+
 }  // namespace
 
 NodeId main_node(const Graph& graph, std::span<const NodeId> nodes) {
@@ -109,7 +152,7 @@ NodeId main_node(const Graph& graph, std::span<const NodeId> nodes) {
 std::string contents_line(const Graph& graph, std::span<const NodeId> nodes) {
   std::string line;
   size_t operators_left = nodes.size();
-  for (const TitleCount& entry : counted_titles(graph, nodes)) {
+  for (const TitleCount& entry : counted_titles(titles_in(graph, nodes))) {
     const std::string text = entry.text();
     const bool is_full = !line.empty() && line.size() + text.size() > kContentsLineBytes;
     if (is_full) return fmt::format("{}, {} more", line, operators_left);
@@ -122,34 +165,30 @@ std::string contents_line(const Graph& graph, std::span<const NodeId> nodes) {
 }
 
 std::string main_titles(const Graph& graph, std::span<const NodeId> nodes) {
-  std::vector<TitleCount> titles = counted_titles(graph, nodes);
-  if (titles.size() == 1) return titles.front().text();
+  std::vector<TitleCount> titles = titles_in(graph, nodes);
+  const std::vector<TitleCount> counts = counted_titles(titles);
+  if (counts.size() == 1) {
+    const TitleCount& only = counts.front();
+    return only.count == 1 ? only.title : fmt::format("{} ×{}", only.title, only.count);
+  }
 
-  // What ends in a concatenation is a join before all.
   const Node& last = graph[nodes.back()];
-  if (structure::does(last, structure::Operation::concatenation)) {
-    const auto join = std::ranges::find(titles, title_of(last), &TitleCount::title);
-    std::rotate(titles.begin(), join, std::next(join));
-  }
+  const bool ends_in_join = structure::does(last, structure::Operation::concatenation);
+  if (ends_in_join) titles.pop_back();
+  std::erase_if(titles, [](const TitleCount& entry) { return entry.is_minor; });
 
-  std::string line;
-  for (const TitleCount& entry : titles) {
-    const bool is_full = !line.empty() && line.size() + entry.title.size() > kMainTitlesBytes;
-    if (is_full) return line + ", …";
-    line += line.empty() ? entry.title : ", " + entry.title;
-  }
-  return line;
+  if (!ends_in_join) return as_list(titles.empty() ? counts : counted_titles(titles));
+  if (titles.empty()) return title_of(last);
+  return fmt::format("{} → {}", as_list(counted_titles(titles)), title_of(last));
 }
 
 std::string chain_title(const Graph& graph, std::span<const NodeId> nodes) {
-  std::string title = as_chain(titles_in(graph, nodes));
+  std::vector<TitleCount> titles = titles_in(graph, nodes);
+  std::string title = as_chain(titles);
   if (title.size() <= kChainTitleBytes) return title;
 
-  std::vector<NodeId> without_reshapes(nodes.begin(), nodes.end());
-  std::erase_if(without_reshapes, [&](NodeId id) {
-    return graph[id].family == Family::reshaping && !structure::does(graph[id], structure::Operation::concatenation);
-  });
-  title = as_chain(titles_in(graph, without_reshapes));
+  std::erase_if(titles, [](const TitleCount& entry) { return entry.is_minor; });
+  title = as_chain(titles);
   return title.size() <= kChainTitleBytes ? title : "";
 }
 

@@ -14,7 +14,7 @@ NodeId main_node(const Graph& graph, std::span<const NodeId> nodes);
 // "3 Convolution, 3 BatchNorm, 4 more"
 std::string contents_line(const Graph& graph, std::span<const NodeId> nodes);
 
-// "softmax, Concat, …": the titles that say most, without counts.
+// "softmax, where, …" or "UpSampling → Concat": the titles that say most. Reshapes are named only where they are all.
 std::string main_titles(const Graph& graph, std::span<const NodeId> nodes);
 
 // "Convolution + BatchNorm + Swish", without the reshapes if they do not fit. Empty when that is too long for a title.

@@ -21,7 +21,7 @@ using structure::Block;
 using structure::BlockId;
 using structure::BlockTree;
 
-constexpr size_t kSummaryBytes = 40;
+constexpr size_t kFewWords = 3;
 
 // Building blocks that go by one word.
 struct Tally {
@@ -71,7 +71,7 @@ std::string joined(const std::vector<Tally>& tallies) {
 }
 
 // The least important go first.
-std::string fitted(std::vector<Tally> tallies) {
+std::string fitted(std::vector<Tally> tallies, size_t most_bytes) {
   constexpr size_t kMostWords = 16;
   const size_t all = tallies.size();
   if (all > kMostWords) {
@@ -79,7 +79,7 @@ std::string fitted(std::vector<Tally> tallies) {
                       [](const Tally& tally) { return std::tie(tally.importance, tally.word); });
     tallies.resize(kMostWords);
   }
-  while (tallies.size() > 1 && joined(tallies).size() > kSummaryBytes) {
+  while (tallies.size() > 1 && joined(tallies).size() > most_bytes) {
     tallies.erase(std::ranges::min_element(tallies, {}, &Tally::importance));
   }
   return tallies.size() == all ? joined(tallies) : joined(tallies) + ", …";
@@ -87,17 +87,24 @@ std::string fitted(std::vector<Tally> tallies) {
 
 }  // namespace
 
-std::string summary_of(const Subject& subject, const BlockTree& tree, BlockId id) {
+std::string summary_of(const Subject& subject, const BlockTree& tree, BlockId id, size_t most_bytes) {
   const Graph& graph = subject.graph();
   const Block& block = tree[id];
   if (block.kind == Block::Kind::node || !tells_something(block)) return main_titles(graph, tree.nodes(id));
 
   std::vector<Tally> tallies = tallies_in(subject, tree, id);
-  if (block.kind != Block::Kind::unit) return fitted(std::move(tallies));
+  if (block.kind != Block::Kind::unit) return fitted(std::move(tallies), most_bytes);
 
   const Node& join = graph[join_of(graph, tree.nodes(id))];
-  if (join.family == Family::layer || join.family == Family::unknown) return fitted(std::move(tallies));
-  return fmt::format("{} → {}", fitted(std::move(tallies)), title_of(join));
+  if (join.family == Family::layer || join.family == Family::unknown) return fitted(std::move(tallies), most_bytes);
+  return fmt::format("{} → {}", fitted(std::move(tallies), most_bytes), title_of(join));
+}
+
+bool has_short_summary(const Subject& subject, const BlockTree& tree, BlockId id) {
+  const Block& block = tree[id];
+  if (!block.is_loose_group() || block.landmarks > 0 || !tells_something(block)) return false;
+  const std::vector<Tally> tallies = tallies_in(subject, tree, id);
+  return tallies.size() <= kFewWords && joined(tallies).size() <= kSummaryBytes;
 }
 
 }  // namespace mxviz::views

@@ -9,6 +9,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "analysis/structure/data_flow.h"
 #include "analysis/structure/operations.h"
 #include "picture/views/activations.h"
 #include "picture/views/attention.h"
@@ -21,6 +22,7 @@ using structure::BlockId;
 using structure::BlockTree;
 using structure::does;
 using structure::is_pointwise_convolution;
+using structure::only_reshapes;
 using structure::Operation;
 
 constexpr size_t kMostOperators = 200;  // of a block with a usual name
@@ -42,16 +44,29 @@ class Candidate {
 
     const std::vector<Attention> attentions = attentions_in(subject_, nodes_);
     if (!attentions.empty()) return name_with_attention(attentions);
-    if (block.layers == 0) return "";
+    if (block.layers == 0) return is_mask() ? "mask" : "";
     if (block.kind == Block::Kind::separable) return separable_name();
     if (block.kind != Block::Kind::unit) return "";
 
     const Node& join = graph_[join_of(graph_, nodes_)];
     if (does(join, Operation::concatenation)) return concatenation_name(join);
     if (is_squeeze_and_excitation()) return "squeeze-and-excitation";
+    if (does(join, Operation::sum) && is_position_embedding()) return "position embedding";
     if (!has_shortcut(join)) return "";
     if (does(join, Operation::product)) return "gate";
     return does(join, Operation::sum) ? residual_name() : "";
+  }
+
+  bool has_projection() const {
+    if (tree_[id_].kind != Block::Kind::unit) return false;
+    const Node& join = graph_[join_of(graph_, nodes_)];
+    if (!does(join, Operation::sum) || !has_shortcut(join)) return false;
+
+    const std::vector<NodeId> layers = of_family(Family::layer);
+    const auto follows_layer = [&](TensorRef input) {
+      return std::ranges::any_of(layers, [&](NodeId layer) { return leads_to(layer, input.node); });
+    };
+    return std::ranges::all_of(join.inputs, follows_layer);
   }
 
  private:
@@ -63,11 +78,14 @@ class Candidate {
     return found;
   }
 
+  // Whether the numbers of `from`, and not only its shape, go into those of `to`.
   bool leads_to(NodeId from, NodeId to) const {
     std::unordered_set<NodeId> reached{from};
-    const auto is_reached = [&](TensorRef input) { return reached.contains(input.node); };
     for (const NodeId id : nodes_) {
-      if (std::ranges::any_of(graph_[id].inputs, is_reached)) reached.insert(id);
+      const Node& node = graph_[id];
+      for (size_t port = 0; port < node.inputs.size(); ++port) {
+        if (reached.contains(node.inputs[port].node) && !structure::takes_only_shape(node, port)) reached.insert(id);
+      }
     }
     return reached.contains(to);
   }
@@ -124,11 +142,37 @@ class Candidate {
   // Two dense layers in a row. An export writes them as products with a weight.
   bool is_feed_forward() const {
     if (tree_[id_].kind != Block::Kind::unit || tree_[id_].layers != 2) return false;
+    if (!attentions_in(subject_, nodes_).empty()) return false;
     const std::vector<NodeId> layers = of_family(Family::layer);
     const auto is_dense_or_product = [&](NodeId id) {
       return is_dense(id) || does(graph_[id], Operation::matrix_product);
     };
     return std::ranges::all_of(layers, is_dense_or_product) && are_in_series(layers);
+  }
+
+  // x + embedding(0, 1, 2, ...)
+  bool is_position_embedding() const {
+    if (tree_[id_].layers != 1) return false;
+    const Node& layer = graph_[of_family(Family::layer).front()];
+    return does(layer, Operation::embedding) && does(graph_[layer.inputs.at(0).node], Operation::range);
+  }
+
+  // Ones and zeros from comparing positions, such as arange < length, which are then only reshaped and multiplied.
+  bool is_mask() const {
+    std::unordered_set<NodeId> positions;
+    std::unordered_set<NodeId> masks;
+    const auto is_position = [&](TensorRef input) { return positions.contains(input.node); };
+    const auto is_mask = [&](TensorRef input) { return masks.contains(input.node); };
+    for (const NodeId id : nodes_) {
+      const Node& node = graph_[id];
+      const bool passes_on = only_reshapes(node);
+      if (does(node, Operation::range) || (passes_on && is_position(node.inputs.front()))) positions.insert(id);
+
+      const bool compares = does(node, Operation::comparison) && std::ranges::any_of(node.inputs, is_position);
+      const bool combines = does(node, Operation::product) && std::ranges::all_of(node.inputs, is_mask);
+      if (compares || combines || (passes_on && is_mask(node.inputs.front()))) masks.insert(id);
+    }
+    return masks.contains(nodes_.back());
   }
 
   // x * sigmoid(layer(layer(the average of each channel of x)))
@@ -285,6 +329,10 @@ std::string unit_idiom(const Subject& subject, const BlockTree& tree, BlockId id
   const Block& block = tree[id];
   if (block.operators < 2 || block.operators > kMostOperators || block.is_repeat()) return "";
   return Candidate(subject, tree, id).name();
+}
+
+bool has_projection(const Subject& subject, const BlockTree& tree, BlockId id) {
+  return tree[id].operators <= kMostOperators && Candidate(subject, tree, id).has_projection();
 }
 
 // An LSTM cell has three sigmoids and two tanhs. A GRU cell has two and one.

@@ -13,6 +13,9 @@ namespace mxviz::views {
 // "bottleneck", "attention, 12 heads"; empty for a block that is none of those known.
 std::string unit_idiom(const Subject& subject, const structure::BlockTree& tree, structure::BlockId id);
 
+// Whether the block is a residual unit with a layer on its shortcut.
+bool has_projection(const Subject& subject, const structure::BlockTree& tree, structure::BlockId id);
+
 // "LSTM step", "2-layer GRU step", or just "step".
 std::string step_idiom(const Graph& graph, std::span<const NodeId> nodes);
 

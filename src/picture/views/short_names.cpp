@@ -10,12 +10,14 @@
 namespace mxviz::views {
 namespace {
 
-// A name that is all prefix stays whole.
+// A name that is all prefix stays whole. A bare number keeps the word before it: conv_2 of net_conv_2, and not 2.
 std::string_view without_shared_prefix(std::string_view name, std::string_view scope) {
   const size_t shared = structure::common_scope(name, scope).size();
   const size_t with_separator = shared + 1;
   if (shared == 0 || name.size() <= with_separator) return name;
-  return name.substr(with_separator);
+  const std::string_view rest = name.substr(with_separator);
+  if (rest.find_first_not_of("0123456789") != std::string_view::npos) return rest;
+  return name.substr(name.find_last_of("_/.", shared - 1) + 1);
 }
 
 // The first place from `at` on that is not inside a UTF-8 character.
