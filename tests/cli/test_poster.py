@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 from posters import PAGES, Poster, faults_in
+from test_folding import Net
 
 SHAPES = {"resnet": "1,3,32,32", "alexnet": "1,3,224,224", "unet": "1,1,64,64", "lstm": "4,8", "split": "1,8,4"}
+NMS = "_contrib_box_nms"
 
 
 def sample(name):
@@ -49,6 +51,59 @@ def test_an_inset_shows_a_repeated_block_once_and_its_letter_marks_the_places(dr
     assert poster.insets[0].lines[0] == "A: residual unit"
     places = [box for box in poster.outline if "A" in box.lines[-1].split()]
     assert {name.split("_")[0] for box in places for name in box.names} >= {"stage1", "stage2", "stage3"}
+
+
+def test_a_caption_tells_a_shortcut_with_a_layer_from_a_plain_one(draw):
+    for inset in (poster := Poster(draw(*sample("resnet"), page="a4"))).insets:
+        names = {name for box in poster.boxes if box.is_in(inset) for name in box.names}
+        assert inset.lines[0].endswith("with projection") == any("shortcut" in name for name in names)
+    assert len(poster.insets) == 2
+
+
+def after_layers(finish):
+    """Nine layers, so that the figure has enough boxes without the minor steps."""
+    net = Net()
+    x = 0
+    for size in range(1, 18, 2):
+        x = net.conv(x, (size, size))
+        x = net.op("Pooling", x, kernel=(1, 1), pool_type="max" if size % 3 else "avg")
+    finish(net, net.op("Reshape", x, shape=(1, -1, 8)))
+    return (net.save(), "--shape", "data=1,4,8,8")
+
+
+@pytest.mark.parametrize(
+    ("finish", "word", "is_shown"),
+    [
+        (lambda net, x: net.op(NMS, net.op("_mul_scalar", x, scalar=2)), "_mul_scalar", False),
+        (lambda net, x: net.op(NMS, net.op("softmax", x)), "softmax", True),
+        (lambda net, x: net.op("slice_axis", net.op(NMS, x), axis=1, begin=0, end=2), "slice_axis", False),
+        (lambda net, x: net.op("topk", net.op(NMS, x), axis=1), "topk", True),
+    ],
+)
+def test_only_minor_steps_are_left_out(draw, finish, word, is_shown):
+    model = after_layers(finish)
+    svg = draw(*model)
+    assert faults_in(svg, "slide", json.loads(Path(model[0]).read_text(encoding="utf-8"))) == []
+    assert any(word in line for box in Poster(svg).boxes for line in box.lines) == is_shown
+    assert is_shown or "Minor steps are left out" in Poster(svg).caption
+
+
+def test_many_inputs_are_counted_and_their_join_is_shown(draw):
+    net = Net()
+    net.nodes += [f"x{index}" for index in range(8)]
+    net.op(
+        "Pooling", net.conv(net.op("Pooling", net.op("Concat", *range(9), num_args=9), kernel=(1, 1))), kernel=(1, 1)
+    )
+    boxes = [box.lines for box in Poster(draw(net.save())).boxes]
+    assert any(lines[:2] == ("9 inputs", "data to x7") for lines in boxes)
+    assert any(lines[0] == "Concat" for lines in boxes)
+
+
+def test_a_model_without_layers_keeps_its_arithmetic(draw):
+    net = Net()
+    net.op("sum", net.op("elemwise_sub", net.op("exp", 0), net.op("sqrt", 0)))
+    words = " ".join(line for box in Poster(draw(net.save())).boxes for line in box.lines)
+    assert all(word in words for word in ("exp", "sqrt", "elemwise_sub", "sum"))
 
 
 def test_a_shape_is_shown_only_where_it_changes(draw):

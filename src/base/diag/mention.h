@@ -33,6 +33,7 @@ inline constexpr Option ops{"ops"};
 inline constexpr Option hidden{"hidden"};
 inline constexpr Option opset{"opset"};
 inline constexpr Option format{"format"};
+inline constexpr Option page{"page"};
 inline constexpr Option style{"style"};
 inline constexpr Option direction{"direction"};
 inline constexpr Option node_attributes{"node_attributes"};

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "analysis/structure/operations.h"
+#include "base/diag/phrases.h"
 #include "picture/layout/measure.h"
 #include "picture/layout/text.h"
 #include "picture/poster/simplify.h"
@@ -67,9 +68,11 @@ class BoxText {
   }
 
  private:
-  // Where the word that starts at `start` ends. A sign stays with its word: "+ ReLU", "unit ×3".
+  // Where the word that starts at `start` ends. A sign stays with its word: "+ ReLU", "→ Concat", "unit ×3".
   static size_t word_end(std::string_view text, size_t start) {
-    if (text.substr(start).starts_with("+ ")) start += 2;
+    for (const std::string_view sign : {"+ ", "→ "}) {
+      if (text.substr(start).starts_with(sign)) start += sign.size();
+    }
     constexpr size_t kLongestWholeName = 20;  // in bytes
     const bool is_long_name = std::min(text.find(' ', start), text.size()) - start > kLongestWholeName;
     const size_t separator = text.find_first_of(is_long_name ? " _" : " ", start + 1);
@@ -78,6 +81,7 @@ class BoxText {
     return rest.starts_with("×") || rest == "…" ? word_end(text, separator + 1) : separator + 1;
   }
 
+  // A list breaks after a comma if it can: "side by side," and "settings vary".
   static size_t line_end(std::string_view text, const layout::Font& font, double width) {
     size_t end = word_end(text, 0);
     while (end < text.size()) {
@@ -85,7 +89,9 @@ class BoxText {
       if (font.width_of(text.substr(0, next)) > width) break;
       end = next;
     }
-    return end;
+    const size_t comma = text.substr(0, end).rfind(", ");
+    const bool breaks_at_comma = end < text.size() && comma != std::string_view::npos && text.substr(comma) != ", …";
+    return breaks_at_comma ? comma + 2 : end;
   }
 
   const Style& style_;
@@ -105,9 +111,10 @@ SplitTitle split_title(const Box& box, const Graph& graph) {
   const bool is_list = title.find_first_of("(,") != std::string::npos;
   if (!box.has_header() || box.nodes.empty() || is_list) return {.main = title};
 
-  // Without a layer or a pooling, the first says most: "Add + ReLU".
+  // Without a layer or a pooling, the first says most: "Add + ReLU". But not in "Reshape + softmax".
   const Node& main = graph[views::main_node(graph, box.nodes)];
-  const bool has_main = main.family == Family::layer || main.family == Family::pooling;
+  const bool has_main =
+      main.family == Family::layer || main.family == Family::pooling || is_background(graph[box.nodes.front()]);
   const size_t found = has_main ? title.find(views::title_of(main)) : 0;
   const size_t inside = found == std::string::npos ? 0 : found;
   const size_t plus_before = title.rfind(kPlus, inside);
@@ -128,27 +135,25 @@ void replace_word(std::string& text, const std::string& word, std::string_view b
   const size_t found = text.find(word);
   if (found == std::string::npos) return;
   const size_t end = found + word.size();
-  const bool starts_word = found == 0 || text[found - 1] == ' ';
-  const bool ends_word = end == text.size() || text[end] == ' ' || text[end] == ',';
+  const bool starts_word = found == 0 || text[found - 1] == ' ' || text[found - 1] == '(';
+  const bool ends_word = end == text.size() || text.find_first_of(" ,)", end) == end;
   if (starts_word && ends_word) text.replace(found, word.size(), by);
 }
 
-// An audience need not know MXNet's spelling: "Add" for elemwise_add, "ROIAlign" for _contrib_ROIAlign.
 void use_common_words(Box& box, const Graph& graph) {
-  constexpr std::string_view kContrib = "_contrib_";
   if (!box.has_header() || stands_out(box.mark)) return;
-  for (const NodeId id : box.nodes) {
-    const Node& node = graph[id];
-    if (!node.subgraphs.empty() || node.op.find('_') == std::string::npos) continue;
+  box.title = in_common_words(box.title, graph, box.nodes);
+  box.detail = in_common_words(box.detail, graph, box.nodes);
+  for (std::string& note : box.notes) note = in_common_words(note, graph, box.nodes);
+}
 
-    std::string_view word;
-    if (node.op.starts_with(kContrib)) word = std::string_view(node.op).substr(kContrib.size());
-    if (structure::does(node, structure::Operation::sum)) word = "Add";
-    if (structure::does(node, structure::Operation::product)) word = "Multiply";
-    if (word.empty()) continue;
-    replace_word(box.title, node.op, word);
-    replace_word(box.detail, node.op, word);
-  }
+// "35 inputs", above "t0_data to t34_data" if the names are short.
+void title_by_count(Box& box) {
+  constexpr size_t kLongestNames = 40;  // in bytes
+  if (box.has_header() || box.count == 1) return;
+  const std::string names = fmt::format("{} {}", box.title, box.detail);
+  box.detail = names.size() <= kLongestNames ? names : "";
+  box.title = counted(box.count, box.kind == Box::Kind::output ? "output" : "input");
 }
 
 // The shapes that enter and leave a box, each once.
@@ -222,7 +227,7 @@ PlacedBox small_box(const Box& box, const Graph& graph, const BoxShapes& shapes,
     text.add(note, box.name);
   }
   text.add(note, split.before);
-  text.add(title, box.count > 1 ? fmt::format("{} ×{}", split.main, box.count) : split.main);
+  text.add(title, box.has_header() && box.count > 1 ? fmt::format("{} ×{}", split.main, box.count) : split.main);
   text.add(name, box.detail);
   text.add(note, split.after);
   for (const std::string& line : box.notes) text.add(note, line);
@@ -256,6 +261,22 @@ void name_contents(Scene& scene, std::span<const views::Subject> subjects) {
 
 }  // namespace
 
+std::string in_common_words(std::string text, const Graph& graph, std::span<const NodeId> nodes) {
+  for (const NodeId id : nodes) {
+    const Node& node = graph[id];
+    if (!node.subgraphs.empty() || node.op.find('_') == std::string::npos) continue;
+
+    std::string_view word;
+    for (const std::string_view prefix : {"_contrib_", "_np_", "_npi_", "_npx_"}) {
+      if (node.op.starts_with(prefix)) word = std::string_view(node.op).substr(prefix.size());
+    }
+    if (structure::does(node, structure::Operation::sum)) word = "Add";
+    if (structure::does(node, structure::Operation::product)) word = "Multiply";
+    if (!word.empty()) replace_word(text, node.op, word);
+  }
+  return text;
+}
+
 Chart chart_of(Scene scene, std::span<const views::Subject> subjects, const Style& style) {
   merge_parallel_edges(scene);
   name_contents(scene, subjects);
@@ -265,6 +286,7 @@ Chart chart_of(Scene scene, std::span<const views::Subject> subjects, const Styl
   for (BoxId id = 0; id < scene.boxes.size(); ++id) {
     Box& box = scene.boxes[id];
     if (scene.panels.empty()) use_common_words(box, subjects.front().graph());
+    title_by_count(box);
     chart.boxes.push_back(small_box(box, subjects[box.seat.panel].graph(), shapes[id], style));
   }
   chart.scene = std::move(scene);

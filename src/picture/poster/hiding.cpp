@@ -13,7 +13,12 @@ using structure::BlockId;
 using structure::BlockTree;
 using structure::Part;
 
-double weight_of(const Block& block) { return block.layers + 2.0 * block.landmarks + block.operators / 8.0; }
+double weight_of(const Block& block) { return block.layers + 4.0 * block.landmarks + block.operators / 8.0; }
+
+// Such as a proposal network: a small part of the model with both layers and detection.
+bool is_head(const BlockTree& tree, const Block& block) {
+  return block.landmarks > 0 && block.layers > 0 && 3 * block.layers < tree[tree.root()].layers;
+}
 
 double hidden_in_part(const BlockTree& tree, const Part& part) {
   const Instances instances = instances_in(tree, part);
@@ -91,6 +96,7 @@ double hidden_in(const BlockTree& tree, BlockId id) {
   const Block& block = tree[id];
   const double unnamed = hidden_if_unnamed(block);
   if (!block.is_loose_group()) return unnamed;
+  if (is_head(tree, block)) return 2.5 * unnamed;
   if (block.hides_forks || block.landmarks > 0) return 1.3 * unnamed;
 
   // The box of a plain run lists what is in it: "bottleneck ×3".

@@ -15,6 +15,7 @@
 #include "picture/views/block_names.h"
 #include "picture/views/block_summary.h"
 #include "picture/views/graph_placer.h"
+#include "picture/views/idioms.h"
 #include "picture/views/node_labels.h"
 #include "picture/views/opening.h"
 #include "picture/views/short_names.h"
@@ -26,6 +27,7 @@ using structure::Block;
 using structure::BlockId;
 using structure::BlockTree;
 using structure::Part;
+using Folds = std::vector<std::vector<Part>>;
 
 constexpr size_t kMostOutlineStrips = 6;
 constexpr size_t kMostInsetStrips = 3;
@@ -35,6 +37,8 @@ constexpr size_t kInsetsToTry = 5;      // of the blocks in one sketch
 constexpr size_t kLargestSketch = 150;  // in boxes; no page has room for more
 constexpr size_t kMostKindsTried = 40;
 constexpr size_t kEnoughBoxes = 8;
+constexpr size_t kLongSummaryBytes = 84;  // a small box wraps its lines
+constexpr size_t kLongestNameAsTitle = 24;
 constexpr double kBodyShows = 0.4;
 
 // "with BatchNorm, ReLU", and not a count of parameters.
@@ -90,36 +94,55 @@ class Sketcher {
     return options;
   }
 
-  // From coarse to fine, each with clearly more parts than the one before.
-  std::vector<std::vector<Part>> outline_folds(size_t most_boxes) const {
-    std::vector<std::vector<Part>> folds;
-    const auto offer = [&](const std::vector<Part>& parts) {
-      const bool is_finer = folds.empty() || (parts.size() > folds.back().size() && parts.size() <= most_boxes);
-      if (is_finer) folds.push_back(parts);
-    };
+  // From coarse to fine, each with more parts than the one before.
+  Folds outline_folds(size_t most_boxes) const {
+    structure::FoldOptions options = fold_options(1, /*with_examples=*/false);
+    Folds folds{structure::fold(tree_, options).parts};
+    while (options.boxes < most_boxes) {
+      const structure::FoldOptions coarser = options;
+      options.boxes = std::min(most_boxes, options.boxes * 5 / 4 + 5);
+      std::vector<Part> parts = structure::fold(tree_, options).parts;
+      if (parts.size() <= folds.back().size() || parts.size() > most_boxes) continue;
 
-    structure::FoldOptions options = fold_options(0, /*with_examples=*/false);
-    std::vector<Part> parts;
-    for (options.boxes = 1; options.boxes <= most_boxes; options.boxes = options.boxes * 5 / 4 + 10) {
-      parts = structure::fold(tree_, options).parts;
-      offer(parts);
+      const bool leaves_gap = parts.size() > 2 * folds.back().size();
+      if (leaves_gap) add_finer_folds(coarser, parts.size() - 1, folds);
+      folds.push_back(std::move(parts));
     }
-
-    options.boxes = most_boxes;
-    for (int round = 0; round < 4 && parts.size() < most_boxes; ++round) {
-      const std::vector<BlockId> largest = blocks_to_open_next(tree_, parts, wishes_.closed);
-      options.opened.insert(options.opened.end(), largest.begin(), largest.end());
-      parts = structure::fold(tree_, options).parts;
-      offer(parts);
-    }
+    add_finer_folds(options, most_boxes, folds);
     return folds;
   }
 
-  // Of its names, a box keeps only the prefix that they share, such as "stage1", and only in the outline.
+  // Each opens the blocks that hide most in the last fold, which `options` gave.
+  void add_finer_folds(structure::FoldOptions options, size_t most_parts, Folds& folds) const {
+    constexpr int kMostRounds = 4;
+    for (int round = 0; round < kMostRounds; ++round) {
+      const std::vector<BlockId> largest = blocks_to_open_next(tree_, folds.back(), wishes_.closed);
+      options.opened.insert(options.opened.end(), largest.begin(), largest.end());
+      std::vector<Part> parts = structure::fold(tree_, options).parts;
+      if (parts.size() <= folds.back().size() || parts.size() > most_parts) return;
+      folds.push_back(std::move(parts));
+    }
+  }
+
+  bool is_titled_by_name(const Part& part) const {
+    return !views::is_titled_by_operators(subject_, tree_, part) &&
+           views::idiom_of(subject_, tree_, part.first).empty();
+  }
+
+  // Of its names, a box keeps only the prefix that they share, such as "stage1", and only in the outline. What it is
+  // made of is its title, if that is short or its name is long.
   Box box_of(const Part& part, bool is_in_inset) const {
     Box box = views::part_box(subject_, tree_, part, scope_, /*with_weights=*/false);
     std::erase_if(box.notes, [](const std::string& note) { return !completes_title(note); });
-    if (stands_out(box.mark) || box.name.empty()) return box;
+    if (stands_out(box.mark)) return box;
+    if (box.count == 1 && is_titled_by_name(part)) {
+      box.detail = views::summary_of(subject_, tree_, part.first, kLongSummaryBytes);
+      if (box.title.size() > kLongestNameAsTitle || views::has_short_summary(subject_, tree_, part.first)) {
+        box.name = std::exchange(box.title, std::exchange(box.detail, ""));
+      }
+      return box;
+    }
+    if (box.name.empty()) return box;
 
     const Block& first = tree_[part.first];
     const std::string& prefix = part.count > 1 ? tree_.parent_of(part.first).scope : first.scope;
@@ -128,16 +151,23 @@ class Sketcher {
     return box;
   }
 
-  // An output's name is shown if it is short without the model's prefix.
+  // The names of the outputs are shown if all are short without the model's prefix.
   void shorten_outputs(Scene& scene) const {
     constexpr size_t kLongestName = 16;
     constexpr std::string_view kEnding = "_output";
+    const auto is_single_output = [](const Box& box) { return box.kind == Box::Kind::output && box.count == 1; };
+    bool are_all_short = true;
     for (Box& box : scene.boxes) {
-      if (box.kind != Box::Kind::output || box.count > 1) continue;
+      if (!is_single_output(box)) continue;
       box.title = views::short_name(box.title, scope_);
       if (box.title.size() > kLongestName && box.title.ends_with(kEnding))
         box.title.resize(box.title.size() - kEnding.size());
-      if (box.title.size() > kLongestName) box.title = box.detail.empty() ? "output" : std::exchange(box.detail, "");
+      are_all_short &= box.title.size() <= kLongestName;
+    }
+    if (are_all_short) return;
+
+    for (Box& box : scene.boxes) {
+      if (is_single_output(box)) box.title = box.detail.empty() ? "output" : std::exchange(box.detail, "");
     }
   }
 
@@ -290,8 +320,10 @@ class Sketcher {
 
   // Blocks of one kind may differ in their settings, so the caption says which of them this is.
   PlacedText caption_of(BlockId example) const {
-    const std::string idiom = views::idiom_of(subject_, tree_, example);
-    return caption_of(idiom.empty() ? views::summary_of(subject_, tree_, example) : idiom,
+    std::string idiom = views::idiom_of(subject_, tree_, example);
+    if (!idiom.empty() && views::has_projection(subject_, tree_, example)) idiom += " with projection";
+    const std::string title = idiom.empty() ? views::summary_of(subject_, tree_, example) : idiom;
+    return caption_of(in_common_words(title, graph_, tree_.nodes(example)),
                       "as in " + views::siblings_name(graph_, tree_, example, example, scope_));
   }
 

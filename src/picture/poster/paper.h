@@ -4,12 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/diag/mention.h"
 #include "picture/scene/scene.h"
-
-namespace mxviz::option {
-inline constexpr Option page{"page"};
-}  // namespace mxviz::option
 
 namespace mxviz::poster {
 

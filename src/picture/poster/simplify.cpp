@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <set>
@@ -9,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/structure/data_flow.h"
+#include "analysis/structure/operations.h"
 #include "base/diag/letter_case.h"
 
 namespace mxviz::poster {
@@ -16,21 +19,50 @@ namespace {
 
 constexpr size_t kMostSingleEnds = 6;  // inputs, or outputs
 
-// By box: whether an input or a layer comes before it, or it is one.
-std::vector<bool> reached_by_data(const Scene& scene, const std::vector<std::set<BoxId>>& readers) {
-  std::vector<BoxId> waiting = all_boxes(scene);
-  std::erase_if(waiting,
-                [&](BoxId id) { return scene.boxes[id].has_header() && scene.boxes[id].family != Family::layer; });
+// Masks, slices and reshapes. A split is no such step, as it is where the paths of a cell part.
+bool only_moves_numbers(const Node& node) {
+  const bool is_top_k = lower_case(node.op) == "topk";
+  const bool moves = node.family == Family::reshaping || (node.family == Family::indexing && !is_top_k);
+  return is_background(node) || (moves && !structure::stands_alone(node));
+}
 
-  std::vector<bool> is_reached(scene.boxes.size());
-  while (!waiting.empty()) {
-    const BoxId id = waiting.back();
-    waiting.pop_back();
-    if (is_reached[id]) continue;
-    is_reached[id] = true;
-    waiting.insert(waiting.end(), readers[id].begin(), readers[id].end());
+// It computes nothing that a reader looks for by name.
+bool is_plain_arithmetic(const Node& node) {
+  return only_moves_numbers(node) || node.family == Family::arithmetic || node.family == Family::reduction ||
+         node.family == Family::reshaping;
+}
+
+// By box: whether a figure in a paper would leave it out.
+std::vector<bool> minor_boxes(const Graph& graph, const Scene& scene) {
+  std::vector<bool> is_learned = structure::learned_nodes(graph);
+  // In a model without layers, all is main work.
+  if (std::ranges::none_of(is_learned, std::identity{})) is_learned.flip();
+
+  std::vector<std::set<BoxId>> learned_sources(scene.boxes.size());
+  for (const Edge& edge : scene.edges) {
+    const auto is_learned_tensor = [&](TensorRef tensor) { return is_learned[tensor.node]; };
+    if (std::ranges::any_of(edge.tensors, is_learned_tensor)) learned_sources[edge.to].insert(edge.from);
   }
-  return is_reached;
+
+  std::vector<bool> is_minor(scene.boxes.size());
+  for (BoxId id = 0; id < scene.boxes.size(); ++id) {
+    const Box& box = scene.boxes[id];
+    if (!box.has_header() || stands_out(box.mark)) continue;
+    const auto is_side_work = [&](NodeId node) { return !is_learned[node] && is_plain_arithmetic(graph[node]); };
+    const auto is_minor_step = [&](NodeId node) { return is_side_work(node) || only_moves_numbers(graph[node]); };
+    const bool only_concatenates =
+        box.nodes.size() == 1 && structure::does(graph[box.nodes.front()], structure::Operation::concatenation);
+    const bool is_join = only_concatenates || (learned_sources[id].size() > 1 && is_learned[box.nodes.back()]);
+    is_minor[id] = !is_join && std::ranges::all_of(box.nodes, is_minor_step);
+  }
+  return is_minor;
+}
+
+// Such as the clipping and masking of boxes before NMS.
+bool prepares_for_detection(const Graph& graph, const Box& box, const Box& reader) {
+  const auto is_arithmetic = [&](NodeId id) { return is_plain_arithmetic(graph[id]); };
+  if (!box.has_header() || box.count > 1 || stands_out(box.mark) || reader.family != Family::detection) return false;
+  return std::ranges::all_of(box.nodes, is_arithmetic);
 }
 
 void stack_ends_of_kind(Scene& scene, Box::Kind kind) {
@@ -94,7 +126,7 @@ bool is_background(const Node& node) {
   static constexpr std::array<std::string_view, 15> kEndings = {
       "reshape", "reshape_like", "flatten",  "transpose", "swapaxis",      "swapaxes", "expand_dims",  "squeeze",
       "dropout", "_copy",        "identity", "blockgrad", "stop_gradient", "amp_cast", "amp_multicast"};
-  if (node.family == Family::source) return true;
+  if (node.family == Family::source) return node.inputs.empty() || structure::takes_only_shape(node, 0);
   if (node.family == Family::unknown) return false;
 
   const std::string name = lower_case(node.op);
@@ -103,25 +135,31 @@ bool is_background(const Node& node) {
 
 bool absorb_background(const Graph& graph, Scene& scene) {
   std::vector<std::set<BoxId>> readers(scene.boxes.size());
-  for (const Edge& edge : scene.edges) readers[edge.from].insert(edge.to);
-  const std::vector<bool> has_data = reached_by_data(scene, readers);
+  std::vector<std::set<BoxId>> sources(scene.boxes.size());
+  for (const Edge& edge : scene.edges) {
+    readers[edge.from].insert(edge.to);
+    sources[edge.to].insert(edge.from);
+  }
+  const auto has_operators = [&](BoxId id) { return scene.boxes[id].has_header(); };
+  const std::vector<bool> is_minor = minor_boxes(graph, scene);
 
+  // Backwards, so that the readers of a box have found their hosts.
   bool has_absorbed = false;
   std::vector<BoxId> hosts = all_boxes(scene);
-  for (BoxId id = 0; id < scene.boxes.size(); ++id) {
-    const Box& box = scene.boxes[id];
-    if (!box.has_header() || stands_out(box.mark) || readers[id].size() != 1) continue;
-    const BoxId reader = *readers[id].begin();
-    const bool is_all_background =
-        std::ranges::all_of(box.nodes, [&](NodeId node) { return is_background(graph[node]); });
-    const bool only_prepares_weights = !has_data[id];
-    if (!(is_all_background || only_prepares_weights) || !scene.boxes[reader].has_header()) continue;
-    hosts[id] = reader;
-    has_absorbed = true;
-  }
+  for (auto after = static_cast<BoxId>(scene.boxes.size()); after > 0; --after) {
+    const BoxId id = after - 1;
+    std::set<BoxId> reading_hosts;
+    for (const BoxId reader : readers[id]) reading_hosts.insert(hosts[reader]);
+    const bool gives_only_outputs = std::ranges::none_of(reading_hosts, has_operators);
+    const std::set<BoxId>& possible_hosts = gives_only_outputs ? sources[id] : reading_hosts;
+    if (possible_hosts.size() != 1) continue;
 
-  for (BoxId& host : hosts) {
-    while (hosts[host] != host) host = hosts[host];
+    const BoxId host = *possible_hosts.begin();
+    if (!has_operators(host) || (gives_only_outputs && is_minor[host])) continue;
+    const bool prepares = !gives_only_outputs && prepares_for_detection(graph, scene.boxes[id], scene.boxes[host]);
+    if (!is_minor[id] && !prepares) continue;
+    hosts[id] = host;
+    has_absorbed = true;
   }
   merge_boxes(scene, hosts);
   return has_absorbed;

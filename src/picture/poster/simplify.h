@@ -12,8 +12,9 @@ namespace mxviz::poster {
 // Whether the operator only passes its input on in another form, as Reshape and Dropout do, or makes a constant.
 bool is_background(const Node& node);
 
-// A box of background operators, or of such as read only weights, joins the box that reads it, if there is only one.
-// Box::nodes keeps its first node. Returns whether any did.
+// A box that only reshapes or masks one tensor, or prepares an input, a weight or a detection, joins the box that reads
+// it, if there is only one. If only outputs read it, it joins the one box that feeds it. Boxes with operators must be
+// in a data-flow order. Box::nodes keeps its first node. Returns whether any did.
 bool absorb_background(const Graph& graph, Scene& scene);
 
 // Where inputs or outputs are many, those with the same neighbours become one stack.
