@@ -9,7 +9,15 @@ import pytest
 from posters import PAGES, Poster, faults_in
 from test_folding import Net
 
-SHAPES = {"resnet": "1,3,32,32", "alexnet": "1,3,224,224", "unet": "1,1,64,64", "lstm": "4,8", "split": "1,8,4"}
+SHAPES = {
+    "resnet": "1,3,32,32",
+    "alexnet": "1,3,224,224",
+    "unet": "1,1,64,64",
+    "lstm": "4,8",
+    "split": "1,8,4",
+    "transformer": "1,16",
+    "detector": "1,3,128,128",
+}
 NMS = "_contrib_box_nms"
 
 
@@ -86,6 +94,10 @@ def test_only_minor_steps_are_left_out(draw, finish, word, is_shown):
     assert faults_in(svg, "slide", json.loads(Path(model[0]).read_text(encoding="utf-8"))) == []
     assert any(word in line for box in Poster(svg).boxes for line in box.lines) == is_shown
     assert is_shown or "Minor steps are left out" in Poster(svg).caption
+
+
+def test_the_anchors_of_three_levels_are_one_stack(draw):
+    assert any("MultiBoxPrior ×3" in box.lines for box in Poster(draw(*sample("detector"))).outline)
 
 
 def test_many_inputs_are_counted_and_their_join_is_shown(draw):

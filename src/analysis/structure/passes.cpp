@@ -139,7 +139,8 @@ bool is_worth_a_block(const Search& search, const Grouping& group) {
   if (is_everything) return false;
 
   const bool is_lone_operator = members.size() == 1 && search.block(members.front()).operators == 1;
-  return !is_lone_operator || group.instances.size() >= kFewestLoneOperators;
+  const bool is_detection = search.family(members.front()) == Family::detection;  // the anchors of each level
+  return !is_lone_operator || is_detection || group.instances.size() >= kFewestLoneOperators;
 }
 
 // Runs the passes over the whole graph, and the later ones again inside each block that they find.

@@ -111,10 +111,10 @@ SplitTitle split_title(const Box& box, const Graph& graph) {
   const bool is_list = title.find_first_of("(,") != std::string::npos;
   if (!box.has_header() || box.nodes.empty() || is_list) return {.main = title};
 
-  // Without a layer or a pooling, the first says most: "Add + ReLU". But not in "Reshape + softmax".
+  // Without a layer or a pooling, a join at the start says most: "Add + ReLU".
   const Node& main = graph[views::main_node(graph, box.nodes)];
-  const bool has_main =
-      main.family == Family::layer || main.family == Family::pooling || is_background(graph[box.nodes.front()]);
+  const bool starts_with_join = graph[box.nodes.front()].inputs.size() > 1;
+  const bool has_main = main.family == Family::layer || main.family == Family::pooling || !starts_with_join;
   const size_t found = has_main ? title.find(views::title_of(main)) : 0;
   const size_t inside = found == std::string::npos ? 0 : found;
   const size_t plus_before = title.rfind(kPlus, inside);

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <map>
 #include <set>
 #include <utility>
 
+#include "picture/poster/crossings.h"
 #include "picture/poster/router.h"
 
 namespace mxviz::poster {
@@ -27,10 +29,11 @@ constexpr double kBoxPrice = 0.005;
 constexpr double kInsetPrice = 0.03;
 constexpr double kStripPrice = 0.04;
 constexpr double kBranchPrice = 0.006;   // for each edge more than a tree has
-constexpr double kPassingPrice = 0.1;    // for each strip that a wire must pass
+constexpr double kPassingPrice = 0.2;    // for each strip that a wire must pass
 constexpr double kPairStripPrice = 0.2;  // on top of kStripPrice, where two models must both turn
 constexpr double kDetourPrice = 0.018;   // for each wire between strips, apart from the main one
 constexpr double kCrosswisePrice = 0.1;  // for an outline in rows on a tall page, or in columns on a wide one
+constexpr double kCrossingPrice = 0.16;  // for one crossing; four cost twice as much
 constexpr double kTooFewBoxesPrice = 10;
 
 double price_of(const Diagram& diagram) {
@@ -278,12 +281,21 @@ std::optional<Plan> best_plan(const Sketches& sketches, const Room& room, const 
   std::ranges::sort(proposals, std::greater{}, &Proposal::score);
   proposals.resize(std::min(proposals.size(), kMostRoutings));
 
+  // Crossings are known only after routing, and can only lower a score.
+  std::optional<Plan> best;
+  double best_score = std::numeric_limits<double>::lowest();
   for (const Proposal& proposal : proposals) {
+    if (proposal.score <= best_score) break;
     Plan plan = plan_of(proposal, room);
-    const bool is_routed = route_all(plan, style);
-    if (is_routed) return plan;
+    if (!route_all(plan, style)) continue;
+
+    const auto crossings = static_cast<double>(count_crossings(plan.outline.diagram));
+    const double score = proposal.score - kCrossingPrice * std::sqrt(crossings);
+    if (score <= best_score) continue;
+    best_score = score;
+    best = std::move(plan);
   }
-  return std::nullopt;
+  return best;
 }
 
 }  // namespace mxviz::poster
