@@ -9,7 +9,9 @@ namespace mxviz {
 namespace {
 
 std::string first_difference(const Shape& known, const Shape& needed) {
-  if (known.rank() != needed.rank()) return fmt::format(": {} axes against {}", known.rank(), needed.rank());
+  if (known.rank() != needed.rank()) {
+    return fmt::format(": {} {} against {}", known.rank(), known.rank() == 1 ? "axis" : "axes", needed.rank());
+  }
   int64_t axis = 0;
   while (!surely_different(known[axis], needed[axis])) ++axis;
   return known.rank() == 1 ? ""
