@@ -62,6 +62,7 @@ class Sketcher {
         graph_(subject_.graph()),
         style_(style),
         tree_(graph_),
+        is_main_(main_line(graph_)),
         scope_(views::scope_inside(graph_, tree_, tree_.root(), "")),
         all_hidden_(std::max(1.0, hidden_if_unnamed(tree_[tree_.root()]))) {}
 
@@ -186,7 +187,7 @@ class Sketcher {
     if (is_inset) turn_surroundings_into_ends(scene);
 
     Sketch sketch{.hidden = hidden_in(tree_, parts) / all_hidden_};
-    sketch.hides_background = absorbs && absorb_background(graph_, scene);
+    sketch.hides_background = absorbs && absorb_background(graph_, is_main_, scene);
     stack_ends(scene);
     shorten_outputs(scene);
     for (BoxId id = 0; id < scene.boxes.size(); ++id) {
@@ -342,7 +343,8 @@ class Sketcher {
   const Graph& graph_;
   const Style& style_;
   BlockTree tree_;
-  std::string_view scope_;  // the prefix that names are shown without
+  std::vector<bool> is_main_;  // by node
+  std::string_view scope_;     // the prefix that names are shown without
   double all_hidden_;
   views::FinishedBlocks finished_;
   structure::FoldOptions wishes_;       // of the author

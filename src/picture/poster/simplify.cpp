@@ -33,26 +33,22 @@ bool is_plain_arithmetic(const Node& node) {
 }
 
 // By box: whether a figure in a paper would leave it out.
-std::vector<bool> minor_boxes(const Graph& graph, const Scene& scene) {
-  std::vector<bool> is_learned = structure::learned_nodes(graph);
-  // In a model without layers, all is main work.
-  if (std::ranges::none_of(is_learned, std::identity{})) is_learned.flip();
-
-  std::vector<std::set<BoxId>> learned_sources(scene.boxes.size());
+std::vector<bool> minor_boxes(const Graph& graph, const std::vector<bool>& is_main, const Scene& scene) {
+  std::vector<std::set<BoxId>> main_sources(scene.boxes.size());
   for (const Edge& edge : scene.edges) {
-    const auto is_learned_tensor = [&](TensorRef tensor) { return is_learned[tensor.node]; };
-    if (std::ranges::any_of(edge.tensors, is_learned_tensor)) learned_sources[edge.to].insert(edge.from);
+    const auto is_main_tensor = [&](TensorRef tensor) { return is_main[tensor.node]; };
+    if (std::ranges::any_of(edge.tensors, is_main_tensor)) main_sources[edge.to].insert(edge.from);
   }
 
   std::vector<bool> is_minor(scene.boxes.size());
   for (BoxId id = 0; id < scene.boxes.size(); ++id) {
     const Box& box = scene.boxes[id];
     if (!box.has_header() || stands_out(box.mark)) continue;
-    const auto is_side_work = [&](NodeId node) { return !is_learned[node] && is_plain_arithmetic(graph[node]); };
+    const auto is_side_work = [&](NodeId node) { return !is_main[node] && is_plain_arithmetic(graph[node]); };
     const auto is_minor_step = [&](NodeId node) { return is_side_work(node) || only_moves_numbers(graph[node]); };
     const bool only_concatenates =
         box.nodes.size() == 1 && structure::does(graph[box.nodes.front()], structure::Operation::concatenation);
-    const bool is_join = only_concatenates || (learned_sources[id].size() > 1 && is_learned[box.nodes.back()]);
+    const bool is_join = only_concatenates || (main_sources[id].size() > 1 && is_main[box.nodes.back()]);
     is_minor[id] = !is_join && std::ranges::all_of(box.nodes, is_minor_step);
   }
   return is_minor;
@@ -133,7 +129,13 @@ bool is_background(const Node& node) {
   return std::ranges::any_of(kEndings, [&](std::string_view ending) { return name.ends_with(ending); });
 }
 
-bool absorb_background(const Graph& graph, Scene& scene) {
+std::vector<bool> main_line(const Graph& graph) {
+  std::vector<bool> is_main = structure::learned_nodes(graph);
+  if (std::ranges::none_of(is_main, std::identity{})) is_main.flip();
+  return is_main;
+}
+
+bool absorb_background(const Graph& graph, const std::vector<bool>& is_main, Scene& scene) {
   std::vector<std::set<BoxId>> readers(scene.boxes.size());
   std::vector<std::set<BoxId>> sources(scene.boxes.size());
   for (const Edge& edge : scene.edges) {
@@ -141,7 +143,7 @@ bool absorb_background(const Graph& graph, Scene& scene) {
     sources[edge.to].insert(edge.from);
   }
   const auto has_operators = [&](BoxId id) { return scene.boxes[id].has_header(); };
-  const std::vector<bool> is_minor = minor_boxes(graph, scene);
+  const std::vector<bool> is_minor = minor_boxes(graph, is_main, scene);
 
   // Backwards, so that the readers of a box have found their hosts.
   bool has_absorbed = false;

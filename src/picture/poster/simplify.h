@@ -12,10 +12,13 @@ namespace mxviz::poster {
 // Whether the operator only passes its input on in another form, as Reshape and Dropout do, or makes a constant.
 bool is_background(const Node& node);
 
+// By node: whether it is learned. In a model without layers, every node counts.
+std::vector<bool> main_line(const Graph& graph);
+
 // A box that only reshapes or masks one tensor, or prepares an input, a weight or a detection, joins the box that reads
 // it, if there is only one. If only outputs read it, it joins the one box that feeds it. Boxes with operators must be
 // in a data-flow order. Box::nodes keeps its first node. Returns whether any did.
-bool absorb_background(const Graph& graph, Scene& scene);
+bool absorb_background(const Graph& graph, const std::vector<bool>& is_main, Scene& scene);
 
 // Where inputs or outputs are many, those with the same neighbours become one stack.
 void stack_ends(Scene& scene);

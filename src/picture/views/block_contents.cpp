@@ -51,7 +51,7 @@ struct TitleCount {
   Family family;
   size_t count = 0;
   size_t operators = 0;
-  bool is_minor = false;  // the first to be left out, as a reshape is
+  NodeId node = kNoNode;  // if the title is that of one operator
 
   std::string text() const { return count == 1 ? title : fmt::format("{} {}", count, title); }
 };
@@ -83,6 +83,10 @@ bool is_minor(const Graph& graph, NodeId id) {
   return node.family == Family::reshaping || structure::only_reshapes(node) || gives_only_shape(graph, id);
 }
 
+void leave_out_minor(const Graph& graph, std::vector<TitleCount>& titles) {
+  std::erase_if(titles, [&](const TitleCount& entry) { return entry.node != kNoNode && is_minor(graph, entry.node); });
+}
+
 // One for each operator, but only one for those that spell out an activation or an upsampling.
 std::vector<TitleCount> titles_in(const Graph& graph, std::span<const NodeId> nodes) {
   std::vector<TitleCount> titles;
@@ -94,7 +98,7 @@ std::vector<TitleCount> titles_in(const Graph& graph, std::span<const NodeId> no
     } else if (starts_with_upsampling(graph, nodes)) {
       titles.push_back({"UpSampling", Family::pooling, 1, 2});
     } else {
-      titles.push_back({title_of(node), node.family, 1, 1, is_minor(graph, nodes.front())});
+      titles.push_back({title_of(node), node.family, 1, 1, nodes.front()});
     }
     nodes = nodes.subspan(titles.back().operators);
   }
@@ -175,7 +179,7 @@ std::string main_titles(const Graph& graph, std::span<const NodeId> nodes) {
   const Node& last = graph[nodes.back()];
   const bool ends_in_join = structure::does(last, structure::Operation::concatenation);
   if (ends_in_join) titles.pop_back();
-  std::erase_if(titles, [](const TitleCount& entry) { return entry.is_minor; });
+  leave_out_minor(graph, titles);
 
   if (!ends_in_join) return as_list(titles.empty() ? counts : counted_titles(titles));
   if (titles.empty()) return title_of(last);
@@ -187,7 +191,7 @@ std::string chain_title(const Graph& graph, std::span<const NodeId> nodes) {
   std::string title = as_chain(titles);
   if (title.size() <= kChainTitleBytes) return title;
 
-  std::erase_if(titles, [](const TitleCount& entry) { return entry.is_minor; });
+  leave_out_minor(graph, titles);
   title = as_chain(titles);
   return title.size() <= kChainTitleBytes ? title : "";
 }

@@ -17,7 +17,7 @@ std::string_view without_shared_prefix(std::string_view name, std::string_view s
   if (shared == 0 || name.size() <= with_separator) return name;
   const std::string_view rest = name.substr(with_separator);
   if (rest.find_first_not_of("0123456789") != std::string_view::npos) return rest;
-  return name.substr(name.find_last_of("_/.", shared - 1) + 1);
+  return name.substr(name.find_last_of(structure::kSeparators, shared - 1) + 1);
 }
 
 // The first place from `at` on that is not inside a UTF-8 character.
