@@ -111,6 +111,19 @@ def test_many_inputs_are_counted_and_their_join_is_shown(draw):
     assert any(lines[0] == "Concat" for lines in boxes)
 
 
+def test_the_many_ends_of_an_inset_are_only_counted(draw):
+    net = Net()
+    net.nodes += [f"x{index}" for index in range(8)]
+    sides = [net.op("exp", index) for index in range(1, 9)]
+    x = net.conv(0)
+    for _ in range(6):
+        x = net.op("add_n", x, net.conv(net.conv(x, (3, 3))), *sides, num_args=10)
+    poster = Poster(draw(net.save(), page="a4"))
+    stacks = [box.lines for box in poster.boxes if box not in poster.outline and box.lines[0].endswith(" inputs")]
+    assert stacks
+    assert not any(line.strip() == "in" for lines in stacks for line in lines)
+
+
 def test_a_model_without_layers_keeps_its_arithmetic(draw):
     net = Net()
     net.op("sum", net.op("elemwise_sub", net.op("exp", 0), net.op("sqrt", 0)))

@@ -147,12 +147,12 @@ void use_common_words(Box& box, const Graph& graph) {
   for (std::string& note : box.notes) note = in_common_words(note, graph, box.nodes);
 }
 
-// "35 inputs", above "t0_data to t34_data" if the names are short.
+// "35 inputs", above "t0_data to t34_data" if they have names and those are short.
 void title_by_count(Box& box) {
   constexpr size_t kLongestNames = 40;  // in bytes
   if (box.has_header() || box.count == 1) return;
   const std::string names = fmt::format("{} {}", box.title, box.detail);
-  box.detail = names.size() <= kLongestNames ? names : "";
+  box.detail = !box.detail.empty() && names.size() <= kLongestNames ? names : "";
   box.title = counted(box.count, box.kind == Box::Kind::output ? "output" : "input");
 }
 
